@@ -1,0 +1,199 @@
+# A cart() fit holds its tree only in rpart's components, so that it stays
+# right after another package, such as rpart with snip.rpart(), has edited them.
+
+leaf_marker <- "<leaf>"
+deepest_numbered_node <- 30L # 2^31 is too large for an integer
+
+cart_stops <- c("minsplit", "pure", "maxdepth", "no_split", "cp")
+
+cart_components <- function(grown, response, input, settings) {
+  nodes <- grown$nodes
+  splits <- grown$splits
+  names <- input$schema$names
+  root_risk <- nodes$risk[1L]
+  n_splits <- nodes$n_primaries + nodes$n_surrogates
+  is_inner <- n_splits > 0L
+  var <- rep(leaf_marker, length(n_splits))
+  var[is_inner] <- names[splits$variable[first_rows(n_splits)[is_inner]]]
+
+  frame <- list(
+    var = var, n = nodes$n, wt = nodes$weight, dev = nodes$risk,
+    yval = nodes$outputs[, 1L] + !is.null(response$classes),
+    complexity = relative_to(nodes$complexity, root_risk, settings$cp),
+    ncompete = nodes$n_primaries - is_inner, nsurrogate = nodes$n_surrogates
+  )
+  frame$yval2 <- node_details(nodes$outputs, response)
+  if (response$method == "anova") {
+    is_primary <- sequence(n_splits) <= rep(nodes$n_primaries, n_splits)
+    splits$score <- splits$score /
+      ifelse(is_primary, rep(nodes$risk, n_splits), 1)
+  }
+  by_margin <- order(splits$margin, method = "radix")
+
+  fields <- list(
+    frame = number_nodes(new_data_frame(frame)),
+    where = stats::setNames(grown$where, row_labels(input)),
+    cptable = cp_table(grown$steps, settings$cp, nodes$weight[1L]),
+    numresp = ncol(nodes$outputs) + !is.null(response$classes)
+  )
+  if (any(is_inner)) {
+    fields$splits <- matrix(
+      c(splits$count, splits$ncat, splits$score, splits$index, splits$adjusted),
+      ncol = 5L, dimnames = list(names[splits$variable],
+                                 c("count", "ncat", "improve", "index", "adj"))
+    )
+  }
+  if (nrow(splits$csplit) > 0L) fields$csplit <- splits$csplit
+  # What rpart's components have no place for, found by node number or by cut.
+  fields$growth <- list(
+    node = attr(fields$frame, "row.names"),
+    default_branch = nodes$default_branch,
+    stop = c(NA, cart_stops)[nodes$stop + 1L],
+    cut = splits$index[by_margin], margin = splits$margin[by_margin]
+  )
+  fields
+}
+
+# Where each of several runs starts, when they are laid end to end.
+first_rows <- function(sizes) cumsum(sizes) - sizes + 1L
+
+relative_to <- function(risks, root_risk, otherwise) {
+  if (root_risk > 0) risks * (1 / root_risk) else rep(otherwise, length(risks))
+}
+
+# rpart's `yval2`.
+node_details <- function(outputs, response) {
+  if (is.null(response$classes)) {
+    return(if (ncol(outputs) > 1L) outputs)
+  }
+  counts <- outputs[, -1L, drop = FALSE]
+  adjusted <- counts * rep(response$core$prior_ratios, each = nrow(counts))
+  totals <- rowSums(adjusted)
+  # A node may hold nothing but classes whose prior is zero.
+  adjusted[totals == 0, ] <- counts[totals == 0, ]
+  cbind(outputs[, 1L] + 1, counts, adjusted / rowSums(adjusted),
+        nodeprob = totals / sum(counts[1L, ]))
+}
+
+cp_table <- function(steps, cp, total_weight) {
+  root_risk <- steps$risk[1L]
+  table <- cbind(CP = relative_to(steps$complexity, root_risk, cp),
+                 nsplit = steps$n_splits,
+                 "rel error" = relative_to(steps$risk, root_risk, 1))
+  if (length(steps$error) > 0L) {
+    spread <- sqrt(pmax(0, steps$squares - steps$error^2 / total_weight))
+    errors <- cbind(xerror = steps$error, xstd = spread) / root_risk
+    if (nrow(table) == 1L) errors[] <- 0 # as in rpart: there is nothing to pick
+    table <- cbind(table, errors)
+  }
+  rownames(table) <- seq_len(nrow(table))
+  table
+}
+
+frame_shape <- function(frame) {
+  cpp_preorder_shape(2L * (frame$var != leaf_marker))
+}
+
+number_nodes <- function(frame) {
+  shape <- frame_shape(frame)
+  numbers <- seq_along(shape$parent)
+  if (max(shape$depth) <= deepest_numbered_node) {
+    for (depth in seq_len(max(shape$depth))) {
+      rows <- which(shape$depth == depth)
+      numbers[rows] <- 2L * numbers[shape$parent[rows]] +
+        (shape$branch[rows] - 1L)
+    }
+  }
+  `attr<-`(frame, "row.names", numbers)
+}
+
+# Adds what rpart's users and tools expect beside the tree itself.
+as_rpart_object <- function(fit) {
+  schema <- fit$schema
+  fit$terms <- cart_terms(schema, fit$method)
+  if (!is.null(fit[["model"]])) attr(fit$model, "terms") <- fit$terms
+  fit$ordered <- stats::setNames(schema$types == "ordered", schema$names)
+  is_factor <- schema$types %in% c("factor", "ordered")
+  attr(fit, "xlevels") <- stats::setNames(schema$levels, schema$names)[is_factor]
+  attr(fit, "ylevels") <- schema$classes
+  refresh_cart(fit)
+}
+
+# What must be worked out again whenever the tree changes.
+refresh_cart <- function(fit) {
+  fit$variable.importance <- cart_importance(fit)
+  is_shallow <- max(frame_shape(fit$frame)$depth) <= deepest_numbered_node
+  class(fit) <- c(setdiff(class(fit), "rpart"), if (is_shallow) "rpart")
+  fit
+}
+
+# For each row of `splits`: its `node` as a row of `frame`, and its role there.
+split_roles <- function(frame) {
+  is_inner <- frame$var != leaf_marker
+  sizes <- is_inner * (1L + frame$ncompete + frame$nsurrogate)
+  node <- rep(seq_along(sizes), sizes)
+  place <- sequence(sizes)
+  list(node = node, is_primary = place == 1L,
+       is_surrogate = place > 1L + frame$ncompete[node])
+}
+
+cart_importance <- function(fit) {
+  splits <- fit[["splits"]]
+  if (is.null(splits)) {
+    return(NULL)
+  }
+  roles <- split_roles(fit$frame)
+  gains <- splits[roles$is_primary, "improve"][cumsum(roles$is_primary)]
+  if (fit$method == "anova") gains <- gains * fit$frame$dev[roles$node]
+  counted <- roles$is_primary | roles$is_surrogate
+  credit <- gains * (roles$is_primary + splits[, "adj"])
+  totals <- rowsum(credit[counted], rownames(splits)[counted])
+  stats::setNames(c(totals), rownames(totals))[order(-totals)]
+}
+
+most_predictors_in_terms <- 500L
+
+cart_terms <- function(schema, method) {
+  if (length(schema$labels) > most_predictors_in_terms) {
+    return(NULL)
+  }
+  predictors <- schema$calls
+  is_plain <- lengths(predictors) == 0L
+  predictors[is_plain] <- lapply(schema$labels[is_plain], as.name)
+  written <- predictors
+  written[!is_plain] <- lapply(schema$labels[!is_plain], str2lang)
+  summands <- c(written, schema$offsets)
+  sum <- if (length(summands) == 0L) 1 else summands[[1L]]
+  for (term in summands[-1L]) sum <- call("+", sum, term)
+
+  formula <- schema$formula
+  formula[[3L]] <- sum
+  terms <- stats::terms.formula(formula, allowDotAsName = TRUE)
+  attr(terms, "predvars") <- as.call(c(as.name("list"), schema$response,
+                                       predictors, schema$offsets))
+  classes <- c(numeric = "numeric", integer = "numeric", logical = "logical",
+               factor = "factor", ordered = "ordered")[schema$types]
+  classes[is.na(classes)] <- "other"
+  response_class <- switch(method, anova = "numeric", class = "factor", "other")
+  attr(terms, "dataClasses") <- stats::setNames(
+    c(response_class, classes), c(term_label(schema$response), schema$names)
+  )
+  terms
+}
+
+kept_training_data <- function(keeps, input, response) {
+  kept <- list()
+  if (keeps[["y"]]) kept$y <- response$y
+  if (keeps[["model"]]) {
+    kept$model <- input_frame(input)
+    kept$model[["(weights)"]] <- input$weights
+  }
+  if (keeps[["x"]]) {
+    n_rows <- input$table$n_rows
+    kept$x <- matrix(vapply(input$table$columns, as.double, numeric(n_rows)),
+                     n_rows,
+                     dimnames = list(row_labels(input), input$schema$names))
+    kept$wt <- input$weights %||% rep(1, n_rows)
+  }
+  kept
+}

@@ -1,0 +1,141 @@
+#' Predictions and residuals of a `cart()` tree
+#'
+#' @param object A tree from [cart()].
+#' @param newdata The rows to predict: see [coppice-input]. By default, the
+#'   training rows.
+#' @param type For `predict()`, as in rpart:
+#'   * `"vector"`: the mean, the rate or the class's number. The default, except
+#'     for classes.
+#'   * `"prob"`: a matrix of class probabilities. The default for classes.
+#'   * `"class"`: a factor.
+#'   * `"matrix"`: the node's row of `frame$yval2`.
+#'   * `"node"`: the number of the node at which the row ends, as in
+#'     [tree_nodes()].
+#'
+#'   For `residuals()`, `"usual"`, `"pearson"` or `"deviance"`. The usual
+#'   residual of a class is the loss of its prediction.
+#' @param na.action A function that drops rows of `newdata`. By default every
+#'   row gets a prediction.
+#' @param ... Must be empty.
+#' @inheritParams cart
+#' @return A value, or a row of a matrix, for each row of the data. `fitted()`
+#'   gives the training rows' numbers or classes.
+#' @examples
+#' fit <- cart(Species ~ ., iris)
+#' flowers <- iris[c(1, 51, 101), ]
+#' predict(fit, flowers)
+#' predict(fit, flowers, type = "class")
+#' predict(fit, flowers, type = "node")
+#' sum(residuals(fit))
+#' @importFrom stats predict
+#' @export
+predict.coppice_cart <- function(object, newdata = NULL, type = NULL,
+                                 na.action = NULL, ..., threads = NULL) {
+  check_dots_empty(...)
+  frame <- check_frame(object)
+  classes <- object$schema$classes
+  types <- c(if (!is.null(classes)) c("prob", "class"), "vector", "matrix",
+             "node")
+  type <- check_choice(type %||% types[1L], types, "type")
+  if (is.null(newdata)) {
+    prediction <- node_values(frame, training_ends(object), type, classes)
+    return(stats::naresid(object$na.action, prediction))
+  }
+  input <- read_newdata(object$schema, newdata)
+  if (!is.null(na.action)) {
+    input$schema <- object$schema
+    dropped <- ask_na_action(input, na.action)
+    input <- keep_rows(input, setdiff(seq_len(input$table$n_rows), dropped))
+  }
+  ends <- cpp_route(node_table(object), input$table,
+                    new_execution(threads, "Predicting"))
+  names(ends) <- row_labels(input)
+  node_values(frame, ends, type, classes)
+}
+
+training_ends <- function(fit) {
+  where <- fit$where
+  if (!is.numeric(where) || length(where) == 0L || anyNA(where) ||
+        min(where) < 1L || max(where) > nrow(fit$frame)) {
+    abort_damaged("where")
+  }
+  where
+}
+
+node_values <- function(frame, ends, type, classes) {
+  if (type == "prob") {
+    columns <- 1L + length(classes) + seq_along(classes)
+    values <- frame$yval2[ends, columns, drop = FALSE]
+    dimnames(values) <- list(names(ends), classes)
+  } else if (type == "matrix" && !is.null(frame$yval2)) {
+    values <- frame$yval2[ends, , drop = FALSE]
+    dimnames(values) <- list(names(ends), NULL)
+  } else {
+    values <- switch(type,
+      class = as_classes(as.integer(frame$yval)[ends], classes),
+      node = as.integer(attr(frame, "row.names"))[ends],
+      frame$yval[ends]
+    )
+    names(values) <- names(ends)
+  }
+  values
+}
+
+#' @rdname predict.coppice_cart
+#' @importFrom stats fitted
+#' @export
+fitted.coppice_cart <- function(object, ...) {
+  predict(object, type = if (object$method == "class") "class", ...)
+}
+
+#' @rdname predict.coppice_cart
+#' @importFrom stats residuals
+#' @export
+residuals.coppice_cart <- function(object, type = "usual", ...) {
+  check_dots_empty(...)
+  frame <- check_frame(object)
+  type <- check_choice(type, c("usual", "pearson", "deviance"))
+  y <- object[["y"]] %||% refit_response(object, parent.frame())
+  ends <- training_ends(object)
+  predicted <- frame$yval[ends]
+  residuals <- switch(object$method,
+    anova = y - predicted,
+    class = if (type == "usual") {
+      object$parms$loss[cbind(y, predicted)]
+    } else {
+      p <- frame$yval2[cbind(ends, 1L + length(object$schema$classes) + y)]
+      if (type == "pearson") (1 - p) / p else -2 * log(p)
+    },
+    unname(count_residuals(y[, 2L], predicted * y[, 1L], type))
+  )
+  stats::naresid(object$na.action, residuals)
+}
+
+count_residuals <- function(observed, expected, type) {
+  excess <- observed - expected
+  log_ratio <- ifelse(observed > 0, observed * log(observed / expected), 0)
+  switch(type,
+    usual = excess,
+    pearson = ifelse(excess == 0, 0, excess / sqrt(expected)),
+    deviance = sign(excess) * sqrt(pmax(0, 2 * (log_ratio - excess)))
+  )
+}
+
+# The response of a fit that did not keep it, from its model frame or its call.
+refit_response <- function(fit, caller) {
+  frame <- fit[["model"]]
+  input <- if (is.null(frame)) {
+    call <- fit$call
+    read_input(formula(fit), eval(call$data, caller), call$weights, call$subset,
+               eval(call$na.action, caller), caller, takes_offset = TRUE,
+               drops_blank_rows = TRUE)
+  } else {
+    list(response = frame[[1L]], offset = frame[["(offset)"]],
+         table = list(n_rows = nrow(frame)), row_names = row.names(frame),
+         schema = fit$schema)
+  }
+  if (input$table$n_rows != fit$n_rows) {
+    abort_data("The data has changed since the fit. Fit with `y = TRUE`.")
+  }
+  cart_response(input, fit$method, fit$parms)$y
+}

@@ -1,0 +1,150 @@
+#' Print a `cart()` tree
+#'
+#' `print()` lists the nodes, and `printcp()` the sequence of pruned subtrees.
+#' `summary()` adds the importance of the variables, and each node's competing
+#' and surrogate splits.
+#'
+#' @section The cp table:
+#' Each row is the best subtree from its `CP` up to that of the row above.
+#' `nsplit` counts its splits. `rel error` is its risk on the training rows,
+#' `xerror` its cross-validated risk and `xstd` the standard error of that, all
+#' as shares of the root's risk.
+#'
+#' @param x,object A tree from [cart()]. `printcp()` takes rpart's trees too.
+#' @param minlength How to show factor levels: 0 in full, 1 as letters, and more
+#'   abbreviated to that length.
+#' @param spaces The indentation of each level.
+#' @param cp Leave out the splits whose complexity is at most this.
+#' @param digits Significant digits. A cut gets more if it needs them.
+#' @param nsmall The least number of decimals of a probability.
+#' @param file A file to write the summary to, in place of the console.
+#' @param ... Ignored by `print()`, and must be empty for `summary()`.
+#' @return The tree or, for `printcp()`, its cp table, invisibly.
+#' @examples
+#' set.seed(1)
+#' fit <- cart(Species ~ ., iris)
+#' fit
+#' printcp(fit)
+#' summary(fit, cp = 0.45)
+#' @export
+print.coppice_cart <- function(x, minlength = 0L, spaces = 2L, cp = NULL,
+                               digits = getOption("digits"),
+                               nsmall = min(20, digits), ...) {
+  digits <- check_count(digits, 1, 22)
+  fit <- if (is.null(cp)) x else prune.coppice_cart(x, cp)
+  nodes <- node_table(fit)
+  conditions <- format_conditions(
+    branch_conditions(nodes, fit$schema),
+    shorten_levels(fit$schema, check_count(minlength)), digits, rpart_signs
+  )
+  indent <- strrep(" ", check_count(spaces, max = 20) *
+                     pmin(nodes$depth, deepest_indent))
+  is_class <- fit$method == "class"
+  writeLines(c(
+    describe_cart_rows(fit), "",
+    paste0("node), split, n, ",
+           if (is_class) "loss, yval, (yprob)" else "deviance, yval"),
+    "      * denotes terminal node", "",
+    paste0(indent, format(nodes$id), ") ", c("root", conditions[-1L]), " ",
+           nodes$n, " ", format_numbers(fit$frame$dev, digits), " ",
+           format_node_values(nodes, fit$schema, digits, nsmall),
+           ifelse(nodes$n_splits == 0L, " *", "  ")),
+    if (length(nodes$id) == 1L) c("", strwrap(explain_root_only(fit)))
+  ))
+  invisible(x)
+}
+
+# Beyond this, output would grow with the square of the depth.
+deepest_indent <- 100L
+
+format_numbers <- function(x, digits) format(signif(x, digits), digits = digits)
+
+shorten_levels <- function(schema, minlength) {
+  shorten <- function(levels) {
+    if (minlength == 1L && length(levels) <= 52L) {
+      c(letters, LETTERS)[seq_along(levels)]
+    } else {
+      abbreviate(levels, minlength, named = FALSE)
+    }
+  }
+  if (minlength > 0L) schema$levels <- lapply(schema$levels, shorten)
+  schema
+}
+
+format_node_values <- function(nodes, schema, digits, nsmall) {
+  if (is.null(nodes$prob)) {
+    return(format_numbers(nodes$value, digits))
+  }
+  shares <- if (ncol(nodes$prob) < 5L) {
+    format(nodes$prob, digits = digits, nsmall = check_count(nsmall, max = 20))
+  } else {
+    sprintf("%.2g", nodes$prob)
+  }
+  paste0(quote_labels(schema$classes)[nodes$value], " (",
+         paste_rows(shares, nrow(nodes$prob)), ")")
+}
+
+paste_rows <- function(cells, n_rows) {
+  do.call(paste, unname(split(cells, (seq_along(cells) - 1L) %/% n_rows)))
+}
+
+describe_cart_rows <- function(fit) {
+  if (length(fit$na.action) == 0L) {
+    return(paste("n=", fit$frame$n[1L], ""))
+  }
+  paste0("n=", fit$frame$n[1L], " (", stats::naprint(fit$na.action), ")")
+}
+
+explain_root_only <- function(fit) {
+  control <- fit$control
+  reason <- fit$growth$stop[1L]
+  paste("The tree is only a root:", switch(
+    if (is.na(reason)) "pruned" else reason,
+    minsplit = paste0("it has ", count_of(fit$frame$n[1L], "row"),
+                      ", fewer than minsplit = ", control$minsplit, "."),
+    pure = "it already predicts every row without loss.",
+    maxdepth = "maxdepth is 0.",
+    no_split = paste0(
+      "no predictor has a split that gains anything and leaves minbucket = ",
+      control$minbucket, " rows",
+      if (control$minshare > 0) paste(" and minshare =", control$minshare),
+      " on each side."
+    ),
+    cp = paste0("no split lowers the error by more than cp = ", control$cp,
+                " of the root's. A smaller cp",
+                if (fit$method == "class") ", other priors or a loss matrix",
+                " may give a larger tree."),
+    maxleaves = paste0("no larger subtree has at most maxleaves = ",
+                       control$maxleaves, " leaves."),
+    "its splits were pruned away."
+  ))
+}
+
+cart_titles <- c(anova = "Regression tree:", class = "Classification tree:",
+                 poisson = "Rates regression tree:",
+                 exp = "Survival regression tree:")
+
+#' @rdname print.coppice_cart
+#' @export
+printcp <- function(x, digits = getOption("digits") - 2L) {
+  check_has_cptable(x)
+  digits <- check_count(digits, 1, 22)
+  root <- x$frame[1L, ]
+  writeLines(c("", cart_titles[x$method], deparse(x$call, 70L), "",
+               "Variables actually used in tree construction:"))
+  print(sort(setdiff(x$frame$var, leaf_marker)), quote = FALSE)
+  writeLines(c(
+    "",
+    paste0("Root node error: ", format(root$dev, digits = digits), "/", root$n,
+           " = ", format(root$dev / root$n, digits = digits)),
+    "", describe_cart_rows(x), ""
+  ))
+  print(x$cptable, digits = digits)
+  invisible(x$cptable)
+}
+
+check_has_cptable <- function(x) {
+  if (!inherits(x, c("coppice_cart", "rpart")) || !is.matrix(x$cptable)) {
+    abort_argument("x", "must be a tree from `cart()` or `rpart()`.")
+  }
+}

@@ -1,0 +1,174 @@
+# Each method reads its response and `parms`, and returns:
+#   core    what the glue's read_response() takes
+#   y       the response as rpart keeps it
+#   parms   with the defaults filled in
+#   classes for "class" only
+cart_response <- function(input, method, parms) {
+  if (is.list(method)) {
+    abort_argument("method", "cannot be a list of functions in `cart()`.")
+  }
+  method <- check_choice(method %||% default_cart_method(input$response),
+                         c("anova", "poisson", "class", "exp"), "method")
+  if (!is.null(input$offset) && !is.numeric(input$offset) ||
+        !all(abs(input$offset %||% 0) <= largest_magnitude) %in% TRUE) {
+    abort_data("The offset must be finite numbers, and not missing.")
+  }
+  response <- switch(method,
+    anova = anova_response(input),
+    class = classes_response(input, parms),
+    poisson = rates_response(poisson_counts(input), input, parms),
+    exp = rates_response(survival_counts(input), input, parms)
+  )
+  c(response, list(method = method))
+}
+
+default_cart_method <- function(response) {
+  if (is.factor(response) || is.character(response)) {
+    "class"
+  } else if (inherits(response, "Surv")) {
+    "exp"
+  } else if (NCOL(response) > 1L) {
+    "poisson"
+  } else {
+    "anova"
+  }
+}
+
+# Completes abbreviated names, as rpart does.
+check_parms <- function(parms, known) {
+  parms <- as.list(parms)
+  found <- pmatch(names(parms), known)
+  if (length(found) != length(parms) || anyNA(found)) {
+    abort_argument("parms", "must be a list with names among ",
+                   enumerate(known), ".")
+  }
+  stats::setNames(parms, known[found])
+}
+
+# rpart keeps a choice as its number, and a fit's `parms` can be passed again.
+check_numbered_choice <- function(x, choices, name) {
+  if (is_number(x) && x %in% seq_along(choices)) {
+    return(as.integer(x))
+  }
+  match(check_choice(x, choices, name), choices)
+}
+
+anova_response <- function(input) {
+  y <- number_response(input)
+  if (!is.null(input$offset)) y <- y - as.double(input$offset)
+  list(core = list(criterion = core_criterion("squared_error"), values = y),
+       y = stats::setNames(y, row_labels(input)))
+}
+
+# The loss matrix, and each node's risk, grow with the square of this.
+most_cart_classes <- 5000L
+
+classes_response <- function(input, parms) {
+  if (!is.null(input$offset)) {
+    abort_argument("formula", "has an offset, which classes cannot have.")
+  }
+  y <- class_response(input)
+  classes <- levels(y)
+  if (length(classes) > most_cart_classes) {
+    abort_response(input, "has ", count_of(length(classes), "class", "classes"),
+                   ", and the limit is ", most_cart_classes, ".")
+  }
+  parms <- check_parms(parms, c("prior", "loss", "split"))
+  totals <- class_totals(y, input$weights)
+  shares <- totals / sum(totals)
+  prior <- check_prior(parms$prior, classes, shares)
+  loss <- check_loss(parms$loss, classes)
+  split <- check_numbered_choice(
+    parms$split %||% 1L, c("gini", "information", "misclassification"), "split"
+  )
+  labels <- as.integer(y)
+  list(
+    core = list(
+      criterion = core_criterion(c("gini", "entropy",
+                                   "misclassification")[split]),
+      labels = labels, losses = loss,
+      prior_ratios = ifelse(shares > 0, prior / shares, 0)
+    ),
+    y = labels, classes = classes,
+    parms = list(prior = prior, loss = loss, split = split)
+  )
+}
+
+class_totals <- function(y, weights) {
+  if (is.null(weights)) {
+    return(as.double(tabulate(y, nlevels(y))))
+  }
+  vapply(split(weights, y), sum, 0, USE.NAMES = FALSE)
+}
+
+check_prior <- function(prior, classes, shares) {
+  if (is.null(prior)) {
+    return(shares)
+  }
+  if (!is.numeric(prior) || length(prior) != length(classes) ||
+        !isTRUE(all(prior >= 0) && abs(sum(prior) - 1) < 1e-8)) {
+    abort_argument("prior", "must be ", length(classes), " probabilities, one ",
+                   "for each class, that sum to 1.")
+  }
+  prior <- as.double(prior[order_by_name(names(prior), classes)])
+  if (!any(prior > 0 & shares > 0)) {
+    abort_argument("prior", "is zero for every class in the data.")
+  }
+  prior
+}
+
+check_loss <- function(loss, classes) {
+  n <- length(classes)
+  if (is.null(loss)) {
+    return(1 - diag(n))
+  }
+  if (!is.numeric(loss) || length(loss) != n^2 ||
+        !isTRUE(all(loss >= 0 & loss <= largest_magnitude))) {
+    abort_argument("loss", "must be a ", n, " x ", n, " matrix of numbers, ",
+                   "none negative.")
+  }
+  loss <- matrix(as.double(loss), n)[order_by_name(rownames(loss), classes),
+                                     order_by_name(colnames(loss), classes),
+                                     drop = FALSE]
+  if (any(diag(loss) != 0) || n > 1L && any(rowSums(loss) == 0)) {
+    abort_argument("loss", "must have zeros on its diagonal, and no row of ",
+                   "only zeros.")
+  }
+  loss
+}
+
+# Values named by exactly the wanted names go by name, and others by position.
+order_by_name <- function(given, wanted) {
+  if (setequal(given, wanted)) match(wanted, given) else seq_along(wanted)
+}
+
+rates_response <- function(counts, input, parms) {
+  if (!is.null(input$offset)) counts[, 1L] <- counts[, 1L] * exp(input$offset)
+  if (!all(counts[, 1L] >= 1 / largest_magnitude &
+             counts[, 1L] <= largest_magnitude)) {
+    abort_response(input, "must have positive, finite exposures.")
+  }
+  parms <- check_parms(parms, c("shrink", "method"))
+  method <- check_numbered_choice(parms$method %||% 1L, c("deviance", "sqrt"),
+                                  "method")
+  shrink <- check_number(parms$shrink %||% (2 - method), 0, largest_magnitude,
+                         "shrink")
+  if (shrink > 0) shrink <- max(shrink, 1 / largest_magnitude)
+  list(
+    core = list(criterion = core_criterion("poisson"), exposures = counts[, 1L],
+                events = counts[, 2L], shrink = shrink,
+                compares_roots = method == 2L),
+    y = `rownames<-`(counts, row_labels(input)),
+    parms = c(shrink = shrink, method = method)
+  )
+}
+
+poisson_counts <- function(input) {
+  y <- unclass(input$response)
+  if (!is.numeric(y) || is.factor(input$response) || NCOL(y) > 2L) {
+    abort_response(input, "must be counts, or `cbind(exposure, count)`.")
+  }
+  counts <- matrix(as.double(if (NCOL(y) == 1L) cbind(1, y) else y), ncol = 2L)
+  if (any(counts[, 2L] < 0)) abort_response(input, "has a negative count.")
+  check_magnitude(counts, input)
+}

@@ -1,0 +1,204 @@
+#' Classification and regression trees
+#'
+#' Grows a binary tree by the method of Breiman, Friedman, Olshen and Stone
+#' (1984), and cross-validates the sequence of its pruned subtrees. It takes the
+#' arguments of `rpart::rpart()` and gives the same results, with the exceptions
+#' in [cart-and-rpart].
+#'
+#' @section Methods:
+#' | `method` | Response | Entries of `parms` |
+#' | --- | --- | --- |
+#' | `"anova"` | numbers | none |
+#' | `"class"` | classes | `split`, `prior`, `loss` |
+#' | `"poisson"` | counts, or `cbind(exposure, count)` | `shrink`, `method` |
+#' | `"exp"` | a `survival::Surv()` object | `shrink`, `method` |
+#'
+#' * `split` is `"gini"` (the default), `"information"` or
+#'   `"misclassification"`.
+#' * `prior` has a probability for each class, by default its share of the
+#'   weight.
+#' * `loss` is a matrix with a row for each true class, a column for each
+#'   predicted one, and zeros on the diagonal.
+#' * `shrink` is the coefficient of variation of the prior that draws each
+#'   node's rate towards the overall one. The default is 1, and 0 turns it off.
+#' * `method` judges held-out counts by `"deviance"` (the default) or by their
+#'   square roots, `"sqrt"`, for which `shrink` defaults to 0.
+#'
+#' An `offset()` in the formula is subtracted from an `"anova"` response, and
+#' multiplies exposure by its exponential. `predict()` does not add it back.
+#'
+#' @param formula The response and the predictors, such as `y ~ .`.
+#' @param data A data frame or matrix: see [coppice-input].
+#' @param weights Case weights, which may be a column of `data`.
+#' @param subset The rows to fit, as a condition, numbers or names.
+#' @param na.action A function that drops incomplete rows, such as [na.omit()].
+#'   By default rows with some predictors missing are kept.
+#' @param method See Methods. By default the response decides.
+#' @param model,x,y Whether to keep the model frame, the matrix of predictors
+#'   and the response in the result.
+#' @param parms A list of the method's parameters: see Methods.
+#' @param control A list from [cart_control()] or `rpart::rpart.control()`, or
+#'   a list of some of their arguments.
+#' @param cost A positive cost for each predictor, by which the improvements of
+#'   its splits are divided.
+#' @param ... Arguments of [cart_control()].
+#' @param threads The number of threads: see [coppice-package].
+#' @return A list of class `coppice_cart`, with the components of an rpart
+#'   object, chiefly:
+#'
+#'   * `frame`: a row for each node, depth first. Node `k` has the children `2k`
+#'     and `2k + 1`.
+#'   * `splits`, `csplit`: each inner node's primary split, competitors and
+#'     surrogates.
+#'   * `cptable`: the pruned subtrees and their errors; see [printcp()].
+#'   * `where`: the row of `frame` at which each training row ended.
+#'   * `variable.importance`: each variable's improvements as a primary split
+#'     and, in proportion to its adjusted agreement, as a surrogate.
+#'
+#'   It inherits from `rpart`, so `rpart.plot::rpart.plot()` draws it. A tree
+#'   deeper than 30 does not, and its nodes are numbered 1, 2, 3 and so on.
+#' @references Breiman, L., Friedman, J. H., Olshen, R. A. and Stone, C. J.
+#'   (1984). *Classification and Regression Trees*. Wadsworth.
+#' @seealso [predict.coppice_cart()], [prune.coppice_cart()], [tree_nodes()]
+#' @examples
+#' set.seed(1)
+#' fit <- cart(Ozone ~ ., airquality)
+#' fit
+#' printcp(fit)
+#' prune(fit, rule = "1se")
+#'
+#' # Calling a virginica anything else costs five times as much.
+#' loss <- rbind(c(0, 1, 1), c(1, 0, 1), c(5, 5, 0))
+#' cart(Species ~ ., iris, parms = list(loss = loss))
+#' @export
+cart <- function(formula, data = NULL, weights = NULL, subset = NULL,
+                 na.action = NULL, method = NULL, model = FALSE, x = FALSE,
+                 y = !model, parms = NULL, control = NULL, cost = NULL, ...,
+                 threads = NULL) {
+  control <- merge_cart_control(control, list(...))
+  execution <- new_execution(threads, "Growing trees")
+  if (is.data.frame(model)) {
+    data <- model
+    formula <- stats::formula(model)
+    model <- FALSE
+  }
+  keeps <- c(model = check_flag(model), x = check_flag(x), y = check_flag(y))
+  input <- read_input(formula, data, substitute(weights), substitute(subset),
+                      na.action, parent.frame(), takes_offset = TRUE,
+                      drops_blank_rows = TRUE)
+  if (leaf_marker %in% input$schema$names) {
+    abort_data("Rename the column `", leaf_marker, "`: it marks leaves.")
+  }
+  response <- cart_response(input, method, parms)
+  settings <- cart_settings(control, cost, input)
+
+  grown <- cpp_cart(input, response$core, settings, execution)
+
+  fields <- c(
+    cart_components(grown, response, input, settings),
+    list(control = control, method = response$method, parms = response$parms),
+    kept_training_data(keeps, input, response)
+  )
+  fit <- new_model(fields, input, match.call(), "cart",
+                   c("coppice_cart", "coppice_tree"), response$classes)
+  limit_leaves(as_rpart_object(fit), control$maxleaves)
+}
+
+# The control list as the core wants it, now that the rows are known.
+cart_settings <- function(control, cost, input) {
+  n_rows <- input$table$n_rows
+  # The slack keeps 0.07 of 100 rows from rounding up to 8.
+  least_rows <- ceiling(control$minshare * n_rows * (1 - 1e-12))
+  control$minbucket <- max(control$minbucket, least_rows)
+  control$costs <- check_costs(cost, input$schema$names)
+  control$folds <- assign_folds(control$xval, input)
+  control$n_folds <- max(0L, control$folds)
+  control$way <- core_scan_way()
+  control
+}
+
+check_costs <- function(cost, names) {
+  if (is.null(cost)) {
+    return(rep(1, length(names)))
+  }
+  if (!is.numeric(cost) || length(cost) != length(names) ||
+        !all(is.finite(cost) & cost > 0)) {
+    abort_argument("cost", "must be a positive number for each of the ",
+                   count_of(length(names), "predictor"), ".")
+  }
+  as.double(cost[order_by_name(names(cost), names)])
+}
+
+# Each row's fold, from 1. The draw is rpart's, so that a seed gives its folds.
+assign_folds <- function(xval, input) {
+  n_rows <- input$table$n_rows
+  if (length(xval) == 1L) {
+    if (xval == 0L) {
+      return(integer())
+    }
+    return((sample.int(n_rows) - 1L) %% as.integer(xval) + 1L)
+  }
+  if (length(xval) != n_rows && !is.null(input$na.action)) {
+    xval <- xval[-input$na.action]
+  }
+  if (length(xval) != n_rows) {
+    abort_argument("xval", "must be a number of folds, or a fold for each of ",
+                   "the ", count_of(n_rows, "row"), ".")
+  }
+  labels <- sort(unique(xval))
+  if (length(labels) < 2L) abort_argument("xval", "has only one fold.")
+  match(xval, labels)
+}
+
+limit_leaves <- function(fit, most_leaves) {
+  if (sum(fit$frame$var == leaf_marker) <= most_leaves) {
+    return(fit)
+  }
+  step <- max(which(fit$cptable[, "nsplit"] < most_leaves))
+  prune_at(fit, fit$cptable[step, "CP"], reason = "maxleaves")
+}
+
+#' How `cart()` differs from rpart
+#'
+#' [cart()] gives rpart's tree, cp table, competitors, surrogates, importance
+#' and predictions, and after the same `set.seed()` its cross-validated errors.
+#' The exceptions are on this page, and no setting turns them off.
+#'
+#' @section Ties:
+#' rpart leaves exact ties to rounding error. `cart()` takes improvements that
+#' are equal to about 11 digits as tied, and chooses the earliest variable and
+#' the lowest cut. Likewise, complexities that differ only by rounding share a
+#' row of the cp table, and a split that saves nothing but rounding error is
+#' dropped even at `cp = 0`.
+#'
+#' @section Where rpart is wrong:
+#' * Cross-validation uses a loss matrix the right way round. rpart transposes
+#'   it, and so may choose the wrong subtree.
+#' * A factor that mimics the primary split perfectly, or in all rows but one,
+#'   is a surrogate. rpart drops it, so importance may differ.
+#' * Rows that stop at an inner node count towards the risk there. In rpart they
+#'   vanish, which flatters the split.
+#' * Fitting, cross-validation and prediction route a row by one rule. After the
+#'   surrogates, it follows the side that had more weight among the rows with
+#'   the primary variable, and stops on a tie. This holds for every
+#'   `usesurrogate`, and for `maxsurrogate = 0`.
+#' * An ordered level that falls on a cut always goes with the lower levels.
+#' * `Inf` is the largest number, in fitting as in prediction.
+#' * Adjacent doubles can be split.
+#' * With three or more classes, all subsets of a factor are tried if the node
+#'   has up to 16 of its levels. With more, the levels are ordered by the first
+#'   principal component of their class shares, and the best cut of that order
+#'   is improved one level at a time. rpart's time doubles with each level.
+#' * One class, unused classes, `minbucket = 0` and any fold labels work.
+#' * Pearson and deviance residuals of rates are scaled by the expected count.
+#' * Printed cuts have the digits that they need, and a branch lists only the
+#'   levels that can reach it.
+#'
+#' @section Not taken over:
+#' `method` cannot be a list of the user's own functions. Settings that are out
+#' of range, unknown, or given both in `control` and beside it with different
+#' values are errors. Named priors and costs are matched by name. A fit with
+#' more than 500 predictors has no `terms`, whose size grows with their square.
+#'
+#' @name cart-and-rpart
+NULL

@@ -1,0 +1,81 @@
+# Errors and argument checks. Each check returns the value, cleaned.
+
+abort <- function(..., class = NULL) {
+  stop(errorCondition(paste0(...), class = c(class, "coppice_error")))
+}
+
+warn <- function(..., class = NULL) {
+  warning(warningCondition(paste0(...), class = c(class, "coppice_warning")))
+}
+
+abort_argument <- function(name, ...) {
+  abort("`", name, "` ", ..., class = "coppice_error_argument")
+}
+
+abort_data <- function(...) abort(..., class = "coppice_error_data")
+
+abort_damaged <- function(part) {
+  abort("The model is damaged: `", part, "` is not valid.",
+        class = "coppice_error_model")
+}
+
+# Quotes names or labels for a message, and cuts a long list short.
+enumerate <- function(x, quote = "`", most = 8L) {
+  shown <- paste0(quote, utils::head(x, most), quote, collapse = ", ")
+  if (length(x) > most) paste(shown, "and", length(x) - most, "more") else shown
+}
+
+count_of <- function(n, one, many = paste0(one, "s")) {
+  paste(format(n, big.mark = ",", scientific = FALSE, trim = TRUE),
+        ifelse(n == 1, one, many))
+}
+
+is_number <- function(x) is.numeric(x) && length(x) == 1L && !is.na(x)
+
+describe_range <- function(min, max) {
+  if (max < Inf) {
+    paste(" from", min, "to", max)
+  } else if (min > -Inf) {
+    paste0(", ", min, " or more")
+  }
+}
+
+check_number <- function(x, min = -Inf, max = Inf,
+                         name = deparse(substitute(x))) {
+  if (!is_number(x) || x < min || x > max) {
+    abort_argument(name, "must be one number", describe_range(min, max), ".")
+  }
+  as.double(x)
+}
+
+# A count too large for an integer means "no limit", and is clamped.
+check_count <- function(x, min = 0, max = Inf, name = deparse(substitute(x))) {
+  if (!is_number(x) || x < min || x > max || x != trunc(x)) {
+    abort_argument(name, "must be one whole number", describe_range(min, max),
+                   ".")
+  }
+  as.integer(base::min(x, .Machine$integer.max))
+}
+
+check_flag <- function(x, name = deparse(substitute(x))) {
+  if (!isTRUE(x) && !isFALSE(x)) abort_argument(name, "must be TRUE or FALSE.")
+  isTRUE(x)
+}
+
+# Takes abbreviations, as match.arg() does.
+check_choice <- function(x, choices, name = deparse(substitute(x))) {
+  found <- if (is.character(x) && length(x) == 1L) pmatch(x, choices) else NA
+  if (is.na(found)) {
+    abort_argument(name, "must be one of ", enumerate(choices, "\""), ".")
+  }
+  choices[found]
+}
+
+check_dots_empty <- function(...) {
+  if (...length() == 0L) {
+    return(invisible())
+  }
+  named <- setdiff(names(substitute(list(...))), "")
+  if (length(named) == 0L) abort_argument("...", "holds an unnamed argument.")
+  abort_argument(named[1L], "is not an argument of this function.")
+}

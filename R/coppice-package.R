@@ -1,0 +1,13 @@
+#' @section Threads:
+#' Whatever runs in parallel takes `threads`. Its default is
+#' `getOption("coppice.threads")` or, if that is unset, the number of cores that
+#' [parallelly::availableCores()] reports. The number of threads never changes a
+#' result. Long work shows a progress bar in an interactive session, and can be
+#' interrupted.
+#'
+#' @seealso [cart()] for a first tree, and [coppice-input] for what every model
+#'   does with awkward data.
+#' @keywords internal
+#' @useDynLib coppice, .registration = TRUE
+#' @importFrom Rcpp sourceCpp
+"_PACKAGE"

@@ -1,0 +1,47 @@
+available_cores <- local({
+  cores <- NULL
+  function() {
+    if (is.null(cores)) cores <<- unname(parallelly::availableCores())
+    cores
+  }
+})
+
+max_threads <- 256L
+
+# How the core is to run a job. The progress bar closes when `frame` returns.
+new_execution <- function(threads, label, frame = parent.frame()) {
+  threads <- threads %||% getOption("coppice.threads") %||% available_cores()
+  list(
+    threads = min(check_count(threads, min = 1), max_threads),
+    progress = if (interactive()) progress_reporter(label, frame)
+  )
+}
+
+# The bar is made at the first report, so that short jobs do not pay for it.
+progress_reporter <- function(label, frame) {
+  force(frame)
+  bar <- NULL
+  function(done, total) {
+    if (is.null(bar)) {
+      bar <<- cli::cli_progress_bar(label, total = total, .envir = frame,
+                                    current = FALSE, auto_terminate = FALSE)
+    }
+    cli::cli_progress_update(id = bar, set = done, total = total,
+                             .envir = frame)
+  }
+}
+
+# A seed for the core's generator, drawn from R's so that set.seed() governs it.
+draw_seed <- function() sample.int(.Machine$integer.max, 1L)
+
+# The core's enumerations, in its order. They cross over as positions from 0.
+core_criteria <- c("squared_error", "poisson", "gini", "entropy",
+                   "misclassification")
+core_scan_ways <- c("fastest", "table", "sort", "bound")
+
+core_criterion <- function(name) match(name, core_criteria) - 1L
+
+# Tests set this option to show that every way of scanning gives the same tree.
+core_scan_way <- function() {
+  match(getOption("coppice.scan_way", "fastest"), core_scan_ways) - 1L
+}

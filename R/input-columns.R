@@ -1,0 +1,144 @@
+# From the user's table to plain columns: the part that fitting and prediction
+# share.
+
+# A table as its named `columns`, `n_rows` and `row_names` (NULL if 1, 2, ...).
+as_source <- function(data, name = "data") {
+  if (is.matrix(data)) data <- as.data.frame(data)
+  if (is.data.frame(data)) {
+    n_rows <- .row_names_info(data)
+    row_names <- if (n_rows > 0L) attr(data, "row.names")
+    return(list(columns = unclass(data), n_rows = abs(n_rows),
+                row_names = row_names))
+  }
+  if (is.environment(data)) data <- as.list(data)
+  if (!is.null(data) && (!is.list(data) || is.null(names(data)))) {
+    abort_argument(name, "must be a data frame or a matrix, not ",
+                   enumerate(class(data)[1L]), ".")
+  }
+  list(columns = data)
+}
+
+# The value of each term: a column of the table if it has no call. Plain names
+# are sought in `home` as well only if `search_home`.
+evaluate_terms <- function(labels, calls, columns, home, search_home) {
+  available <- names(columns)
+  if (anyDuplicated(available)) {
+    repeated <- intersect(labels, available[duplicated(available)])
+    if (length(repeated) > 0L) {
+      abort_data("More than one column is called ", enumerate(repeated), ".")
+    }
+  }
+  position <- match(labels, available)
+  values <- as.list(columns)[position]
+  for (i in which(is.na(position) | lengths(calls) > 0L)) {
+    values[i] <- list(if (is.null(calls[[i]])) {
+      find_variable(labels[i], if (search_home) home else emptyenv())
+    } else {
+      evaluate_in(calls[[i]], columns, home)
+    })
+  }
+  names(values) <- labels
+  values
+}
+
+find_variable <- function(name, home) {
+  value <- get0(name, home)
+  if (is.null(value) || is.function(value)) abort_no_column(name)
+  value
+}
+
+abort_no_column <- function(names) {
+  abort_data("The data has no column ", enumerate(names), ".")
+}
+
+evaluate_in <- function(expression, columns, home) {
+  withCallingHandlers(
+    eval(expression, columns, home),
+    error = function(e) {
+      abort_data("Cannot compute `", term_label(expression), "`: ",
+                 conditionMessage(e))
+    }
+  )
+}
+
+# A matrix, such as poly(x, 2), gives a predictor for each of its columns.
+spread_matrices <- function(values) {
+  shaped <- which(vapply(values, is.array, NA))
+  if (length(shaped) == 0L) {
+    return(values)
+  }
+  pieces <- lapply(seq_along(values), function(i) values[i])
+  pieces[shaped] <- Map(matrix_columns, values[shaped], names(values)[shaped])
+  do.call(c, pieces)
+}
+
+matrix_columns <- function(x, name) {
+  if (length(dim(x)) > 2L) {
+    abort_data("Column `", name, "` has more than two dimensions.")
+  }
+  x <- unclass(as.matrix(x))
+  suffix <- if (ncol(x) > 1L) colnames(x) %||% seq_len(ncol(x))
+  columns <- lapply(seq_len(ncol(x)), function(j) unname(x[, j]))
+  stats::setNames(columns, paste0(name, suffix))
+}
+
+check_lengths <- function(values, n_rows) {
+  sizes <- lengths(values, use.names = FALSE)
+  for (i in which(sizes != n_rows)) {
+    if (NROW(values[[i]]) != n_rows) {
+      abort_data("`", names(values)[i], "` has ",
+                 count_of(NROW(values[[i]]), "value"), ", but the data has ",
+                 count_of(n_rows, "row"), ".")
+    }
+  }
+}
+
+plain_types <- c(double = "numeric", integer = "integer", logical = "logical",
+                 character = "factor")
+classed_types <- c(ordered = "ordered", factor = "factor", Date = "date",
+                   POSIXt = "datetime", difftime = "difftime")
+
+column_types <- function(columns) {
+  types <- unname(plain_types[vapply(columns, typeof, "")])
+  for (j in which(vapply(columns, is.object, NA))) {
+    known <- inherits(columns[[j]], names(classed_types), which = TRUE) > 0L
+    if (any(known)) types[j] <- classed_types[known][1L]
+  }
+  if (anyNA(types)) {
+    j <- which(is.na(types))[1L]
+    abort_data("Column `", names(columns)[j], "` is of type ",
+               typeof(columns[[j]]), ". Predictors must be numbers, logicals, ",
+               "text, factors, dates, date-times or time differences.")
+  }
+  types
+}
+
+# Text becomes a factor, and a class that we do not know gives up its numbers
+# by its own method, since its storage may mean something else.
+standardise_column <- function(x, type) {
+  switch(type,
+    factor = if (is.factor(x)) x else factor(enc2utf8(as.character(x))),
+    datetime = as.POSIXct(x),
+    numeric = as.double(x),
+    x
+  )
+}
+
+standardise_columns <- function(columns, types) {
+  special <- which(types == "factor" | vapply(columns, is.object, NA))
+  columns[special] <- Map(standardise_column, columns[special], types[special])
+  columns
+}
+
+# What the core reads: see read_table() in the glue.
+new_table <- function(columns, schema, n_rows) {
+  list(columns = columns, n_rows = n_rows,
+       n_levels = lengths(schema$levels, use.names = FALSE),
+       nominal = schema$types == "factor")
+}
+
+table_rows <- function(table, rows) {
+  table$columns <- lapply(table$columns, `[`, rows)
+  table$n_rows <- length(rows)
+  table
+}

@@ -1,0 +1,135 @@
+# What all models share. A model is a plain list of class "coppice_model".
+
+model_format <- 1L
+
+# `name` is the fitting function's, and `classes` the levels of a class response.
+new_model <- function(fields, input, call, name, class, classes = NULL) {
+  schema <- input$schema
+  schema$classes <- classes
+  fields$call <- portable_call(call, name)
+  fields$schema <- schema
+  fields$n_rows <- input$table$n_rows
+  fields$na.action <- input$na.action
+  fields$format_version <- model_format
+  class(fields) <- c(class, "coppice_model")
+  fields
+}
+
+check_model <- function(fit, class = "coppice_model", what = "a coppice model",
+                        name = deparse(substitute(fit))) {
+  if (!inherits(fit, class) || !is.list(fit)) {
+    abort_argument(name, "must be ", what, ".")
+  }
+  if (!is_number(fit$format_version)) abort_damaged("format_version")
+  if (fit$format_version > model_format) {
+    abort("This model was saved by a newer version of coppice.",
+          class = "coppice_error_model")
+  }
+  if (!is.list(fit$schema)) abort_damaged("schema")
+  fit
+}
+
+# Every model scores an encoded table: a number for each row or, for classes, a
+# matrix of probabilities. Tools that work on any model need nothing else.
+score_table <- function(fit, table, execution) UseMethod("score_table")
+
+# The class that the model gives each row, as an index into its classes.
+classify_table <- function(fit, table, execution) UseMethod("classify_table")
+
+#' @export
+classify_table.default <- function(fit, table, execution) {
+  most_probable(score_table(fit, table, execution))
+}
+
+most_probable <- function(probabilities) {
+  max.col(probabilities, ties.method = "first")
+}
+
+as_classes <- function(codes, classes) {
+  structure(as.integer(codes), levels = classes, class = "factor")
+}
+
+# The `type` of a prediction: one of the usual ones, or of the model's `extras`.
+check_prediction_type <- function(type, fit, extras = NULL) {
+  usual <- if (is.null(fit$schema$classes)) "response" else c("class", "prob")
+  if (is.null(type) || identical(type, "response")) {
+    return(usual[1L])
+  }
+  check_choice(type, c(usual, extras))
+}
+
+# Shapes what score_table() gave into a prediction of one of the usual types.
+shape_prediction <- function(scores, fit, type) {
+  classes <- fit$schema$classes
+  switch(type,
+    response = scores,
+    class = as_classes(most_probable(scores), classes),
+    prob = `dimnames<-`(scores, list(NULL, classes))
+  )
+}
+
+# "n = 60 (57 rows dropped for missing values)", for print methods.
+describe_rows <- function(fit) {
+  n_dropped <- length(fit$na.action)
+  paste0("n = ", fit$n_rows, if (n_dropped > 0L) {
+    paste0(" (", count_of(n_dropped, "row"), " dropped for missing values)")
+  })
+}
+
+#' Methods that every model has
+#'
+#' `nobs()` is the number of rows that were fitted, `formula()` the formula as
+#' it was given, and `update()` fits the model again with changes.
+#'
+#' A model keeps its call but not its data. If the data was passed by value, as
+#' [do.call()] does, give `data` again to `update()`.
+#'
+#' @param object,x A model.
+#' @param formula. A change to the formula, in which `.` is what stood there.
+#' @param evaluate Whether to fit the model, or only return the new call.
+#' @param ... For `update()`, arguments to change; `NULL` removes one.
+#' @return A number, a formula, and a model or call.
+#' @examples
+#' fit <- cart(Species ~ ., iris)
+#' nobs(fit)
+#' update(fit, . ~ . - Petal.Length, maxdepth = 1)
+#' @name coppice-model
+NULL
+
+#' @rdname coppice-model
+#' @importFrom stats nobs
+#' @export
+nobs.coppice_model <- function(object, ...) object$n_rows
+
+#' @rdname coppice-model
+#' @importFrom stats formula
+#' @export
+formula.coppice_model <- function(x, ...) x$schema$formula
+
+#' @rdname coppice-model
+#' @importFrom stats update
+#' @export
+update.coppice_model <- function(object, formula., ..., evaluate = TRUE) {
+  call <- check_model(object)$call
+  if (!missing(formula.)) {
+    call$formula <- update_formula(formula(object),
+                                   check_formula(formula., parent.frame()))
+  }
+  changes <- match.call(expand.dots = FALSE)$...
+  if (length(changes) > sum(nzchar(names(changes)))) {
+    abort_argument("...", "must hold only named arguments.")
+  }
+  arguments <- as.list(call)
+  arguments[names(changes)] <- changes
+  call <- as.call(arguments[!vapply(arguments, is.null, NA)])
+  if (check_flag(evaluate)) eval(call, parent.frame()) else call
+}
+
+# update.formula() refuses an old formula that itself has a dot.
+update_formula <- function(old, new) {
+  fill <- function(side, with) do.call(substitute, list(side, list(. = with)))
+  response <- if (length(old) == 3L) old[[2L]]
+  if (length(new) == 3L) response <- fill(new[[2L]], response)
+  as.call(c(as.name("~"), response,
+            fill(new[[length(new)]], old[[length(old)]])))
+}

@@ -1,0 +1,118 @@
+#include "data/ranks.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "support/sort.h"
+
+namespace coppice {
+namespace {
+
+// An integer that is ordered as the number is.
+std::uint64_t ordered_bits(double value) {
+  value += 0.0;  // -0 becomes 0
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, &value, sizeof bits);
+  constexpr std::uint64_t kSign = std::uint64_t{1} << 63;
+  const std::uint64_t magnitude = bits & ~kSign;
+  return (bits & kSign) != 0 ? kSign - magnitude : kSign + magnitude;
+}
+
+// Calls fill(pointer to zeroed ranks) with the narrowest type that holds column.n_ranks.
+template <class Fill>
+void store_ranks(RankedColumn& column, std::size_t n_rows, Fill fill) {
+  if (column.n_ranks <= UINT8_MAX) {
+    fill(column.ranks.emplace<0>(n_rows).data());
+  } else if (column.n_ranks <= UINT16_MAX) {
+    fill(column.ranks.emplace<1>(n_rows).data());
+  } else {
+    fill(column.ranks.emplace<2>(n_rows).data());
+  }
+}
+
+RankedColumn rank_factor(const Column& x, std::size_t n_rows) {
+  RankedColumn column{{}, x.n_levels(), false, x.is_nominal()};
+  store_ranks(column, n_rows, [&](auto* ranks) {
+    for (std::size_t row = 0; row < n_rows; ++row) {
+      if (std::isnan(x[row])) {
+        column.has_missing = true;
+      } else {
+        ranks[row] = static_cast<Rank>(x[row]);
+      }
+    }
+  });
+  return column;
+}
+
+class NumberRanker {
+ public:
+  RankedColumn rank(const Column& x, std::size_t n_rows) {
+    Keyed* all = items_.reserve(n_rows);
+    std::size_t n_observed = 0;
+    for (std::size_t row = 0; row < n_rows; ++row) {
+      all[n_observed] = row;
+      n_observed += !std::isnan(x[row]);
+    }
+    RankedColumn column{{}, 0, n_observed < n_rows, false};
+    const Span<Keyed> items(all, n_observed);
+    if (!items.empty()) assign_ranks(x, items, column.n_ranks);
+    store_ranks(column, n_rows, [&](auto* ranks) {
+      for (const Keyed item : items) ranks[position_of(item)] = key_of(item);
+    });
+    return column;
+  }
+
+ private:
+  // Sorts the rows in `items` by the leading 32 bits in which their values differ, and makes the
+  // ranks their keys. Rows that agree in those bits get a second round, which settles the rest.
+  void assign_ranks(const Column& x, Span<Keyed> items, Rank& n_ranks) {
+    const auto bits_of = [&](Keyed item) { return ordered_bits(x[position_of(item)]); };
+    const std::uint64_t first = bits_of(items[0]);
+    std::uint64_t least = first;
+    std::uint64_t greatest = first;
+    std::uint64_t varying = 0;
+    for (const Keyed item : items) {
+      const std::uint64_t bits = bits_of(item);
+      least = std::min(least, bits);
+      greatest = std::max(greatest, bits);
+      varying |= bits ^ first;
+    }
+    const int constant_bits = varying == 0 ? 0 : __builtin_ctzll(varying);
+    const int shift = std::max(constant_bits, bit_width(greatest - least) - 32);
+    for (Keyed& item : items) item = keyed((bits_of(item) - least) >> shift, position_of(item));
+    const auto last_key = static_cast<std::uint32_t>((greatest - least) >> shift);
+    const Span<Keyed> sorted = sorter_.sort(items, {0, last_key});
+    if (sorted.data() != items.data()) std::copy(sorted.begin(), sorted.end(), items.begin());
+
+    for (std::size_t start = 0, end = 0; start < items.size(); start = end) {
+      while (end < items.size() && key_of(items[end]) == key_of(items[start])) ++end;
+      const Span<Keyed> run = items.slice(start, end - start);
+      if (run.size() > 1 && shift > constant_bits) {
+        assign_ranks(x, run, n_ranks);
+      } else {
+        ++n_ranks;
+        for (Keyed& item : run) item = keyed(n_ranks, position_of(item));
+      }
+    }
+  }
+
+  Scratch<Keyed> items_;
+  KeySorter sorter_;
+};
+
+}  // namespace
+
+RankedTable rank_table(const Table& table, const Execution& execution) {
+  RankedTable ranked(table.columns.size());
+  std::vector<NumberRanker> rankers(execution.threads);
+  const double work = 5.0 * static_cast<double>(table.n_rows * ranked.size());
+  run_tasks(execution.sized_for(work), ranked.size(), [&](std::size_t j, Worker& worker) {
+    const Column& x = table.columns[j];
+    ranked[j] = x.scale() == Scale::numeric ? rankers[worker.index()].rank(x, table.n_rows)
+                                            : rank_factor(x, table.n_rows);
+  });
+  return ranked;
+}
+
+}  // namespace coppice

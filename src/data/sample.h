@@ -1,0 +1,55 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "data/table.h"
+#include "support/scratch.h"
+#include "support/span.h"
+
+namespace coppice {
+
+// A training row with its response beside it. A node is a range of one array of these.
+struct Sample {
+  Row row;
+  std::uint32_t label;  // the class, from 0
+  double weight;        // as the split criterion counts it
+  double value;         // the number, the event rate, or the label again
+};
+
+using Samples = Span<const Sample>;
+
+// Moves the samples for which goes_first(sample) holds to the front, and returns how many they are.
+// Both parts keep their order, so that columns go on being read from low rows to high.
+template <class Predicate>
+std::size_t partition_samples(Span<Sample> samples, Scratch<Sample>& scratch,
+                              Predicate goes_first) {
+  Sample* const others = scratch.reserve(samples.size());
+  Sample* next_first = samples.data();
+  Sample* next_other = others;
+  // Writing to both places is cheaper than a branch that cannot be predicted.
+  for (const Sample sample : samples) {
+    const bool first = goes_first(sample);
+    *next_first = sample;
+    *next_other = sample;
+    next_first += first;
+    next_other += !first;
+  }
+  std::copy(others, next_other, next_first);
+  return next_first - samples.data();
+}
+
+// A copy, in `scratch`, of the samples for which keep(copy) holds. It may change the copy.
+template <class Predicate>
+Samples filter_samples(Samples samples, Scratch<Sample>& scratch, Predicate keep) {
+  Sample* const kept = scratch.reserve(samples.size());
+  std::size_t n_kept = 0;
+  for (Sample sample : samples) {
+    const bool wanted = keep(sample);
+    kept[n_kept] = sample;
+    n_kept += wanted;
+  }
+  return {kept, n_kept};
+}
+
+}  // namespace coppice

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+namespace coppice {
+
+using Row = std::uint32_t;
+using Variable = std::uint32_t;
+
+enum class Scale : std::uint8_t { numeric, ordered, nominal };
+
+// A view of one predictor. Factors, ordered or not, hold the codes 1, ..., n_levels.
+class Column {
+ public:
+  static constexpr int kMissingInteger = std::numeric_limits<int>::min();
+
+  explicit Column(const double* reals) : reals_(reals) {}
+  Column(const int* integers, Scale scale, std::uint32_t n_levels)
+      : integers_(integers), scale_(scale), n_levels_(n_levels) {}
+
+  // NaN where the value is missing.
+  double operator[](std::size_t row) const {
+    if (integers_ == nullptr) return reals_[row];
+    const int value = integers_[row];
+    return value == kMissingInteger ? std::numeric_limits<double>::quiet_NaN() : value;
+  }
+
+  Scale scale() const { return scale_; }
+  bool is_nominal() const { return scale_ == Scale::nominal; }
+  std::uint32_t n_levels() const { return n_levels_; }
+
+ private:
+  const double* reals_ = nullptr;
+  const int* integers_ = nullptr;
+  Scale scale_ = Scale::numeric;
+  std::uint32_t n_levels_ = 0;
+};
+
+struct Table {
+  std::size_t n_rows = 0;
+  std::vector<Column> columns;
+};
+
+// A view of case weights, which are all one when the user gave none.
+class Weights {
+ public:
+  explicit Weights(const double* values = nullptr) : values_(values) {}
+  double operator[](std::size_t row) const { return values_ == nullptr ? 1.0 : values_[row]; }
+  bool are_unit() const { return values_ == nullptr; }
+
+ private:
+  const double* values_;
+};
+
+}  // namespace coppice

@@ -1,0 +1,63 @@
+// Turns R objects into the core's plain views. A model may have been edited or damaged since it was
+// fitted, so each reader checks what it is handed. Views last as long as the R object does.
+#pragma once
+
+#include <Rcpp/Lightest>
+#include <cstdint>
+#include <vector>
+
+#include "data/table.h"
+#include "support/span.h"
+#include "support/tasks.h"
+#include "tree/tree.h"
+
+namespace coppice::glue {
+
+inline constexpr std::size_t kAnySize = SIZE_MAX;
+
+// An R error that blames the part called `name`, unless `sound`.
+void require(bool sound, const char* name);
+
+// The element called `name`, or NULL if the list has none.
+SEXP field(SEXP list, const char* name);
+
+Span<const double> reals(SEXP list, const char* name, std::size_t size = kAnySize);
+Span<const int> integers(SEXP list, const char* name, std::size_t size = kAnySize);
+double real(SEXP list, const char* name);
+std::size_t count(SEXP list, const char* name);
+bool flag(SEXP list, const char* name);
+
+// An enumerator, given by its position from 0, in an enumeration that ends with `last`.
+template <class Enum>
+Enum choice(SEXP list, const char* name, Enum last) {
+  const std::size_t position = count(list, name);
+  require(position <= static_cast<std::size_t>(last), name);
+  return static_cast<Enum>(position);
+}
+
+// A vector for R of property(item) for each item.
+template <class Value, class Items, class Property>
+std::vector<Value> each(const Items& items, Property property) {
+  std::vector<Value> values;
+  values.reserve(items.size());
+  for (const auto& item : items) values.push_back(static_cast<Value>(property(item)));
+  return values;
+}
+
+// R's codes 1, ..., n_values as 0, ..., n_values - 1.
+std::vector<std::uint32_t> indices(SEXP list, const char* name, std::size_t n_values,
+                                   std::size_t size = kAnySize);
+
+// These read what new_table(), read_input() and new_execution() make in R.
+Table read_table(SEXP table);
+Weights read_weights(SEXP input, std::size_t n_rows);
+Execution read_execution(SEXP execution);
+
+// A tree in R's form, which R/tree-table.R describes. Row i there is the node order[i] here.
+struct OrderedTree {
+  Tree tree;
+  std::vector<NodeId> order;
+};
+OrderedTree read_tree(SEXP tree, const Table& table);
+
+}  // namespace coppice::glue

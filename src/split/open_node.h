@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "split/splitter.h"
+
+namespace coppice {
+
+// The node being searched, as the scans of cuts and of subsets both see it.
+template <class Criterion>
+struct OpenNode {
+  Criterion criterion;
+  SplitRules rules;
+  Samples samples;
+  double tolerance;
+};
+
+// A cell and a count of samples for each group: a rank, a range of ranks or a level.
+struct Groups {
+  double* cells;
+  std::uint32_t* counts;
+  std::size_t size;
+  std::size_t cell_width;
+
+  double* cell(std::size_t group) const { return cells + group * cell_width; }
+};
+
+class GroupStore {
+ public:
+  // Empty groups, which last until the next call.
+  Groups zeroed(std::size_t size, std::size_t cell_width) {
+    const Groups groups{cells_.reserve(size * cell_width), counts_.reserve(size), size, cell_width};
+    std::fill_n(groups.cells, size * cell_width, 0.0);
+    std::fill_n(groups.counts, size, 0);
+    return groups;
+  }
+
+ private:
+  Scratch<double> cells_;
+  Scratch<std::uint32_t> counts_;
+};
+
+}  // namespace coppice

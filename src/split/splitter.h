@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "data/ranks.h"
+#include "data/sample.h"
+#include "split/criterion.h"
+
+namespace coppice {
+
+enum class CriterionKind : std::uint8_t {
+  squared_error,
+  poisson,
+  gini,
+  entropy,
+  misclassification
+};
+
+// All ways find the same cut, at different speeds. Tests force each.
+enum class ScanWay : std::uint8_t { fastest, table, sort, bound };
+
+struct SplitRules {
+  CriterionKind criterion = CriterionKind::squared_error;
+  std::size_t n_classes = 0;
+  // The fewest samples on a side.
+  std::size_t min_rows = 1;
+  // Whether missing values are tried on each side, or left out of the search.
+  bool places_missing = false;
+  // With up to this many levels in the node, every subset is tried.
+  std::size_t most_levels_to_enumerate = 0;
+  // Whether a subset found by ordering the levels is then improved, one level at a time.
+  bool polishes_subsets = false;
+  ScanWay way = ScanWay::fastest;
+};
+
+enum class MissingSide : std::uint8_t { none, low, high };
+
+// The best way yet found to divide a node into a low and a high side.
+struct Division {
+  // A division must gain more than this to take the place of this one.
+  double gain_to_beat = 0;
+  double gain = 0;
+  // For numbers and ordered factors: ranks up to this are low.
+  Rank last_low = 0;
+  MissingSide missing_side = MissingSide::none;
+  // For nominal factors: the levels present, low ones first. kMissingRank may be one.
+  std::vector<Rank> levels;
+  std::size_t n_low_levels = 0;
+};
+
+// Searches for binary splits. Among ties the lowest cut wins, and the column searched first.
+class Splitter {
+ public:
+  virtual ~Splitter() = default;
+
+  // Starts on a node. Its samples, of which there is one at least, must stay put while it lasts.
+  virtual NodeTotals open(Samples samples) = 0;
+
+  // Replaces `best` if the column can beat it, and says whether it did.
+  virtual bool improve(const RankedColumn& column, Division& best) = 0;
+};
+
+std::unique_ptr<Splitter> make_splitter(const SplitRules& rules);
+
+// The rows with the greatest rank up to `last_low` and the least above it, or kNoRow.
+struct Neighbours {
+  static constexpr Row kNoRow = UINT32_MAX;
+  Row below;
+  Row above;
+};
+Neighbours find_neighbours(const RankedColumn& column, Samples samples, Rank last_low);
+
+// The midpoint, or failing that another cut for which below < cut <= above.
+double cut_between(double below, double above);
+
+}  // namespace coppice

@@ -1,0 +1,212 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include "split/open_node.h"
+
+namespace coppice {
+
+// Finds the best subset of a nominal column's levels in one node. Its time does not depend on how
+// many levels the column has elsewhere.
+template <class Criterion>
+class SubsetScan {
+ public:
+  explicit SubsetScan(OpenNode<Criterion>& node) : node_(node) {}
+
+  bool improve(const RankedColumn& column, Division& best) {
+    column.read([&](const auto* codes) { tally_levels(codes, column.n_ranks); });
+    if (groups_.size < 2) return false;
+
+    const bool enumerates = groups_.size <= node_.rules.most_levels_to_enumerate;
+    double gain = enumerates ? try_every_subset() : try_ordered_subsets();
+    if (!enumerates && node_.rules.polishes_subsets) gain = polish(gain);
+    if (!(gain > best.gain_to_beat)) return false;
+
+    best.gain = gain;
+    best.gain_to_beat = gain + node_.tolerance;
+    best.levels.clear();
+    for (const bool low : {true, false}) {
+      for (std::size_t i = 0; i < groups_.size; ++i) {
+        if ((is_low_[i] != 0) == low) best.levels.push_back(levels_[i]);
+      }
+      if (low) best.n_low_levels = best.levels.size();
+    }
+    return true;
+  }
+
+ private:
+  using Sweep = typename Criterion::Sweep;
+  static constexpr double kNoGain = -std::numeric_limits<double>::infinity();
+  static constexpr int kMostPolishingRounds = 20;
+
+  // Lists the levels that are present, in their declared order, and sums each one's rows.
+  template <class StoredRank>
+  void tally_levels(const StoredRank* codes, Rank n_levels) {
+    const Samples samples = node_.samples;
+    if (slots_.size() <= n_levels) slots_.resize(n_levels + std::size_t{1});
+    std::uint32_t* const slots = slots_.data();  // all zero between calls
+    levels_ = level_store_.reserve(n_levels + std::size_t{2});
+    std::size_t n_present = 0;
+    if (n_levels <= 8 * samples.size()) {
+      for (const Sample& sample : samples) slots[codes[sample.row]] = 1;
+      for (Rank level = 0; level <= n_levels; ++level) {
+        levels_[n_present] = level;
+        n_present += slots[level];
+      }
+    } else {
+      for (const Sample& sample : samples) {
+        levels_[n_present] = codes[sample.row];
+        n_present += 1 - std::exchange(slots[codes[sample.row]], 1);
+      }
+      std::sort(levels_, levels_ + n_present);
+    }
+
+    groups_ = store_.zeroed(n_present, node_.criterion.cell_width());
+    if (n_present > 1) {
+      for (std::size_t i = 0; i < n_present; ++i) slots[levels_[i]] = i;
+      const Groups groups = groups_;
+      const auto tally = node_.criterion.tally();
+      for (const Sample& sample : samples) {
+        const std::size_t slot = slots[codes[sample.row]];
+        ++groups.counts[slot];
+        tally(groups.cell(slot), sample);
+      }
+    }
+    for (std::size_t i = 0; i < n_present; ++i) slots[levels_[i]] = 0;
+
+    n_rows_ = samples.size();
+    left_out_ = nullptr;
+    if (levels_[0] == kMissingRank && !node_.rules.places_missing) {
+      left_out_ = groups_.cells;
+      n_rows_ -= groups_.counts[0];
+      groups_ = {groups_.cell(1), groups_.counts + 1, n_present - 1, groups_.cell_width};
+      ++levels_;
+    }
+    is_low_ = is_low_store_.reserve(groups_.size);
+  }
+
+  bool allows(std::size_t n_low) const {
+    return n_low >= node_.rules.min_rows && n_low + node_.rules.min_rows <= n_rows_;
+  }
+
+  void flip(std::size_t level, Sweep& sweep, std::size_t& n_low) {
+    is_low_[level] ^= 1;
+    if (is_low_[level] != 0) {
+      sweep.add(groups_.cell(level));
+      n_low += groups_.counts[level];
+    } else {
+      sweep.remove(groups_.cell(level));
+      n_low -= groups_.counts[level];
+    }
+  }
+
+  // In Gray-code order, so that each subset is one flip from the last. The last level stays high.
+  double try_every_subset() {
+    std::fill_n(is_low_, groups_.size, 0);
+    Sweep sweep = node_.criterion.sweep(left_out_);
+    std::size_t n_low = 0;
+    double best_gain = kNoGain;
+    std::uint32_t best_subset = 0;
+    for (std::uint32_t step = 1; step < 1U << (groups_.size - 1); ++step) {
+      flip(__builtin_ctz(step), sweep, n_low);
+      if (!allows(n_low)) continue;
+      if (const double gain = sweep.gain(); gain > best_gain + node_.tolerance) {
+        best_gain = gain;
+        best_subset = step ^ (step >> 1);
+      }
+    }
+    for (std::size_t i = 0; i < groups_.size; ++i) is_low_[i] = (best_subset >> i) & 1U;
+    return best_gain;
+  }
+
+  double try_ordered_subsets() {
+    const std::size_t n_levels = groups_.size;
+    const Span<double> scores(scores_.reserve(n_levels), n_levels);
+    node_.criterion.score_levels({groups_.cells, n_levels * groups_.cell_width}, scores);
+    const Span<const std::uint32_t> order = order_by(scores);
+
+    Sweep sweep = node_.criterion.sweep(left_out_);
+    std::size_t n_low = 0;
+    double best_gain = kNoGain;
+    std::size_t best_size = 0;
+    for (std::size_t i = 0; i + 1 < n_levels; ++i) {
+      sweep.add(groups_.cell(order[i]));
+      n_low += groups_.counts[order[i]];
+      if (!allows(n_low)) continue;
+      if (const double gain = sweep.gain(); gain > best_gain + node_.tolerance) {
+        best_gain = gain;
+        best_size = i + 1;
+      }
+    }
+    for (std::size_t i = 0; i < n_levels; ++i) is_low_[order[i]] = i < best_size;
+    return best_gain;
+  }
+
+  // Equal scores keep their order.
+  Span<const std::uint32_t> order_by(Span<double> scores) {
+    const Span<std::uint32_t> order(order_.reserve(scores.size()), scores.size());
+    for (double& score : scores) score = std::isnan(score) ? 0 : score;
+    if (scores.size() <= kMostLevelsToCount) {
+      for (std::size_t i = 0; i < scores.size(); ++i) {
+        std::size_t place = 0;
+        for (std::size_t j = 0; j < scores.size(); ++j) {
+          place += (scores[j] < scores[i]) | ((scores[j] == scores[i]) & (j < i));
+        }
+        order[place] = i;
+      }
+    } else {
+      std::iota(order.begin(), order.end(), 0);
+      std::sort(order.begin(), order.end(), [&](std::uint32_t a, std::uint32_t b) {
+        return std::pair(scores[a], a) < std::pair(scores[b], b);
+      });
+    }
+    return order;
+  }
+
+  // Moves single levels across for as long as that gains.
+  double polish(double best_gain) {
+    Sweep sweep = node_.criterion.sweep(left_out_);
+    std::size_t n_low = 0;
+    for (std::size_t i = 0; i < groups_.size; ++i) {
+      if (std::exchange(is_low_[i], 0) != 0) flip(i, sweep, n_low);
+    }
+    for (int round = 0; round < kMostPolishingRounds; ++round) {
+      const double gain_at_start = best_gain;
+      for (std::size_t i = 0; i < groups_.size; ++i) {
+        flip(i, sweep, n_low);
+        if (allows(n_low) && sweep.gain() > best_gain + node_.tolerance) {
+          best_gain = sweep.gain();
+        } else {
+          flip(i, sweep, n_low);
+        }
+      }
+      if (best_gain == gain_at_start) break;
+    }
+    return best_gain;
+  }
+
+  // Up to here, counting the smaller scores is faster than a sort's unpredictable branches.
+  static constexpr std::size_t kMostLevelsToCount = 16;
+
+  OpenNode<Criterion>& node_;
+  Groups groups_{};
+  Rank* levels_ = nullptr;
+  std::uint8_t* is_low_ = nullptr;
+  const double* left_out_ = nullptr;
+  std::size_t n_rows_ = 0;
+
+  GroupStore store_;
+  std::vector<std::uint32_t> slots_;
+  Scratch<Rank> level_store_;
+  Scratch<std::uint8_t> is_low_store_;
+  Scratch<double> scores_;
+  Scratch<std::uint32_t> order_;
+};
+
+}  // namespace coppice

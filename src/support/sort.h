@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+
+#include "support/scratch.h"
+#include "support/span.h"
+
+namespace coppice {
+
+// A 32-bit key above a 32-bit position, so that comparing two items compares keys first.
+using Keyed = std::uint64_t;
+
+inline Keyed keyed(std::uint32_t key, std::size_t position) { return Keyed{key} << 32 | position; }
+inline std::uint32_t key_of(Keyed item) { return static_cast<std::uint32_t>(item >> 32); }
+inline std::uint32_t position_of(Keyed item) { return static_cast<std::uint32_t>(item); }
+
+struct KeyRange {
+  std::uint32_t least;
+  std::uint32_t greatest;
+  std::uint32_t width() const { return greatest - least; }
+};
+
+// The number of bits that `value` needs.
+inline int bit_width(std::uint64_t value) { return value == 0 ? 0 : 64 - __builtin_clzll(value); }
+
+// A stable sort by key that avoids comparison branches, which random keys make unpredictable.
+class KeySorter {
+ public:
+  // The result lies in `items` or in the sorter, and lasts until the next call.
+  Span<Keyed> sort(Span<Keyed> items, KeyRange range);
+
+ private:
+  Scratch<Keyed> spare_;
+};
+
+}  // namespace coppice

@@ -1,0 +1,1 @@
+withr::local_options(coppice.threads = 2L, .local_envir = teardown_env())
