@@ -1,0 +1,167 @@
+# A diagram is any tree of boxes and labelled branches. This file fits one to
+# the figure; plot-layout.R places its boxes and plot-draw.R draws them.
+
+# The boxes, depth first. All but `parent` are recycled.
+#   parent         its parent's row, 0 at the root
+#   title, detail  bold and plain text, with "\n" between lines
+#   branch         the label of the branch into it: text, or a list of vectors
+#   of
+#                  items, which are wrapped and cut short as needed
+#   is_round       whether it has round ends, as questions do
+#   has_chart      whether the diagram's `chart` is drawn in it
+#   drop           the share of spare height that its branches get
+#   branch_*       how the branch into it is drawn
+diagram_nodes <- function(parent, title, detail = "", branch = "",
+                          fill = "white", is_round = FALSE, has_chart = FALSE,
+                          drop = 1, ink = "grey10", border = "grey45",
+                          border_lty = 1, branch_col = "grey45", branch_lty = 1,
+                          branch_lwd = 1) {
+  branch <- as.list(branch)
+  nodes <- lapply(as.list(environment()), rep_len, length(parent))
+  nodes$depth <- sum_down(as.integer(parent > 0L), parent)
+  new_data_frame(nodes)
+}
+
+#   folded  the nodes as they look when their children are hidden
+#   chart   its `height` in lines, and draw(node, left, bottom, right, top)
+#   key     colours, named by what they stand for
+#   note    a line of text for the foot
+new_diagram <- function(nodes, folded = nodes, chart = NULL, key = NULL,
+                        note = NULL) {
+  folded$n_leaves <- sum_up(!seq_along(nodes$parent) %in% nodes$parent,
+                            nodes$parent)
+  nodes$row <- folded$row <- seq_along(nodes$parent)
+  list(nodes = nodes, folded = folded, chart = chart, key = key, note = note)
+}
+
+# See plot.coppice_tree() for these.
+diagram_style <- function(maxdepth = NULL, cex = 1, branch = 1, compress = TRUE,
+                          margin = 0, has_sub = FALSE) {
+  list(maxdepth = if (!is.null(maxdepth)) check_count(maxdepth),
+       cex = check_number(cex, 0.05, 20), branch = check_number(branch, 0, 1),
+       compress = check_flag(compress), margin = check_number(margin, -1, 10),
+       has_sub = has_sub)
+}
+
+# Starts a figure and draws the diagram in it. `...` is for title().
+plot_diagram <- function(diagram, style = diagram_style(), ...) {
+  graphics::plot.new()
+  graphics::title(...)
+  invisible(add_diagram(diagram, style))
+}
+
+# Recorded as one step, so that a resized or copied figure is laid out anew.
+add_diagram <- function(diagram, style, erases = FALSE) {
+  grDevices::recordGraphics(draw_diagram(diagram, style, erases),
+                            list(diagram = diagram, style = style,
+                                 erases = erases), topenv())
+}
+
+base_points <- function() graphics::par("ps") * graphics::par("cex")
+
+least_points <- 6 # smaller type cannot be read in print
+most_boxes <- 500L # more cannot be read on any page
+wrap_widths <- c(30L, 18L, 11L)
+
+# The diagram at the greatest depth that can be read, and then in the largest
+# type, with the longest lines, that fits in `room`.
+fit_diagram <- function(diagram, style, room) {
+  largest <- max(1, round(base_points() * style$cex))
+  depth <- style$maxdepth %||%
+    readable_depth(diagram, style, room, min(largest, least_points))
+  diagram <- fold_diagram(diagram, depth)
+  # Whole points, because some devices round to them.
+  for (points in seq(largest, 1)) {
+    for (wrap in wrap_widths) {
+      scene <- arrange_diagram(diagram, style, room, points, wrap)
+      if (scene$fits) {
+        aligned <- arrange_diagram(diagram, style, room, points, wrap, TRUE)
+        return(if (aligned$fits) aligned else scene)
+      }
+    }
+  }
+  scene
+}
+
+readable_depth <- function(diagram, style, room, points) {
+  n_boxes <- cumsum(tabulate(diagram$nodes$depth + 1L))
+  fits <- function(depth) {
+    arrange_diagram(fold_diagram(diagram, depth), style, room, points,
+                    min(wrap_widths))$fits
+  }
+  # Every row takes more than two lines.
+  deepest <- min(sum(n_boxes <= most_boxes) - 1L, room[2L] * 72 / points / 2)
+  Find(fits, seq_len(deepest), right = TRUE) %||% min(deepest, 1L)
+}
+
+# Hides what lies below a depth, and says so.
+fold_diagram <- function(diagram, depth) {
+  nodes <- diagram$nodes
+  is_folded <- nodes$depth == depth & nodes$row %in% nodes$parent
+  if (!any(is_folded)) {
+    return(diagram)
+  }
+  folded <- diagram$folded[is_folded, ]
+  folded$border_lty <- 2
+  folded$detail <- join_lines(folded$detail,
+                              count_of(folded$n_leaves, "leaf", "leaves"))
+  nodes[is_folded, ] <- folded[names(nodes)]
+  nodes <- nodes[nodes$depth <= depth, ]
+  nodes$parent <- match(nodes$parent, nodes$row, nomatch = 0L)
+  diagram$nodes <- nodes
+  diagram$note <- c(diagram$note, paste0(
+    "Cut at depth ", depth, " of ", max(diagram$folded$depth),
+    ": dashed boxes hide ", sum(folded$n_leaves), " of ",
+    diagram$folded$n_leaves[1L], " leaves."
+  ))
+  diagram
+}
+
+# A scene: the diagram with its text wrapped, measured and placed.
+arrange_diagram <- function(diagram, style, room, points, wrap,
+                            aligns_leaves = FALSE) {
+  nodes <- diagram$nodes
+  nodes$title <- wrap_text(nodes$title, max(wrap, 14L))
+  nodes$branch <- vapply(nodes$branch, wrap_items, "", wrap)
+  type <- list(cex = points / base_points(), line = 1.2 * points / 72)
+  sizes <- measure_nodes(nodes, diagram$chart, type)
+  foot <- arrange_foot(diagram$key, diagram$note, room[1L], type)
+  room[2L] <- room[2L] - foot$height
+  places <- layout_tree(nodes, sizes, room, style$compress, aligns_leaves)
+  needed <- c(max(places$width, foot$width), places$height)
+  list(nodes = nodes, chart = diagram$chart, type = type, sizes = sizes,
+       places = places, foot = foot, points = points,
+       fits = all(needed <= room + 1e-9))
+}
+
+measure_nodes <- function(nodes, chart, type) {
+  line <- type$line
+  chart_height <- nodes$has_chart * (chart$height %||% 0) * line
+  text_width <- pmax(width_of(nodes$title, type, font = 2L),
+                     width_of(nodes$detail, type), nodes$has_chart * 2.4 * line)
+  list(
+    line = line, chart_height = chart_height,
+    width = text_width + ifelse(nodes$is_round, 0.9, 0.55) * line,
+    height = chart_height +
+      (count_lines(nodes$title) + count_lines(nodes$detail) + 0.4) * line,
+    label_width = width_of(nodes$branch, type),
+    label_height = count_lines(nodes$branch) * line
+  )
+}
+
+# The key's entries and the notes, flowed into centred lines.
+arrange_foot <- function(key, notes, room, type) {
+  text <- c(wrap_text(names(key), Inf), notes)
+  if (length(text) == 0L) {
+    return(list(width = 0, height = 0))
+  }
+  swatch <- (seq_along(text) <= length(key)) * type$line
+  width <- swatch + width_of(text, type)
+  gap <- type$line
+  row <- flow(width, room, gap)
+  end <- stats::ave(width + gap, row, FUN = cumsum) - gap
+  row_width <- stats::ave(end, row, FUN = max)
+  list(text = text, key = key, x = end - width - row_width / 2, swatch = swatch,
+       y = (row + 0.3) * type$line, width = max(end),
+       height = (max(row) + 0.8) * type$line)
+}

@@ -1,0 +1,134 @@
+# Draws a diagram. Lengths are in inches on the device.
+
+to_x <- function(inches) graphics::grconvertX(inches, "inches")
+to_y <- function(inches) graphics::grconvertY(inches, "inches")
+
+draw_rect <- function(left, bottom, right, top, ...) {
+  graphics::rect(to_x(left), to_y(bottom), to_x(right), to_y(top), ...,
+                 xpd = TRUE)
+}
+
+# Returns the centres of the boxes that were drawn, in user coordinates.
+draw_diagram <- function(diagram, style, erases) {
+  area <- diagram_area(style$has_sub)
+  if (erases) {
+    draw_rect(area$x[1L], area$y[1L], area$x[2L], area$y[2L],
+              col = paper_colour(), border = NA)
+  }
+  # rpart's margins make room for labels, which need none here, so they count
+  # for less.
+  room <- (c(diff(area$x), diff(area$y)) - 0.12) /
+    (1 + max(0, style$margin) / 2)
+  scene <- fit_diagram(diagram, style, pmax(room, 0.01))
+  places <- scene$places
+  ceiling <- mean(area$y) + (places$height + scene$foot$height) / 2
+  at <- lapply(places[c("fork", "label_top", "top", "bottom")],
+               function(down) ceiling - down)
+  at$x <- mean(area$x) - places$width / 2 + places$x
+
+  draw_branches(scene, at, style$branch)
+  draw_boxes(scene, at)
+  draw_foot(scene$foot, mean(area$x), min(at$bottom), scene$type)
+  list(x = to_x(at$x), y = to_y((at$top + at$bottom) / 2))
+}
+
+# The whole figure, since there are no axes, but for where title() writes.
+diagram_area <- function(has_sub) {
+  margins <- graphics::par("mai")
+  line <- graphics::par("csi")
+  for_title <- min(margins[3L], margins[3L] / 2 + 0.7 * line)
+  for_sub <- if (has_sub) max(0, margins[1L] - 3.8 * line) else 0
+  list(x = graphics::grconvertX(0:1, "nfc", "inches"),
+       y = graphics::grconvertY(0:1, "nfc", "inches") + c(for_sub, -for_title))
+}
+
+paper_colour <- function() {
+  paper <- graphics::par("bg")
+  if (grDevices::col2rgb(paper, alpha = TRUE)[4L] < 255L) "white" else paper
+}
+
+draw_branches <- function(scene, at, shoulder) {
+  nodes <- scene$nodes
+  label_bottom <- at$label_top - scene$sizes$label_height
+  # The thickest last, so that a marked path lies on top.
+  for (node in setdiff(order(nodes$branch_lwd), 1L)) {
+    above <- nodes$parent[node]
+    from <- at$x[above]
+    to <- at$x[node]
+    graphics::lines(
+      to_x(c(from, from, from + shoulder * (to - from), to, NA, to, to)),
+      to_y(c(at$bottom[above], at$fork[node], at$fork[node], at$label_top[node],
+             NA, label_bottom[node], at$top[node])),
+      col = nodes$branch_col[node], lty = nodes$branch_lty[node],
+      lwd = nodes$branch_lwd[node] * line_weight(scene), xpd = TRUE
+    )
+  }
+  draw_lines(nodes$branch, at$x, at$label_top, scene$type, nodes$ink)
+}
+
+line_weight <- function(scene) min(1, scene$points / 10)
+
+draw_boxes <- function(scene, at) {
+  nodes <- scene$nodes
+  line <- scene$type$line
+  left <- at$x - scene$sizes$width / 2
+  right <- at$x + scene$sizes$width / 2
+  title_top <- at$top - 0.2 * line
+  chart_top <- title_top - count_lines(nodes$title) * line
+  detail_top <- chart_top - scene$sizes$chart_height
+  for (node in seq_along(left)) {
+    outline <- rounded_outline(left[node], at$bottom[node], right[node],
+                               at$top[node],
+                               line * if (nodes$is_round[node]) 0.7 else 0.15)
+    graphics::polygon(to_x(outline$x), to_y(outline$y), col = nodes$fill[node],
+                      border = nodes$border[node], lty = nodes$border_lty[node],
+                      lwd = line_weight(scene), xpd = TRUE)
+    if (nodes$has_chart[node]) {
+      scene$chart$draw(nodes$row[node], left[node] + 0.25 * line,
+                       detail_top[node] + 0.15 * line,
+                       right[node] - 0.25 * line, chart_top[node] - 0.1 * line)
+    }
+  }
+  draw_lines(nodes$title, at$x, title_top, scene$type, nodes$ink, font = 2L)
+  draw_lines(nodes$detail, at$x, detail_top, scene$type, nodes$ink)
+}
+
+rounded_outline <- function(left, bottom, right, top, radius) {
+  radius <- min(radius, (right - left) / 2, (top - bottom) / 2)
+  corner <- rep(1:4, each = 9L)
+  angle <- (corner - 1 + seq(0, 1, length.out = 9L)) * pi / 2
+  list(
+    x = c(right - radius, left + radius)[c(1L, 2L, 2L, 1L)][corner] +
+      radius * cos(angle),
+    y = c(top - radius, bottom + radius)[c(1L, 1L, 2L, 2L)][corner] +
+      radius * sin(angle)
+  )
+}
+
+# Line by line and by baseline, so that spacing is the same on every device.
+draw_lines <- function(text, x, top, type, ink, font = 1L, adj = 0.5) {
+  lines <- split_lines(device_text(text))
+  owner <- rep(seq_along(lines), lengths(lines))
+  if (length(owner) > 0L) {
+    baseline <- top[owner] - (sequence(lengths(lines)) - 0.22) * type$line
+    graphics::text(to_x(x[owner]), to_y(baseline), unlist(lines),
+                   adj = c(adj, 0), cex = type$cex, font = font,
+                   col = rep_len(ink, length(lines))[owner], xpd = TRUE)
+  }
+}
+
+draw_foot <- function(foot, middle, top, type) {
+  if (foot$height == 0) {
+    return()
+  }
+  x <- middle + foot$x
+  y <- top - foot$y
+  half <- 0.33 * type$line
+  keyed <- seq_along(foot$key)
+  if (length(keyed) > 0L) {
+    draw_rect(x[keyed], y[keyed] - half, x[keyed] + 2 * half, y[keyed] + half,
+              col = foot$key, border = NA)
+  }
+  draw_lines(foot$text, x + foot$swatch, y + type$line / 2, type, "grey25",
+             adj = 0)
+}

@@ -1,0 +1,104 @@
+# Where the boxes of a diagram go. Lengths are in inches, and y runs downwards.
+
+# `sizes` has the height of a `line` of text and, for each node, the `width` and
+# `height` of its box and the `label_width` and `label_height` of its branch.
+# `room` is the width and height to fill. Returns the nodes' places, and the
+# `width` and `height` that they take, which may be more than there is room for.
+layout_tree <- function(nodes, sizes, room, compress, aligns_leaves) {
+  places <- place_down(nodes, sizes, room[2L], aligns_leaves)
+  half <- pmax(sizes$width, sizes$label_width) / 2
+  x <- place_across(nodes$parent, half, places, 0.45 * sizes$line, compress)
+  # Moving centres apart cannot make boxes meet.
+  spare <- room[1L] - (max(x + half) - min(x - half))
+  if (spare > 0 && any(x != 0)) x <- x * min(1.5, 1 + spare / diff(range(x)))
+  places$x <- x - min(x - half)
+  c(places, list(width = max(places$x + half), height = max(places$bottom)))
+}
+
+# A branch leaves its parent's stem at `fork`, has its label from `label_top`,
+# and meets its box at `top`. Rows are spaced for the inner nodes, so that a
+# tall leaf hangs down beside the rows below it.
+place_down <- function(nodes, sizes, room, aligns_leaves) {
+  parent <- nodes$parent
+  is_inner <- seq_along(parent) %in% parent
+  row_most <- function(x) stats::ave(x, nodes$depth, FUN = max)
+  inner_height <- row_most(sizes$height * is_inner)
+  label_height <- row_most(sizes$label_height)
+  least_step <- c(0, inner_height[parent]) + label_height + 1.3 * sizes$line
+  least_top <- sum_down(c(0, least_step[-1L]), parent)
+
+  drop <- c(0, nodes$drop[parent])
+  total_drop <- sum_down(drop, parent)
+  stretch <- min((room - least_top - sizes$height)[total_drop > 0] /
+                   total_drop[total_drop > 0],
+                 2.5 * sizes$line * max(nodes$depth) / max(total_drop, 1e-9))
+  stretch <- max(0, stretch)
+  top <- least_top + stretch * total_drop
+
+  slack <- stretch * drop
+  stem <- 0.4 * sizes$line + pmin(slack / 4, 0.4 * sizes$line)
+  fork <- c(0, (top + inner_height)[parent] + stem[-1L])
+  label_top <- c(0, ((fork + top - sizes$label_height) / 2)[-1L])
+  if (aligns_leaves) {
+    top[!is_inner] <- max(top, 0)
+  }
+  list(fork = fork, label_top = label_top, top = top,
+       bottom = top + sizes$height)
+}
+
+# The sum of `x` over each node and its ancestors. Parents come first.
+sum_down <- function(x, parent) {
+  for (node in seq_along(parent)[-1L]) x[node] <- x[node] + x[parent[node]]
+  x
+}
+
+# The sum of `x` over each node and its descendants.
+sum_up <- function(x, parent) {
+  for (node in rev(seq_along(parent)[-1L])) {
+    x[parent[node]] <- x[parent[node]] + x[node]
+  }
+  x
+}
+
+# From the leaves up, each subtree is a set of rectangles, and is pushed as near
+# to its elder siblings as they allow. A parent is centred over its children.
+place_across <- function(parent, half, places, gap, compress) {
+  children <- split(seq_along(parent), factor(parent, seq_along(parent)))
+  shapes <- vector("list", length(parent))
+  offset <- numeric(length(parent))
+  for (node in rev(seq_along(parent))) {
+    own <- children[[node]]
+    shape <- NULL
+    for (child in own) {
+      if (!is.null(shape)) {
+        offset[child] <- clearance(shape, shapes[[child]], gap, compress)
+      }
+      shape <- rbind(shape, shift_shape(shapes[[child]], offset[child]))
+    }
+    bottom <- places$bottom[node]
+    if (length(own) > 0L) {
+      middle <- max(offset[own]) / 2
+      offset[own] <- offset[own] - middle
+      bottom <- places$fork[own[1L]]
+      shape <- rbind(shift_shape(shape, -middle),
+                     c(-middle, middle, bottom, max(places$label_top[own])))
+      shapes[own] <- list(NULL)
+    }
+    shapes[[node]] <- rbind(shape, c(left = -half[node], right = half[node],
+                                     top = places$fork[node], bottom = bottom))
+  }
+  sum_down(offset, parent)
+}
+
+shift_shape <- function(shape, by) {
+  shape[, c("left", "right")] <- shape[, c("left", "right")] + by
+  shape
+}
+
+# How far right `second` must move to be clear of `first`.
+clearance <- function(first, second, gap, compress) {
+  overlap <- outer(first[, "right"], second[, "left"], `-`)
+  is_level <- outer(first[, "top"], second[, "bottom"] + gap, `<`) &
+    outer(first[, "bottom"] + gap, second[, "top"], `>`)
+  max(overlap[is_level | !compress]) + gap
+}

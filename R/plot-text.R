@@ -1,0 +1,71 @@
+# Measuring and wrapping the text of plots.
+
+width_of <- function(text, type, font = 1L) {
+  graphics::strwidth(device_text(text), "inches", cex = type$cex, font = font)
+}
+
+# pdf() and postscript() have no glyphs for these signs.
+device_text <- function(text) {
+  if (!l10n_info()[["UTF-8"]] ||
+        names(grDevices::dev.cur()) %in% c("pdf", "postscript", "xfig")) {
+    return(text)
+  }
+  text <- gsub("(^| )>= ", "\\1\u2265 ", text)
+  gsub("(^| )<= ", "\\1\u2264 ", text)
+}
+
+split_lines <- function(text) strsplit(text, "\n", fixed = TRUE)
+
+count_lines <- function(text) lengths(split_lines(text))
+
+# The line on which each item falls, when lines are filled in turn.
+flow <- function(widths, room, gap) {
+  line <- integer(length(widths))
+  used <- Inf
+  current <- 0L
+  for (i in seq_along(widths)) {
+    used <- used + gap + widths[i]
+    if (i == 1L || used > room) {
+      current <- current + 1L
+      used <- widths[i]
+    }
+    line[i] <- current
+  }
+  line
+}
+
+fill_lines <- function(words, width) {
+  lines <- split(words, flow(nchar(words, "width"), width, 1L))
+  vapply(lines, paste, "", collapse = " ", USE.NAMES = FALSE)
+}
+
+longest_label <- 60L
+
+# Breaks long lines at spaces, and cuts very long ones short.
+wrap_text <- function(text, width) {
+  text <- as.character(text)
+  is_long <- nchar(text, "width") > min(width, longest_label)
+  text[is_long] <- vapply(split_lines(text[is_long]), function(lines) {
+    is_cut <- nchar(lines, "width") > longest_label
+    lines[is_cut] <- paste0(strtrim(lines[is_cut], longest_label - 3L), "...")
+    words <- strsplit(lines, " ", fixed = TRUE)
+    paste(unlist(lapply(words, fill_lines, width)), collapse = "\n")
+  }, "")
+  text
+}
+
+# A list such as "a, b, c" on a few lines, with a count of what is left out.
+wrap_items <- function(items, width, most_lines = 4L) {
+  n_items <- length(items)
+  if (n_items <= 1L) {
+    return(wrap_text(paste(items, collapse = ""), max(width, 14L)))
+  }
+  items <- wrap_text(utils::head(items, width * most_lines), Inf)
+  items <- paste0(items, ifelse(seq_along(items) < n_items, ",", ""))
+  line <- flow(nchar(items, "width"), width, 1L)
+  if (max(line) > most_lines) {
+    items <- items[line < most_lines]
+    items <- c(items, paste0("+", n_items - length(items), " more"))
+  }
+  paste(fill_lines(items, width), collapse = "\n")
+}

@@ -1,0 +1,120 @@
+noisy_tree <- function(seed, leaves) {
+  withr::local_seed(seed)
+  table <- data.frame(
+    a = runif(600), a_rather_long_name = rnorm(600),
+    g = sample(paste("level", 1:40), 600, TRUE), flag = runif(600) > 0.5
+  )
+  table$y <- if (seed %% 2 == 0) rexp(600) else sample(letters[1:3], 600, TRUE)
+  cart(y ~ ., table, cp = 0, minsplit = 4, xval = 0, maxleaves = leaves)
+}
+
+test_that("a plot names the questions, answers, classes and counts", {
+  picture <- drawn(plot(cart(Species ~ ., iris), main = "Irises"))
+  expect_setequal(picture$text, c(
+    "Irises", "Petal.Length", "< 2.45", ">= 2.45", "Petal.Width", "< 1.75",
+    ">= 1.75", levels(iris$Species), "50 / 0 / 0", "0 / 49 / 5", "0 / 1 / 45"
+  ))
+})
+
+test_that("nothing overlaps or is clipped, and type stays readable", {
+  for (seed in 1:12) {
+    fit <- noisy_tree(seed, 5 * seed)
+    expect_gte(expect_tidy_layout(fit)$points, 6)
+    expect_tidy_layout(fit, look = tree_look(uniform = FALSE, all = TRUE),
+                       style = diagram_style(compress = seed > 6))
+  }
+  expect_tidy_layout(fit, c(3, 2))
+  everything <- expect_tidy_layout(fit, style = diagram_style(maxdepth = Inf))
+  expect_equal(nrow(everything$nodes), nrow(fit$frame))
+})
+
+test_that("a tree that is cut says what is hidden", {
+  text <- drawn(plot(cart(Species ~ ., iris), maxdepth = 1))$text
+  note <- "Cut at depth 1 of 2: dashed boxes hide 2 of 3 leaves."
+  expect_true(all(c("2 leaves", "0 / 50 / 50", note) %in% text))
+  expect_match(drawn(plot(noisy_tree(2, 60)))$text, "^Cut at depth",
+               all = FALSE)
+})
+
+test_that("long lists of levels are wrapped, and the rest counted", {
+  expect_identical(wrap_items(c("one", "two", "three"), 10L),
+                   "one, two,\nthree")
+  expect_identical(wrap_items(as.character(101:200), 9L, most_lines = 3L),
+                   "101, 102,\n103, 104,\n+96 more")
+})
+
+test_that("leaves that differ only in late digits are told apart", {
+  table <- data.frame(x = 1:40, y = 1e9 + rep(1:2, each = 20))
+  expect_true("1000000002" %in% drawn(plot(cart(y ~ x, table)))$text)
+})
+
+test_that("labels stay text", {
+  labels <- c("a[1]^2", "%s (\\)", "it's")
+  table <- data.frame(g = rep(labels, 20), y = rep(labels, 20))
+  expect_true(all(labels %in% drawn(plot(cart(y ~ g, table)))$text))
+})
+
+test_that("text() adds nothing to a picture that already has it all", {
+  fit <- cart(Ozone ~ ., airquality)
+  alone <- drawn(plot(fit, uniform = TRUE, margin = 0.1))
+  expect_identical(drawn({
+    plot(fit, uniform = TRUE, margin = 0.1)
+    text(fit, use.n = TRUE, pretty = 0, xpd = NA, fancy = TRUE)
+  }), alone)
+})
+
+test_that("text() honours its arguments on the same page", {
+  fit <- cart(weight ~ feed, chickwts)
+  before <- drawn(plot(fit))
+  after <- drawn({
+    par(mfrow = c(1, 2))
+    plot(fit)
+    plot(fit)
+    text(fit, all = TRUE, digits = 5, cex = 0.6, minlength = 1)
+    expect_identical(par("mfg"), c(1L, 2L, 1L, 2L))
+  })
+  expect_identical(after$pages, 1L)
+  is_root <- after$text == "261.31"
+  expect_false("261.31" %in% before$text)
+  expect_identical(after$size[is_root], 7)
+  expect_gt(after$x[is_root], 3.5 * 72)
+  expect_true("a, f" %in% after$text)
+})
+
+test_that("uniform = FALSE gives the best split the longest branches", {
+  local_null_device()
+  fit <- cart(Ozone ~ ., airquality, maxdepth = 2)
+  first_step <- function(at) at$y[1L] - at$y[2L]
+  expect_gt(first_step(plot(fit, uniform = FALSE)), first_step(plot(fit)))
+})
+
+test_that("plots leave par() alone and check their arguments", {
+  local_null_device()
+  fit <- cart(Species ~ ., iris)
+  kept <- c("mar", "xpd", "cex", "mfrow")
+  before <- par(kept)
+  plot(fit, cex.main = 2)
+  expect_identical(par(kept), before)
+  expect_error(plot(fit, max_depth = 2), "`max_depth`")
+  expect_error(plot(fit, branch = 2), "`branch`")
+  expect_error(text(fit, use.n = "yes"), "`use.n`")
+})
+
+test_that("rpart's post() writes one page", {
+  skip_if_not_installed("rpart")
+  file <- withr::local_tempfile(fileext = ".ps")
+  rpart::post(cart(Species ~ ., iris), filename = file)
+  expect_length(grep("^%%Page:", readLines(file)), 1L)
+})
+
+test_that("plotcp() labels its axes as rpart's does, for both packages", {
+  skip_if_not_installed("rpart")
+  theirs <- withr::with_seed(1, rpart::rpart(Ozone ~ ., airquality))
+  ours <- withr::with_seed(1, cart(Ozone ~ ., airquality))
+  picture <- drawn(plotcp(ours, upper = "splits"))
+  expect_identical(drawn(plotcp(theirs, upper = "splits")), picture)
+  cp_labels <- function(x) x$text[x$y == x$y[x$text == "Inf"]]
+  expect_identical(cp_labels(picture), cp_labels(drawn(rpart::plotcp(theirs))))
+  expect_true("Mine" %in% drawn(plotcp(ours, main = "Mine", ylim = 0:1))$text)
+  expect_error(plotcp(cart(Ozone ~ ., airquality, xval = 0)), "xval = 0")
+})
