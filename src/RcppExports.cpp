@@ -11,6 +11,31 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// cpp_adtree
+Rcpp::List cpp_adtree(SEXP problem, SEXP control, SEXP execution);
+RcppExport SEXP _coppice_cpp_adtree(SEXP problemSEXP, SEXP controlSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type problem(problemSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type control(controlSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_adtree(problem, control, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_adtree_scores
+Rcpp::NumericVector cpp_adtree_scores(SEXP fit, SEXP table, bool by_rule, SEXP execution);
+RcppExport SEXP _coppice_cpp_adtree_scores(SEXP fitSEXP, SEXP tableSEXP, SEXP by_ruleSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< bool >::type by_rule(by_ruleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_adtree_scores(fit, table, by_rule, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_cart
 Rcpp::List cpp_cart(SEXP input, SEXP response, SEXP control, SEXP execution);
 RcppExport SEXP _coppice_cpp_cart(SEXP inputSEXP, SEXP responseSEXP, SEXP controlSEXP, SEXP executionSEXP) {
@@ -58,6 +83,8 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_coppice_cpp_adtree", (DL_FUNC) &_coppice_cpp_adtree, 3},
+    {"_coppice_cpp_adtree_scores", (DL_FUNC) &_coppice_cpp_adtree_scores, 4},
     {"_coppice_cpp_cart", (DL_FUNC) &_coppice_cpp_cart, 4},
     {"_coppice_cpp_blank_rows", (DL_FUNC) &_coppice_cpp_blank_rows, 1},
     {"_coppice_cpp_route", (DL_FUNC) &_coppice_cpp_route, 3},

@@ -17,6 +17,8 @@ contract_model <- function(name, settings = list(),
 }
 
 contract_models <- list(
+  contract_model("adtree", responses = "two classes",
+                 slow = list(iterations = 10000)),
   contract_model("cart", list(minsplit = 4),
                  slow = list(cp = 0, minsplit = 2, xval = 200))
 )

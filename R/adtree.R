@@ -1,0 +1,181 @@
+#' Alternating decision trees
+#'
+#' Boosts Freund and Mason's alternating tree for two classes. Each iteration
+#' tries every test under every prediction node, and adds the one rule that
+#' lowers the exponential loss most.
+#'
+#' A *splitter node* asks a question and has two *prediction nodes* below it,
+#' each with a value. A prediction node may have any number of splitters, and a
+#' row goes down all of them. Its score is the sum of the values that it
+#' reaches. A positive score means the later of the two classes, whose
+#' probability is `plogis(2 * score)`. A missing value stops a path, so that
+#' neither the rule nor those below it add anything.
+#'
+#' Numbers and ordered factors are cut, and other factors are asked for one
+#' level. As in Weka, a value is half the log of the ratio of the classes'
+#' weights with 1 added to each, and a test that wins again in the same place
+#' adds to its rule's values. Boosting ends early if no test gains.
+#'
+#' @inheritParams cart
+#' @param weights Case weights, which may be a column of `data`. Only their
+#'   ratios matter.
+#' @param ... Must be empty.
+#' @param iterations The number of iterations, up to 10,000, or `"cv"` for the
+#'   fewest with the least cross-validated error.
+#' @param max_iterations,xval With `iterations = "cv"`, the most iterations to
+#'   try, and the number of folds.
+#' @return A list of class `coppice_adtree`, with:
+#'
+#'   * `root`: the value of the root.
+#'   * `iterations`: as given or chosen.
+#'   * `cv_error`: with `"cv"`, the error rate after 0, 1, 2, ... iterations.
+#'
+#'   `coef()` lists its prediction nodes.
+#' @references Freund, Y. and Mason, L. (1999). The alternating decision tree
+#'   learning algorithm. *Proceedings of the 16th International Conference on
+#'   Machine Learning*, 124-133.
+#' @seealso [predict.coppice_adtree()], [print.coppice_adtree()]
+#' @examples
+#' fit <- adtree(factor(am) ~ ., mtcars, iterations = 4)
+#' fit
+#' plot(fit)
+#' predict(fit, mtcars[1:3, ], type = "contributions")
+#'
+#' set.seed(1)
+#' adtree(Ozone > 60 ~ ., airquality, iterations = "cv")$iterations
+#' @export
+adtree <- function(formula, data = NULL, weights = NULL, subset = NULL,
+                   na.action = NULL, ..., iterations = 10L,
+                   max_iterations = 50L, xval = 10L, threads = NULL) {
+  check_dots_empty(...)
+  iterations <- check_iterations(iterations, "cv")
+  if (iterations != "cv" && !(missing(max_iterations) && missing(xval))) {
+    abort_argument("iterations", "must be \"cv\" if `max_iterations` or ",
+                   "`xval` is given.")
+  }
+  max_iterations <- check_count(max_iterations, max = most_iterations)
+  xval <- check_count(xval, min = 2)
+  execution <- new_execution(threads, "Boosting")
+  input <- read_input(formula, data, substitute(weights), substitute(subset),
+                      na.action, parent.frame())
+  y <- class_response(input)
+  pair <- class_pair(y, input)
+  problem <- leaf_problem(input, as_classes(1L + (unclass(y) == pair[2L]),
+                                            c("negative", "positive")))
+  control <- stratified_folds(problem, if (iterations == "cv") xval else 0L)
+  control$iterations <- if (iterations == "cv") max_iterations else iterations
+  control$way <- core_scan_way()
+
+  fields <- cpp_adtree(problem, control, execution)
+
+  fields$cv_error <- if (control$n_folds > 0L) {
+    fields$cv_error / sum(problem$weights %||% length(y))
+  }
+  fields$pair <- pair
+  fields$y <- y
+  fields$scores <- cpp_adtree_scores(fields, input$table, FALSE, execution)
+  new_model(fields, input, match.call(), "adtree", "coppice_adtree", levels(y))
+}
+
+# The classes of negative and of positive scores. A lone class is both.
+class_pair <- function(y, input) {
+  present <- present_classes(y, input$weights)
+  if (length(present) > 2L) {
+    abort_response(input, "has ", length(present), " classes, but an ",
+                   "alternating tree tells only two apart.")
+  }
+  if (nlevels(y) == 2L) 1:2 else range(present)
+}
+
+check_adtree <- function(fit) {
+  check_model(fit, "coppice_adtree", "a tree from `adtree()`", "object")
+  if (length(fit$pair) != 2L || !is.numeric(fit$pair) ||
+        !all(fit$pair %in% seq_along(fit$schema$classes))) {
+    abort_damaged("pair")
+  }
+  fit
+}
+
+score_probabilities <- function(scores, fit) {
+  prob <- matrix(0, length(scores), length(fit$schema$classes))
+  prob[, fit$pair[1L]] <- stats::plogis(-2 * scores)
+  prob[, fit$pair[2L]] <- prob[, fit$pair[2L]] + stats::plogis(2 * scores)
+  prob
+}
+
+#' @export
+score_table.coppice_adtree <- function(fit, table, execution) {
+  scores <- cpp_adtree_scores(check_adtree(fit), table, FALSE, execution)
+  score_probabilities(scores, fit)
+}
+
+#' Predictions of an alternating tree
+#'
+#' @param object A tree from [adtree()].
+#' @param newdata The rows to predict: see [coppice-input]. By default, the
+#'   training rows.
+#' @param type
+#'   * `"class"`: a factor. The default.
+#'   * `"prob"`: a matrix of class probabilities.
+#'   * `"score"`: the sum of the values that the row reaches.
+#'   * `"contributions"`: a matrix with a column for the root and for each rule,
+#'     whose rows sum to the scores. It needs `newdata`.
+#' @inheritParams adtree
+#' @return A value, or a row of a matrix, for each row of the data. `fitted()`
+#'   gives the training rows' classes, and `residuals()` 1 where they are wrong
+#'   and 0 elsewhere.
+#' @examples
+#' fit <- adtree(factor(am) ~ ., mtcars, iterations = 4)
+#' predict(fit, mtcars[1:3, ], type = "score")
+#' predict(fit, mtcars[1:3, ], type = "contributions")
+#' @export
+predict.coppice_adtree <- function(object, newdata = NULL, type = NULL, ...,
+                                   threads = NULL) {
+  check_dots_empty(...)
+  check_adtree(object)
+  type <- check_prediction_type(type, object, c("score", "contributions"))
+  shape <- function(scores) {
+    if (type == "score") {
+      return(scores)
+    }
+    shape_prediction(score_probabilities(scores, object), object, type)
+  }
+  if (is.null(newdata)) {
+    if (type == "contributions") {
+      abort_argument("newdata", "is needed for contributions.")
+    }
+    return(stats::naresid(object$na.action, shape(object$scores)))
+  }
+  table <- read_newdata(object$schema, newdata)$table
+  execution <- new_execution(threads, "Predicting")
+  if (type == "contributions") {
+    rule_contributions(object, table, execution)
+  } else {
+    shape(cpp_adtree_scores(object, table, FALSE, execution))
+  }
+}
+
+rule_contributions <- function(fit, table, execution) {
+  n_rules <- length(fit$rules$parent)
+  if (table$n_rows * (n_rules + 1) > .Machine$integer.max) {
+    abort_argument("newdata", "is too large: the contributions of ",
+                   count_of(n_rules, "rule"), " to ",
+                   count_of(table$n_rows, "row"), " would take over 16 GB.")
+  }
+  parts <- cpp_adtree_scores(fit, table, TRUE, execution)
+  names <- sprintf("(%d) %s", seq_len(n_rules), rule_conditions(fit)[1L, ])
+  matrix(parts, ncol = n_rules + 1L, dimnames = list(NULL, c("(root)", names)))
+}
+
+#' @rdname predict.coppice_adtree
+#' @export
+fitted.coppice_adtree <- function(object, ...) {
+  check_dots_empty(...)
+  predict(object)
+}
+
+#' @rdname predict.coppice_adtree
+#' @export
+residuals.coppice_adtree <- function(object, ...) {
+  as.double(fitted(object, ...) != stats::naresid(object$na.action, object$y))
+}
