@@ -214,6 +214,50 @@ class MisclassificationSweep {
   double unsplit_;
 };
 
+// Pearson's statistic: the Gini gain with each class's indicator scaled by the root of its rarity.
+class ChiSquareSweep {
+ public:
+  explicit ChiSquareSweep(ClassSides sides) : sides_(sides) {}
+
+  void add(const Sample& sample) { move(sides_.slot_of_label[sample.label], sample.weight); }
+  void add(const double* cell) {
+    for (std::size_t k = 0; k < sides_.n_slots; ++k) move(k, cell[k]);
+  }
+  void remove(const double* cell) {
+    for (std::size_t k = 0; k < sides_.n_slots; ++k) move(k, -cell[k]);
+  }
+  double gain() const {
+    const double share = sides_.left_weight / sides_.weight;
+    if (share * (1 - share) <= kLeastWeightShare) return 0;
+    double squares = 0;
+    for (std::size_t k = 0; k < sides_.n_slots; ++k) {
+      squares += Square::of(sides_.left[k] - share * sides_.total[k]) * inverse_total(k);
+    }
+    return squares / (share * (1 - share));
+  }
+  double bound(const double* cell, double before, double after) const {
+    double weight = 0;
+    for (std::size_t k = 0; k < sides_.n_slots; ++k) weight += cell[k];
+    double spread = 0;
+    for (std::size_t k = 0; k < sides_.n_slots; ++k) {
+      spread += cell[k] * (1 - cell[k] / weight) * sides_.weight * inverse_total(k);
+    }
+    return sum_of_squares_bound(std::max(before, after), spread, sides_.left_weight - weight,
+                                weight, sides_.right_weight());
+  }
+
+ private:
+  void move(std::size_t slot, double weight) {
+    sides_.left[slot] += weight;
+    sides_.left_weight += weight;
+  }
+  double inverse_total(std::size_t slot) const {
+    return sides_.total[slot] > kLeastWeightShare * sides_.weight ? 1 / sides_.total[slot] : 0;
+  }
+
+  ClassSides sides_;
+};
+
 template <class ClassSweep>
 class ClassImpurity : public ClassCriterion {
  public:
@@ -225,5 +269,6 @@ class ClassImpurity : public ClassCriterion {
 using Gini = ClassImpurity<GiniSweep>;
 using Entropy = ClassImpurity<EntropySweep>;
 using Misclassification = ClassImpurity<MisclassificationSweep>;
+using ChiSquare = ClassImpurity<ChiSquareSweep>;
 
 }  // namespace coppice

@@ -83,14 +83,15 @@ class CutScan {
     const std::size_t n_observed = node_.samples.size() - missing_.count;
     const bool places = missing_.count > 0 && node_.rules.places_missing;
     const std::size_t n_rows = places ? node_.samples.size() : n_observed;
-    const std::size_t min_rows = node_.rules.min_rows;
-    if (n_observed == 0 || n_rows < 2 * min_rows) return;
+    const std::size_t min_low = std::max(node_.rules.min_rows, best.min_low_rows);
+    const std::size_t min_high = std::max(node_.rules.min_rows, best.min_high_rows);
+    if (n_observed == 0 || n_rows < min_low + min_high) return;
 
     for (MissingSide side = places ? MissingSide::high : MissingSide::none;;) {
       Pass pass{node_.criterion.sweep(places || missing_.count == 0 ? nullptr : missing_.cell),
                 0,
-                min_rows,
-                n_rows - min_rows,
+                min_low,
+                n_rows - min_high,
                 node_.tolerance,
                 best.gain_to_beat};
       if (side == MissingSide::high) pass.most_left = std::min(pass.most_left, n_observed - 1);
@@ -219,6 +220,8 @@ class CutScan {
     // The cuts between ranges give a floor for the best gain, and each range a ceiling for its own.
     double floor = best.gain_to_beat;
     Division unchanged;
+    unchanged.min_low_rows = best.min_low_rows;
+    unchanged.min_high_rows = best.min_high_rows;
     unchanged.gain_to_beat = std::numeric_limits<double>::infinity();
     run_passes(unchanged, [&](Pass& pass) {
       double before = pass.n_left == 0 ? 0 : pass.sweep.gain();

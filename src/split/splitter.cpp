@@ -55,6 +55,8 @@ std::unique_ptr<Splitter> make_splitter(const SplitRules& rules) {
       return splitter_for(Entropy(rules.n_classes), rules);
     case CriterionKind::misclassification:
       return splitter_for(Misclassification(rules.n_classes), rules);
+    case CriterionKind::chi_square:
+      return splitter_for(ChiSquare(rules.n_classes), rules);
   }
   throw std::invalid_argument("Unknown split criterion.");
 }

@@ -16,7 +16,8 @@ enum class CriterionKind : std::uint8_t {
   poisson,
   gini,
   entropy,
-  misclassification
+  misclassification,
+  chi_square
 };
 
 // All ways find the same cut, at different speeds. Tests force each.
@@ -49,6 +50,9 @@ struct Division {
   // For nominal factors: the levels present, low ones first. kMissingRank may be one.
   std::vector<Rank> levels;
   std::size_t n_low_levels = 0;
+  // A caller may ask for more samples on either side of a cut than SplitRules::min_rows.
+  std::size_t min_low_rows = 0;
+  std::size_t min_high_rows = 0;
 };
 
 // Searches for binary splits. Among ties the lowest cut wins, and the column searched first.
