@@ -21,6 +21,18 @@ cpp_route <- function(tree, table, execution) {
     .Call(`_coppice_cpp_route`, tree, table, execution)
 }
 
+cpp_spread <- function(tree, table, wanted, execution) {
+    .Call(`_coppice_cpp_spread`, tree, table, wanted, execution)
+}
+
+cpp_summarise <- function(tree, input, response, execution) {
+    .Call(`_coppice_cpp_summarise`, tree, input, response, execution)
+}
+
+cpp_adjacent <- function(values, above) {
+    .Call(`_coppice_cpp_adjacent`, values, above)
+}
+
 cpp_preorder_shape <- function(n_children) {
     .Call(`_coppice_cpp_preorder_shape`, n_children)
 }

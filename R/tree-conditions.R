@@ -3,17 +3,21 @@
 #   lower, upper  lower <= x < upper, with NA for an open end
 #   margin        see node_table()
 #   levels        for a factor, a list of the codes that can reach the node
+#   inclusive     whether to show them as lower < x <= upper: see shown_cuts()
+#   missing       whether a missing value takes the branch too
+#   only_missing  whether nothing else does
 branch_conditions <- function(nodes, schema) {
-  split <- c(NA, primary_splits(nodes)[nodes$parent])
+  primary <- primary_splits(nodes)
+  split <- c(NA, primary[nodes$parent])
   n_bins <- bin_counts(nodes, schema)
-  # Every bin of the parent's split is paired with every child, and the pairs
-  # in which the bin leads to the child are kept.
-  child <- rep(seq_along(split)[-1L], n_bins[split[-1L]])
-  bin <- sequence(n_bins[split[-1L]])
-  leads <- nodes$branches[first_rows(n_bins)[split[child]] + bin - 1L] ==
-    nodes$branch[child]
-  child <- child[leads]
-  bin <- bin[leads]
+  # Each bin of each primary split, with the child that it leads to.
+  inner <- which(!is.na(primary))
+  parent <- rep(inner, n_bins[primary[inner]])
+  bin <- sequence(n_bins[primary[inner]])
+  branch <- nodes$branches[first_rows(n_bins)[primary[parent]] + bin - 1L]
+  child <- child_rows(nodes, parent[branch > 0L], branch[branch > 0L])
+  bin <- bin[branch > 0L]
+  takes_missing <- nodes$takes_missing %||% logical(length(split))
 
   n_cuts <- nodes$n_cuts[split]
   cut_after <- function(bins) {
@@ -26,10 +30,13 @@ branch_conditions <- function(nodes, schema) {
     lower = cut_after(bin[match(seq_along(split), child)] - 1L),
     upper = cut_after(rev(bin)[match(seq_along(split), rev(child))]),
     margin = nodes$margin[split],
-    levels = vector("list", length(split))
+    levels = vector("list", length(split)),
+    inclusive = split %in% which(as.logical(nodes$inclusive)),
+    missing = takes_missing,
+    only_missing = takes_missing & tabulate(child, length(split)) == 0L
   )
   by_levels <- n_cuts[child] == 0L
-  conditions$levels[unique(child[by_levels])] <-
+  conditions$levels[sort(unique(child[by_levels]))] <-
     split(bin[by_levels], child[by_levels])
   keep_reachable_levels(conditions, nodes$parent)
 }
@@ -42,12 +49,18 @@ keep_reachable_levels <- function(conditions, parent) {
     while (above > 1L && variable[above] != variable[node]) {
       above <- parent[above]
     }
-    if (above > 1L) {
+    if (above > 1L && !conditions$missing[above]) {
       own <- conditions$levels[[node]]
       conditions$levels[[node]] <- own[own %in% conditions$levels[[above]]]
     }
   }
   conditions
+}
+
+# The numbers to write for cuts: the threshold t itself, where x <= t is meant.
+shown_cuts <- function(cuts, inclusive) {
+  rows <- which(inclusive & !is.na(cuts))
+  replace(cuts, rows, cpp_adjacent(cuts[rows], above = FALSE))
 }
 
 plain_signs <- c(below = " < ", from = " >= ", equal = " = ", among = " in ",
@@ -59,19 +72,24 @@ format_conditions <- function(conditions, schema, digits = 7L,
                               signs = plain_signs) {
   variable <- conditions$variable
   name <- schema$names[variable]
+  inclusive <- conditions$inclusive %||% logical(length(variable))
   show <- function(cuts) {
-    format_cuts(cuts, conditions$margin, variable, schema, digits)
+    format_cuts(cuts, conditions$margin, variable, schema, digits, inclusive)
   }
   lower <- show(conditions$lower)
   upper <- show(conditions$upper)
-  text <- ifelse(is.na(lower), paste0(name, signs[["below"]], upper),
-                 paste0(name, signs[["from"]], lower))
+  below <- ifelse(inclusive, " <= ", signs[["below"]])
+  text <- ifelse(is.na(lower), paste0(name, below, upper),
+                 paste0(name, ifelse(inclusive, " > ", signs[["from"]]), lower))
   is_range <- !is.na(lower) & !is.na(upper)
-  text[is_range] <- paste0(lower, " <= ", name, " < ", upper)[is_range]
+  text[is_range] <- paste0(lower, ifelse(inclusive, " < ", " <= "), name, below,
+                           upper)[is_range]
 
   is_logical <- schema$types[variable] %in% "logical" &
     identical(signs, plain_signs)
   text[is_logical] <- paste0(name, " = ", is.na(upper))[is_logical]
+  is_open <- is.na(lower) & is.na(upper)
+  text[is_open] <- paste(name[is_open], "is not missing")
 
   for (j in unique(variable[lengths(conditions$levels) > 0L])) {
     labels <- quote_labels(schema$levels[[j]])
@@ -80,6 +98,9 @@ format_conditions <- function(conditions, schema, digits = 7L,
       format_levels(schema$names[j], labels[codes], signs)
     }, "")
   }
+  text[conditions$missing] <- paste(text[conditions$missing], "or missing")
+  text[conditions$only_missing] <- paste(name[conditions$only_missing],
+                                         "is missing")
   text[is.na(variable)] <- NA
   text
 }
@@ -102,13 +123,20 @@ quote_labels <- function(labels) {
 
 # Cuts in their variable's own terms, with more than `digits` digits where fewer
 # would put a training value on the wrong side.
-format_cuts <- function(cuts, margin, variable, schema, digits) {
+format_cuts <- function(cuts, margin, variable, schema, digits,
+                        inclusive = logical(length(cuts))) {
+  cuts <- shown_cuts(cuts, inclusive)
   text <- rep(NA_character_, length(cuts))
   pending <- which(!is.na(cuts))
   for (shown in seq(min(digits, 17L), 17L)) {
     text[pending] <- sprintf("%.*g", shown, cuts[pending])
-    is_close <- is_within(as.double(text[pending]), cuts[pending],
-                          margin[pending])
+    # A threshold may be a training value, so it is only ever rounded up.
+    low <- pending[inclusive[pending] & as.double(text[pending]) < cuts[pending]]
+    step <- 10^(floor(log10(abs(cuts[low]))) + 1 - shown)
+    text[low] <- sprintf("%.*g", shown, as.double(text[low]) + step)
+    value <- as.double(text[pending])
+    is_close <- is_within(value, cuts[pending], margin[pending]) &
+      (!inclusive[pending] | value >= cuts[pending])
     pending <- pending[!is_close]
   }
   is_timed <- schema$types[variable] %in% c("date", "datetime", "difftime")
@@ -116,8 +144,9 @@ format_cuts <- function(cuts, margin, variable, schema, digits) {
     rows <- which(variable == j & is.finite(cuts))
     text[rows] <- switch(schema$types[j],
       date = format_instants(cuts[rows] * 86400, margin[rows] * 86400, "UTC",
-                             by_day = TRUE),
-      datetime = format_instants(cuts[rows], margin[rows], schema$units[[j]]),
+                             by_day = TRUE, inclusive[rows]),
+      datetime = format_instants(cuts[rows], margin[rows], schema$units[[j]],
+                                 by_day = FALSE, inclusive[rows]),
       difftime = paste(text[rows], schema$units[[j]])
     )
   }
@@ -131,12 +160,13 @@ is_within <- function(shown, cut, margin, may_reach_above = FALSE) {
     may_reach_above & shown > cut & shown - cut <= margin
 }
 
-format_instants <- function(seconds, margin, zone, by_day = FALSE) {
+format_instants <- function(seconds, margin, zone, by_day = FALSE,
+                            inclusive = FALSE) {
   show <- function(x, format) format(.POSIXct(x, zone), format)
   text <- show(seconds, "%Y-%m-%d %H:%M:%OS6")
   rounded_up <- function(step, format, text) {
     rounded <- ceiling(seconds / step) * step
-    ifelse(is_within(rounded, seconds, margin, may_reach_above = TRUE),
+    ifelse(is_within(rounded, seconds, margin, may_reach_above = !inclusive),
            show(rounded, format), text)
   }
   text <- rounded_up(1, "%Y-%m-%d %H:%M:%S", text)

@@ -17,7 +17,69 @@
 # And the splits' pieces, end to end:
 #   cuts            ascending; a value at or above a cut is in the next bin
 #   branches        for each bin or level, its branch, or 0 for none
+#
+# A tree may also have:
+#   risk            for each node, the weight it gets wrong, or its squared error
+#   takes_missing   for each node, whether training rows with a missing value
+#                   took its branch. It is then its parent's `default_branch`,
+#                   and perhaps no bin leads to it.
+#   inclusive       for each split, whether each cut is the double just above a
+#                   threshold t, and so is shown as x <= t. Routing is the same.
+#                   `margin` is then the room above t.
+#   spreads         TRUE if a row that stops at an inner node goes on down every
+#                   branch, in shares that follow the children's `weight`, and
+#                   scores the mean of the leaves that it reaches. `n` then
+#                   counts a row in every node that has a share of it.
 node_table <- function(fit) UseMethod("node_table")
+
+# Most trees simply store theirs.
+#' @export
+node_table.coppice_tree <- function(fit) {
+  nodes <- check_model(fit, name = "object")[["nodes"]]
+  n_nodes <- length(nodes$parent)
+  is_sound <- function(x) is.numeric(x) && length(x) == n_nodes && !anyNA(x)
+  fields <- c("id", "parent", "branch", "depth", "n", "weight", "value")
+  if (!is.list(nodes) || !all(vapply(nodes[fields], is_sound, NA))) {
+    abort_damaged("nodes")
+  }
+  n_classes <- length(fit$schema$classes)
+  if (n_classes > 0L && !(all(nodes$value %in% seq_len(n_classes)) &&
+                            identical(dim(nodes$prob), c(n_nodes, n_classes)))) {
+    abort_damaged("nodes")
+  }
+  nodes
+}
+
+# From what write_tree() and write_summaries() give in the glue. Without
+# `summaries`, the caller adds `n`, `weight`, `value` and the rest.
+new_node_table <- function(tree, summaries = NULL, classes = NULL) {
+  nodes <- c(list(id = seq_along(tree$n_children)),
+             cpp_preorder_shape(tree$n_children),
+             tree[c("n_splits", "default_branch")], tree$splits)
+  if (is.null(summaries)) nodes else with_summaries(nodes, summaries, classes)
+}
+
+with_summaries <- function(nodes, summaries, classes) {
+  fields <- c("n", "weight", "risk", "value")
+  nodes[fields] <- summaries[fields]
+  if (!is.null(classes)) {
+    nodes$value <- nodes$value + 1
+    nodes$prob <- summaries$outputs
+    nodes$counts <- summaries$outputs * summaries$weight
+  }
+  nodes
+}
+
+# A factor or numbers, as read_samples() in the glue wants them.
+core_response <- function(y) {
+  list(values = as.double(unclass(y)) - is.factor(y), n_classes = nlevels(y))
+}
+
+# The row of each child, given the row of its parent and its branch.
+child_rows <- function(nodes, parent, branch) {
+  n_children <- tabulate(nodes$parent, length(nodes$parent))
+  order(nodes$parent)[first_rows(n_children)[parent] + branch]
+}
 
 # The number of entries that each split has in `branches`.
 bin_counts <- function(nodes, schema) {
@@ -41,14 +103,42 @@ node_predictions <- function(nodes, schema) {
 #' @export
 score_table.coppice_tree <- function(fit, table, execution) {
   nodes <- node_table(fit)
-  ends <- cpp_route(nodes, table, execution)
-  if (is.null(nodes$prob)) nodes$value[ends] else nodes$prob[ends, , drop = FALSE]
+  scores_at(nodes, place_rows(nodes, table, execution))
 }
 
 #' @export
 classify_table.coppice_tree <- function(fit, table, execution) {
   nodes <- node_table(fit)
-  as.integer(nodes$value)[cpp_route(nodes, table, execution)]
+  classes_at(nodes, place_rows(nodes, table, execution))
+}
+
+# `ends` is the row of the node table at which each row of `table` ends. The
+# rows in `own` do not score as that node does, but have the rows of `scores`.
+place_rows <- function(nodes, table, execution) {
+  places <- list(ends = cpp_route(nodes, table, execution))
+  if (isTRUE(nodes$spreads)) {
+    places$own <- which(nodes$n_splits[places$ends] > 0L)
+  }
+  if (length(places$own) > 0L) {
+    wanted <- list(rows = places$own, outputs = nodes$prob %||% nodes$value)
+    places$scores <- cpp_spread(nodes, table, wanted, execution)
+  }
+  places
+}
+
+scores_at <- function(nodes, places) {
+  if (is.null(nodes$prob)) {
+    return(replace(nodes$value[places$ends], places$own, places$scores))
+  }
+  scores <- nodes$prob[places$ends, , drop = FALSE]
+  if (length(places$own) > 0L) scores[places$own, ] <- places$scores
+  scores
+}
+
+classes_at <- function(nodes, places) {
+  codes <- as.integer(nodes$value)[places$ends]
+  if (length(places$own) > 0L) codes[places$own] <- most_probable(places$scores)
+  codes
 }
 
 #' The nodes of a tree, as a data frame

@@ -71,6 +71,43 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_spread
+Rcpp::NumericVector cpp_spread(SEXP tree, SEXP table, SEXP wanted, SEXP execution);
+RcppExport SEXP _coppice_cpp_spread(SEXP treeSEXP, SEXP tableSEXP, SEXP wantedSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type tree(treeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type wanted(wantedSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_spread(tree, table, wanted, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_summarise
+Rcpp::List cpp_summarise(SEXP tree, SEXP input, SEXP response, SEXP execution);
+RcppExport SEXP _coppice_cpp_summarise(SEXP treeSEXP, SEXP inputSEXP, SEXP responseSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type tree(treeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type input(inputSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type response(responseSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_summarise(tree, input, response, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_adjacent
+std::vector<double> cpp_adjacent(const std::vector<double>& values, bool above);
+RcppExport SEXP _coppice_cpp_adjacent(SEXP valuesSEXP, SEXP aboveSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< bool >::type above(aboveSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_adjacent(values, above));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_preorder_shape
 Rcpp::List cpp_preorder_shape(const std::vector<int>& n_children);
 RcppExport SEXP _coppice_cpp_preorder_shape(SEXP n_childrenSEXP) {
@@ -88,6 +125,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_coppice_cpp_cart", (DL_FUNC) &_coppice_cpp_cart, 4},
     {"_coppice_cpp_blank_rows", (DL_FUNC) &_coppice_cpp_blank_rows, 1},
     {"_coppice_cpp_route", (DL_FUNC) &_coppice_cpp_route, 3},
+    {"_coppice_cpp_spread", (DL_FUNC) &_coppice_cpp_spread, 4},
+    {"_coppice_cpp_summarise", (DL_FUNC) &_coppice_cpp_summarise, 4},
+    {"_coppice_cpp_adjacent", (DL_FUNC) &_coppice_cpp_adjacent, 2},
     {"_coppice_cpp_preorder_shape", (DL_FUNC) &_coppice_cpp_preorder_shape, 1},
     {NULL, NULL, 0}
 };

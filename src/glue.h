@@ -9,6 +9,7 @@
 #include "data/table.h"
 #include "support/span.h"
 #include "support/tasks.h"
+#include "tree/summaries.h"
 #include "tree/tree.h"
 
 namespace coppice::glue {
@@ -59,5 +60,23 @@ struct OrderedTree {
   std::vector<NodeId> order;
 };
 OrderedTree read_tree(SEXP tree, const Table& table);
+
+// The shape and splits of the nodes in `order`, which is tree.preorder(), and their summaries.
+// new_node_table() in R makes a node table of the two.
+Rcpp::List write_tree(const Tree& tree, const std::vector<NodeId>& order);
+Rcpp::List write_summaries(const NodeSummaries& summaries, const std::vector<NodeId>& order);
+
+// The fields of the node table that describe splits.
+Rcpp::List write_split_fields(const std::vector<const Split*>& splits);
+
+// Every row that has weight, with a response as core_response() makes it in R.
+struct TrainingSamples {
+  std::vector<Sample> samples;
+  std::size_t n_classes;  // 0 for numbers
+};
+TrainingSamples read_samples(SEXP input, SEXP response, std::size_t n_rows);
+
+// A matrix whose rows lie end to end in `values`.
+Rcpp::NumericVector write_rows(const std::vector<double>& values, std::size_t n_columns);
 
 }  // namespace coppice::glue

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "glue.h"
+#include "tree/partition.h"
 
 namespace coppice::glue {
 namespace {
@@ -82,6 +83,78 @@ OrderedTree read_tree(SEXP tree, const Table& table) {
   return result;
 }
 
+Rcpp::List write_split_fields(const std::vector<const Split*>& splits) {
+  std::vector<double> cuts;
+  std::vector<int> branches;
+  for (const Split* split : splits) {
+    cuts.insert(cuts.end(), split->cuts.begin(), split->cuts.end());
+    for (const Branch branch : split->branches) branches.push_back(branch + 1);
+  }
+  using Rcpp::Named;
+  return Rcpp::List::create(
+      Named("variable") = each<int>(splits, [](const Split* x) { return x->variable + 1; }),
+      Named("n_cuts") = each<int>(splits, [](const Split* x) { return x->cuts.size(); }),
+      Named("margin") = each<double>(splits, [](const Split* x) { return x->margin; }),
+      Named("inclusive") = each<bool>(splits, [](const Split* x) { return x->is_inclusive; }),
+      Named("cuts") = cuts, Named("branches") = branches);
+}
+
+Rcpp::List write_tree(const Tree& tree, const std::vector<NodeId>& order) {
+  std::vector<const Split*> splits;
+  for (const NodeId id : order) {
+    for (const Split& split : tree[id].splits) splits.push_back(&split);
+  }
+  using Rcpp::Named;
+  return Rcpp::List::create(
+      Named("n_children") = each<int>(order, [&](NodeId id) { return tree[id].n_children; }),
+      Named("n_splits") = each<int>(order, [&](NodeId id) { return tree[id].splits.size(); }),
+      Named("default_branch") =
+          each<int>(order, [&](NodeId id) { return tree[id].default_branch + 1; }),
+      Named("splits") = write_split_fields(splits));
+}
+
+Rcpp::List write_summaries(const NodeSummaries& summaries, const std::vector<NodeId>& order) {
+  std::vector<double> outputs;
+  for (const NodeId id : order) {
+    const Span<const double> own = summaries.outputs(id);
+    outputs.insert(outputs.end(), own.begin(), own.end());
+  }
+  using Rcpp::Named;
+  return Rcpp::List::create(
+      Named("n") = each<int>(order, [&](NodeId id) { return summaries[id].n_samples; }),
+      Named("weight") = each<double>(order, [&](NodeId id) { return summaries[id].weight; }),
+      Named("risk") = each<double>(order, [&](NodeId id) { return summaries[id].risk; }),
+      Named("value") = each<double>(order, [&](NodeId id) { return summaries[id].value; }),
+      Named("outputs") = write_rows(outputs, summaries.n_outputs()));
+}
+
+Rcpp::NumericVector write_rows(const std::vector<double>& values, std::size_t n_columns) {
+  const std::size_t n_rows = values.size() / n_columns;
+  Rcpp::NumericVector matrix(Rcpp::no_init(static_cast<R_xlen_t>(values.size())));
+  double* cell = matrix.begin();
+  for (std::size_t j = 0; j < n_columns; ++j) {
+    for (std::size_t i = 0; i < n_rows; ++i) *cell++ = values[i * n_columns + j];
+  }
+  matrix.attr("dim") = std::vector<int>{static_cast<int>(n_rows), static_cast<int>(n_columns)};
+  return matrix;
+}
+
+TrainingSamples read_samples(SEXP input, SEXP response, std::size_t n_rows) {
+  const Weights weights = read_weights(input, n_rows);
+  const Span<const double> values = reals(response, "values", n_rows);
+  TrainingSamples result{{}, count(response, "n_classes")};
+  const auto n_classes = static_cast<double>(result.n_classes);
+  result.samples.reserve(n_rows);
+  for (Row row = 0; row < n_rows; ++row) {
+    const double value = values[row];
+    require(n_classes == 0 || (value >= 0 && value < n_classes), "values");
+    const auto label = static_cast<std::uint32_t>(n_classes == 0 ? 0 : value);
+    if (weights[row] > 0) result.samples.push_back({row, label, weights[row], value});
+  }
+  require(!result.samples.empty(), "weights");
+  return result;
+}
+
 }  // namespace coppice::glue
 
 // The row of the node table at which each row of the data ends.
@@ -103,6 +176,62 @@ Rcpp::IntegerVector cpp_route(SEXP tree, SEXP table, SEXP execution) {
                }
              });
   return result;
+}
+
+// For each of `rows`, the mean of `outputs` (a row for each node) over the nodes that it is spread
+// to.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_spread(SEXP tree, SEXP table, SEXP wanted, SEXP execution) {
+  using namespace coppice;
+  const Table predictors = glue::read_table(table);
+  const glue::OrderedTree ordered = glue::read_tree(tree, predictors);
+  const std::size_t n_nodes = ordered.order.size();
+  const std::vector<Row> rows = glue::indices(wanted, "rows", predictors.n_rows);
+  const Span<const double> outputs = glue::reals(wanted, "outputs");
+  const std::size_t width = outputs.size() / n_nodes;
+  glue::require(width > 0 && outputs.size() == width * n_nodes, "outputs");
+  const Span<const double> listed_weights = glue::reals(tree, "weight", n_nodes);
+  std::vector<double> weights(n_nodes);
+  std::vector<std::size_t> position(n_nodes);
+  for (std::size_t i = 0; i < n_nodes; ++i) {
+    weights[ordered.order[i]] = listed_weights[i];
+    position[ordered.order[i]] = i;
+  }
+  std::vector<double> means(rows.size() * width);
+  const Execution how = glue::read_execution(execution);
+  run_blocks(how.sized_for(static_cast<double>(rows.size() * n_nodes)), rows.size(), 256,
+             [&](std::size_t first, std::size_t end, Worker& worker) {
+               Spreader spreader(ordered.tree, weights);
+               for (std::size_t i = first; i < end; ++i) {
+                 spreader.spread(predictors, rows[i], [&](NodeId id, double share) {
+                   for (std::size_t k = 0; k < width; ++k) {
+                     means[i * width + k] += share * outputs[k * n_nodes + position[id]];
+                   }
+                   worker.checkpoint(width);
+                 });
+               }
+             });
+  return glue::write_rows(means, width);
+}
+
+// The summaries of a tree's nodes, from these training rows.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_summarise(SEXP tree, SEXP input, SEXP response, SEXP execution) {
+  using namespace coppice;
+  const Table table = glue::read_table(glue::field(input, "table"));
+  const glue::OrderedTree ordered = glue::read_tree(tree, table);
+  glue::TrainingSamples training = glue::read_samples(input, response, table.n_rows);
+  NodeSummaries summaries(training.n_classes);
+  run_tasks(glue::read_execution(execution), 1, [&](std::size_t /*task*/, Worker& worker) {
+    summaries.fill(ordered.tree, table, training.samples, worker);
+  });
+  return glue::write_summaries(summaries, ordered.order);
+}
+
+// The doubles just above, or just below, these: see `inclusive` in R/tree-table.R.
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_adjacent(const std::vector<double>& values, bool above) {
+  return coppice::glue::each<double>(values, above ? coppice::cut_above : coppice::threshold_below);
 }
 
 // The parent (0 for the root), branch and depth of each node of a tree listed in preorder.

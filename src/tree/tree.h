@@ -17,6 +17,10 @@ using NodeId = std::uint32_t;
 using Branch = std::int32_t;
 inline constexpr Branch kNoBranch = -1;
 
+// The cut that keeps `threshold` in the lower bin, so that routing needs only one comparison.
+inline double cut_above(double threshold) { return std::nextafter(threshold, HUGE_VAL); }
+inline double threshold_below(double cut) { return std::nextafter(cut, -HUGE_VAL); }
+
 // Puts a value in a bin, and sends each bin down a branch. With `cuts`, which ascend, the bin is
 // the number of cuts that are at most the value. Without, it is the factor's level.
 struct Split {
@@ -25,6 +29,8 @@ struct Split {
   std::vector<Branch> branches;
   // A cut may be rounded by less than this, for display, and still divide the node's rows alike.
   double margin = 0;
+  // Whether each cut was made by cut_above(t), and is to be shown as x <= t.
+  bool is_inclusive = false;
 
   Branch branch_for(double value) const {
     if (std::isnan(value)) return kNoBranch;
@@ -39,7 +45,8 @@ struct Node {
   std::uint32_t n_children = 0;
   // The primary split, then its surrogates.
   std::vector<Split> splits;
-  // For a row that no split can place. With kNoBranch, the row stops at this node.
+  // For a row that no split can place. With kNoBranch, the row stops at this node, or in some
+  // methods is spread over the children: see partition.h.
   Branch default_branch = kNoBranch;
 
   bool is_leaf() const { return n_children == 0; }
@@ -80,8 +87,8 @@ class Tree {
 
   // Calls visit(node) for each node on a row's path, and returns the last.
   template <class Visit>
-  NodeId route(const Table& table, std::size_t row, Visit visit) const {
-    for (NodeId id = 0;;) {
+  NodeId route(const Table& table, std::size_t row, Visit visit, NodeId top = 0) const {
+    for (NodeId id = top;;) {
       visit(id);
       const Node& node = nodes_[id];
       const Branch branch = node.is_leaf() ? kNoBranch : node.branch_for(table, row);
@@ -90,9 +97,12 @@ class Tree {
     }
   }
 
-  NodeId route(const Table& table, std::size_t row) const {
-    return route(table, row, [](NodeId) {});
+  NodeId route_from(NodeId top, const Table& table, std::size_t row) const {
+    const auto pass = [](NodeId) {};
+    return route(table, row, pass, top);
   }
+
+  NodeId route(const Table& table, std::size_t row) const { return route_from(0, table, row); }
 
  private:
   std::vector<Node> nodes_;

@@ -1,0 +1,98 @@
+# predict(), fitted() and residuals() for any tree that stores its node table.
+
+# A model from a node table and the response `y`. If its rows do not score as
+# their leaves do, say so with `own_scores`, and give the class a score_table()
+# method and, for classes, a classify_table() method. `title` heads its print.
+new_tree_model <- function(fields, input, y, call, name, class, title,
+                           execution, own_scores = FALSE) {
+  fields$title <- title
+  fit <- new_model(fields, input, call, name, c(class, "coppice_tree"),
+                   levels(y))
+  keep_training(fit, input, y, execution, own_scores)
+}
+
+# All that fitted(), residuals() and summary() need of the training rows.
+keep_training <- function(fit, input, y, execution, own_scores = FALSE) {
+  training <- place_rows(fit$nodes, input$table, execution)
+  if (own_scores) {
+    training$own <- seq_len(input$table$n_rows)
+    training$scores <- score_table(fit, input$table, execution)
+  }
+  training$y <- c(unclass(y), use.names = FALSE)
+  fit$training <- training
+  fit
+}
+
+#' Predictions and residuals of a single tree
+#'
+#' These serve every tree but those of [cart()], which follow rpart.
+#'
+#' @param object A tree, such as one from `c45()`.
+#' @param newdata The rows to predict: see [coppice-input]. By default, the
+#'   training rows.
+#' @param type `"response"` for numbers; `"class"` (the default) or `"prob"` for
+#'   classes; or `"node"`, the number in [tree_nodes()] of the row's leaf. A row
+#'   that a missing value spreads over several leaves gets the number of the
+#'   node at which it is first divided.
+#' @param ... Must be empty.
+#' @inheritParams cart
+#' @return A value, or a row of a matrix of probabilities, for each row of the
+#'   data. The residual of a class is 1 if it is predicted wrongly, and else 0.
+#' @export
+predict.coppice_tree <- function(object, newdata = NULL, type = NULL, ...,
+                                 threads = NULL) {
+  check_dots_empty(...)
+  check_model(object)
+  type <- check_prediction_type(type, object, "node")
+  if (is.null(newdata)) {
+    return(stats::naresid(object$na.action, predict_training(object, type)))
+  }
+  table <- read_newdata(object$schema, newdata)$table
+  execution <- new_execution(threads, "Predicting")
+  switch(type,
+    node = {
+      nodes <- node_table(object)
+      nodes$id[cpp_route(nodes, table, execution)]
+    },
+    class = as_classes(classify_table(object, table, execution),
+                       object$schema$classes),
+    shape_prediction(score_table(object, table, execution), object, type)
+  )
+}
+
+predict_training <- function(fit, type = check_prediction_type(NULL, fit)) {
+  nodes <- node_table(fit)
+  training <- fit[["training"]]
+  if (is.null(training)) {
+    abort_argument("newdata", "is needed: this tree keeps no training rows.")
+  }
+  if (!all(training$ends %in% seq_along(nodes$id))) abort_damaged("training")
+  switch(type,
+    node = nodes$id[training$ends],
+    class = as_classes(classes_at(nodes, training), fit$schema$classes),
+    shape_prediction(scores_at(nodes, training), fit, type)
+  )
+}
+
+#' @rdname predict.coppice_tree
+#' @export
+fitted.coppice_tree <- function(object, ...) {
+  check_dots_empty(...)
+  predict.coppice_tree(object)
+}
+
+#' @rdname predict.coppice_tree
+#' @export
+residuals.coppice_tree <- function(object, ...) {
+  check_dots_empty(...)
+  stats::naresid(object$na.action, training_residuals(object))
+}
+
+training_residuals <- function(fit) {
+  predicted <- predict_training(fit)
+  if (is.factor(predicted)) {
+    as.double(fit$training$y != as.integer(predicted))
+  } else {
+    fit$training$y - predicted
+  }
+}

@@ -1,0 +1,111 @@
+# print() and summary() for any tree that stores its node table.
+
+#' Print a single tree
+#'
+#' `print()` lists the nodes. After each leaf's prediction stand the weight of
+#' its training rows and, for classes, the part of that weight which it gets
+#' wrong. `summary()` gives the tree's size, the variables that it splits on
+#' and its fit to the training rows, counting each row once. That fit flatters
+#' the tree.
+#'
+#' @param x,object A tree, such as one from `c45()`.
+#' @param digits Significant digits. A cut gets more if it needs them.
+#' @param ... Ignored by `print()`, and must be empty for `summary()`.
+#' @return `print()` returns the tree invisibly. `summary()` returns a list with
+#'   `n_nodes`, `n_leaves`, `depth`, `splits` (a count for each variable) and
+#'   either `confusion` and `accuracy` or `rmse`.
+#' @export
+print.coppice_tree <- function(x, digits = 4L, ...) {
+  digits <- check_count(digits, 1, 22)
+  nodes <- node_table(x)
+  conditions <- format_conditions(branch_conditions(nodes, x$schema), x$schema,
+                                  max(digits, 7L))
+  is_leaf <- nodes$n_splits == 0L
+  writeLines(c(
+    describe_tree(x, nodes), "",
+    paste0(format(nodes$id), ") ",
+           strrep("|  ", pmin(pmax(nodes$depth - 1L, 0L), deepest_indent)),
+           c("root", conditions[-1L]),
+           ifelse(is_leaf, paste0(": ", leaf_labels(x, nodes, digits)), ""))
+  ))
+  invisible(x)
+}
+
+describe_tree <- function(fit, nodes) {
+  c(fit[["title"]] %||% "Decision tree",
+    paste0(describe_rows(fit), ", ", count_of(length(nodes$id), "node"), ", ",
+           count_of(sum(nodes$n_splits == 0L), "leaf", "leaves")))
+}
+
+# What print() writes for each node, were it a leaf.
+leaf_labels <- function(fit, nodes, digits) UseMethod("leaf_labels")
+
+#' @export
+leaf_labels.default <- function(fit, nodes, digits) {
+  weight <- format_weights(nodes$weight)
+  if (is.null(fit$schema$classes)) {
+    return(paste0(format_means(nodes$value, digits), " (", weight, ")"))
+  }
+  if (!is.null(nodes$counts)) {
+    right <- nodes$counts[cbind(seq_along(weight), nodes$value)]
+    wrong <- format_weights(pmax(rowSums(nodes$counts) - right, 0))
+    weight <- ifelse(wrong == "0", weight, paste0(weight, "/", wrong))
+  }
+  paste0(quote_labels(fit$schema$classes)[nodes$value], " (", weight, ")")
+}
+
+format_weights <- function(x) sprintf("%.15g", round(x, 2L))
+
+# With `digits` digits in which they differ, however large their common part.
+format_means <- function(x, digits) {
+  spread <- diff(range(x))
+  shared <- if (spread > 0) max(0, floor(log10(max(abs(x)) / spread))) else 0
+  sprintf("%.*g", min(digits + as.integer(shared), 17L), x)
+}
+
+#' @rdname print.coppice_tree
+#' @export
+summary.coppice_tree <- function(object, ...) {
+  check_dots_empty(...)
+  nodes <- node_table(object)
+  schema <- object$schema
+  splits <- tabulate(nodes$variable[primary_splits(nodes)], length(schema$names))
+  names(splits) <- schema$names
+  result <- list(
+    heading = describe_tree(object, nodes), n_nodes = length(nodes$id),
+    n_leaves = sum(nodes$n_splits == 0L), depth = max(nodes$depth),
+    splits = sort(splits[splits > 0L], decreasing = TRUE)
+  )
+  if (!is.null(object[["training"]])) {
+    residuals <- training_residuals(object)
+    if (is.null(schema$classes)) {
+      result$rmse <- sqrt(mean(residuals^2))
+    } else {
+      result$accuracy <- 1 - mean(residuals)
+      result$confusion <- table(
+        observed = as_classes(object$training$y, schema$classes),
+        predicted = predict_training(object)
+      )
+    }
+  }
+  structure(result, class = "coppice_tree_summary")
+}
+
+#' @export
+print.coppice_tree_summary <- function(x, digits = 4L, ...) {
+  writeLines(c(x$heading, paste("Depth:", x$depth)))
+  if (length(x$splits) > 0L) {
+    writeLines(c("", "Splits on each variable:"))
+    print(x$splits)
+  }
+  if (!is.null(x$rmse)) {
+    writeLines(c("", paste("Root mean squared error on the training rows:",
+                           format(x$rmse, digits = digits))))
+  }
+  if (!is.null(x$confusion)) {
+    writeLines(c("", paste("Accuracy on the training rows:",
+                           format(x$accuracy, digits = digits))))
+    print(x$confusion)
+  }
+  invisible(x)
+}

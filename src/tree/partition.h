@@ -1,0 +1,133 @@
+// Divides rows among any number of children. A row that a node cannot place goes down every branch
+// with a share of its weight, as in C4.5 (Quinlan, 1993).
+#pragma once
+
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+#include "data/sample.h"
+#include "support/tasks.h"
+#include "tree/grow.h"
+#include "tree/tree.h"
+
+namespace coppice {
+
+// The samples of one node: a range of its parent's or, if some are fractions, a copy of its own.
+class Portion {
+ public:
+  Portion() = default;
+  explicit Portion(Span<Sample> borrowed) : borrowed_(borrowed) {}
+  explicit Portion(std::vector<Sample> own) : own_(std::move(own)) {}
+
+  Span<Sample> samples() { return own_.empty() ? borrowed_ : Span<Sample>(own_); }
+
+ private:
+  Span<Sample> borrowed_;
+  std::vector<Sample> own_;
+};
+
+struct PartitionScratch {
+  Scratch<Sample> samples;
+  Scratch<std::uint32_t> parts;
+};
+
+class Partition {
+ public:
+  Partition() = default;
+  // Reorders `samples`, which must outlast the partition and its portions. The children's shares
+  // follow the weight that each is given here.
+  Partition(const Node& node, const Table& table, Span<Sample> samples, PartitionScratch& scratch);
+
+  // Makes the shares follow these weights instead, such as those of the training rows.
+  template <class WeightOf>
+  void set_weights(WeightOf weight_of) {
+    placed_weight_ = 0;
+    for (std::size_t i = 0; i + 1 < parts_.size(); ++i) {
+      placed_weight_ += parts_[i].weight = weight_of(i);
+    }
+  }
+
+  // With its share of the rows that were not placed, or without.
+  Portion child(std::size_t branch) const;
+  Span<Sample> placed(std::size_t branch) const;
+
+ private:
+  struct Part {
+    std::size_t end = 0;
+    double weight = 0;
+  };
+
+  Span<Sample> samples_;
+  std::vector<Part> parts_;  // one for each child, then the rows that were not placed
+  double placed_weight_ = 0;
+};
+
+// A node on the way down, with its samples.
+struct Arrival {
+  NodeId id;
+  Portion portion;
+  Partition partition;
+};
+
+// Sends samples down from the node `top`, and calls visit(id, samples) for each node in preorder.
+// It goes below a node only if that returns true. Unless `spreads`, unplaced rows stop.
+template <class Visitor>
+void send_down(const Tree& tree, NodeId top, const Table& table, Span<Sample> samples,
+               PartitionScratch& scratch, Visitor visit, bool spreads = true) {
+  struct Walk {
+    const Tree& tree;
+    const Table& table;
+    PartitionScratch& scratch;
+    Visitor& visit;
+    bool spreads;
+
+    std::uint32_t split(Arrival& at) {
+      if (!visit(at.id, Samples(at.portion.samples())) || tree[at.id].is_leaf()) return 0;
+      at.partition = Partition(tree[at.id], table, at.portion.samples(), scratch);
+      return tree[at.id].n_children;
+    }
+    Arrival child(const Arrival& parent, std::uint32_t branch) const {
+      return {tree[parent.id].first_child + branch,
+              spreads ? parent.partition.child(branch) : Portion(parent.partition.placed(branch)),
+              {}};
+    }
+    void finish(const Arrival& /*at*/) const {}
+  } walk{tree, table, scratch, visit, spreads};
+  grow(walk, Arrival{top, Portion(samples), {}});
+}
+
+// Spreads single rows over a grown tree, by the training weight of each node.
+class Spreader {
+ public:
+  Spreader(const Tree& tree, Span<const double> weights) : tree_(tree), weights_(weights) {}
+
+  // Calls reach(leaf, share) for each leaf that gets some of the row. The shares sum to 1.
+  template <class Reach>
+  void spread(const Table& table, std::size_t row, Reach reach) {
+    pending_.assign(1, {0, 1.0});
+    while (!pending_.empty()) {
+      const auto [top, share] = pending_.back();
+      pending_.pop_back();
+      const NodeId id = tree_.route_from(top, table, row);
+      const NodeId first = tree_[id].first_child;
+      const NodeId end = first + tree_[id].n_children;
+      double total = 0;
+      for (NodeId child = first; child < end; ++child) total += weights_[child];
+      if (!(total > 0)) {
+        reach(id, share);
+        continue;
+      }
+      for (NodeId child = first; child < end; ++child) {
+        if (weights_[child] > 0) pending_.emplace_back(child, share * (weights_[child] / total));
+      }
+    }
+  }
+
+ private:
+  const Tree& tree_;
+  Span<const double> weights_;
+  std::vector<std::pair<NodeId, double>> pending_;
+};
+
+}  // namespace coppice
