@@ -15,7 +15,8 @@ real_table <- function(name, package, response) {
   found <- new.env()
   utils::data(list = name, package = package, envir = found)
   table <- as.data.frame(found[[name]])
-  names(table)[names(table) == response] <- "y"
+  names(table) <- replace(sub("^y$", "y_", names(table)),
+                          names(table) == response, "y")
   table
 }
 

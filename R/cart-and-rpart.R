@@ -1,0 +1,44 @@
+#' How `cart()` differs from rpart
+#'
+#' [cart()] gives rpart's tree, cp table, competitors, surrogates, importance
+#' and predictions, and after the same `set.seed()` its cross-validated errors.
+#' The exceptions are on this page, and no setting turns them off.
+#'
+#' @section Ties:
+#' rpart leaves exact ties to rounding error. `cart()` takes improvements that
+#' are equal to about 11 digits as tied, and chooses the earliest variable and
+#' the lowest cut. Likewise, complexities that differ only by rounding share a
+#' row of the cp table, and a split that saves nothing but rounding error is
+#' dropped even at `cp = 0`.
+#'
+#' @section Where rpart is wrong:
+#' * Cross-validation uses a loss matrix the right way round. rpart transposes
+#'   it, and so may choose the wrong subtree.
+#' * A factor that mimics the primary split perfectly, or in all rows but one,
+#'   is a surrogate. rpart drops it, so importance may differ.
+#' * Rows that stop at an inner node count towards the risk there. In rpart they
+#'   vanish, which flatters the split.
+#' * Fitting, cross-validation and prediction route a row by one rule, also with
+#'   `usesurrogate` below 2 or `maxsurrogate = 0`. A level that a split has not
+#'   seen counts as missing. The majority is the side that had more weight among
+#'   the rows with the primary variable, and on a tie the row stops.
+#' * An ordered level that falls on a cut always goes with the lower levels.
+#' * `Inf` is the largest number, in fitting as in prediction.
+#' * Adjacent doubles can be split.
+#' * With three or more classes, all subsets of a factor are tried if the node
+#'   has up to 16 of its levels. With more, the levels are ordered by the first
+#'   principal component of their class shares, and the best cut of that order
+#'   is improved one level at a time. rpart's time doubles with each level.
+#' * One class, unused classes, `minbucket = 0` and any fold labels work.
+#' * Pearson and deviance residuals of rates are scaled by the expected count.
+#' * Printed cuts have the digits that they need, and a branch lists only the
+#'   levels that can reach it.
+#'
+#' @section Not taken over:
+#' `method` cannot be a list of the user's own functions. Settings that are out
+#' of range, unknown, or given both in `control` and beside it with different
+#' values are errors. Named priors and costs are matched by name. A fit with
+#' more than 500 predictors has no `terms`, whose size grows with their square.
+#'
+#' @name cart-and-rpart
+NULL
