@@ -88,19 +88,14 @@ Fit fit(const Problem& problem, Span<const std::uint32_t> fold_of_row, std::size
         const Execution& execution) {
   const Execution sized = execution.sized_for(
       static_cast<double>(problem.table.n_rows * problem.ranks.size()) * (n_folds + 2.0));
-  std::vector<std::unique_ptr<Grower>> growers(sized.threads);
-  const auto grower_of = [&](const Worker& worker) -> Grower& {
-    std::unique_ptr<Grower>& grower = growers[worker.index()];
-    if (!grower) grower = std::make_unique<Grower>(problem);
-    return *grower;
-  };
+  PerWorker<Grower> growers(sized);
 
   Fit result;
   std::vector<Sample> samples = all_samples(problem);
   const double least_complexity = problem.control.cp * root_risk(problem, samples);
   std::vector<Fold> folds(n_folds);
   run_tasks(sized, n_folds + 1, [&](std::size_t task, Worker& worker) {
-    Grower& grower = grower_of(worker);
+    Grower& grower = growers.of(worker, problem);
     if (task == 0) {
       result.grown = grower.grow(std::move(samples), {}, least_complexity, worker);
     } else {
@@ -117,9 +112,9 @@ Fit fit(const Problem& problem, Span<const std::uint32_t> fold_of_row, std::size
     const NodeId id = nodes[task / 2];
     if (tree[id].is_leaf()) return;
     if (task % 2 == 0) {
-      list_competitors(result, id, grower_of(worker), worker);
+      list_competitors(result, id, growers.of(worker, problem), worker);
     } else {
-      list_surrogates(problem, result.grown, id, grower_of(worker), worker);
+      list_surrogates(problem, result.grown, id, growers.of(worker, problem), worker);
     }
   });
 

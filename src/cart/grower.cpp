@@ -114,71 +114,85 @@ class Grower::Method {
 
   // Leaves the node's samples in the order left, right, stopped, and starts its children.
   void divide_rows(Shoot& shoot) {
+    const NodeId left = grown_.tree.add_children(shoot.id, 2);
     Node& node = grown_.tree[shoot.id];
     const std::size_t first = grown_.records[shoot.id].first_sample;
     const Span<Sample> samples(&grown_.samples[first], grown_.records[shoot.id].n_samples);
-    const bool all_placed = plan_for_missing(shoot, samples);
+    const bool all_placed = grown_.records[shoot.id].primary_count == samples.size();
+    if (!all_placed || !places_all(node.splits[0], shoot.held_out)) add_surrogates(shoot.id);
+    if (!all_placed) set_default_branch(node, observed_weights(node.splits[0], samples));
 
-    const auto move_forward = [&](Span<Sample> part, Branch branch) {
-      return partition_samples(part, grower_.spare_samples_, [&](const Sample& sample) {
-        return node.branch_for(problem_.table, sample.row) == branch;
-      });
-    };
-    const std::size_t n_left = move_forward(samples, kLeft);
-    const std::size_t n_right =
-        all_placed ? samples.size() - n_left : move_forward(samples.from(n_left), kRight);
-
-    const double prediction = grown_.outputs_of(shoot.id)[0];
-    for (const Sample& sample : samples.from(n_left + n_right)) {
-      const double weight = grown_.response->risk_weight(sample.row);
-      if (weight == 0) continue;
-      grown_.costs[shoot.id].stopped_risk += weight * grown_.response->loss(sample.row, prediction);
-    }
-
-    Span<Row> rest = shoot.held_out;
-    for (const Branch branch : {kLeft, kRight}) {
-      const auto goes = [&](Row row) { return node.branch_for(problem_.table, row) == branch; };
-      const std::size_t n_going = std::partition(rest.begin(), rest.end(), goes) - rest.begin();
-      shoot.held_out_of_child[branch] = rest.first(n_going);
-      rest = rest.from(n_going);
-    }
-
-    const NodeId left = grown_.tree.add_children(shoot.id, 2);
+    const auto [n_left, n_right] = divide(node, samples, grower_.spare_samples_, all_placed,
+                                          [](const Sample& sample) { return sample.row; });
     start_node(left, first, n_left);
     start_node(left + 1, first + n_left, n_right);
+    if (all_placed) {
+      set_default_branch(node, {grown_.records[left].weight, grown_.records[left + 1].weight});
+    }
+    count_stopped_risk(shoot.id, samples.from(n_left + n_right));
+
+    const auto [held_left, held_right] =
+        divide(node, shoot.held_out, grower_.spare_rows_, false, [](Row row) { return row; });
+    shoot.held_out_of_child[kLeft] = shoot.held_out.first(held_left);
+    shoot.held_out_of_child[kRight] = shoot.held_out.slice(held_left, held_right);
   }
 
-  // Gives the node its default branch and, if a row at hand needs them, its surrogates. Returns
-  // whether every sample is sure to go to a child.
-  bool plan_for_missing(const Shoot& shoot, Samples samples) {
-    Node& node = grown_.tree[shoot.id];
-    const Split& primary = node.splits[0];
-    const Column& x = problem_.table.columns[primary.variable];
-    double weights[2] = {0, 0};
-    bool all_placed = true;
+  // Returns how many go left, and how many right.
+  template <class Item, class RowOf>
+  std::pair<std::size_t, std::size_t> divide(const Node& node, Span<Item> items,
+                                             Scratch<Item>& spare, bool all_placed,
+                                             RowOf row_of) const {
+    const auto move_forward = [&](Span<Item> part, Branch branch) {
+      return partition_samples(part, spare, [&](const Item& item) {
+        return node.branch_for(problem_.table, row_of(item)) == branch;
+      });
+    };
+    const std::size_t n_left = move_forward(items, kLeft);
+    const bool none_stop = all_placed || node.default_branch != kNoBranch;
+    return {n_left, none_stop ? items.size() - n_left : move_forward(items.from(n_left), kRight)};
+  }
+
+  bool places_all(const Split& split, Span<const Row> rows) const {
+    const RankedColumn& column = problem_.ranks[split.variable];
+    if (!column.has_missing && !column.is_nominal) return true;
+    const Column& x = problem_.table.columns[split.variable];
+    return std::all_of(rows.begin(), rows.end(),
+                       [&](Row row) { return split.branch_for(x[row]) != kNoBranch; });
+  }
+
+  void add_surrogates(NodeId id) {
+    if (problem_.control.missing_rule == MissingRule::stop) return;
+    std::vector<Split>& splits = grown_.tree[id].splits;
+    NodeRecord& record = grown_.records[id];
+    record.surrogates = grower_.surrogates_.surrogates(grown_.samples_of(id), splits[0], worker_);
+    record.has_surrogates = true;
+    for (const ScoredSplit& surrogate : record.surrogates) splits.push_back(surrogate.split);
+  }
+
+  std::pair<double, double> observed_weights(const Split& split, Samples samples) const {
+    const Column& x = problem_.table.columns[split.variable];
+    double weights[3] = {0, 0, 0};  // unplaced, left, right
     for (const Sample& sample : samples) {
-      const Branch branch = primary.branch_for(x[sample.row]);
-      all_placed &= branch != kNoBranch;
-      weights[kLeft] += static_cast<int>(branch == kLeft) * problem_.weights[sample.row];
-      weights[kRight] += static_cast<int>(branch == kRight) * problem_.weights[sample.row];
+      weights[split.branch_for(x[sample.row]) - kNoBranch] += problem_.weights[sample.row];
     }
+    return {weights[1], weights[2]};
+  }
 
-    const MissingRule rule = problem_.control.missing_rule;
-    const double lead = weights[kLeft] - weights[kRight];
-    if (rule == MissingRule::surrogates_then_majority &&
-        std::abs(lead) > kTieShare * weights[kLeft]) {
-      node.default_branch = lead > 0 ? kLeft : kRight;
+  void set_default_branch(Node& node, std::pair<double, double> side_weights) const {
+    const auto [left, right] = side_weights;
+    if (problem_.control.missing_rule == MissingRule::surrogates_then_majority &&
+        std::abs(left - right) > kTieShare * left) {
+      node.default_branch = left > right ? kLeft : kRight;
     }
+  }
 
-    const auto is_unplaced = [&](Row row) { return primary.branch_for(x[row]) == kNoBranch; };
-    if (rule != MissingRule::stop &&
-        (!all_placed || std::any_of(shoot.held_out.begin(), shoot.held_out.end(), is_unplaced))) {
-      NodeRecord& record = grown_.records[shoot.id];
-      record.surrogates = grower_.surrogates_.surrogates(samples, primary, worker_);
-      record.has_surrogates = true;
-      for (const ScoredSplit& surrogate : record.surrogates) node.splits.push_back(surrogate.split);
+  void count_stopped_risk(NodeId id, Samples stopped) {
+    const double prediction = grown_.outputs_of(id)[0];
+    for (const Sample& sample : stopped) {
+      const double weight = grown_.response->risk_weight(sample.row);
+      if (weight == 0) continue;
+      grown_.costs[id].stopped_risk += weight * grown_.response->loss(sample.row, prediction);
     }
-    return all_placed || node.default_branch != kNoBranch;
   }
 
   Grower& grower_;

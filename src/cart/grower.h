@@ -62,6 +62,7 @@ class Grower {
   PrimarySearch primaries_;
   SurrogateSearch surrogates_;
   Scratch<Sample> spare_samples_;
+  Scratch<Row> spare_rows_;
 };
 
 }  // namespace coppice::cart

@@ -64,19 +64,32 @@ class SurrogateSearch {
     double total() const { return weight[kLeft] + weight[kRight]; }
     double majority() const { return std::max(weight[kLeft], weight[kRight]); }
   };
+  // A surrogate that is still to be turned into a split, if it stays among the best.
   struct Mimic {
-    Split split;
+    Variable variable;
+    Rank last_low;
     double agreement;
-    Sides observed;
+    Sides judged;
+    double score;
+  };
+  struct CutSides {
+    Sides low, high;
   };
 
-  std::optional<Mimic> mimic_by_cut(Variable variable, Samples sided, Samples all,
-                                    double gain_to_beat);
-  std::optional<Mimic> mimic_by_levels(Variable variable, Samples sided, double tolerance);
+  std::optional<Mimic> mimic_by_cut(Variable variable, double agreement_to_beat);
+  Mimic mimic_by_levels(Variable variable);
+  CutSides tally_cut(const Mimic& mimic) const;
+  Span<const Sides> tally_levels(Variable variable);
+  Split level_split(Variable variable);
+  static Sides sum(Span<const Sides> parts);
 
   const Problem& problem_;
   std::unique_ptr<Splitter> splitter_;
-  Scratch<Sample> sided_;
+  // The node's rows that the primary split places, with its sides as their labels.
+  Samples sided_;
+  Sides sides_;
+  double tolerance_ = 0;
+  Scratch<Sample> sided_store_;
   std::vector<Sides> level_sides_;
 };
 

@@ -9,26 +9,29 @@ class SideMeans {
  public:
   explicit SideMeans(double origin) : origin_(origin) {}
 
-  // Multiplying by the flags is cheaper than a branch that cannot be predicted.
-  void add(const Sample& sample, bool is_low, bool is_high) {
+  // Multiplying by shares is cheaper than a branch that cannot be predicted.
+  void add(const Sample& sample, bool is_observed, bool is_high) {
+    static constexpr double kShares[4][2] = {{0, 0}, {0, 0}, {1, 0}, {0, 1}};
+    const double* const shares = kShares[2 * is_observed + is_high];
     const double deviation = sample.weight * (sample.value - origin_);
-    low_weight_ += static_cast<int>(is_low) * sample.weight;
-    low_sum_ += static_cast<int>(is_low) * deviation;
-    high_weight_ += static_cast<int>(is_high) * sample.weight;
-    high_sum_ += static_cast<int>(is_high) * deviation;
-    n_rows_ += is_low | is_high;
+    weights_[0] += shares[0] * sample.weight;
+    weights_[1] += shares[1] * sample.weight;
+    sums_[0] += shares[0] * deviation;
+    sums_[1] += shares[1] * deviation;
+    n_rows_ += is_observed;
   }
 
   bool low_side_is_lower() const {
-    const double low = low_sum_ / low_weight_;
-    const double high = high_sum_ / high_weight_;
+    const double low = sums_[0] / weights_[0];
+    const double high = sums_[1] / weights_[1];
     return low < high - kTieShare * (std::abs(low) + std::abs(high));
   }
   std::size_t n_rows() const { return n_rows_; }
 
  private:
   double origin_;
-  double low_weight_ = 0, low_sum_ = 0, high_weight_ = 0, high_sum_ = 0;
+  double weights_[2] = {0, 0};
+  double sums_[2] = {0, 0};
   std::size_t n_rows_ = 0;
 };
 
@@ -96,15 +99,14 @@ ScoredSplit PrimarySearch::describe(const Candidate& candidate, Samples samples)
   const RankedColumn& column = problem_.ranks[candidate.variable];
   const Division& division = candidate.division;
   const auto means_by = [&](auto is_low) {
-    SideMeans means(samples[0].value);
-    column.read([&](const auto* ranks) {
+    return column.read([&](const auto* ranks) {
+      SideMeans means(samples[0].value);
       for (const Sample& sample : samples) {
         const Rank rank = ranks[sample.row];
-        const bool is_observed = rank != kMissingRank;
-        means.add(sample, is_observed & is_low(rank), is_observed & !is_low(rank));
+        means.add(sample, rank != kMissingRank, !is_low(rank));
       }
+      return SideMeans(means);
     });
-    return means;
   };
 
   if (!column.is_nominal) {

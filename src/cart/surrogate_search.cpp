@@ -6,112 +6,143 @@ namespace {
 constexpr double kLeastAdjusted = 1e-10;
 
 // With the primary split's sides as classes, agreeing with it is not misclassifying.
-SplitRules agreement_rules(ScanWay way) {
+SplitRules agreement_rules(const Problem& problem) {
   SplitRules rules;
   rules.criterion = CriterionKind::misclassification;
   rules.n_classes = 2;
   rules.min_rows = 2;
-  rules.way = way;
+  rules.missing_are_errors = !problem.control.excuses_missing_surrogates;
+  rules.way = problem.rules.way;
   return rules;
 }
 
 }  // namespace
 
 SurrogateSearch::SurrogateSearch(const Problem& problem)
-    : problem_(problem), splitter_(make_splitter(agreement_rules(problem.rules.way))) {}
+    : problem_(problem), splitter_(make_splitter(agreement_rules(problem))) {}
 
 std::vector<ScoredSplit> SurrogateSearch::surrogates(Samples samples, const Split& primary,
                                                      Worker& worker) {
   const std::size_t n_wanted = problem_.control.max_surrogates;
   if (n_wanted == 0) return {};
   const Column& x = problem_.table.columns[primary.variable];
-  Sides sides;
-  const Samples sided = filter_samples(samples, sided_, [&](Sample& sample) {
+  sides_ = {};
+  sided_ = filter_samples(samples, sided_store_, [&](Sample& sample) {
     const Branch branch = primary.branch_for(x[sample.row]);
     if (branch == kNoBranch) return false;
     sample.label = branch;
     sample.weight = problem_.weights[sample.row];
-    sides.weight[branch] += sample.weight;
+    sides_.weight[branch] += sample.weight;
     return sample.weight > 0;
   });
-  const double tolerance = splitter_->open(sided).tolerance;
+  tolerance_ = splitter_->open(sided_).tolerance;
 
-  std::vector<ScoredSplit> best;
+  std::vector<Mimic> best;
   for (Variable variable = 0; variable < problem_.ranks.size(); ++variable) {
     if (variable == primary.variable) continue;
     worker.checkpoint(samples.size());
-    // Where all are judged on the same rows, the weakest so far tells the scan what to beat.
-    const bool has_rival = best.size() == n_wanted && !problem_.control.excuses_missing_surrogates;
-    const double rival = has_rival ? best.back().score * sides.total() - sides.majority() : 0;
+    const double rival = best.size() == n_wanted ? best.back().agreement : sides_.majority();
     std::optional<Mimic> mimic = problem_.ranks[variable].is_nominal
-                                     ? mimic_by_levels(variable, sided, tolerance)
-                                     : mimic_by_cut(variable, sided, samples, rival + tolerance);
+                                     ? mimic_by_levels(variable)
+                                     : mimic_by_cut(variable, rival);
     if (!mimic) continue;
-    const Sides& judged = problem_.control.excuses_missing_surrogates ? mimic->observed : sides;
-    const double score = mimic->agreement / judged.total();
-    const double majority = judged.majority() / judged.total();
-    const double adjusted = (score - majority) / (1 - majority);
-    if (mimic->agreement > judged.majority() + tolerance && adjusted > kLeastAdjusted) {
-      rank_among(best, {std::move(mimic->split), score, adjusted, 0}, n_wanted, kTieShare);
+    const double total = mimic->judged.total();
+    const double majority = mimic->judged.majority();
+    mimic->score = mimic->agreement / total;
+    if (mimic->agreement - majority > std::max(tolerance_, kLeastAdjusted * (total - majority))) {
+      rank_among(best, *mimic, n_wanted, kTieShare);
     }
   }
-  return best;
+
+  std::vector<ScoredSplit> result;
+  for (const Mimic& mimic : best) {
+    const double majority = mimic.judged.majority() / mimic.judged.total();
+    result.push_back({{}, mimic.score, (mimic.score - majority) / (1 - majority), 0});
+    if (problem_.ranks[mimic.variable].is_nominal) {
+      result.back().split = level_split(mimic.variable);
+    } else {
+      const auto [low, high] = tally_cut(mimic);
+      const bool low_goes_left =
+          low.weight[kLeft] + high.weight[kRight] > low.weight[kRight] + high.weight[kLeft];
+      // The cut lies next to the last low value among all the node's rows, sided or not.
+      result.back().split =
+          cut_split(problem_, mimic.variable, samples, mimic.last_low, low_goes_left);
+    }
+  }
+  return result;
 }
 
 std::optional<SurrogateSearch::Mimic> SurrogateSearch::mimic_by_cut(Variable variable,
-                                                                    Samples sided, Samples all,
-                                                                    double gain_to_beat) {
-  const RankedColumn& column = problem_.ranks[variable];
+                                                                    double agreement_to_beat) {
+  // Only when all are judged on the same rows can one's agreement be set against another's.
+  const bool on_own_rows = problem_.control.excuses_missing_surrogates;
   Division division;
-  division.gain_to_beat = gain_to_beat;
-  if (!splitter_->improve(column, division)) return std::nullopt;
+  division.gain_to_beat = (on_own_rows ? 0 : agreement_to_beat - sides_.majority()) + tolerance_;
+  if (!splitter_->improve(problem_.ranks[variable], division)) return std::nullopt;
 
-  Sides by_place[3];  // missing, low, high
-  column.read([&](const auto* ranks) {
-    for (const Sample& sample : sided) {
-      const Rank rank = ranks[sample.row];
-      const int place = (rank != kMissingRank) + (rank > division.last_low);
-      by_place[place].weight[sample.label] += sample.weight;
-    }
-  });
-  const double* const low = by_place[1].weight;
-  const double* const high = by_place[2].weight;
-  const double same_way = low[kLeft] + high[kRight];
-  const double reversed = low[kRight] + high[kLeft];
-  // The cut lies next to the last low value among all the node's rows, sided or not.
-  return Mimic{cut_split(problem_, variable, all, division.last_low, same_way > reversed),
-               std::max(same_way, reversed),
-               {{low[kLeft] + high[kLeft], low[kRight] + high[kRight]}}};
+  Mimic mimic{variable, division.last_low, 0, sides_, 0};
+  if (on_own_rows && problem_.ranks[variable].has_missing) {
+    const CutSides cut = tally_cut(mimic);
+    const Sides parts[] = {cut.low, cut.high};
+    mimic.judged = sum({parts, 2});
+  }
+  mimic.agreement = std::min(mimic.judged.majority() + division.gain, mimic.judged.total());
+  return mimic;
 }
 
-std::optional<SurrogateSearch::Mimic> SurrogateSearch::mimic_by_levels(Variable variable,
-                                                                       Samples sided,
-                                                                       double tolerance) {
+SurrogateSearch::Mimic SurrogateSearch::mimic_by_levels(Variable variable) {
+  const Span<const Sides> levels = tally_levels(variable);
+  double agreement = 0;
+  for (const Sides& level : levels) agreement += level.majority();
+  const bool on_own_rows = problem_.control.excuses_missing_surrogates;
+  return {variable, kMissingRank, agreement, on_own_rows ? sum(levels) : sides_, 0};
+}
+
+SurrogateSearch::CutSides SurrogateSearch::tally_cut(const Mimic& mimic) const {
+  Sides by_place[3];  // missing, low, high
+  problem_.ranks[mimic.variable].read([&](const auto* ranks) {
+    for (const Sample& sample : sided_) {
+      const Rank rank = ranks[sample.row];
+      by_place[(rank != kMissingRank) + (rank > mimic.last_low)].weight[sample.label] +=
+          sample.weight;
+    }
+  });
+  return {by_place[1], by_place[2]};
+}
+
+Span<const SurrogateSearch::Sides> SurrogateSearch::tally_levels(Variable variable) {
   const RankedColumn& column = problem_.ranks[variable];
   level_sides_.assign(column.n_ranks + std::size_t{1}, Sides());
   column.read([&](const auto* codes) {
-    for (const Sample& sample : sided) {
+    for (const Sample& sample : sided_) {
       level_sides_[codes[sample.row]].weight[sample.label] += sample.weight;
     }
   });
-  const Span<const Sides> levels = Span<const Sides>(level_sides_).from(1);
-  Mimic mimic{{variable, {}, {}}, 0, {}};
-  for (const Sides& level : levels) {
-    mimic.agreement += level.majority();
-    for (const Branch side : {kLeft, kRight}) mimic.observed.weight[side] += level.weight[side];
-  }
-  if (mimic.agreement <= mimic.observed.majority() + tolerance) return std::nullopt;
+  return Span<const Sides>(level_sides_).from(1);
+}
 
+// Each level follows its heavier side. On a tie it follows the majority, and that goes right.
+Split SurrogateSearch::level_split(Variable variable) {
   const auto heavier = [&](const Sides& sides, Branch on_tie) {
     const double lead = sides.weight[kLeft] - sides.weight[kRight];
-    return std::abs(lead) <= tolerance ? on_tie : lead > 0 ? kLeft : kRight;
+    return std::abs(lead) <= tolerance_ ? on_tie : lead > 0 ? kLeft : kRight;
   };
-  const Branch majority = heavier(mimic.observed, kRight);
-  mimic.split.branches.reserve(levels.size());
+  const Span<const Sides> levels = tally_levels(variable);
+  const Branch majority = heavier(sum(levels), kRight);
+  Split split{variable, {}, {}};
+  split.branches.reserve(levels.size());
   for (const Sides& level : levels) {
-    mimic.split.branches.push_back(level.total() > 0 ? heavier(level, majority) : kNoBranch);
+    split.branches.push_back(level.total() > 0 ? heavier(level, majority) : kNoBranch);
   }
-  return mimic;
+  return split;
+}
+
+SurrogateSearch::Sides SurrogateSearch::sum(Span<const Sides> parts) {
+  Sides all;
+  for (const Sides& part : parts) {
+    for (const Branch side : {kLeft, kRight}) all.weight[side] += part.weight[side];
+  }
+  return all;
 }
 
 }  // namespace coppice::cart

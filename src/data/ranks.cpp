@@ -105,11 +105,11 @@ class NumberRanker {
 
 RankedTable rank_table(const Table& table, const Execution& execution) {
   RankedTable ranked(table.columns.size());
-  std::vector<NumberRanker> rankers(execution.threads);
+  PerWorker<NumberRanker> rankers(execution);
   const double work = 5.0 * static_cast<double>(table.n_rows * ranked.size());
   run_tasks(execution.sized_for(work), ranked.size(), [&](std::size_t j, Worker& worker) {
     const Column& x = table.columns[j];
-    ranked[j] = x.scale() == Scale::numeric ? rankers[worker.index()].rank(x, table.n_rows)
+    ranked[j] = x.scale() == Scale::numeric ? rankers.of(worker).rank(x, table.n_rows)
                                             : rank_factor(x, table.n_rows);
   });
   return ranked;

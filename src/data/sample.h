@@ -19,24 +19,23 @@ struct Sample {
 
 using Samples = Span<const Sample>;
 
-// Moves the samples for which goes_first(sample) holds to the front, and returns how many they are.
-// Both parts keep their order, so that columns go on being read from low rows to high.
-template <class Predicate>
-std::size_t partition_samples(Span<Sample> samples, Scratch<Sample>& scratch,
-                              Predicate goes_first) {
-  Sample* const others = scratch.reserve(samples.size());
-  Sample* next_first = samples.data();
-  Sample* next_other = others;
+// Moves the samples or rows for which goes_first(item) holds to the front, and returns how many
+// they are. Both parts keep their order, so that columns go on being read from low rows to high.
+template <class Item, class Predicate>
+std::size_t partition_samples(Span<Item> items, Scratch<Item>& scratch, Predicate goes_first) {
+  Item* const others = scratch.reserve(items.size());
+  Item* next_first = items.data();
+  Item* next_other = others;
   // Writing to both places is cheaper than a branch that cannot be predicted.
-  for (const Sample sample : samples) {
-    const bool first = goes_first(sample);
-    *next_first = sample;
-    *next_other = sample;
+  for (const Item item : items) {
+    const bool first = goes_first(item);
+    *next_first = item;
+    *next_other = item;
     next_first += first;
     next_other += !first;
   }
   std::copy(others, next_other, next_first);
-  return next_first - samples.data();
+  return next_first - items.data();
 }
 
 // A copy, in `scratch`, of the samples for which keep(copy) holds. It may change the copy.

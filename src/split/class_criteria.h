@@ -175,8 +175,7 @@ class EntropySweep : public AdditiveSweep<XLogX> {
 // The gain is the weight that the two sides' majorities get right, over the node's majority.
 class MisclassificationSweep {
  public:
-  explicit MisclassificationSweep(ClassSides sides)
-      : sides_(sides), unsplit_(*std::max_element(sides.total, sides.total + sides.n_slots)) {}
+  MisclassificationSweep(ClassSides sides, double majority) : sides_(sides), unsplit_(majority) {}
 
   void add(const Sample& sample) {
     sides_.left[sides_.slot_of_label[sample.label]] += sample.weight;
@@ -268,7 +267,22 @@ class ClassImpurity : public ClassCriterion {
 
 using Gini = ClassImpurity<GiniSweep>;
 using Entropy = ClassImpurity<EntropySweep>;
-using Misclassification = ClassImpurity<MisclassificationSweep>;
 using ChiSquare = ClassImpurity<ChiSquareSweep>;
+
+class Misclassification : public ClassCriterion {
+ public:
+  using Sweep = MisclassificationSweep;
+  Misclassification(std::size_t n_classes, bool missing_are_errors)
+      : ClassCriterion(n_classes), missing_are_errors_(missing_are_errors) {}
+
+  Sweep sweep(const double* left_out) {
+    const ClassSides observed = sides(left_out);
+    const double* const judged = missing_are_errors_ ? sides(nullptr).total : observed.total;
+    return {observed, *std::max_element(judged, judged + cell_width())};
+  }
+
+ private:
+  bool missing_are_errors_;
+};
 
 }  // namespace coppice

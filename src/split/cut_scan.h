@@ -5,8 +5,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "split/open_node.h"
-#include "support/sort.h"
+#include "split/cut_pass.h"
 
 namespace coppice {
 
@@ -20,271 +19,215 @@ class CutScan {
  public:
   explicit CutScan(OpenNode<Criterion>& node) : node_(node) {}
 
+  // Settles what depends only on the node, once it is open.
+  void plan() {
+    const std::size_t n_rows = node_.samples.size();
+    const std::size_t width = node_.criterion.cell_width();
+    most_table_ranks_ = std::min(kMostTableRanks, (6 * n_rows + 16) / (width + 4));
+    n_ranges_ = std::min(kMostRanges, n_rows / (width + 3));
+    if (n_rows <= kMostRowsToSort || n_ranges_ < kLeastRanges) n_ranges_ = 0;
+
+    const ScanWay way = node_.rules.way;
+    if (way != ScanWay::fastest) most_table_ranks_ = way == ScanWay::table ? UINT32_MAX : 0;
+    if (way == ScanWay::sort) n_ranges_ = 0;
+    if (way == ScanWay::bound) n_ranges_ = std::max<std::size_t>(n_ranges_, 2);
+  }
+
   bool improve(const RankedColumn& column, Division& best) {
     const double gain_to_beat = best.gain_to_beat;
-    if (suits_table(column.n_ranks, node_.samples.size())) {
-      column.read([&](const auto* ranks) { scan_every_rank(ranks, column.n_ranks, best); });
-    } else {
-      column.read([&](const auto* ranks) { gather(ranks, column.has_missing); });
-      if (range_.least < range_.greatest || (missing_.count > 0 && !observed_.empty())) {
-        scan_gathered(best);
-      }
-    }
+    column.read([&](const auto* ranks) { scan(ranks, column, best); });
     return best.gain_to_beat > gain_to_beat;
   }
 
  private:
-  using Sweep = typename Criterion::Sweep;
+  using Pass = CutPass<typename Criterion::Sweep>;
 
   static constexpr std::size_t kMostRowsToSort = 32;
+  static constexpr std::size_t kMostTableRanks = 1024;
+  static constexpr std::size_t kLeastRanges = 8;
   static constexpr std::size_t kMostRanges = 512;
+  // Larger nodes are not in the cache, so they are not read twice just to learn their range.
+  static constexpr std::size_t kMostRowsToMeasure = 2048;
 
-  struct Missing {
-    const double* cell;
-    std::size_t count;
-  };
-
-  // One trip along the observed values, with the missing ones in one place. It holds the best cut
-  // in plain values, which keeps the inner loops free of writes to memory.
-  struct Pass {
-    Sweep sweep;
-    std::size_t n_left, least_left, most_left;
-    double tolerance, gain_to_beat;
-    Rank last_low = 0;
-
-    bool allows_cut() const { return n_left >= least_left && n_left <= most_left; }
-    void offer(Rank rank) {
-      if (!allows_cut()) return;
-      const double gain = sweep.gain();
-      if (gain > gain_to_beat) {
-        gain_to_beat = gain + tolerance;
-        last_low = rank;
-      }
+  // Ranges of 2^shift ranks, from `least` on, as the groups 1, 2 and so on. Missing is group 0.
+  struct Ranges {
+    std::size_t least;
+    int shift;
+    std::size_t group_of(std::size_t rank) const {
+      return (std::max(rank, least - 1) + ((std::size_t{1} << shift) - least)) >> shift;
     }
   };
 
-  bool suits_table(std::size_t n_ranks, std::size_t n_rows) const {
-    if (node_.rules.way != ScanWay::fastest) return node_.rules.way == ScanWay::table;
-    const std::size_t cost_of_rank = node_.criterion.cell_width() + 4;
-    return n_ranks * cost_of_rank <= 6 * n_rows + 16 && n_ranks <= 4 * kMostRanges;
-  }
+  template <class StoredRank>
+  void scan(const StoredRank* ranks, const RankedColumn& column, Division& best) {
+    if (column.n_ranks <= most_table_ranks_) {
+      scan_table(tally(ranks, column.n_ranks, [](std::size_t rank) { return rank; }), 1, best);
+      return;
+    }
+    KeyRange range{1, column.n_ranks};
+    Keyed* const items = n_ranges_ == 0 ? items_.reserve(node_.samples.size()) : nullptr;
+    if (items != nullptr) {
+      range = measure(ranks, [items](Rank rank, std::size_t i) { items[i] = keyed(rank, i); });
+    } else if (node_.samples.size() <= kMostRowsToMeasure) {
+      range = measure(ranks, [](Rank /*rank*/, std::size_t /*i*/) {});
+    }
+    if (range.greatest == kMissingRank || (range.width() == 0 && !column.has_missing)) return;
 
-  // The number of ranges that suits the bound, or 0 if sorting everything is cheaper.
-  std::size_t count_ranges(std::size_t n_rows) const {
-    const std::size_t n_ranges = std::min(kMostRanges, n_rows / (node_.criterion.cell_width() + 3));
-    if (node_.rules.way == ScanWay::bound) return std::max<std::size_t>(n_ranges, 2);
-    const bool sorts = node_.rules.way == ScanWay::sort || n_rows <= kMostRowsToSort;
-    return sorts || n_ranges < 8 ? 0 : n_ranges;
-  }
-
-  // Runs walk(pass) for each place that the missing values may take.
-  template <class Walk>
-  void run_passes(Division& best, Walk walk) {
-    const std::size_t n_observed = node_.samples.size() - missing_.count;
-    const bool places = missing_.count > 0 && node_.rules.places_missing;
-    const std::size_t n_rows = places ? node_.samples.size() : n_observed;
-    const std::size_t min_low = std::max(node_.rules.min_rows, best.min_low_rows);
-    const std::size_t min_high = std::max(node_.rules.min_rows, best.min_high_rows);
-    if (n_observed == 0 || n_rows < min_low + min_high) return;
-
-    for (MissingSide side = places ? MissingSide::high : MissingSide::none;;) {
-      Pass pass{node_.criterion.sweep(places || missing_.count == 0 ? nullptr : missing_.cell),
-                0,
-                min_low,
-                n_rows - min_high,
-                node_.tolerance,
-                best.gain_to_beat};
-      if (side == MissingSide::high) pass.most_left = std::min(pass.most_left, n_observed - 1);
-      if (side == MissingSide::low) {
-        pass.sweep.add(missing_.cell);
-        pass.n_left = missing_.count;
-        pass.offer(kMissingRank);
-      }
-      walk(pass);
-      if (pass.gain_to_beat > best.gain_to_beat) {
-        best.gain_to_beat = pass.gain_to_beat;
-        best.gain = pass.gain_to_beat - pass.tolerance;
-        best.last_low = pass.last_low;
-        best.missing_side = side;
-      }
-      if (side != MissingSide::high) return;
-      side = MissingSide::low;
+    if (items != nullptr && range.width() >= most_table_ranks_) {
+      sort_and_scan({items, node_.samples.size()}, range, column.has_missing, best);
+    } else {
+      scan_ranges(ranks, range, best);
     }
   }
 
-  // With so few ranks there is no need to learn first which of them the node has.
-  template <class StoredRank>
-  void scan_every_rank(const StoredRank* ranks, Rank n_ranks, Division& best) {
-    const Groups groups = store_.zeroed(n_ranks + std::size_t{1}, node_.criterion.cell_width());
-    const auto tally = node_.criterion.tally();
-    for (const Sample& sample : node_.samples) {
-      const std::size_t rank = ranks[sample.row];
-      ++groups.counts[rank];
-      tally(groups.cell(rank), sample);
-    }
-    missing_ = {groups.cell(kMissingRank), groups.counts[kMissingRank]};
-    scan_table({groups.cell(1), groups.counts + 1, n_ranks, groups.cell_width}, 1, best);
-  }
-
-  void scan_table(const Groups& groups, Rank first_rank, Division& best) {
-    run_passes(best, [&](Pass& pass) {
-      for (std::size_t group = 0; group < groups.size; ++group) {
-        if (groups.counts[group] == 0) continue;
-        pass.n_left += groups.counts[group];
-        if (pass.n_left > pass.most_left) return;
-        pass.sweep.add(groups.cell(group));
-        pass.offer(first_rank + group);
-      }
-    });
-  }
-
-  // Reads the node's ranks into observed_, and sums its missing rows into missing_.
-  template <class StoredRank>
-  void gather(const StoredRank* ranks, bool may_be_missing) {
+  // The least and greatest observed rank. Calls visit(rank, position) on the way.
+  template <class StoredRank, class Visit>
+  KeyRange measure(const StoredRank* ranks, Visit visit) const {
     const Samples samples = node_.samples;
-    Keyed* const items = items_.reserve(samples.size());
     Rank least_less_one = std::numeric_limits<Rank>::max();  // a missing rank wraps round to this
     Rank greatest = 0;
     for (std::size_t i = 0; i < samples.size(); ++i) {
       const Rank rank = ranks[samples[i].row];
-      items[i] = keyed(rank, i);
+      visit(rank, i);
       least_less_one = std::min(least_less_one, rank - 1);
       greatest = std::max(greatest, rank);
     }
-    range_ = {least_less_one + 1, greatest};
-    observed_ = {items, samples.size()};
-    missing_ = {nullptr, 0};
-    if (may_be_missing) set_missing_aside();
+    return {least_less_one + 1, greatest};
   }
 
-  void set_missing_aside() {
-    std::uint32_t* const positions = missing_positions_.reserve(observed_.size());
+  // Sums the rows in the groups 1, ..., n_groups, which it returns, and the missing ones apart.
+  template <class StoredRank, class GroupOf>
+  Groups tally(const StoredRank* ranks, std::size_t n_groups, GroupOf group_of) {
+    const Groups groups = store_.tally(node_, ranks, n_groups + 1, group_of);
+    missing_ = {groups.cells, groups.counts[0]};
+    return groups.from(1);
+  }
+
+  void scan_table(const Groups& groups, Rank first_rank, Division& best) {
+    run_passes(node_, missing_, best, [&](Pass& pass) { pass.scan_table(groups, first_rank); });
+  }
+
+  void sort_and_scan(Span<Keyed> items, KeyRange range, bool may_be_missing, Division& best) {
+    missing_ = {};
+    const Span<const Keyed> sorted =
+        sorter_.sort(may_be_missing ? set_missing_aside(items) : items, range);
+    run_passes(node_, missing_, best,
+               [&](Pass& pass) { pass.scan_sorted(sorted, node_.samples.data()); });
+  }
+
+  Span<Keyed> set_missing_aside(Span<Keyed> items) {
+    double* const cell = store_.zeroed(1, node_.criterion.cell_width()).cells;
+    const auto add = node_.criterion.tally();
     std::size_t n_observed = 0;
-    std::size_t n_missing = 0;
-    for (const Keyed item : observed_) {
-      const bool is_missing = key_of(item) == kMissingRank;
-      observed_[n_observed] = item;
-      positions[n_missing] = position_of(item);
-      n_observed += !is_missing;
-      n_missing += is_missing;
-    }
-    observed_ = observed_.first(n_observed);
-    double* const cell = missing_store_.zeroed(1, node_.criterion.cell_width()).cells;
-    const auto tally = node_.criterion.tally();
-    for (std::size_t i = 0; i < n_missing; ++i) tally(cell, node_.samples[positions[i]]);
-    missing_ = {cell, n_missing};
-  }
-
-  void scan_gathered(Division& best) {
-    if (suits_table(range_.width() + std::size_t{1}, observed_.size())) {
-      scan_table(tally_ranges(0), range_.least, best);
-    } else if (const std::size_t n_ranges = count_ranges(observed_.size()); n_ranges > 0) {
-      scan_with_bound(bit_width(range_.width() / n_ranges), best);
-    } else {
-      const Span<const Keyed> sorted = sorter_.sort(observed_, range_);
-      run_passes(best, [&](Pass& pass) { scan_sorted(sorted, pass); });
-    }
-  }
-
-  // Sums the observed rows in ranges of 2^shift ranks.
-  Groups tally_ranges(int shift) {
-    const Rank least = range_.least;
-    const Groups groups =
-        store_.zeroed((range_.width() >> shift) + std::size_t{1}, node_.criterion.cell_width());
-    const auto tally = node_.criterion.tally();
-    const Sample* const samples = node_.samples.data();
-    for (const Keyed item : observed_) {
-      const std::size_t group = (key_of(item) - least) >> shift;
-      ++groups.counts[group];
-      tally(groups.cell(group), samples[position_of(item)]);
-    }
-    return groups;
-  }
-
-  // The last of `sorted` must be the last of its rank.
-  void scan_sorted(Span<const Keyed> sorted, Pass& pass) const {
-    const Sample* const samples = node_.samples.data();
-    for (std::size_t i = 0; i < sorted.size(); ++i) {
-      pass.sweep.add(samples[position_of(sorted[i])]);
-      ++pass.n_left;
-      const Rank rank = key_of(sorted[i]);
-      if (i + 1 == sorted.size() || key_of(sorted[i + 1]) != rank) pass.offer(rank);
-    }
-  }
-
-  void scan_with_bound(int shift, Division& best) {
-    const Groups ranges = tally_ranges(shift);
-    double* const bounds = bounds_.reserve(ranges.size);
-    std::fill_n(bounds, ranges.size, -std::numeric_limits<double>::infinity());
-
-    // The cuts between ranges give a floor for the best gain, and each range a ceiling for its own.
-    double floor = best.gain_to_beat;
-    Division unchanged;
-    unchanged.min_low_rows = best.min_low_rows;
-    unchanged.min_high_rows = best.min_high_rows;
-    unchanged.gain_to_beat = std::numeric_limits<double>::infinity();
-    run_passes(unchanged, [&](Pass& pass) {
-      double before = pass.n_left == 0 ? 0 : pass.sweep.gain();
-      for (std::size_t range = 0; range < ranges.size; ++range) {
-        if (ranges.counts[range] == 0) continue;
-        pass.sweep.add(ranges.cell(range));
-        pass.n_left += ranges.counts[range];
-        const double after = pass.sweep.gain();
-        bounds[range] =
-            std::max(pass.sweep.bound(ranges.cell(range), before, after), bounds[range]);
-        if (pass.allows_cut()) floor = std::max(floor, after - 2 * pass.tolerance);
-        before = after;
+    for (const Keyed item : items) {
+      if (key_of(item) == kMissingRank) {
+        add(cell, node_.samples[position_of(item)]);
+      } else {
+        items[n_observed++] = item;
       }
-    });
-
-    // A bound is NaN where a range weighs nothing, and then rules nothing out.
-    std::uint8_t* const is_open = is_open_.reserve(ranges.size);
-    std::size_t n_to_walk = 0;
-    for (std::size_t range = 0; range < ranges.size; ++range) {
-      is_open[range] = !(bounds[range] < floor);
-      if (is_open[range] != 0) n_to_walk = range + 1;
     }
+    missing_ = {cell, items.size() - n_observed};
+    return items.first(n_observed);
+  }
+
+  template <class StoredRank>
+  void scan_ranges(const StoredRank* ranks, KeyRange range, Division& best) {
+    while (true) {
+      const int shift =
+          range.width() < most_table_ranks_ ? 0 : bit_width(range.width() / n_ranges_);
+      const Ranges ranges{range.least, shift};
+      const Groups groups = tally(ranks, ranges.group_of(range.greatest),
+                                  [ranges](std::size_t rank) { return ranges.group_of(rank); });
+      if (shift == 0) return scan_table(groups, range.least, best);
+
+      // Splits higher up may have left the node so few of the ranges that they bound nothing.
+      std::size_t first = 0;
+      std::size_t end = groups.size;
+      while (first < end && groups.counts[first] == 0) ++first;
+      while (first < end && groups.counts[end - 1] == 0) --end;
+      if (first == end) return;
+      if (16 * (end - first) > groups.size) return scan_with_bound(ranks, ranges, groups, best);
+      range = {static_cast<Rank>(ranges.least + (first << shift)),
+               static_cast<Rank>(ranges.least + (end << shift) - 1)};
+    }
+  }
+
+  template <class StoredRank>
+  void scan_with_bound(const StoredRank* ranks, Ranges ranges, const Groups& groups,
+                       Division& best) {
+    std::uint8_t* const is_open = is_open_.reserve(groups.size + 1);
+    is_open[0] = 0;
+    const std::size_t n_to_walk = open_ranges(groups, best, is_open + 1);
     if (n_to_walk == 0) return;
 
-    const Span<const Keyed> sorted = sort_open_ranges(is_open, shift);
-    run_passes(best, [&](Pass& pass) {
+    const Samples samples = node_.samples;
+    Keyed* const items = items_.reserve(samples.size());
+    std::size_t n_items = 0;
+    for (std::size_t i = 0; i < samples.size(); ++i) {
+      const Rank rank = ranks[samples[i].row];
+      items[n_items] = keyed(rank, i);
+      n_items += is_open[ranges.group_of(rank)];
+    }
+    const std::size_t first_open = std::find(is_open, is_open + n_to_walk, 1) - is_open - 1;
+    const Span<const Keyed> sorted = sorter_.sort(
+        {items, n_items}, {static_cast<Rank>(ranges.least + (first_open << ranges.shift)),
+                           static_cast<Rank>(ranges.least + (n_to_walk << ranges.shift) - 1)});
+
+    run_passes(node_, missing_, best, [&](Pass& pass) {
       std::size_t n_scanned = 0;
-      for (std::size_t range = 0; range < n_to_walk; ++range) {
-        if (is_open[range] != 0) {
-          scan_sorted(sorted.slice(n_scanned, ranges.counts[range]), pass);
-          n_scanned += ranges.counts[range];
-        } else if (ranges.counts[range] > 0) {
-          pass.sweep.add(ranges.cell(range));
-          pass.n_left += ranges.counts[range];
+      for (std::size_t group = 0; group < n_to_walk; ++group) {
+        if (is_open[group + 1] != 0) {
+          pass.scan_sorted(sorted.slice(n_scanned, groups.counts[group]), samples.data());
+          n_scanned += groups.counts[group];
+        } else {
+          pass.add(groups, group);
         }
       }
     });
   }
 
-  Span<const Keyed> sort_open_ranges(const std::uint8_t* is_open, int shift) {
-    const Rank least = range_.least;
-    Keyed* const kept = observed_.data();
-    std::size_t n_kept = 0;
-    for (const Keyed item : observed_) {
-      kept[n_kept] = item;
-      n_kept += is_open[(key_of(item) - least) >> shift];
+  // The cuts between ranges give a floor for the best gain, and each range a ceiling for its own.
+  // Marks those whose ceiling reaches the floor, and returns one past the last of them.
+  std::size_t open_ranges(const Groups& groups, const Division& best, std::uint8_t* is_open) {
+    double floor = best.gain_to_beat;
+    double* const bounds = bounds_.reserve(groups.size);
+    std::fill_n(bounds, groups.size, -std::numeric_limits<double>::infinity());
+    Division unbeatable;
+    unbeatable.min_low_rows = best.min_low_rows;
+    unbeatable.min_high_rows = best.min_high_rows;
+    unbeatable.gain_to_beat = std::numeric_limits<double>::infinity();
+    run_passes(node_, missing_, unbeatable, [&](Pass& pass) {
+      double before = pass.n_left == 0 ? 0 : pass.sweep.gain();
+      double best_edge = floor;
+      for (std::size_t group = 0; group < groups.size; ++group) {
+        if (groups.counts[group] == 0) continue;
+        pass.add(groups, group);
+        const double after = pass.sweep.gain();
+        bounds[group] =
+            std::max(pass.sweep.bound(groups.cell(group), before, after), bounds[group]);
+        if (pass.allows_cut()) best_edge = std::max(best_edge, after - 2 * pass.tolerance);
+        before = after;
+      }
+      floor = best_edge;
+    });
+
+    std::size_t end = 0;
+    for (std::size_t group = 0; group < groups.size; ++group) {
+      // A bound is NaN where a range weighs nothing, and then rules nothing out.
+      is_open[group] = !(bounds[group] < floor);
+      end = is_open[group] != 0 ? group + 1 : end;
     }
-    KeyRange range{range_.greatest, least};
-    for (const Keyed item : observed_.first(n_kept)) {
-      range = {std::min(range.least, key_of(item)), std::max(range.greatest, key_of(item))};
-    }
-    return sorter_.sort(observed_.first(n_kept), range);
+    return end;
   }
 
   OpenNode<Criterion>& node_;
-  Span<Keyed> observed_;  // rank, and position among the node's samples
-  KeyRange range_{0, 0};
-  Missing missing_{nullptr, 0};
+  std::size_t most_table_ranks_ = 0;
+  std::size_t n_ranges_ = 0;  // 0 if sorting all the rows is cheaper
+  MissingRows missing_;
 
-  GroupStore store_, missing_store_;
+  GroupStore store_;
   KeySorter sorter_;
   Scratch<Keyed> items_;
-  Scratch<std::uint32_t> missing_positions_;
   Scratch<double> bounds_;
   Scratch<std::uint8_t> is_open_;
 };

@@ -25,6 +25,9 @@ struct Groups {
   std::size_t cell_width;
 
   double* cell(std::size_t group) const { return cells + group * cell_width; }
+  Groups from(std::size_t first) const {
+    return {cell(first), counts + first, size - first, cell_width};
+  }
 };
 
 class GroupStore {
@@ -34,6 +37,21 @@ class GroupStore {
     const Groups groups{cells_.reserve(size * cell_width), counts_.reserve(size), size, cell_width};
     std::fill_n(groups.cells, size * cell_width, 0.0);
     std::fill_n(groups.counts, size, 0);
+    return groups;
+  }
+
+  // Sums each of the node's samples into the group that group_of() gives for its rank.
+  template <class Criterion, class StoredRank, class GroupOf>
+  Groups tally(const OpenNode<Criterion>& node, const StoredRank* ranks, std::size_t size,
+               GroupOf group_of) {
+    const std::size_t width = node.criterion.cell_width();
+    const Groups groups = zeroed(size, width);
+    const auto add = node.criterion.tally();
+    for (const Sample& sample : node.samples) {
+      const std::size_t group = group_of(ranks[sample.row]);
+      add(groups.cells + group * width, sample);
+      ++groups.counts[group];
+    }
     return groups;
   }
 

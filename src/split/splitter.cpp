@@ -23,6 +23,7 @@ class CriterionSplitter final : public Splitter {
     const NodeTotals totals = node_.criterion.open(samples);
     node_.samples = samples;
     node_.tolerance = totals.tolerance;
+    cuts_.plan();
     return totals;
   }
 
@@ -54,7 +55,7 @@ std::unique_ptr<Splitter> make_splitter(const SplitRules& rules) {
     case CriterionKind::entropy:
       return splitter_for(Entropy(rules.n_classes), rules);
     case CriterionKind::misclassification:
-      return splitter_for(Misclassification(rules.n_classes), rules);
+      return splitter_for(Misclassification(rules.n_classes, rules.missing_are_errors), rules);
     case CriterionKind::chi_square:
       return splitter_for(ChiSquare(rules.n_classes), rules);
   }

@@ -30,6 +30,8 @@ struct SplitRules {
   std::size_t min_rows = 1;
   // Whether missing values are tried on each side, or left out of the search.
   bool places_missing = false;
+  // Whether misclassification counts those that are left out as wrong.
+  bool missing_are_errors = false;
   // With up to this many levels in the node, every subset is tried.
   std::size_t most_levels_to_enumerate = 0;
   // Whether a subset found by ordering the levels is then improved, one level at a time.

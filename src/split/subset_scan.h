@@ -48,47 +48,64 @@ class SubsetScan {
   // Lists the levels that are present, in their declared order, and sums each one's rows.
   template <class StoredRank>
   void tally_levels(const StoredRank* codes, Rank n_levels) {
-    const Samples samples = node_.samples;
-    if (slots_.size() <= n_levels) slots_.resize(n_levels + std::size_t{1});
-    std::uint32_t* const slots = slots_.data();  // all zero between calls
     levels_ = level_store_.reserve(n_levels + std::size_t{2});
-    std::size_t n_present = 0;
-    if (n_levels <= 8 * samples.size()) {
-      for (const Sample& sample : samples) slots[codes[sample.row]] = 1;
-      for (Rank level = 0; level <= n_levels; ++level) {
-        levels_[n_present] = level;
-        n_present += slots[level];
-      }
+    if (n_levels * node_.criterion.cell_width() <= 2 * node_.samples.size()) {
+      tally_every_level(codes, n_levels);
     } else {
-      for (const Sample& sample : samples) {
-        levels_[n_present] = codes[sample.row];
-        n_present += 1 - std::exchange(slots[codes[sample.row]], 1);
-      }
-      std::sort(levels_, levels_ + n_present);
+      tally_present_levels(codes, n_levels);
     }
-
-    groups_ = store_.zeroed(n_present, node_.criterion.cell_width());
-    if (n_present > 1) {
-      for (std::size_t i = 0; i < n_present; ++i) slots[levels_[i]] = i;
-      const Groups groups = groups_;
-      const auto tally = node_.criterion.tally();
-      for (const Sample& sample : samples) {
-        const std::size_t slot = slots[codes[sample.row]];
-        ++groups.counts[slot];
-        tally(groups.cell(slot), sample);
-      }
-    }
-    for (std::size_t i = 0; i < n_present; ++i) slots[levels_[i]] = 0;
-
-    n_rows_ = samples.size();
+    n_rows_ = node_.samples.size();
     left_out_ = nullptr;
-    if (levels_[0] == kMissingRank && !node_.rules.places_missing) {
+    if (groups_.size > 0 && levels_[0] == kMissingRank && !node_.rules.places_missing) {
       left_out_ = groups_.cells;
       n_rows_ -= groups_.counts[0];
-      groups_ = {groups_.cell(1), groups_.counts + 1, n_present - 1, groups_.cell_width};
+      groups_ = groups_.from(1);
       ++levels_;
     }
     is_low_ = is_low_store_.reserve(groups_.size);
+  }
+
+  template <class StoredRank>
+  void tally_every_level(const StoredRank* codes, Rank n_levels) {
+    const Groups all = store_.tally(node_, codes, n_levels + std::size_t{1},
+                                    [](std::size_t code) { return code; });
+    groups_ = all;
+    groups_.size = 0;
+    for (Rank level = 0; level <= n_levels; ++level) {
+      if (all.counts[level] == 0) continue;
+      for (std::size_t k = 0; k < node_.criterion.cell_width(); ++k) {
+        all.cell(groups_.size)[k] = all.cell(level)[k];
+      }
+      all.counts[groups_.size] = all.counts[level];
+      levels_[groups_.size++] = level;
+    }
+  }
+
+  template <class StoredRank>
+  void tally_present_levels(const StoredRank* codes, Rank n_levels) {
+    if (slots_.size() <= n_levels) slots_.resize(n_levels + std::size_t{1});
+    std::uint32_t* const slots = slots_.data();  // all zero between calls
+    Rank* const levels = levels_;
+    std::size_t n_present = 0;
+    if (n_levels <= 8 * node_.samples.size()) {
+      for (const Sample& sample : node_.samples) slots[codes[sample.row]] = 1;
+      for (Rank level = 0; level <= n_levels; ++level) {
+        levels[n_present] = level;
+        n_present += slots[level];
+      }
+    } else {
+      for (const Sample& sample : node_.samples) {
+        levels[n_present] = codes[sample.row];
+        n_present += 1 - std::exchange(slots[codes[sample.row]], 1);
+      }
+      std::sort(levels, levels + n_present);
+    }
+    groups_.size = 0;
+    if (n_present > 1) {
+      for (std::size_t i = 0; i < n_present; ++i) slots[levels[i]] = i;
+      groups_ = store_.tally(node_, codes, n_present, [slots](Rank code) { return slots[code]; });
+    }
+    for (std::size_t i = 0; i < n_present; ++i) slots[levels[i]] = 0;
   }
 
   bool allows(std::size_t n_low) const {

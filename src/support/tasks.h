@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <utility>
+#include <vector>
 
 namespace coppice {
 
@@ -40,6 +42,23 @@ class Worker {
   std::size_t index_;
   std::function<void()> check_;
   std::size_t unchecked_work_ = 0;
+};
+
+// A T for each thread, made by that thread when it first asks, and so in memory of its own.
+template <class T>
+class PerWorker {
+ public:
+  explicit PerWorker(const Execution& execution) : all_(execution.threads) {}
+
+  template <class... Arguments>
+  T& of(const Worker& worker, const Arguments&... arguments) {
+    std::unique_ptr<T>& own = all_[worker.index()];
+    if (!own) own = std::make_unique<T>(arguments...);
+    return *own;
+  }
+
+ private:
+  std::vector<std::unique_ptr<T>> all_;
 };
 
 using Task = std::function<void(std::size_t, Worker&)>;

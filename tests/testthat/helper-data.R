@@ -13,8 +13,8 @@ reference_table <- function(file) {
 package_table <- function(name, package) {
   testthat::skip_if_not_installed(package)
   found <- new.env()
-  utils::data(list = name, package = package, envir = found)
-  found[[name]]
+  suppressWarnings(utils::data(list = name, package = package, envir = found))
+  found[[name]] %||% getExportedValue(package, name)
 }
 
 # Runs fun(...) in a new R process, with nothing but its arguments.

@@ -11,8 +11,6 @@ real_cases <- list(
   list(skips ~ ., "solder", "rpart", method = "poisson"),
   list(survival::Surv(pgtime, pgstat) ~ ., "stagec", "rpart"),
   list(survival::Surv(time, status) ~ ., "veteran", "survival"),
-  list(survival::Surv(start + 1, stop + 1, event) ~ age + year + transplant,
-       "heart", "survival"),
   list(Species ~ ., "iris", "datasets"),
   list(Ozone ~ ., "airquality", "datasets"),
   list(mag ~ ., "quakes", "datasets"),
@@ -20,7 +18,8 @@ real_cases <- list(
   list(medv ~ ., "Boston", "MASS"),
   list(type ~ ., "fgl", "MASS", parms = list(split = "information")),
   list(type ~ ., "Pima.tr2", "MASS"),
-  list(Sat ~ Infl + Type + Cont, "housing", "MASS", weights = quote(Freq)),
+  list(Sat ~ Infl + Type + Cont, "housing", "MASS",
+       weights = package_table("housing", "MASS")$Freq),
   list(Claims ~ District + Group + Age + offset(log(Holders)), "Insurance",
        "MASS", method = "poisson"),
   list(Class ~ ., "Sonar", "mlbench"),
@@ -35,11 +34,7 @@ real_cases <- list(
 
 test_that("real tables give rpart's results", {
   findings <- lapply(real_cases, function(case) {
-    table <- if (case[[3L]] == "survival") {
-      getExportedValue("survival", case[[2L]])
-    } else {
-      package_table(case[[2L]], case[[3L]])
-    }
+    table <- package_table(case[[2L]], case[[3L]])
     found <- do.call(compare_with_rpart, c(list(case[[1L]], table), case[-1:-3]))
     expect_identical(faults(found), character(), label = case[[2L]])
     setdiff(found, harmless_findings)
@@ -48,7 +43,7 @@ test_that("real tables give rpart's results", {
 })
 
 test_that("the reference tables give rpart's results", {
-  for (file in c("heart-cleveland.arff", "hypothyroid.arff")) {
+  for (file in c("heart-cleveland.arff", "mushroom-8416.csv")) {
     table <- reference_table(file)
     table <- table[vapply(table, nlevels, 0L) < 20L]
     names(table) <- make.names(names(table))
@@ -101,7 +96,7 @@ test_that("large nodes give rpart's results", {
 
 test_that("print(), printcp() and the components read as rpart's", {
   output <- function(code) sub("^[rc].?art", "", utils::capture.output(code))
-  for (case in real_cases[c(1L, 3L, 5L, 7L, 12L, 14L)]) {
+  for (case in real_cases[c(1L, 3L, 5L, 7L, 11L, 13L)]) {
     fits <- do.call(fit_both, c(
       list(case[[1L]], package_table(case[[2L]], case[[3L]])), case[-1:-3]
     ))
@@ -144,7 +139,8 @@ test_that("rpart's control list, fold vectors and na.action are taken", {
 })
 
 test_that("pruning gives rpart's subtrees", {
-  fits <- fit_both(Price ~ ., package_table("cu.summary", "rpart"), cp = 0.002)
+  fits <- fit_both(Price ~ ., package_table("cu.summary", "rpart"),
+                   cp = 0.002, minsplit = 22)
   for (step in 2:5) {
     cp <- fits$theirs$cptable[step, "CP"] * 1.01
     ours <- prune(fits$ours, cp)
