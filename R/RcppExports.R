@@ -17,6 +17,10 @@ cpp_blank_rows <- function(table) {
     .Call(`_coppice_cpp_blank_rows`, table)
 }
 
+cpp_multiway <- function(input, response, settings, execution) {
+    .Call(`_coppice_cpp_multiway`, input, response, settings, execution)
+}
+
 cpp_route <- function(tree, table, execution) {
     .Call(`_coppice_cpp_route`, tree, table, execution)
 }

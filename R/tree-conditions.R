@@ -46,7 +46,7 @@ keep_reachable_levels <- function(conditions, parent) {
   variable <- conditions$variable
   for (node in which(lengths(conditions$levels) > 1L)) {
     above <- parent[node]
-    while (above > 1L && variable[above] != variable[node]) {
+    while (above > 1L && !variable[above] %in% variable[node]) {
       above <- parent[above]
     }
     if (above > 1L && !conditions$missing[above]) {
@@ -131,7 +131,8 @@ format_cuts <- function(cuts, margin, variable, schema, digits,
   for (shown in seq(min(digits, 17L), 17L)) {
     text[pending] <- sprintf("%.*g", shown, cuts[pending])
     # A threshold may be a training value, so it is only ever rounded up.
-    low <- pending[inclusive[pending] & as.double(text[pending]) < cuts[pending]]
+    low <- pending[inclusive[pending]]
+    low <- low[as.double(text[low]) < cuts[low]]
     step <- 10^(floor(log10(abs(cuts[low]))) + 1 - shown)
     text[low] <- sprintf("%.*g", shown, as.double(text[low]) + step)
     value <- as.double(text[pending])

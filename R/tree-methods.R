@@ -27,7 +27,7 @@ keep_training <- function(fit, input, y, execution, own_scores = FALSE) {
 #'
 #' These serve every tree but those of [cart()], which follow rpart.
 #'
-#' @param object A tree, such as one from `c45()`.
+#' @param object A tree, such as one from [c45()].
 #' @param newdata The rows to predict: see [coppice-input]. By default, the
 #'   training rows.
 #' @param type `"response"` for numbers; `"class"` (the default) or `"prob"` for
@@ -38,6 +38,12 @@ keep_training <- function(fit, input, y, execution, own_scores = FALSE) {
 #' @inheritParams cart
 #' @return A value, or a row of a matrix of probabilities, for each row of the
 #'   data. The residual of a class is 1 if it is predicted wrongly, and else 0.
+#' @examples
+#' fit <- c45(Species ~ ., iris)
+#' flowers <- iris[c(1, 51, 101), ]
+#' predict(fit, flowers)
+#' predict(fit, flowers, type = "prob")
+#' sum(residuals(fit))
 #' @export
 predict.coppice_tree <- function(object, newdata = NULL, type = NULL, ...,
                                  threads = NULL) {

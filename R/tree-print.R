@@ -8,12 +8,16 @@
 #' and its fit to the training rows, counting each row once. That fit flatters
 #' the tree.
 #'
-#' @param x,object A tree, such as one from `c45()`.
+#' @param x,object A tree, such as one from [c45()].
 #' @param digits Significant digits. A cut gets more if it needs them.
 #' @param ... Ignored by `print()`, and must be empty for `summary()`.
 #' @return `print()` returns the tree invisibly. `summary()` returns a list with
 #'   `n_nodes`, `n_leaves`, `depth`, `splits` (a count for each variable) and
 #'   either `confusion` and `accuracy` or `rmse`.
+#' @examples
+#' fit <- c45(Species ~ ., iris)
+#' fit
+#' summary(fit)
 #' @export
 print.coppice_tree <- function(x, digits = 4L, ...) {
   digits <- check_count(digits, 1, 22)
@@ -69,8 +73,8 @@ summary.coppice_tree <- function(object, ...) {
   check_dots_empty(...)
   nodes <- node_table(object)
   schema <- object$schema
-  splits <- tabulate(nodes$variable[primary_splits(nodes)], length(schema$names))
-  names(splits) <- schema$names
+  used <- nodes$variable[primary_splits(nodes)]
+  splits <- stats::setNames(tabulate(used, length(schema$names)), schema$names)
   result <- list(
     heading = describe_tree(object, nodes), n_nodes = length(nodes$id),
     n_leaves = sum(nodes$n_splits == 0L), depth = max(nodes$depth),

@@ -19,7 +19,7 @@
 #   branches        for each bin or level, its branch, or 0 for none
 #
 # A tree may also have:
-#   risk            for each node, the weight it gets wrong, or its squared error
+#   risk            for each node, its misclassified weight or squared error
 #   takes_missing   for each node, whether training rows with a missing value
 #                   took its branch. It is then its parent's `default_branch`,
 #                   and perhaps no bin leads to it.
@@ -43,8 +43,8 @@ node_table.coppice_tree <- function(fit) {
     abort_damaged("nodes")
   }
   n_classes <- length(fit$schema$classes)
-  if (n_classes > 0L && !(all(nodes$value %in% seq_len(n_classes)) &&
-                            identical(dim(nodes$prob), c(n_nodes, n_classes)))) {
+  if (n_classes > 0L && (!identical(dim(nodes$prob), c(n_nodes, n_classes)) ||
+                           !all(nodes$value %in% seq_len(n_classes)))) {
     abort_damaged("nodes")
   }
   nodes

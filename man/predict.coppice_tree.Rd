@@ -13,7 +13,7 @@
 \method{residuals}{coppice_tree}(object, ...)
 }
 \arguments{
-\item{object}{A tree, such as one from \code{c45()}.}
+\item{object}{A tree, such as one from \code{\link[=c45]{c45()}}.}
 
 \item{newdata}{The rows to predict: see \link{coppice-input}. By default, the
 training rows.}
@@ -33,4 +33,11 @@ data. The residual of a class is 1 if it is predicted wrongly, and else 0.
 }
 \description{
 These serve every tree but those of \code{\link[=cart]{cart()}}, which follow rpart.
+}
+\examples{
+fit <- c45(Species ~ ., iris)
+flowers <- iris[c(1, 51, 101), ]
+predict(fit, flowers)
+predict(fit, flowers, type = "prob")
+sum(residuals(fit))
 }

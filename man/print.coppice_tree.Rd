@@ -10,7 +10,7 @@
 \method{summary}{coppice_tree}(object, ...)
 }
 \arguments{
-\item{x, object}{A tree, such as one from \code{c45()}.}
+\item{x, object}{A tree, such as one from \code{\link[=c45]{c45()}}.}
 
 \item{digits}{Significant digits. A cut gets more if it needs them.}
 
@@ -27,4 +27,9 @@ its training rows and, for classes, the part of that weight which it gets
 wrong. \code{summary()} gives the tree's size, the variables that it splits on
 and its fit to the training rows, counting each row once. That fit flatters
 the tree.
+}
+\examples{
+fit <- c45(Species ~ ., iris)
+fit
+summary(fit)
 }

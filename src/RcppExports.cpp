@@ -59,6 +59,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_multiway
+Rcpp::List cpp_multiway(SEXP input, SEXP response, SEXP settings, SEXP execution);
+RcppExport SEXP _coppice_cpp_multiway(SEXP inputSEXP, SEXP responseSEXP, SEXP settingsSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type input(inputSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type response(responseSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_multiway(input, response, settings, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_route
 Rcpp::IntegerVector cpp_route(SEXP tree, SEXP table, SEXP execution);
 RcppExport SEXP _coppice_cpp_route(SEXP treeSEXP, SEXP tableSEXP, SEXP executionSEXP) {
@@ -124,6 +137,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_coppice_cpp_adtree_scores", (DL_FUNC) &_coppice_cpp_adtree_scores, 4},
     {"_coppice_cpp_cart", (DL_FUNC) &_coppice_cpp_cart, 4},
     {"_coppice_cpp_blank_rows", (DL_FUNC) &_coppice_cpp_blank_rows, 1},
+    {"_coppice_cpp_multiway", (DL_FUNC) &_coppice_cpp_multiway, 4},
     {"_coppice_cpp_route", (DL_FUNC) &_coppice_cpp_route, 3},
     {"_coppice_cpp_spread", (DL_FUNC) &_coppice_cpp_spread, 4},
     {"_coppice_cpp_summarise", (DL_FUNC) &_coppice_cpp_summarise, 4},

@@ -30,6 +30,7 @@ class NodeSummaries {
   void fill(const Tree& tree, const Table& table, Span<Sample> samples, Worker& worker);
 
   const NodeSummary& operator[](NodeId id) const { return summaries_[id]; }
+  bool is_classes() const { return n_classes_ > 0; }
 
   // The probability of each class, or the mean.
   std::size_t n_outputs() const { return n_classes_ > 0 ? n_classes_ : 1; }

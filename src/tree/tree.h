@@ -40,6 +40,9 @@ struct Split {
   }
 };
 
+// Sends every number down the first branch, which leaves only the missing ones to go elsewhere.
+inline Split presence_split(Variable variable) { return {variable, {0}, {0, 0}}; }
+
 struct Node {
   NodeId first_child = 0;
   std::uint32_t n_children = 0;

@@ -19,6 +19,16 @@ contract_model <- function(name, settings = list(),
 contract_models <- list(
   contract_model("adtree", responses = "two classes",
                  slow = list(iterations = 10000)),
+  contract_model("c45", responses = "classes"),
+  contract_model("chaid", slow = list(alpha = 1, bins = 200, minsplit = 2,
+                                      minbucket = 1)),
+  contract_model("id3", responses = "classes", slow = list(window = 1)),
+  contract_model("random_tree"),
+  contract_model("relevance_tree", list(relevance = quote(function(counts) {
+    sum(apply(counts, 1L, max))
+  })), responses = "classes"),
+  contract_model("reptree"),
+  contract_model("stump"),
   contract_model("cart", list(minsplit = 4),
                  slow = list(cp = 0, minsplit = 2, xval = 200))
 )

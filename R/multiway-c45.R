@@ -1,0 +1,64 @@
+#' C4.5 trees
+#'
+#' Grows and prunes a tree by Release 8 of Quinlan's C4.5, as Weka's J48 does.
+#'
+#' Among the variables whose gain is at least the mean, the one with the best
+#' gain ratio splits the node. A row that lacks a variable adds nothing to its
+#' gain. The gain of a numeric variable is reduced by the bits needed to name
+#' one of its cuts, and its threshold is a value in the data. Each side of a
+#' threshold needs a tenth of the node's mean weight of a class, but no more than
+#' 25 and no less than `minbucket`.
+#'
+#' A subtree that gets no more training rows right than a leaf would is always
+#' dropped. Pruning then charges each leaf the upper confidence limit of its
+#' errors, and from the bottom up replaces a subtree by a leaf, or by its
+#' heaviest branch, if that is charged no more.
+#'
+#' @section Differences from J48:
+#' J48 takes values within 0.00001 as equal, and scores within 0.000001 as tied.
+#' `c45()` can split any two values, and ties only scores that differ by
+#' rounding, so large trees may differ in places. An ordered factor or a logical
+#' is cut as a number is.
+#'
+#' @inheritParams cart
+#' @param criterion See [multiway-trees]. With any but `"gain_ratio"`, the best
+#'   score wins outright. Only entropy is charged for its cuts.
+#' @param prune Whether to prune.
+#' @param confidence Above 0 and at most 0.5. Less prunes more.
+#' @param raise Whether pruning may replace a node by its heaviest branch.
+#' @param minsplit The least weight of a node that is split.
+#' @param minbucket The weight that two of a split's branches must have.
+#' @param maxdepth The greatest depth of a leaf. The root's is 0.
+#' @param ... Must be empty.
+#' @return A tree: see [multiway-trees].
+#' @references Quinlan, J. R. (1993). *C4.5: Programs for Machine Learning*.
+#'   Morgan Kaufmann.
+#' @examples
+#' c45(Species ~ ., iris)
+#' c45(Species ~ ., iris, minbucket = 10)
+#' @export
+c45 <- function(formula, data = NULL, weights = NULL, subset = NULL,
+                na.action = NULL, ..., criterion = "gain_ratio", prune = TRUE,
+                confidence = 0.25, raise = TRUE, minsplit = 2 * minbucket,
+                minbucket = 2, maxdepth = Inf, threads = NULL) {
+  check_dots_empty(...)
+  input <- read_input(formula, data, substitute(weights), substitute(subset),
+                      na.action, parent.frame())
+  y <- multiway_classes(input)
+  settings <- multiway_settings(
+    check_criterion(criterion, y), minsplit, minbucket, maxdepth,
+    missing = "discount", c45_cuts = TRUE,
+    pruning = if (check_flag(prune)) "error_based" else "collapse",
+    confidence = check_confidence(confidence), raise = check_flag(raise)
+  )
+  if (settings$merit == "ratio") settings$merit <- "ratio_above_mean"
+  fit_multiway(input, y, settings, match.call(), "c45",
+               if (prune) "C4.5 tree" else "C4.5 tree, unpruned", threads)
+}
+
+check_confidence <- function(confidence) {
+  if (!is_number(confidence) || confidence <= 0 || confidence > 0.5) {
+    abort_argument("confidence", "must be one number above 0 and at most 0.5.")
+  }
+  confidence
+}

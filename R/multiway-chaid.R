@@ -1,0 +1,57 @@
+#' CHAID trees
+#'
+#' Grows a tree by Kass's chi-square automatic interaction detection. It stops
+#' when no split is significant, and is not pruned.
+#'
+#' At each node, for each predictor:
+#'
+#' 1. The two categories that differ least are merged, if their p-value is above
+#'    `alpha_merge`. Only neighbours merge in an ordered factor or a number.
+#'    Missing values are a category that may join any other.
+#' 2. If the merged group has three or more categories, it is divided in two
+#'    again at its most significant division, if that has a p-value below
+#'    `alpha_resplit`.
+#' 3. These steps repeat until no pair merges or two groups are left. A group
+#'    lighter than `minbucket` then joins the one most like it.
+#' 4. The groups are tested together, and the p-value is multiplied by the number
+#'    of ways to make that many groups (Bonferroni's adjustment).
+#'
+#' The predictor with the least adjusted p-value splits the node, if that is at
+#' most `alpha`. The tests are Pearson's, with no continuity correction, for
+#' classes, and the F test of a one-way analysis of variance for numbers.
+#'
+#' In step 2, a group of more than 10 unordered categories is divided only by
+#' taking one out, and a group of more than 100 is left whole. A predictor is
+#' re-split at most as many times as it has categories. A level that a node did
+#' not meet in training is treated there as missing.
+#'
+#' @inheritParams c45
+#' @param alpha,alpha_merge,alpha_resplit Significance levels: see Details.
+#'   `alpha_resplit` must not be above `alpha_merge`, and 0 turns step 2 off.
+#' @param bins A number with more distinct values than this is cut, once, at
+#'   that many quantiles. A value too common for one bin gets its own.
+#' @param minbucket The least weight of a branch.
+#' @return A tree: see [multiway-trees].
+#' @references Kass, G. V. (1980). An exploratory technique for investigating
+#'   large quantities of categorical data. *Applied Statistics*, 29, 119-127.
+#' @examples
+#' chaid(Survived ~ Class + Sex + Age, as.data.frame(Titanic), weights = Freq)
+#' chaid(Temp ~ Ozone + Month, airquality)
+#' @export
+chaid <- function(formula, data = NULL, weights = NULL, subset = NULL,
+                  na.action = NULL, ..., alpha = 0.05, alpha_merge = 0.05,
+                  alpha_resplit = alpha_merge, bins = 10, minsplit = 20,
+                  minbucket = 7, maxdepth = Inf, threads = NULL) {
+  check_dots_empty(...)
+  tests <- list(alpha = check_number(alpha, 0, 1),
+                alpha_merge = check_number(alpha_merge, 0, 1),
+                alpha_resplit = check_number(alpha_resplit, 0, alpha_merge),
+                bins = check_count(bins, min = 2))
+  input <- read_input(formula, data, substitute(weights), substitute(subset),
+                      na.action, parent.frame())
+  y <- any_response(input)
+  settings <- multiway_settings(if (is.factor(y)) "chisq" else "variance",
+                                minsplit, minbucket, maxdepth,
+                                missing = "branch", chaid = tests)
+  fit_multiway(input, y, settings, match.call(), "chaid", "CHAID tree", threads)
+}

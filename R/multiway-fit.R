@@ -1,0 +1,148 @@
+# What the multiway trees share. A method is a list of settings.
+
+# The core's enumerations, in its order.
+missing_rules <- c("discount", "spread", "branch")
+merits <- c("gain", "ratio", "ratio_above_mean")
+prunings <- c("none", "collapse", "error_based", "reduced_error")
+multiway_stops <- c("empty", "pure", "minsplit", "maxdepth", "no_split",
+                    "minvariance", "pruned", "raised")
+
+# Each criterion's impurity. "variance" is for numbers, and the rest for classes.
+criterion_measures <- c(gain = "entropy", gain_ratio = "entropy", gini = "gini",
+                        accuracy = "misclassification", chisq = "chi_square",
+                        variance = "squared_error")
+
+# A node table holds a probability for each node and class.
+most_multiway_classes <- 5000L
+
+default_settings <- list(
+  criterion = "gain", merit = "gain", missing = "spread", binary = FALSE,
+  c45_cuts = FALSE, minsplit = 2, minbucket = 1, maxdepth = Inf,
+  minvariance = 0, pruning = "none", confidence = 0.25, raise = FALSE,
+  folds = 3L, window = 0L, mtry = 0L, seed = 0L
+)
+
+# Checks the limits that all methods have, and fills in what `...` leaves out.
+multiway_settings <- function(criterion, minsplit = 2, minbucket = 1,
+                              maxdepth = Inf, ...) {
+  settings <- default_settings
+  settings$minbucket <- check_number(minbucket, min = 0)
+  settings$minsplit <- check_number(minsplit, min = 0)
+  settings$maxdepth <- check_count(maxdepth)
+  settings$criterion <- criterion
+  if (criterion == "gain_ratio") settings$merit <- "ratio"
+  changes <- list(...)
+  settings[names(changes)] <- changes
+  settings
+}
+
+core_settings <- function(settings) {
+  position <- function(name, choices) match(settings[[name]], choices) - 1L
+  settings$measure <- core_criterion(criterion_measures[settings$criterion])
+  settings$missing <- position("missing", missing_rules)
+  settings$merit <- position("merit", merits)
+  settings$pruning <- position("pruning", prunings)
+  settings$way <- core_scan_way()
+  settings
+}
+
+# With no `criterion`, the response decides.
+check_criterion <- function(criterion, y) {
+  choices <- if (is.factor(y)) {
+    setdiff(names(criterion_measures), "variance")
+  } else {
+    "variance"
+  }
+  check_choice(criterion %||% choices[1L], choices, "criterion")
+}
+
+# For methods that take only classes. A measurement is not taken for labels.
+multiway_classes <- function(input) {
+  if (!is_class_response(input$response)) {
+    y <- number_response(input)
+    if (any(y != trunc(y))) {
+      abort_response(input, "holds numbers, but this model needs classes.")
+    }
+  }
+  class_response(input)
+}
+
+# Sizes and tests take weights for numbers of rows. Weights that were scaled to
+# sum to 1, say, would then allow no split, so they are scaled back.
+with_row_weights <- function(input) {
+  if (!is.null(input$weights)) {
+    mean_weight <- mean(input$weights[input$weights > 0])
+    if (mean_weight < 1) input$weights <- input$weights / mean_weight
+  }
+  input
+}
+
+fit_multiway <- function(input, y, settings, call, name, title, threads) {
+  if (nlevels(y) > most_multiway_classes) {
+    abort_response(input, "has ", count_of(nlevels(y), "class", "classes"),
+                   ", and the limit is ", most_multiway_classes, ".")
+  }
+  execution <- new_execution(threads, "Growing a tree")
+  grown <- cpp_multiway(with_row_weights(input), core_response(y),
+                        core_settings(settings), execution)
+  nodes <- new_node_table(grown$tree, grown$summaries, levels(y))
+  nodes <- as_multiway_nodes(nodes)
+  settings$relevance <- NULL
+  growth <- list(stop = c(NA, multiway_stops)[grown$stop + 1L])
+  if (length(grown$rows) > 0L) growth$rows <- grown$rows
+  if (length(grown$ratings$node) > 0L) growth$ratings <- grown$ratings
+  new_tree_model(
+    list(nodes = nodes, settings = settings, growth = growth),
+    input, y, call, name, c(paste0("coppice_", name), "coppice_multiway"),
+    title, execution
+  )
+}
+
+# A missing value takes the branch that was made for it, or else is spread.
+as_multiway_nodes <- function(nodes) {
+  nodes$takes_missing <- c(FALSE, nodes$default_branch[nodes$parent] ==
+                             nodes$branch[-1L])
+  nodes$spreads <- TRUE
+  nodes
+}
+
+#' What the multiway trees share
+#'
+#' [id3()], [c45()], [chaid()], [reptree()], [random_tree()], [stump()],
+#' [relevance_tree()] and [manual_tree()] give trees in which a node may have
+#' more than two children.
+#'
+#' @section Splits:
+#' A factor gets a branch for each level, unless the method says otherwise. A
+#' branch with no training rows predicts as its parent does. Numbers, logicals
+#' and ordered factors are cut in two where the gain is greatest. Among ties the
+#' earliest variable and the lowest cut win.
+#'
+#' @section Criteria:
+#' | `criterion` | The best split has the greatest |
+#' | --- | --- |
+#' | `"gain"` | fall in entropy, in bits |
+#' | `"gain_ratio"` | gain, divided by the entropy of the branches' sizes |
+#' | `"gini"` | fall in the Gini index |
+#' | `"accuracy"` | fall in the share of rows outside the majority |
+#' | `"chisq"` | chi-square statistic of branches against classes |
+#' | `"variance"` | fall in variance; the only one for a numeric response |
+#'
+#' [split_scores()] computes them, and [growth_steps()] shows them at each node.
+#'
+#' @section Missing values:
+#' A row that lacks a node's variable goes down every branch, with its weight
+#' divided as that of the other rows is. Its prediction is the weighted mean of
+#' the leaves that it reaches. [stump()] and [chaid()] instead give missing
+#' values a branch, if the node had any in training.
+#'
+#' @section Weights:
+#' A weight of 3 stands for three rows, so `minsplit` and `minbucket` are
+#' weights. If the positive weights average less than 1, they are scaled up to
+#' average 1.
+#'
+#' @section Value:
+#' A list of class `coppice_tree`. See [predict.coppice_tree()],
+#' [print.coppice_tree()] and [tree_nodes()].
+#' @name multiway-trees
+NULL

@@ -1,0 +1,100 @@
+#' ID3 trees
+#'
+#' Grows an unpruned tree by Quinlan's ID3. A node is split by the variable with
+#' the best score, until it is pure or no variable gains anything. Rows that
+#' lack a variable are shared among its branches before it is scored.
+#'
+#' @inheritParams c45
+#' @param criterion See [multiway-trees]. `"gain_ratio"` is the plain ratio,
+#'   without the condition that [c45()] puts on it.
+#' @param window If given, the tree is first grown on this many rows, drawn at
+#'   random. Rows outside the window that it gets wrong, or cannot place, are
+#'   added and it is grown again, until there are none. A round adds at most
+#'   `window` rows or half as many as it had, whichever is more. The nodes'
+#'   counts are those of all the rows.
+#' @return A tree: see [multiway-trees].
+#' @references Quinlan, J. R. (1986). Induction of decision trees. *Machine
+#'   Learning*, 1, 81-106.
+#' @examples
+#' id3(play ~ ., weather)
+#' id3(buys_computer ~ ., electronics, criterion = "gini")
+#' @export
+id3 <- function(formula, data = NULL, weights = NULL, subset = NULL,
+                na.action = NULL, ..., criterion = "gain", window = NULL,
+                minsplit = 2 * minbucket, minbucket = 1, maxdepth = Inf,
+                threads = NULL) {
+  check_dots_empty(...)
+  input <- read_input(formula, data, substitute(weights), substitute(subset),
+                      na.action, parent.frame())
+  y <- multiway_classes(input)
+  settings <- multiway_settings(check_criterion(criterion, y), minsplit,
+                                minbucket, maxdepth)
+  if (!is.null(window)) {
+    settings$window <- check_count(window, min = 1)
+    settings$seed <- draw_seed()
+  }
+  fit_multiway(input, y, settings, match.call(), "id3",
+               paste0("ID3 tree (", settings$criterion, ")"), threads)
+}
+
+#' A tree with one split
+#'
+#' Makes the single best split, for classes or numbers. Missing values are a
+#' branch of their own, and count towards the score as one.
+#'
+#' @inheritParams c45
+#' @param criterion See [multiway-trees]. By default `"gain"` for classes and
+#'   `"variance"` for numbers.
+#' @param binary Whether a factor sets one level against the rest, or has a
+#'   branch for each level.
+#' @return A tree: see [multiway-trees].
+#' @examples
+#' stump(play ~ ., weather)
+#' stump(play ~ ., weather, binary = FALSE)
+#' stump(Temp ~ Ozone, airquality)
+#' @export
+stump <- function(formula, data = NULL, weights = NULL, subset = NULL,
+                  na.action = NULL, ..., criterion = NULL, binary = TRUE,
+                  minbucket = 1, threads = NULL) {
+  check_dots_empty(...)
+  input <- read_input(formula, data, substitute(weights), substitute(subset),
+                      na.action, parent.frame())
+  y <- any_response(input)
+  settings <- multiway_settings(check_criterion(criterion, y), 0, minbucket, 1,
+                                missing = "branch", binary = check_flag(binary))
+  fit_multiway(input, y, settings, match.call(), "stump",
+               paste0("Stump (", settings$criterion, ")"), threads)
+}
+
+#' A tree that splits on variables drawn at random
+#'
+#' Grows an unpruned tree as [id3()] does, for classes or numbers, but each node
+#' compares only `mtry` variables. If none of them gains anything, more are
+#' drawn until one does. [set.seed()] fixes the draws.
+#'
+#' @inheritParams stump
+#' @inheritParams c45
+#' @param mtry By default, one more than the whole part of the base-2 logarithm
+#'   of the number of predictors.
+#' @return A tree: see [multiway-trees].
+#' @examples
+#' set.seed(1)
+#' random_tree(play ~ ., weather, mtry = 2)
+#' @export
+random_tree <- function(formula, data = NULL, weights = NULL, subset = NULL,
+                        na.action = NULL, ..., mtry = NULL, criterion = NULL,
+                        minsplit = 2 * minbucket, minbucket = 1, maxdepth = Inf,
+                        threads = NULL) {
+  check_dots_empty(...)
+  input <- read_input(formula, data, substitute(weights), substitute(subset),
+                      na.action, parent.frame())
+  y <- any_response(input)
+  most <- max(1L, length(input$schema$names))
+  settings <- multiway_settings(
+    check_criterion(criterion, y), minsplit, minbucket, maxdepth,
+    mtry = check_count(mtry %||% (floor(log2(most)) + 1), 1, most, "mtry"),
+    seed = draw_seed()
+  )
+  fit_multiway(input, y, settings, match.call(), "random_tree",
+               paste0("Random tree (mtry = ", settings$mtry, ")"), threads)
+}

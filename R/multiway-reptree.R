@@ -1,0 +1,44 @@
+#' Trees with reduced-error pruning
+#'
+#' Holds out some rows, and grows a tree on the others as [id3()] does, for
+#' classes or numbers. From the bottom up, a subtree then becomes a leaf unless
+#' it makes fewer errors, or has less squared error, on the held-out rows.
+#' Lastly those rows are fitted back, so that the leaves predict from all the
+#' rows. [set.seed()] fixes which are held out.
+#'
+#' @inheritParams stump
+#' @inheritParams c45
+#' @param folds One row in this many is held out, in each class.
+#' @param prune Whether to prune. If not, no rows are held out.
+#' @param minvariance For numbers, a node whose variance is below this share of
+#'   the root's is not split.
+#' @return A tree: see [multiway-trees].
+#' @examples
+#' set.seed(1)
+#' reptree(Species ~ ., iris)
+#' reptree(Ozone ~ ., airquality)
+#' @export
+reptree <- function(formula, data = NULL, weights = NULL, subset = NULL,
+                    na.action = NULL, ..., criterion = NULL, prune = TRUE,
+                    folds = 3, minvariance = 0.001, minsplit = 2 * minbucket,
+                    minbucket = 2, maxdepth = Inf, threads = NULL) {
+  check_dots_empty(...)
+  input <- read_input(formula, data, substitute(weights), substitute(subset),
+                      na.action, parent.frame())
+  y <- any_response(input)
+  settings <- multiway_settings(
+    check_criterion(criterion, y), minsplit, minbucket, maxdepth,
+    folds = check_count(folds, min = 2),
+    minvariance = check_number(minvariance, 0, 1)
+  )
+  if (check_flag(prune)) {
+    if (folds > max(input$table$n_rows, 3)) {
+      abort_argument("folds", "is more than the ",
+                     count_of(input$table$n_rows, "row"), ".")
+    }
+    settings$pruning <- "reduced_error"
+    settings$seed <- draw_seed()
+  }
+  fit_multiway(input, y, settings, match.call(), "reptree",
+               if (prune) "REP tree" else "REP tree, unpruned", threads)
+}

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "data/ranks.h"
+#include "data/sample.h"
+#include "support/sort.h"
+
+namespace coppice::multiway {
+
+// The cuts of a column that leave enough weight on each side, in terms that the scan can use.
+struct AllowedCuts {
+  std::size_t count = 0;
+  std::size_t min_low_rows = 0;
+  std::size_t min_high_rows = 0;
+};
+
+class CutSurvey {
+ public:
+  // Each side needs `least_weight(weight of the rows that have the variable)`.
+  template <class LeastWeight>
+  AllowedCuts survey(const RankedColumn& column, Samples samples, LeastWeight least_weight) {
+    const double weight = collect(column, samples);
+    return allowed(least_weight(weight));
+  }
+
+ private:
+  // The rows that share one value.
+  struct Run {
+    double weight;
+    std::size_t n_rows;
+  };
+
+  double collect(const RankedColumn& column, Samples samples);
+  void collect_by_table(const RankedColumn& column, Samples samples);
+  void collect_by_sorting(const RankedColumn& column, Samples samples);
+  AllowedCuts allowed(double least_weight) const;
+
+  Span<Run> runs_;  // in order of value
+  Scratch<Run> run_store_;
+  Scratch<Keyed> items_;
+  KeySorter sorter_;
+};
+
+}  // namespace coppice::multiway
