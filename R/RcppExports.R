@@ -13,6 +13,54 @@ cpp_cart <- function(input, response, control, execution) {
     .Call(`_coppice_cpp_cart`, input, response, control, execution)
 }
 
+cpp_permutation_importance <- function(trees, training, execution) {
+    .Call(`_coppice_cpp_permutation_importance`, trees, training, execution)
+}
+
+cpp_impurity_importance <- function(trees, table, execution) {
+    .Call(`_coppice_cpp_impurity_importance`, trees, table, execution)
+}
+
+cpp_proximity <- function(trees, table, training, execution) {
+    .Call(`_coppice_cpp_proximity`, trees, table, training, execution)
+}
+
+cpp_grow_forest <- function(training, wanted, control, execution) {
+    .Call(`_coppice_cpp_grow_forest`, training, wanted, control, execution)
+}
+
+cpp_forest_out_of_bag <- function(trees, training, execution) {
+    .Call(`_coppice_cpp_forest_out_of_bag`, trees, training, execution)
+}
+
+cpp_forest_bags <- function(trees, sampling, n_rows) {
+    .Call(`_coppice_cpp_forest_bags`, trees, sampling, n_rows)
+}
+
+cpp_forest_scores <- function(trees, table, execution) {
+    .Call(`_coppice_cpp_forest_scores`, trees, table, execution)
+}
+
+cpp_forest_leaves <- function(trees, table, numbers_nodes, execution) {
+    .Call(`_coppice_cpp_forest_leaves`, trees, table, numbers_nodes, execution)
+}
+
+cpp_forest_quantiles <- function(trees, training, table, probabilities, calibrates, execution) {
+    .Call(`_coppice_cpp_forest_quantiles`, trees, training, table, probabilities, calibrates, execution)
+}
+
+cpp_forest_tree <- function(trees, table, index) {
+    .Call(`_coppice_cpp_forest_tree`, trees, table, index)
+}
+
+cpp_draw_rows <- function(n_rows, seed, stream) {
+    .Call(`_coppice_cpp_draw_rows`, n_rows, seed, stream)
+}
+
+cpp_fingerprint <- function(table) {
+    .Call(`_coppice_cpp_fingerprint`, table)
+}
+
 cpp_blank_rows <- function(table) {
     .Call(`_coppice_cpp_blank_rows`, table)
 }

@@ -79,3 +79,14 @@ check_dots_empty <- function(...) {
   if (length(named) == 0L) abort_argument("...", "holds an unnamed argument.")
   abort_argument(named[1L], "is not an argument of this function.")
 }
+
+# One result may not be larger than this, so that a mistake is refused at once.
+check_fits_in_memory <- function(n_bytes, what) {
+  limit <- getOption("coppice.max_bytes", 8e9)
+  if (n_bytes > limit) {
+    gigabytes <- function(x) format(signif(x / 1e9, 3L), big.mark = ",")
+    abort(what, " would take ", gigabytes(n_bytes), " GB. The limit is ",
+          gigabytes(limit), " GB, and the option `coppice.max_bytes` sets it.",
+          class = "coppice_error_size")
+  }
+}

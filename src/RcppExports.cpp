@@ -49,6 +49,154 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_permutation_importance
+Rcpp::List cpp_permutation_importance(SEXP trees, SEXP training, SEXP execution);
+RcppExport SEXP _coppice_cpp_permutation_importance(SEXP treesSEXP, SEXP trainingSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type trees(treesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type training(trainingSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_permutation_importance(trees, training, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_impurity_importance
+std::vector<double> cpp_impurity_importance(SEXP trees, SEXP table, SEXP execution);
+RcppExport SEXP _coppice_cpp_impurity_importance(SEXP treesSEXP, SEXP tableSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type trees(treesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_impurity_importance(trees, table, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_proximity
+Rcpp::NumericMatrix cpp_proximity(SEXP trees, SEXP table, SEXP training, SEXP execution);
+RcppExport SEXP _coppice_cpp_proximity(SEXP treesSEXP, SEXP tableSEXP, SEXP trainingSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type trees(treesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type training(trainingSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_proximity(trees, table, training, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_grow_forest
+Rcpp::List cpp_grow_forest(SEXP training, SEXP wanted, SEXP control, SEXP execution);
+RcppExport SEXP _coppice_cpp_grow_forest(SEXP trainingSEXP, SEXP wantedSEXP, SEXP controlSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type training(trainingSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type wanted(wantedSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type control(controlSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_grow_forest(training, wanted, control, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_forest_out_of_bag
+Rcpp::List cpp_forest_out_of_bag(SEXP trees, SEXP training, SEXP execution);
+RcppExport SEXP _coppice_cpp_forest_out_of_bag(SEXP treesSEXP, SEXP trainingSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type trees(treesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type training(trainingSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_forest_out_of_bag(trees, training, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_forest_bags
+Rcpp::IntegerMatrix cpp_forest_bags(SEXP trees, SEXP sampling, int n_rows);
+RcppExport SEXP _coppice_cpp_forest_bags(SEXP treesSEXP, SEXP samplingSEXP, SEXP n_rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type trees(treesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type sampling(samplingSEXP);
+    Rcpp::traits::input_parameter< int >::type n_rows(n_rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_forest_bags(trees, sampling, n_rows));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_forest_scores
+Rcpp::NumericVector cpp_forest_scores(SEXP trees, SEXP table, SEXP execution);
+RcppExport SEXP _coppice_cpp_forest_scores(SEXP treesSEXP, SEXP tableSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type trees(treesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_forest_scores(trees, table, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_forest_leaves
+Rcpp::NumericVector cpp_forest_leaves(SEXP trees, SEXP table, bool numbers_nodes, SEXP execution);
+RcppExport SEXP _coppice_cpp_forest_leaves(SEXP treesSEXP, SEXP tableSEXP, SEXP numbers_nodesSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type trees(treesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< bool >::type numbers_nodes(numbers_nodesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_forest_leaves(trees, table, numbers_nodes, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_forest_quantiles
+Rcpp::NumericVector cpp_forest_quantiles(SEXP trees, SEXP training, SEXP table, std::vector<double> probabilities, bool calibrates, SEXP execution);
+RcppExport SEXP _coppice_cpp_forest_quantiles(SEXP treesSEXP, SEXP trainingSEXP, SEXP tableSEXP, SEXP probabilitiesSEXP, SEXP calibratesSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type trees(treesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type training(trainingSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< std::vector<double> >::type probabilities(probabilitiesSEXP);
+    Rcpp::traits::input_parameter< bool >::type calibrates(calibratesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_forest_quantiles(trees, training, table, probabilities, calibrates, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_forest_tree
+Rcpp::List cpp_forest_tree(SEXP trees, SEXP table, int index);
+RcppExport SEXP _coppice_cpp_forest_tree(SEXP treesSEXP, SEXP tableSEXP, SEXP indexSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type trees(treesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< int >::type index(indexSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_forest_tree(trees, table, index));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_draw_rows
+std::vector<int> cpp_draw_rows(int n_rows, int seed, int stream);
+RcppExport SEXP _coppice_cpp_draw_rows(SEXP n_rowsSEXP, SEXP seedSEXP, SEXP streamSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< int >::type n_rows(n_rowsSEXP);
+    Rcpp::traits::input_parameter< int >::type seed(seedSEXP);
+    Rcpp::traits::input_parameter< int >::type stream(streamSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_draw_rows(n_rows, seed, stream));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_fingerprint
+double cpp_fingerprint(SEXP table);
+RcppExport SEXP _coppice_cpp_fingerprint(SEXP tableSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fingerprint(table));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_blank_rows
 std::vector<int> cpp_blank_rows(SEXP table);
 RcppExport SEXP _coppice_cpp_blank_rows(SEXP tableSEXP) {
@@ -136,6 +284,18 @@ static const R_CallMethodDef CallEntries[] = {
     {"_coppice_cpp_adtree", (DL_FUNC) &_coppice_cpp_adtree, 3},
     {"_coppice_cpp_adtree_scores", (DL_FUNC) &_coppice_cpp_adtree_scores, 4},
     {"_coppice_cpp_cart", (DL_FUNC) &_coppice_cpp_cart, 4},
+    {"_coppice_cpp_permutation_importance", (DL_FUNC) &_coppice_cpp_permutation_importance, 3},
+    {"_coppice_cpp_impurity_importance", (DL_FUNC) &_coppice_cpp_impurity_importance, 3},
+    {"_coppice_cpp_proximity", (DL_FUNC) &_coppice_cpp_proximity, 4},
+    {"_coppice_cpp_grow_forest", (DL_FUNC) &_coppice_cpp_grow_forest, 4},
+    {"_coppice_cpp_forest_out_of_bag", (DL_FUNC) &_coppice_cpp_forest_out_of_bag, 3},
+    {"_coppice_cpp_forest_bags", (DL_FUNC) &_coppice_cpp_forest_bags, 3},
+    {"_coppice_cpp_forest_scores", (DL_FUNC) &_coppice_cpp_forest_scores, 3},
+    {"_coppice_cpp_forest_leaves", (DL_FUNC) &_coppice_cpp_forest_leaves, 4},
+    {"_coppice_cpp_forest_quantiles", (DL_FUNC) &_coppice_cpp_forest_quantiles, 6},
+    {"_coppice_cpp_forest_tree", (DL_FUNC) &_coppice_cpp_forest_tree, 3},
+    {"_coppice_cpp_draw_rows", (DL_FUNC) &_coppice_cpp_draw_rows, 3},
+    {"_coppice_cpp_fingerprint", (DL_FUNC) &_coppice_cpp_fingerprint, 1},
     {"_coppice_cpp_blank_rows", (DL_FUNC) &_coppice_cpp_blank_rows, 1},
     {"_coppice_cpp_multiway", (DL_FUNC) &_coppice_cpp_multiway, 4},
     {"_coppice_cpp_route", (DL_FUNC) &_coppice_cpp_route, 3},

@@ -49,6 +49,25 @@ std::vector<Value> each(const Items& items, Property property) {
 std::vector<std::uint32_t> indices(SEXP list, const char* name, std::size_t n_values,
                                    std::size_t size = kAnySize);
 
+// Hands out consecutive pieces of a vector.
+template <class T>
+class Pieces {
+ public:
+  Pieces(Span<const T> all, const char* name) : rest_(all), name_(name) {}
+
+  Span<const T> take(int size) {
+    require(size >= 0 && static_cast<std::size_t>(size) <= rest_.size(), name_);
+    const Span<const T> piece = rest_.first(size);
+    rest_ = rest_.from(size);
+    return piece;
+  }
+  T next() { return take(1)[0]; }
+
+ private:
+  Span<const T> rest_;
+  const char* name_;
+};
+
 // These read what new_table(), read_input() and new_execution() make in R.
 Table read_table(SEXP table);
 Weights read_weights(SEXP input, std::size_t n_rows);

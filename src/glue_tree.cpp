@@ -10,25 +10,6 @@ namespace {
 
 constexpr std::size_t kRowsInBlock = 8192;
 
-// Hands out consecutive pieces of a vector.
-template <class T>
-class Pieces {
- public:
-  Pieces(Span<const T> all, const char* name) : rest_(all), name_(name) {}
-
-  Span<const T> take(int size) {
-    require(size >= 0 && static_cast<std::size_t>(size) <= rest_.size(), name_);
-    const Span<const T> piece = rest_.first(size);
-    rest_ = rest_.from(size);
-    return piece;
-  }
-  T next() { return take(1)[0]; }
-
- private:
-  Span<const T> rest_;
-  const char* name_;
-};
-
 Branch read_branch(int code, const Node& node) {
   require(code >= 0 && static_cast<std::uint32_t>(code) <= node.n_children, "branches");
   return code - 1;

@@ -1,0 +1,149 @@
+#' Predictions of a random forest
+#'
+#' A forest predicts the mean of its trees' numbers or class shares. Its class
+#' is the most probable one, the first among ties.
+#'
+#' @section Quantiles:
+#' Each tree shares one vote among the training rows in the new row's leaf,
+#' which gives a distribution of responses (Meinshausen, 2006). That
+#' distribution tends to be too wide. So by default each probability is
+#' calibrated: it is replaced by the level that the training responses fall
+#' below that often, in their own out-of-bag distributions.
+#'
+#' @param object A forest from [random_forest()].
+#' @param newdata The rows to predict: see [coppice-input]. Without it, the
+#'   training rows get their out-of-bag predictions, `NA` if they have none.
+#' @param type
+#'   * `"response"` for numbers; `"class"` (the default) or `"prob"` for classes.
+#'   * `"quantile"`: a column for each of `quantiles`.
+#'   * `"interval"`: the columns `fit`, `lower` and `upper`.
+#'   * `"trees"`: a column of numbers or class labels for each tree.
+#'   * `"node"`: a column for each tree, with the number of the row's leaf in
+#'     [forest_tree()].
+#' @param quantiles The probabilities of the quantiles.
+#' @param level The share of new responses that an interval should hold.
+#' @param calibrate Whether to calibrate quantiles and intervals.
+#' @param data For quantiles and intervals, the training data: see
+#'   [random_forest()].
+#' @param ... Must be empty.
+#' @inheritParams cart
+#' @return A value, or a row of a matrix, for each row. `fitted()` and
+#'   `residuals()` are out of bag; the residual of a class is 1 if it is
+#'   predicted wrongly, and else 0.
+#' @references Meinshausen, N. (2006). Quantile regression forests. *Journal of
+#'   Machine Learning Research*, 7, 983-999.
+#' @examples
+#' set.seed(1)
+#' forest <- random_forest(ozone ~ ., ozone, threads = 2)
+#' days <- data.frame(radiation = 200, temperature = c(65, 90), wind = c(15, 5))
+#' predict(forest, days)
+#' predict(forest, days, type = "interval", level = 0.8, threads = 2)
+#' @export
+predict.coppice_forest <- function(object, newdata = NULL, type = NULL, ...,
+                                   quantiles = c(0.05, 0.5, 0.95), level = 0.9,
+                                   calibrate = TRUE, data = NULL,
+                                   threads = NULL) {
+  check_dots_empty(...)
+  classes <- check_forest(object)$schema$classes
+  by_tree <- c("trees", "node")
+  spreads <- if (is.null(classes)) c("quantile", "interval")
+  type <- check_prediction_type(type, object, c(by_tree, spreads))
+  check_unused_by_type(type, c(quantiles = !missing(quantiles),
+                               level = !missing(level),
+                               calibrate = !missing(calibrate),
+                               data = !missing(data)))
+  if (is.null(newdata)) {
+    if (type %in% c(by_tree, spreads)) {
+      abort_argument("newdata", "is needed for `type = \"", type, "\"`.")
+    }
+    check_has_out_of_bag(object)
+    return(oob_by_row(object, shape_prediction(object$oob_scores, object, type)))
+  }
+  table <- read_newdata(object$schema, newdata)$table
+  execution <- new_execution(threads, "Predicting")
+  if (type %in% by_tree) {
+    return(predict_by_tree(object, table, type, execution))
+  }
+  if (!type %in% spreads) {
+    return(shape_prediction(score_table(object, table, execution), object, type))
+  }
+
+  training <- training_set(object, training_table(object, data, parent.frame()))
+  if (type == "interval") quantiles <- (1 + c(-1, 1) * check_number(level, 0, 1)) / 2
+  values <- predict_quantiles(object, training, table, quantiles,
+                              check_flag(calibrate), execution)
+  if (type == "quantile") {
+    return(values)
+  }
+  colnames(values) <- c("lower", "upper")
+  cbind(fit = score_table(object, table, execution), values)
+}
+
+check_unused_by_type <- function(type, given) {
+  used <- switch(type,
+    quantile = c("quantiles", "calibrate", "data"),
+    interval = c("level", "calibrate", "data")
+  )
+  unused <- names(given)[given & !names(given) %in% used]
+  if (length(unused) > 0L) {
+    abort_argument(unused[1L], "is not used with `type = \"", type, "\"`.",
+                   if (unused[1L] == "data") " New rows go in `newdata`.")
+  }
+}
+
+# Values for the user's rows: without the synthetic ones, and as na.action says.
+oob_by_row <- function(fit, values) {
+  stats::naresid(fit$na.action, `rownames<-`(utils::head(values, fit$n_rows), NULL))
+}
+
+#' @export
+score_table.coppice_forest <- function(fit, table, execution) {
+  scores <- cpp_forest_scores(check_forest(fit)$trees, table, execution)
+  if (is.null(fit$schema$classes)) dim(scores) <- NULL
+  scores
+}
+
+predict_by_tree <- function(fit, table, type, execution) {
+  n_trees <- length(fit$trees$n_leaves)
+  check_fits_in_memory(
+    12 * table$n_rows * n_trees,
+    paste("A value for", count_of(table$n_rows, "row"), "in",
+          count_of(n_trees, "tree"))
+  )
+  values <- cpp_forest_leaves(fit$trees, table, type == "node", execution)
+  if (type == "node") {
+    storage.mode(values) <- "integer"
+  } else if (!is.null(fit$schema$classes)) {
+    values <- array(fit$schema$classes[values + 1], dim(values))
+  }
+  values
+}
+
+predict_quantiles <- function(fit, training, table, quantiles, calibrate,
+                              execution) {
+  if (!is.numeric(quantiles) || length(quantiles) == 0L ||
+        !isTRUE(all(quantiles >= 0 & quantiles <= 1))) {
+    abort_argument("quantiles", "must be probabilities, from 0 to 1.")
+  }
+  ascending <- sort(unique(as.double(quantiles)))
+  values <- cpp_forest_quantiles(fit$trees, training, table, ascending,
+                                 calibrate, execution)
+  values <- values[, match(quantiles, ascending), drop = FALSE]
+  colnames(values) <- paste0(100 * quantiles, "%")
+  values
+}
+
+#' @rdname predict.coppice_forest
+#' @export
+fitted.coppice_forest <- function(object, ...) {
+  check_dots_empty(...)
+  predict.coppice_forest(object)
+}
+
+#' @rdname predict.coppice_forest
+#' @export
+residuals.coppice_forest <- function(object, ...) {
+  check_dots_empty(...)
+  check_has_out_of_bag(check_forest(object))
+  oob_by_row(object, oob_residuals(object))
+}

@@ -1,0 +1,85 @@
+# How each tree's rows are drawn. A unit is a row or, with `groups`, a group:
+#   groups   each row's unit, or NULL
+#   strata   each unit's stratum, or 0 if it has no weight and is never drawn;
+#            NULL if all are in one
+#   sizes    the number of units drawn from each stratum
+sampling_plan <- function(fit, replace, sampsize, labels) {
+  replace <- check_flag(replace)
+  if (fit$unsupervised && !all(vapply(labels, is.null, NA))) {
+    abort_argument("strata", "and `groups` need a response.")
+  }
+  strata <- labels$strata
+  if (is.null(strata) && (length(sampsize) > 1L || is.character(sampsize))) {
+    if (!is.factor(fit$y)) {
+      abort_argument("strata", "is needed for a `sampsize` by stratum.")
+    }
+    strata <- fit$y
+  }
+  groups <- if (!is.null(labels$groups)) {
+    match(labels$groups, unique(labels$groups))
+  }
+  unit_strata <- strata_of_units(strata, groups, fit$weights, length(fit$y))
+  available <- tabulate(unit_strata, max(nlevels(strata), 1L))
+  names(available) <- levels(strata)
+  list(replace = replace, groups = groups,
+       strata = if (any(unit_strata != 1L)) unit_strata,
+       sizes = sample_sizes(sampsize, available, replace))
+}
+
+strata_of_units <- function(strata, groups, weights, n_rows) {
+  codes <- if (is.null(strata)) rep(1L, n_rows) else as.integer(strata)
+  if (!is.null(groups)) {
+    if (any(codes != codes[match(groups, groups)])) {
+      abort_argument("groups", "must each lie within one stratum.")
+    }
+    codes <- codes[!duplicated(groups)]
+    if (!is.null(weights)) weights <- sum_by(weights, groups, length(codes))
+  }
+  if (is.null(weights)) codes else codes * (weights > 0)
+}
+
+# Drawing more than this many times the units can only be a mistake.
+most_draws_per_unit <- 100
+
+sample_sizes <- function(sampsize, available, replace) {
+  usual <- function(n) if (replace) n else ceiling(0.632 * n)
+  if (is.null(sampsize)) {
+    return(as.integer(usual(available)))
+  }
+  if (is.character(sampsize)) {
+    check_choice(sampsize, "balanced")
+    return(as.integer(usual(min(available[available > 0L])) * (available > 0L)))
+  }
+  if (!is.numeric(sampsize) || !length(sampsize) %in% c(1L, length(available)) ||
+        !isTRUE(all(sampsize >= 0) && any(sampsize >= 1))) {
+    abort_argument("sampsize", "must be a number of rows, 1 or more",
+                   if (length(available) > 1L) {
+                     paste(", or one for each of the", length(available),
+                           "strata")
+                   }, ".")
+  }
+  sizes <- if (length(sampsize) == 1L) {
+    diff(c(0, round(floor(sampsize) * cumsum(available) / sum(available))))
+  } else {
+    floor(sampsize[order_by_name(names(sampsize), names(available))])
+  }
+  most <- if (replace) most_draws_per_unit * available else available
+  over <- which(!(sizes <= pmin(most, .Machine$integer.max)) %in% TRUE)
+  if (length(over) > 0L) {
+    abort_argument("sampsize", "asks for ", sizes[over[1L]], " of the ",
+                   available[over[1L]], " rows or groups",
+                   if (length(available) > 1L) {
+                     paste0(" in \"", names(available)[over[1L]], "\"")
+                   },
+                   if (!replace) ", without replacement", ".")
+  }
+  as.integer(sizes)
+}
+
+# The plan as the glue reads it.
+core_sampling <- function(fit) {
+  sampling <- fit$sampling
+  sampling$strata <- sampling$strata %||%
+    rep(1L, if (is.null(sampling$groups)) length(fit$y) else max(sampling$groups))
+  sampling
+}

@@ -1,0 +1,219 @@
+#' Random forests
+#'
+#' Grows Breiman's (2001) random forest for numbers or classes, with exact
+#' splits. The arguments have the names and meanings of
+#' `randomForest::randomForest()`. Bagging is the case in which `mtry` is the
+#' number of predictors.
+#'
+#' @section Missing values and factors:
+#' Each split tries the missing values on both sides, and keeps the better. If
+#' it met none, it sends them to its heavier side.
+#'
+#' A factor is split into any two subsets of the levels in the node, so the
+#' order of its levels does not matter. For numbers and two classes, the best
+#' subset is found exactly. For more classes that holds up to 5 levels; beyond,
+#' the levels are ordered by the first principal component of their class
+#' shares. A level that a node has not seen goes with its missing values.
+#'
+#' @section Without a response:
+#' With `~ .` or only `x`, the forest learns to tell the rows from a copy in
+#' which each column is resampled on its own. Its [proximity()] then shows how
+#' the rows cluster, and an `oob_error` near 0.5 means that the columns are
+#' independent.
+#'
+#' @section The training rows:
+#' A forest keeps its response but not its predictors. [variable_importance()],
+#' quantile predictions and [add_trees()] need those again. They take them from
+#' their `data` argument or else look up the `data` of the original call, and
+#' they check that the values are the same. With `keep_data = TRUE`, the forest
+#' needs nothing else.
+#'
+#' @inheritParams cart
+#' @param na.action A function that drops incomplete rows, such as [na.omit()].
+#'   By default rows with missing predictors are kept.
+#' @param weights Case weights, which may be a column of `data`. They count in
+#'   splits, leaves and the out-of-bag error, and not in sampling.
+#' @param ntree The number of trees.
+#' @param mtry The number of predictors that each node tries. By default a third
+#'   of them for numbers, and their square root for classes.
+#' @param nodesize A node with no more rows than this, counting repeats, is not
+#'   split. By default 5 for numbers and 1 for classes.
+#' @param minsplit In place of `nodesize`, the fewest rows in a node that may be
+#'   split.
+#' @param minbucket The fewest distinct rows in a leaf.
+#' @param maxdepth,maxnodes The greatest depth of a node, and the most leaves in
+#'   a tree.
+#' @param replace Whether to sample with replacement.
+#' @param sampsize The number of rows or groups drawn for each tree: by default
+#'   all of them with replacement, and 63.2% without. It may be a number for
+#'   each stratum, or `"balanced"` for as many from each as the smallest allows.
+#'   The strata are by default the classes.
+#' @param strata A label for each row, such as a column of `data`. Each stratum
+#'   is sampled on its own, by default in proportion to its size.
+#' @param groups A label for each row, such as a column of `data`. Rows with one
+#'   label are drawn together, so that the out-of-bag error is that for a new
+#'   group. Take such a column out of the formula, as in `y ~ . - subject`.
+#' @param classwt The priors of the classes, which need not sum to 1; equal ones
+#'   make rare classes count as much as common ones. They weight the splits and
+#'   the predicted probabilities.
+#' @param x,y In place of `formula` and `data`: a table of predictors, and the
+#'   response. They may also be the first two arguments.
+#' @param keep_data Whether to keep the predictors in the forest.
+#' @param ... Must be empty.
+#' @return A list of class `coppice_forest`, with among others:
+#'
+#'   * `oob_error`: the out-of-bag mean squared error or error rate.
+#'   * `oob_errors`: that of the first 1, 2, 3, ... trees, which `plot()` draws.
+#'   * `oob_times`: for each row, the number of trees that did not see it.
+#'   * `n_never_oob`: the number of rows that every tree saw. They have no
+#'     out-of-bag prediction, and no part in the error.
+#'   * `confusion`: for classes, the weight of the rows of each true class by
+#'     their out-of-bag prediction, and the class's error rate.
+#'   * `ntree`, `mtry`.
+#' @references Breiman, L. (2001). Random forests. *Machine Learning*, 45, 5-32.
+#' @seealso [predict.coppice_forest()], [variable_importance()],
+#'   [partial_dependence()], [proximity()], [forest_tree()], [tune_mtry()],
+#'   [impute_missing()]
+#' @examples
+#' set.seed(1)
+#' forest <- random_forest(ozone ~ ., ozone, threads = 2)
+#' forest
+#' plot(forest)
+#'
+#' random_forest(iris[1:4], iris$Species, ntree = 100, threads = 2)
+#'
+#' # Each chick was weighed many times, so whole chicks are left out of a bag.
+#' random_forest(weight ~ Time + Diet, ChickWeight, groups = Chick, threads = 2)
+#' @export
+random_forest <- function(formula, data = NULL, weights = NULL, subset = NULL,
+                          na.action = NULL, ..., ntree = 500L, mtry = NULL,
+                          nodesize = NULL, minsplit = NULL, minbucket = 1L,
+                          maxdepth = Inf, maxnodes = Inf, replace = TRUE,
+                          sampsize = NULL, strata = NULL, groups = NULL,
+                          classwt = NULL, x = NULL, y = NULL, keep_data = FALSE,
+                          threads = NULL) {
+  check_forest_dots(...)
+  ntree <- check_count(ntree, 1, most_trees)
+  check_flag(keep_data)
+  execution <- new_execution(threads, "Growing trees")
+  call <- match.call()
+  source <- forest_source(if (!missing(formula)) formula, data, x, y)
+  caller <- parent.frame()
+  input <- read_input(source$formula, source$data, substitute(weights),
+                      substitute(subset), na.action, caller,
+                      needs_response = FALSE)
+  homes <- list(caller, environment(input$schema$formula))
+  labels <- list(
+    strata = row_factor(substitute(strata), "strata", source, input, homes),
+    groups = row_factor(substitute(groups), "groups", source, input, homes)
+  )
+  if (!source$is_formula) {
+    names(call)[names(call) == "formula"] <- "x"
+    names(call)[names(call) == "data"] <- "y"
+  }
+  fit <- new_forest(input, call, keep_data)
+  fit$control <- forest_control(fit, mtry, nodesize, minsplit, minbucket,
+                                maxdepth, maxnodes)
+  fit$sampling <- sampling_plan(fit, replace, sampsize, labels)
+  wanted <- wanted_trees(fit$seed, seq_len(ntree), class_ratios(fit, classwt))
+  grow_forest(fit, training_set(fit, input$table), wanted, execution)
+}
+
+most_trees <- 1e6
+
+check_forest_dots <- function(...) {
+  later <- c(importance = "variable_importance", proximity = "proximity")
+  asked <- intersect(names(substitute(list(...))), names(later))
+  if (length(asked) > 0L) {
+    abort_argument(asked[1L], "is not needed: call `", later[[asked[1L]]],
+                   "()` on the forest.")
+  }
+  check_dots_empty(...)
+}
+
+# A formula and a table, from those or from `x` and `y`.
+forest_source <- function(formula, data, x, y) {
+  if (is.data.frame(formula) || is.matrix(formula)) {
+    if (!is.null(x) || !is.null(data) && !is.null(y)) abort_two_sources()
+    return(forest_source(NULL, NULL, formula, data %||% y))
+  }
+  if (is.null(x) && is.null(y)) {
+    return(list(formula = formula, data = data, is_formula = TRUE))
+  }
+  if (!is.null(formula) || !is.null(data)) abort_two_sources()
+  if (!is.data.frame(x) && !is.matrix(x)) {
+    abort_argument("x", "must be a data frame or a matrix.")
+  }
+  data <- as.data.frame(x)
+  formula <- quote(~.)
+  if (!is.null(y)) {
+    check_lengths(list(y = y), nrow(data))
+    response <- utils::tail(make.unique(c(names(data), "y")), 1L)
+    data[[response]] <- y
+    formula <- call("~", as.name(response), quote(.))
+  }
+  list(formula = eval(formula, globalenv()), data = data, is_formula = FALSE)
+}
+
+abort_two_sources <- function() {
+  abort_argument("x", "and `y` take the place of `formula` and `data`: give ",
+                 "one pair or the other.")
+}
+
+# `strata` or `groups`, for the rows that are fitted.
+row_factor <- function(expression, name, source, input, homes) {
+  table <- as_source(source$data)
+  labels <- evaluate_argument(expression, table$columns, homes)
+  if (is.null(labels)) {
+    return(NULL)
+  }
+  n_rows <- table$n_rows %||% max(length(labels), input$rows)
+  if (!is.atomic(labels) || length(labels) != n_rows ||
+        anyNA(labels[input$rows])) {
+    abort_argument(name, "must give a label to each of the ",
+                   count_of(n_rows, "row"), ".")
+  }
+  as.factor(labels[input$rows])
+}
+
+forest_control <- function(fit, mtry, nodesize, minsplit, minbucket, maxdepth,
+                           maxnodes) {
+  n_predictors <- length(fit$schema$names)
+  is_class <- !is.null(fit$schema$classes)
+  if (!is.null(minsplit)) {
+    if (!is.null(nodesize)) {
+      abort_argument("minsplit", "and `nodesize` set the same limit: give one.")
+    }
+    nodesize <- max(check_count(minsplit) - 1L, 1L)
+  }
+  usual_mtry <- if (is_class) sqrt(n_predictors) else n_predictors / 3
+  list(
+    # As in randomForest, a fraction such as sqrt(p) is rounded.
+    mtry = as.integer(round(check_number(
+      mtry %||% max(floor(usual_mtry), 1), 1, max(n_predictors, 1), "mtry"
+    ))),
+    nodesize = check_count(nodesize %||% if (is_class) 1L else 5L, 1,
+                           name = "nodesize"),
+    minbucket = check_count(minbucket),
+    maxdepth = check_count(maxdepth),
+    maxnodes = check_count(maxnodes, 1)
+  )
+}
+
+# What each class's share is multiplied by to follow the priors.
+class_ratios <- function(fit, classwt) {
+  classes <- fit$schema$classes
+  if (is.null(classwt)) {
+    return(rep(1, length(classes)))
+  }
+  if (is.null(classes)) abort_argument("classwt", "is only for classes.")
+  if (!is.numeric(classwt) || length(classwt) != length(classes) ||
+        !isTRUE(all(classwt > 0 & classwt >= max(classwt) * 1e-12 &
+                      is.finite(classwt)))) {
+    abort_argument("classwt", "must be a positive number for each of the ",
+                   count_of(length(classes), "class", "classes"), ".")
+  }
+  priors <- as.double(classwt[order_by_name(names(classwt), classes)])
+  shares <- proportions(class_totals(fit$y, fit$weights))
+  ifelse(shares > 0, proportions(priors / max(priors)) / shares, 1)
+}

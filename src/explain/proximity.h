@@ -1,0 +1,13 @@
+#pragma once
+
+#include "forest/packed.h"
+#include "forest/sampling.h"
+
+namespace coppice::forest {
+
+// Writes, for each pair of rows, the share of the trees in which they reach the same leaf. With
+// `out_of_bag`, only the trees that saw neither count, and a pair without one gets 0.
+void proximity(const Forest& forest, const Table& table, const OutOfBag* out_of_bag, double* matrix,
+               const Execution& execution);
+
+}  // namespace coppice::forest

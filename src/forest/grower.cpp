@@ -1,0 +1,300 @@
+#include "forest/grower.h"
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+#include <memory>
+#include <numeric>
+
+#include "tree/grow.h"
+
+namespace coppice::forest {
+namespace {
+
+// Beyond this, ordering the levels is much faster and nearly as good.
+constexpr std::size_t kMostLevelsToEnumerate = 5;
+
+struct Problem {
+  const Table& table;
+  const RankedTable& ranks;
+  const Response& response;
+  const SamplingPlan& plan;
+  const Control& control;
+  double mean_weight;
+};
+
+SplitRules split_rules(const Problem& problem) {
+  SplitRules rules;
+  // With two classes, Gini impurity is twice the squared error of the label, which scans faster.
+  if (problem.response.n_classes > 2) {
+    rules.criterion = CriterionKind::gini;
+    rules.n_classes = problem.response.n_classes;
+    rules.most_levels_to_enumerate = kMostLevelsToEnumerate;
+  }
+  rules.min_rows = problem.control.min_rows;
+  rules.places_missing = true;
+  rules.way = problem.control.way;
+  return rules;
+}
+
+struct Shoot {
+  Span<Sample> samples;
+  std::size_t depth;
+  std::size_t max_leaves;
+  // Set once it is split:
+  std::size_t n_left = 0;
+  std::size_t node = 0;
+  std::size_t first_leaf = 0;
+};
+
+// One thread's means of growing trees, and a random forest's decisions for grow().
+class Grower {
+ public:
+  explicit Grower(const Problem& problem)
+      : problem_(problem),
+        splitter_(make_splitter(split_rules(problem))),
+        variables_(problem.ranks.size()),
+        class_weights_(problem.response.n_classes) {}
+
+  GrownTree grow_tree(TreeSeed seed, Worker& worker) {
+    worker_ = &worker;
+    random_ = seed.random();
+    bag_.draw(problem_.plan, random_);
+    std::iota(variables_.begin(), variables_.end(), 0);
+    tree_.nodes.clear();
+    tree_.leaf_values.clear();
+    tree_.leaf_weights.clear();
+    tree_.level_lists.clear();
+    tree_.mixtures.clear();
+    grow(*this, Shoot{bagged_samples(), 0, problem_.control.max_leaves});
+    return tree_;  // a copy has no spare capacity
+  }
+
+  const Bag& bag() const { return bag_; }
+
+  std::uint32_t split(Shoot& shoot) {
+    const Variable variable = may_split(shoot) ? choose_division(shoot.samples) : kNoVariable;
+    if (variable == kNoVariable) {
+      add_leaf(shoot.samples);
+      return 0;
+    }
+    shoot.node = tree_.nodes.size();
+    shoot.first_leaf = tree_.leaf_values.size();
+    PackedNode node{0, 0, variable << PackedNode::kFlagBits, 0};
+    shoot.n_left = problem_.ranks[variable].is_nominal ? divide_by_levels(shoot.samples, node)
+                                                       : divide_by_cut(shoot.samples, node);
+    tree_.nodes.push_back(node);
+    return 2;
+  }
+
+  // The left child may have half of the leaves, and the right one what is left of them.
+  Shoot child(const Shoot& parent, std::uint32_t branch) {
+    if (branch == 0) {
+      const std::size_t n_right = parent.samples.size() - parent.n_left;
+      return {parent.samples.first(parent.n_left), parent.depth + 1,
+              parent.max_leaves - std::min(parent.max_leaves / 2, n_right)};
+    }
+    const std::size_t n_left_leaves = tree_.leaf_values.size() - parent.first_leaf;
+    tree_.nodes[parent.node].n_left_leaves = n_left_leaves;
+    return {parent.samples.from(parent.n_left), parent.depth + 1,
+            parent.max_leaves - n_left_leaves};
+  }
+
+  void finish(const Shoot& shoot) {
+    PackedNode& node = tree_.nodes[shoot.node];
+    const std::size_t n_leaves = tree_.leaf_values.size() - shoot.first_leaf;
+    node.test |= (node.n_left_leaves == 1) * PackedNode::kLeftIsLeaf |
+                 (n_leaves == node.n_left_leaves + 1) * PackedNode::kRightIsLeaf;
+  }
+
+ private:
+  static constexpr Variable kNoVariable = UINT32_MAX;
+
+  Span<Sample> bagged_samples() {
+    const Response& response = problem_.response;
+    Sample* const samples = samples_.reserve(problem_.table.n_rows + 1);
+    std::size_t n_samples = 0;
+    for (Row row = 0; row < problem_.table.n_rows; ++row) {
+      Sample sample{row, 0, bag_[row] * response.weights[row], response.values[row]};
+      if (response.n_classes > 0) {
+        sample.label = static_cast<std::uint32_t>(sample.value);
+        sample.weight *= response.class_ratios[sample.label];
+      }
+      samples[n_samples] = sample;
+      n_samples += sample.weight > 0;
+    }
+    return {samples, n_samples};
+  }
+
+  bool may_split(const Shoot& shoot) const {
+    const Control& control = problem_.control;
+    if (shoot.samples.size() < 2 * control.min_rows || shoot.depth >= control.max_depth ||
+        shoot.max_leaves < 2) {
+      return false;
+    }
+    if (shoot.samples.size() > control.most_unsplit) return true;
+    std::size_t n_draws = 0;
+    for (const Sample& sample : shoot.samples) n_draws += bag_[sample.row];
+    return n_draws > control.most_unsplit;
+  }
+
+  Variable choose_division(Samples samples) {
+    const auto differs = [&](const Sample& sample) { return sample.value != samples[0].value; };
+    if (std::none_of(samples.begin(), samples.end(), differs)) return kNoVariable;
+    // A split that gains nothing is taken too, since its children may gain.
+    division_.gain_to_beat = -splitter_->open(samples).tolerance;
+    Variable chosen = kNoVariable;
+    for (std::size_t i = 0; i < problem_.control.n_tried; ++i) {
+      const Variable variable = random_.draw(Span<Variable>(variables_), i);
+      chosen = splitter_->improve(problem_.ranks[variable], division_) ? variable : chosen;
+      worker_->checkpoint(samples.size());
+    }
+    return chosen;
+  }
+
+  // Partitions the samples by their ranks, and returns how many go left. Where the node had no
+  // missing values to learn from, they are sent to the heavier side.
+  template <class GoesLeft>
+  std::size_t divide(Span<Sample> samples, PackedNode& node, MissingSide missing_side,
+                     GoesLeft goes_left) {
+    double left_lead = 0;
+    const std::size_t n_left = problem_.ranks[node.variable()].read([&](const auto* ranks) {
+      double lead = 0;
+      const std::size_t n_first = partition_samples(samples, spare_, [&](const Sample& sample) {
+        static constexpr double kSigns[] = {-1, 1};
+        const bool is_left = goes_left(ranks[sample.row]);
+        lead += kSigns[is_left] * sample.weight;
+        return is_left;
+      });
+      left_lead = lead;
+      return n_first;
+    });
+    const bool missing_goes_right =
+        missing_side == MissingSide::none ? left_lead < 0 : missing_side == MissingSide::high;
+    node.test |= missing_goes_right * PackedNode::kMissingGoesRight;
+    return n_left;
+  }
+
+  std::size_t divide_by_cut(Span<Sample> samples, PackedNode& node) {
+    const Column& x = problem_.table.columns[node.variable()];
+    const Neighbours rows =
+        find_neighbours(problem_.ranks[node.variable()], samples, division_.last_low);
+    const bool parts_only_missing = rows.below == Neighbours::kNoRow;
+    node.set_operand(bit_cast<std::uint64_t>(
+        parts_only_missing ? -HUGE_VAL : cut_between(x[rows.below], x[rows.above])));
+
+    // Subtracting one wraps the missing rank round to the top.
+    const Rank shift = division_.missing_side == MissingSide::high ? 1 : 0;
+    const Rank last_left = division_.last_low - shift;
+    return divide(samples, node, division_.missing_side,
+                  [=](Rank rank) { return rank - shift <= last_left; });
+  }
+
+  // A level that the node has not seen goes where missing values do.
+  std::size_t divide_by_levels(Span<Sample> samples, PackedNode& node) {
+    const Rank n_levels = problem_.ranks[node.variable()].n_ranks;
+    const Span<const Rank> low = Span<const Rank>(division_.levels).first(division_.n_low_levels);
+    const Span<const Rank> high = Span<const Rank>(division_.levels).from(division_.n_low_levels);
+    const MissingSide missing_side = low[0] == kMissingRank    ? MissingSide::low
+                                     : high[0] == kMissingRank ? MissingSide::high
+                                                               : MissingSide::none;
+    std::uint8_t* const is_low = is_low_.reserve(n_levels + std::size_t{1});
+    for (std::size_t i = 0; i < division_.levels.size(); ++i) {
+      is_low[division_.levels[i]] = i < low.size();
+    }
+    const std::size_t n_left =
+        divide(samples, node, missing_side, [is_low](Rank level) { return is_low[level] != 0; });
+
+    const bool missing_goes_right = node.has(PackedNode::kMissingGoesRight);
+    const Span<const Rank> exceptions = missing_goes_right ? low : high;
+    if (n_levels <= PackedNode::kMostMaskLevels) {
+      std::uint64_t mask = 0;
+      for (const Rank level : exceptions) mask |= std::uint64_t{1} << level;
+      node.set_operand(missing_goes_right ? ~mask : mask);
+      node.test |= PackedNode::kLevelMask;
+    } else {
+      node.set_operand(tree_.level_lists.size());
+      node.test |= PackedNode::kLevelList;
+      tree_.level_lists.push_back(exceptions.size());
+      tree_.level_lists.insert(tree_.level_lists.end(), exceptions.begin(), exceptions.end());
+    }
+    return n_left;
+  }
+
+  void add_leaf(Samples samples) {
+    const Sample& first = samples[0];
+    double weight = 0;
+    double deviation = 0;
+    bool is_pure = true;
+    for (const Sample& sample : samples) {
+      weight += sample.weight;
+      deviation += sample.weight * (sample.value - first.value);
+      is_pure &= sample.label == first.label;
+    }
+    double value = first.value + deviation / weight;
+    if (problem_.response.n_classes > 0) {
+      weight /= problem_.response.class_ratios[first.label];
+      if (!is_pure) value = add_mixture(samples, weight);
+    }
+    tree_.leaf_values.push_back(value);
+    const auto relative = static_cast<float>(weight / problem_.mean_weight);
+    tree_.leaf_weights.push_back(bit_cast<std::uint32_t>(std::max(relative, FLT_MIN)));
+  }
+
+  // Shares leave out the priors, which are applied once, to the whole forest's vote.
+  double add_mixture(Samples samples, double& weight) {
+    std::vector<double>& mixtures = tree_.mixtures;
+    const std::size_t start = mixtures.size();
+    mixtures.push_back(0);
+    weight = 0;
+    for (const Sample& sample : samples) {
+      const double own = sample.weight / problem_.response.class_ratios[sample.label];
+      class_weights_[sample.label] += own;
+      weight += own;
+    }
+    for (const Sample& sample : samples) {
+      if (class_weights_[sample.label] == 0) continue;
+      mixtures.insert(mixtures.end(), {sample.value, class_weights_[sample.label] / weight});
+      class_weights_[sample.label] = 0;
+      ++mixtures[start];
+    }
+    return -1 - static_cast<double>(start);
+  }
+
+  const Problem& problem_;
+  std::unique_ptr<Splitter> splitter_;
+  Worker* worker_ = nullptr;
+  Random random_{0, 0};
+  Bag bag_;
+  GrownTree tree_;
+  Division division_;
+  std::vector<Variable> variables_;
+  std::vector<double> class_weights_;  // all zero between leaves
+  Scratch<Sample> samples_, spare_;
+  Scratch<std::uint8_t> is_low_;
+};
+
+}  // namespace
+
+std::vector<GrownTree> grow_trees(const Table& table, const Response& response,
+                                  const SamplingPlan& plan, const Control& control,
+                                  Span<const TreeSeed> seeds, OutOfBag& out_of_bag,
+                                  const Execution& execution) {
+  RankedTable ranks = rank_table(table, execution);
+  // Two levels can be parted in only one way, which a cut finds faster.
+  for (RankedColumn& column : ranks) column.is_nominal &= column.n_ranks > 2;
+  double weight = 0;
+  for (std::size_t row = 0; row < table.n_rows; ++row) weight += response.weights[row];
+  const Problem problem{table, ranks, response, plan, control, weight / table.n_rows};
+
+  std::vector<GrownTree> trees(seeds.size());
+  PerWorker<Grower> growers(execution);
+  run_tasks(execution, seeds.size(), [&](std::size_t i, Worker& worker) {
+    Grower& grower = growers.of(worker, problem);
+    trees[i] = grower.grow_tree(seeds[i], worker);
+    out_of_bag.record(i, grower.bag());
+  });
+  return trees;
+}
+
+}  // namespace coppice::forest

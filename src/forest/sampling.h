@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "data/table.h"
+#include "support/random.h"
+#include "support/span.h"
+#include "support/tasks.h"
+
+namespace coppice::forest {
+
+// How each tree's rows are drawn. A unit is a row, or a group of rows that are drawn together.
+struct SamplingPlan {
+  struct Stratum {
+    std::vector<std::uint32_t> units;
+    std::size_t n_draws;
+  };
+
+  std::size_t n_rows = 0;
+  std::vector<std::uint32_t> unit_of_row;  // empty if each row is a unit
+  std::vector<Stratum> strata;
+  bool replaces = true;
+};
+
+// All of a tree's randomness comes from this, so its bag can be drawn again and need not be kept.
+struct TreeSeed {
+  std::uint32_t seed;
+  std::uint32_t number;
+  Random random() const { return {seed, number}; }
+};
+
+// How often each row was drawn for one tree.
+class Bag {
+ public:
+  void draw(const SamplingPlan& plan, Random& random);
+  std::uint32_t operator[](std::size_t row) const { return draws_[row]; }
+
+ private:
+  std::vector<std::uint32_t> draws_, unit_draws_, shuffled_;
+};
+
+// A bit for each tree and row, set if the tree did not see the row.
+class OutOfBag {
+ public:
+  static constexpr std::size_t kRowsInWord = 64;
+
+  OutOfBag(std::size_t n_trees, std::size_t n_rows)
+      : n_rows_(n_rows),
+        n_words_((n_rows + kRowsInWord - 1) / kRowsInWord),
+        words_(n_trees * n_words_) {}
+
+  // Draws every tree's bag again.
+  OutOfBag(const SamplingPlan& plan, Span<const TreeSeed> seeds, const Execution& execution);
+
+  void record(std::size_t tree, const Bag& bag);
+
+  bool has(std::size_t tree, std::size_t row) const {
+    return ((words_[tree * n_words_ + row / kRowsInWord] >> (row % kRowsInWord)) & 1U) != 0;
+  }
+
+  // Calls visit(row) for a tree's out-of-bag rows in a range, which must start on a word and end on
+  // one or at the last row.
+  template <class Visit>
+  void for_each(std::size_t tree, std::size_t first, std::size_t end, Visit visit) const {
+    for (std::size_t start = first; start < end; start += kRowsInWord) {
+      for (std::uint64_t word = words_[tree * n_words_ + start / kRowsInWord]; word != 0;
+           word &= word - 1) {
+        visit(start + __builtin_ctzll(word));
+      }
+    }
+  }
+
+ private:
+  std::size_t n_rows_, n_words_;
+  std::vector<std::uint64_t> words_;
+};
+
+}  // namespace coppice::forest
