@@ -17,6 +17,7 @@ contract_model <- function(name, settings = list(),
 }
 
 contract_models <- list(
+  contract_model("random_forest", list(ntree = 30), slow = list(ntree = 2000)),
   contract_model("adtree", responses = "two classes",
                  slow = list(iterations = 10000)),
   contract_model("c45", responses = "classes"),
