@@ -89,3 +89,11 @@ cpp_preorder_shape <- function(n_children) {
     .Call(`_coppice_cpp_preorder_shape`, n_children)
 }
 
+cpp_node_rows <- function(tree, wanted, input, response, execution) {
+    .Call(`_coppice_cpp_node_rows`, tree, wanted, input, response, execution)
+}
+
+cpp_working <- function(tree, wanted, input, response, settings, execution) {
+    .Call(`_coppice_cpp_working`, tree, wanted, input, response, settings, execution)
+}
+

@@ -77,11 +77,16 @@ with_row_weights <- function(input) {
   input
 }
 
-fit_multiway <- function(input, y, settings, call, name, title, threads) {
+check_class_count <- function(y, input) {
   if (nlevels(y) > most_multiway_classes) {
     abort_response(input, "has ", count_of(nlevels(y), "class", "classes"),
                    ", and the limit is ", most_multiway_classes, ".")
   }
+  y
+}
+
+fit_multiway <- function(input, y, settings, call, name, title, threads) {
+  check_class_count(y, input)
   execution <- new_execution(threads, "Growing a tree")
   grown <- cpp_multiway(with_row_weights(input), core_response(y),
                         core_settings(settings), execution)

@@ -279,6 +279,35 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_node_rows
+Rcpp::List cpp_node_rows(SEXP tree, SEXP wanted, SEXP input, SEXP response, SEXP execution);
+RcppExport SEXP _coppice_cpp_node_rows(SEXP treeSEXP, SEXP wantedSEXP, SEXP inputSEXP, SEXP responseSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type tree(treeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type wanted(wantedSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type input(inputSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type response(responseSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_node_rows(tree, wanted, input, response, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_working
+Rcpp::List cpp_working(SEXP tree, SEXP wanted, SEXP input, SEXP response, SEXP settings, SEXP execution);
+RcppExport SEXP _coppice_cpp_working(SEXP treeSEXP, SEXP wantedSEXP, SEXP inputSEXP, SEXP responseSEXP, SEXP settingsSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type tree(treeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type wanted(wantedSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type input(inputSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type response(responseSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_working(tree, wanted, input, response, settings, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_coppice_cpp_adtree", (DL_FUNC) &_coppice_cpp_adtree, 3},
@@ -303,6 +332,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_coppice_cpp_summarise", (DL_FUNC) &_coppice_cpp_summarise, 4},
     {"_coppice_cpp_adjacent", (DL_FUNC) &_coppice_cpp_adjacent, 2},
     {"_coppice_cpp_preorder_shape", (DL_FUNC) &_coppice_cpp_preorder_shape, 1},
+    {"_coppice_cpp_node_rows", (DL_FUNC) &_coppice_cpp_node_rows, 5},
+    {"_coppice_cpp_working", (DL_FUNC) &_coppice_cpp_working, 6},
     {NULL, NULL, 0}
 };
 

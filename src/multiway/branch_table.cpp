@@ -64,35 +64,36 @@ double BranchTable::impurity(const double* cell, CriterionKind criterion) const 
   }
 }
 
+void BranchTable::spread_missing() {
+  double known_weight = 0;
+  for (std::size_t i = 0; i < n_branches(); ++i) known_weight += weight(cell(i));
+  if (known_weight <= 0) return;
+  for (std::size_t i = 0; i < n_branches(); ++i) {
+    add_cell(i, cell(kNoBranch), weight(cell(i)) / known_weight);
+  }
+  std::fill_n(cell(kNoBranch), width_, 0.0);
+}
+
 Scores BranchTable::score(CriterionKind criterion, MissingRule rule) {
   const double* const missing = cell(kNoBranch);
-  const double missing_weight = weight(missing);
+  if (rule == MissingRule::spread && weight(missing) > 0) spread_missing();
+  const std::ptrdiff_t first = rule == MissingRule::branch ? kNoBranch : 0;
+  const auto end = static_cast<std::ptrdiff_t>(n_branches());
   total_.assign(width_, 0);
-  for (std::size_t i = 0; i < n_branches(); ++i) {
+  for (std::ptrdiff_t i = first; i < end; ++i) {
     for (std::size_t k = 0; k < width_; ++k) total_[k] += cell(i)[k];
-  }
-  const double known_weight = weight(total_.data());
-  const bool spreads = rule == MissingRule::spread && missing_weight > 0 && known_weight > 0;
-  if (spreads || rule == MissingRule::branch) {
-    for (std::size_t k = 0; k < width_; ++k) total_[k] += missing[k];
   }
 
   Scores scores{weight(total_.data()), impurity(total_.data(), criterion)};
-  double after = rule == MissingRule::branch ? impurity(missing, criterion) : 0;
-  scores.split_info = x_log_x(known_weight + missing_weight);
-  if (!spreads) scores.split_info -= x_log_x(missing_weight);
-  for (std::size_t i = 0; i < n_branches(); ++i) {
-    const double* own = cell(i);
-    if (spreads) {
-      const double share = weight(own) / known_weight;
-      blend_.resize(width_);
-      for (std::size_t k = 0; k < width_; ++k) blend_[k] = own[k] + share * missing[k];
-      own = blend_.data();
-    }
-    after += impurity(own, criterion);
-    scores.split_info -= x_log_x(weight(own));
+  scores.gain = scores.before;
+  for (std::ptrdiff_t i = first; i < end; ++i) scores.gain -= impurity(cell(i), criterion);
+  double all = 0;
+  for (std::ptrdiff_t i = kNoBranch; i < end; ++i) {
+    const double own = weight(cell(i));
+    all += own;
+    scores.split_info -= x_log_x(own);
   }
-  scores.gain = scores.before - after;
+  scores.split_info += x_log_x(all);
   return scores;
 }
 

@@ -66,16 +66,19 @@ class BranchTable {
   // The number of branches that weigh something, and at least `least_weight`.
   std::size_t count_branches(double least_weight) const;
 
-  // For chi-square, the gain is Pearson's statistic.
+  // For chi-square, the gain is Pearson's statistic. Spreading changes the cells.
   Scores score(CriterionKind criterion, MissingRule rule);
 
- private:
+  // Multiplied by weight. For chi-square, call score() first.
   double impurity(const double* cell, CriterionKind criterion) const;
+
+ private:
+  void spread_missing();
 
   bool is_classes_;
   std::size_t width_;
   double origin_ = 0;
-  std::vector<double> cells_, total_, blend_;
+  std::vector<double> cells_, total_;
 };
 
 // Sums of fractional rows may fall short of a whole number by rounding.

@@ -86,10 +86,10 @@ void CandidateSearch::find_levels(const RankedColumn& column, Candidate& candida
 
 void CandidateSearch::find_lone_level(Candidate& candidate) {
   pair_.reset(2, table_.origin());
-  pair_.add_cell(kNoBranch, table_.cell(kNoBranch));
   for (std::size_t i = 0; i < levels_.size(); ++i) pair_.add_cell(1, table_.cell(i));
   const std::vector<double> total(pair_.cell(1), pair_.cell(1) + pair_.width());
   for (std::size_t i = 0; i < levels_.size(); ++i) {
+    std::copy_n(table_.cell(kNoBranch), pair_.width(), pair_.cell(kNoBranch));
     std::copy_n(table_.cell(i), pair_.width(), pair_.cell(0));
     std::copy(total.begin(), total.end(), pair_.cell(1));
     pair_.add_cell(1, table_.cell(i), -1);

@@ -24,6 +24,7 @@ contract_models <- list(
   contract_model("chaid", slow = list(alpha = 1, bins = 200, minsplit = 2,
                                       minbucket = 1)),
   contract_model("id3", responses = "classes", slow = list(window = 1)),
+  contract_model("manual_tree", list(finish = quote(coppice::reptree))),
   contract_model("random_tree"),
   contract_model("relevance_tree", list(relevance = quote(function(counts) {
     sum(apply(counts, 1L, max))

@@ -1,0 +1,215 @@
+#' A tree whose splits you give
+#'
+#' `manual_tree()` starts from a root, which is node 1, and makes your `splits`
+#' in order. `split_node()` makes one more. New nodes take the next numbers, so
+#' the root's first two children are 2 and 3. [split_scores()] shows what each
+#' predictor offers at a node.
+#'
+#' A split is one of these:
+#'
+#' | Split | Children |
+#' | --- | --- |
+#' | `~ x <= 2.5`, or with `<`, `>`, `>=` | the rows for which it holds, then the rest |
+#' | `~ g == "a"`, `~ g %in% c("a", "b")` | likewise |
+#' | `~ g` | a child for each level |
+#' | `~ x` | the two sides of the cut with the most gain |
+#' | a method, such as `c45` | the subtree that it grows on the node's rows |
+#' | `NULL` | none: the node becomes a leaf |
+#'
+#' Whatever lay below the node is replaced. To give a method other settings, wrap
+#' it: `function(...) c45(..., minbucket = 10)`. Only its primary splits are
+#' taken, and missing values are spread as in [multiway-trees].
+#'
+#' @inheritParams c45
+#' @param splits A list of splits, each named with its node's number, or with
+#'   `rest` for all the leaves that have not been split or finished.
+#' @param finish A method for the `rest`, after the splits are made.
+#' @param fit A tree from `manual_tree()`.
+#' @param node A node's number in [tree_nodes()].
+#' @param split A split: see Details.
+#' @param data A data frame or matrix: see [coppice-input]. For `split_node()`,
+#'   what `fit` was fitted on, and by default that in its call.
+#' @return A tree: see [multiway-trees].
+#' @examples
+#' # The published hurricane tree, on storms simulated to agree with it.
+#' manual_tree(CLASS ~ ., hurricanes_sim, splits = list(
+#'   "1" = ~ LATHUR <= 23.5, "3" = ~ LATDEPR <= 19.85, "4" = ~ LATDEPR <= 17.35
+#' ))
+#'
+#' fit <- manual_tree(play ~ ., weather)
+#' fit <- split_node(fit, 1, ~ humidity)
+#' split_scores(fit, node = 2)
+#' split_node(fit, 2, id3)
+#' @export
+manual_tree <- function(formula, data = NULL, weights = NULL, subset = NULL,
+                        na.action = NULL, ..., splits = list(), finish = NULL) {
+  check_dots_empty(...)
+  if (!is.list(splits) ||
+        sum(grepl("^([0-9]+|rest)$", names(splits))) < length(splits)) {
+    abort_argument("splits", "must be a list named with node numbers, such as ",
+                   "`list(\"1\" = ~ x <= 2)`.")
+  }
+  if (!is.null(finish) && !is.function(finish)) {
+    abort_argument("finish", "must be a method, such as `c45`.")
+  }
+  input <- with_row_weights(read_input(
+    formula, data, substitute(weights), substitute(subset), na.action,
+    parent.frame()
+  ))
+  input$y <- check_class_count(any_response(input), input)
+  tree <- list(nodes = root_nodes(input), growth = list(stop = "manual"))
+  splits <- c(splits, rest = finish)
+  for (i in seq_along(splits)) {
+    at <- if (names(splits)[i] == "rest") {
+      which(tree$growth$stop == "manual" & tree$nodes$n_splits == 0L)
+    } else {
+      find_node(as.double(names(splits)[i]), tree$nodes)
+    }
+    tree <- apply_split(tree, at, splits[[i]], input)
+  }
+  tree$settings <- multiway_settings(check_criterion(NULL, input$y),
+                                     minbucket = 0)
+  new_tree_model(tree, input, input$y, match.call(), "manual_tree",
+                 c("coppice_manual_tree", "coppice_multiway"), "Manual tree",
+                 new_execution(NULL, "Routing"))
+}
+
+#' @rdname manual_tree
+#' @export
+split_node <- function(fit, node, split, data = NULL) {
+  check_model(fit, "coppice_manual_tree", "a tree from `manual_tree()`")
+  at <- find_node(node, node_table(fit))
+  input <- reread_training(fit, data, parent.frame())
+  fit <- apply_split(fit, at, split, input)
+  # The call gains the split too, so that update() makes it again.
+  step <- if (is.function(split)) substitute(split) else split
+  if (is.language(step)) attributes(step) <- NULL
+  steps <- c(rest = fit$call$finish, stats::setNames(list(step), node))
+  steps <- as.call(c(quote(list), steps))
+  fit$call$splits <- if (is.null(fit$call$splits)) steps else
+    call("c", fit$call$splits, steps)
+  fit$call$finish <- NULL
+  keep_training(fit, input, input$y, new_execution(NULL, "Routing"))
+}
+
+# `tree` has `nodes` and `growth`, and `at` is rows of its node table.
+apply_split <- function(tree, at, split, input) {
+  nodes <- tree$nodes
+  subtrees <- if (is.null(split)) {
+    rep(list(list(leaf_node())), length(at))
+  } else if (is.function(split)) {
+    grow_subtrees(nodes, at, split, input)
+  } else {
+    lapply(at, function(one) stump_nodes(read_split(split, nodes, one, input)))
+  }
+  grafted <- graft(nodes, tree$growth$stop, input$schema, at, subtrees)
+  tree$nodes <- summarise_nodes(grafted, input)
+  tree$nodes$id <- grafted$id
+  tree$growth$stop <- replace(grafted$stop, tree$nodes$n == 0L, "empty")
+  tree
+}
+
+grow_subtrees <- function(nodes, at, method, input) {
+  schema <- input$schema
+  response <- utils::tail(make.unique(c(schema$names, "y")), 1L)
+  formula <- stats::as.formula(call("~", as.name(response), quote(.)), baseenv())
+  rows <- node_rows(nodes, at, input)
+  lapply(split(seq_along(rows$row), factor(rows$node, at)), function(own) {
+    if (length(own) == 0L) {
+      return(list(leaf_node()))
+    }
+    own <- own[order(rows$row[own])]
+    columns <- table_rows(input$table, rows$row[own])$columns
+    columns[[response]] <- input$y[rows$row[own]]
+    fit <- do.call(method, list(formula, new_data_frame(columns),
+                                weights = rows$weight[own]))
+    if (!inherits(fit, "coppice_tree") ||
+          !identical(fit$schema[c("names", "levels")],
+                     schema[c("names", "levels")])) {
+      abort_argument("split", "must be a method that gives a single tree on ",
+                     "the predictors that it is handed.")
+    }
+    grown <- node_table(fit)
+    unpack_nodes(grown, schema, stop_reasons(fit, grown))
+  })
+}
+
+comparisons <- c("<", "<=", ">", ">=", "==", "%in%")
+
+read_split <- function(formula, nodes, at, input) {
+  if (!inherits(formula, "formula") || length(formula) != 2L) {
+    abort_argument("split", "must be a formula such as `~ x <= 2`, a method ",
+                   "or NULL.")
+  }
+  term <- formula[[2L]]
+  is_test <- !term_label(term) %in% input$schema$names && length(term) == 3L &&
+    term_label(term[[1L]]) %in% comparisons
+  name <- term_label(if (is_test) term[[2L]] else term)
+  variable <- match(name, input$schema$names)
+  if (is.na(variable)) {
+    abort_argument("split", "names `", name, "`, which is not a predictor.")
+  }
+  if (!is_test) {
+    return(natural_split(variable, nodes, at, input))
+  }
+  value <- evaluate_in(term[[3L]], NULL, environment(formula))
+  read <- if (input$schema$types[variable] %in% c("factor", "ordered")) {
+    read_level_test
+  } else {
+    read_cut_test
+  }
+  read(variable, term_label(term[[1L]]), value, input$schema)
+}
+
+natural_split <- function(variable, nodes, at, input) {
+  schema <- input$schema
+  levels <- schema$levels[[variable]]
+  if (length(levels) > 1L) {
+    return(level_split(variable, seq_along(levels)))
+  }
+  found <- offered_splits(nodes, at, input, check_criterion(NULL, input$y))
+  offered <- match(variable, found$splits$variable)
+  if (is.na(offered)) {
+    abort_argument("split", "names `", schema$names[variable], "`, which ",
+                   "cannot divide the rows of node ", nodes$id[at], ".")
+  }
+  unpack_splits(found$splits, schema)[[offered]]
+}
+
+read_level_test <- function(variable, test, value, schema) {
+  name <- schema$names[variable]
+  levels <- schema$levels[[variable]]
+  codes <- match(as.character(value), levels)
+  if (anyNA(codes)) {
+    abort_argument("split", "has ", enumerate(value[is.na(codes)], "\""),
+                   ", not a level of `", name, "`.")
+  }
+  if (test != "%in%" && length(codes) != 1L ||
+        !test %in% c("==", "%in%") && schema$types[variable] != "ordered") {
+    abort_argument("split", "must test the factor `", name, "` with `==` and ",
+                   "one level, or with `%in%`.")
+  }
+  holds <- match.fun(test)(seq_along(levels), codes)
+  if (all(holds) || !any(holds)) {
+    abort_argument("split", "puts every level of `", name, "` on one side.")
+  }
+  level_split(variable, 2L - holds)
+}
+
+read_cut_test <- function(variable, test, value, schema) {
+  if (schema$types[variable] == "logical" && test == "==" &&
+        (isTRUE(value) || isFALSE(value))) {
+    return(cut_split(variable, 0.5, branches = if (value) 2:1 else 1:2))
+  }
+  if (test %in% c("==", "%in%") || length(value) != 1L || is.na(value)) {
+    abort_argument("split", "must compare `", schema$names[variable],
+                   "` with one value, by `<`, `<=`, `>` or `>=`.")
+  }
+  # The value is read as a new row would be, so that dates and units convert.
+  own <- lapply(schema[c("names", "types", "levels", "units")], `[`, variable)
+  column <- stats::setNames(list(value), own$names)
+  value <- as.double(unclass(conform_columns(column, own)[[1L]]))
+  inclusive <- test %in% c("<=", ">")
+  cut_split(variable, if (inclusive) cpp_adjacent(value, TRUE) else value,
+            inclusive, if (startsWith(test, "<")) 1:2 else 2:1)
+}

@@ -1,0 +1,91 @@
+#' Score each predictor's split
+#'
+#' Gives the table that one works out by hand to choose a split: for the whole
+#' of the data, or at one node of a tree.
+#'
+#' A factor has a branch for each level. Anything else is cut in two where the
+#' gain is greatest. Rows that lack a predictor are shared among its branches.
+#' [multiway-trees] defines the criteria.
+#'
+#' @inheritParams cart
+#' @param formula The response and the predictors, such as `y ~ .`; or a single
+#'   tree, in which case `data` is what it was fitted on.
+#' @param criterion By default `"gain"` for classes and `"variance"` for numbers.
+#' @param node For a tree, a node's number in [tree_nodes()].
+#' @param ... Must be empty.
+#' @return A data frame with a row for each predictor:
+#'
+#'   * `variable`.
+#'   * `impurity`: after the split, as the weighted mean over its branches. `NA`
+#'     for `"chisq"`.
+#'   * `gain`: the fall in impurity, or the chi-square statistic.
+#'   * `split_info`: the entropy of the branches' sizes, in bits.
+#'   * `gain_ratio`: `gain / split_info`.
+#'   * `split`: its branches, or `NA` if the predictor cannot divide the rows.
+#' @seealso [growth_steps()] for the scores that a method itself compared.
+#' @examples
+#' split_scores(play ~ ., weather)
+#' split_scores(play ~ ., weather, "gini", subset = outlook == "sunny")
+#' split_scores(id3(play ~ ., weather), weather, node = 2)
+#' @export
+split_scores <- function(formula, data = NULL, criterion = NULL, weights = NULL,
+                         subset = NULL, na.action = NULL, ..., node = NULL) {
+  check_dots_empty(...)
+  if (!missing(formula) && inherits(formula, "coppice_model")) {
+    if (!missing(weights) || !missing(subset) || !missing(na.action)) {
+      abort("A tree brings its own `weights`, `subset` and `na.action`.",
+            class = "coppice_error_argument")
+    }
+    if (is_rate_tree(check_tree(formula))) {
+      abort_argument("formula", "must be a tree of classes or numbers.")
+    }
+    input <- reread_training(formula, data, parent.frame())
+    nodes <- node_table(formula)
+  } else {
+    if (!is.null(node)) abort_argument("node", "needs a tree, not a formula.")
+    input <- read_input(formula, data, substitute(weights), substitute(subset),
+                        na.action, parent.frame())
+    input$y <- check_class_count(any_response(input), input)
+    nodes <- root_nodes(input)
+  }
+  score_predictors(nodes, find_node(node %||% nodes$id[1L], nodes), input,
+                   check_criterion(criterion, input$y))
+}
+
+find_node <- function(node, nodes) {
+  at <- match(check_count(node), nodes$id)
+  if (is.na(at)) abort_argument("node", node, " is not in the tree.")
+  at
+}
+
+score_predictors <- function(nodes, at, input, criterion) {
+  if (nodes$weight[at] == 0) abort_argument("node", "has no rows.")
+  found <- offered_splits(nodes, at, input, criterion)
+  names <- input$schema$names
+  scores <- tabulate_candidates(found, input, criterion)$candidates
+  scores <- scores[match(names, scores$variable),
+                   c("variable", "impurity", "gain", "split_info", "gain_ratio",
+                     "split")]
+  is_idle <- is.na(scores$variable)
+  if (any(is_idle)) {
+    scores$impurity[is_idle] <- node_impurity(nodes, at, input, criterion)
+    scores[is_idle, c("gain", "split_info", "gain_ratio")] <- 0
+  }
+  scores$variable <- names
+  `row.names<-`(scores, NULL)
+}
+
+# That of a split which sends every row one way.
+node_impurity <- function(nodes, at, input, criterion) {
+  rows <- node_rows(nodes, at, input)
+  constant <- list(names = "x", types = "numeric", levels = list(NULL))
+  input <- list(
+    table = new_table(list(numeric(length(rows$row))), constant,
+                      length(rows$row)),
+    schema = constant, weights = rows$weight, y = input$y[rows$row]
+  )
+  stump <- summarise_nodes(pack_nodes(stump_nodes(cut_split(1L, 1))), input)
+  found <- find_candidates(stump, 1L, input, multiway_settings(criterion),
+                           searches = FALSE)
+  tabulate_candidates(found, input, criterion)$candidates$before
+}

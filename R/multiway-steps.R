@@ -1,0 +1,172 @@
+#' How a tree grew, node by node
+#'
+#' For each node of a single tree: its rows, the splits that were in the running
+#' and the winner, or why it is a leaf. `print()` goes level by level, and with
+#' `long = TRUE` lists the rows and writes out the sums.
+#'
+#' The scores are those of the tree's own method. A predictor that cannot split a
+#' node within the method's limits is left out.
+#'
+#' * For [cart()] the candidates are the primary split and its `maxcompete`
+#'   competitors. Only `improve` reflects priors, losses and costs.
+#' * For [reptree()], and [id3()] with a window, the rows are those that the tree
+#'   was grown on.
+#' * For a tree whose method has no such scores, as [manual_tree()] has not, they
+#'   are those of [split_scores()].
+#'
+#' @param fit A single tree.
+#' @param data The data that it was fitted on. By default, that in its call.
+#' @param x The result of `growth_steps()`.
+#' @param long Whether to list the rows and write out the sums.
+#' @param depth The deepest level to print. The root's is 0.
+#' @param max_rows The most rows to list for a node.
+#' @param digits Decimal places of the scores.
+#' @param ... Must be empty.
+#' @return A list of class `coppice_steps`, with four data frames:
+#'
+#'   * `nodes`: as from [tree_nodes()], with each node's `weight`, its class
+#'     `counts`, and `stop`, a word for why it is a leaf.
+#'   * `candidates`: a row for each split in the running at each `node`, with the
+#'     columns of [split_scores()], whether it was `eligible` and whether it was
+#'     `chosen`. `known` is the share of the weight that was scored, and `before`
+#'     its impurity. `penalty` is C4.5's charge for a cut, which comes off the
+#'     gain in `gain_ratio`. Some methods add `improve`, `relevance` or the
+#'     adjusted `p_value`.
+#'   * `branches`: a row for each branch of each `candidate`, which is a row
+#'     number of `candidates`.
+#'   * `rows`: each `row` of `data` that reaches each `node`, and its `weight`.
+#' @examples
+#' steps <- growth_steps(id3(play ~ ., weather), weather)
+#' steps
+#' print(steps, long = TRUE, depth = 0)
+#' steps$candidates
+#' @export
+growth_steps <- function(fit, data = NULL) {
+  nodes <- node_table(check_tree(fit))
+  input <- reread_training(fit, data, parent.frame())
+  described <- tree_nodes(fit)
+  described$stop <- stop_reasons(fit, nodes)
+  growing_rows <- fit[["growth"]][["rows"]]
+  if (!is.null(growing_rows)) {
+    is_growing <- seq_len(fit$n_rows) %in% growing_rows
+    input$weights <- (input$weights %||% 1) * is_growing
+  }
+  rows <- node_rows(nodes, seq_along(nodes$id), input)
+  rows <- lapply(rows, `[`, order(rows$node, rows$row))
+  is_scored <- !described$is_leaf | described$stop %in% scored_stops
+  working <- method_working(fit, nodes, which(is_scored), input)
+  structure(
+    list(
+      nodes = count_rows(described, rows, input$y),
+      candidates = working$candidates, branches = working$branches,
+      rows = new_data_frame(list(node = nodes$id[rows$node],
+                                 row = input$rows[rows$row],
+                                 weight = rows$weight)),
+      title = fit[["title"]] %||% working$title, criterion = working$criterion,
+      decider = working$decider, is_partial = !is.null(growing_rows),
+      data = input_frame(input), data_rows = input$rows
+    ),
+    class = "coppice_steps"
+  )
+}
+
+# Leaves at which there was a choice to be made.
+scored_stops <- c("no_split", "pruned", "manual")
+
+stop_reasons <- function(fit, nodes) {
+  stops <- fit[["growth"]][["stop"]] %||% rep("unknown", length(nodes$id))
+  if (inherits(fit, "coppice_cart")) {
+    stops <- stops[match(nodes$id, fit$growth$node)]
+  }
+  is_leaf <- nodes$n_splits == 0L
+  stops[is_leaf & is.na(stops)] <- "pruned"
+  replace(stops, !is_leaf & !stops %in% "raised", NA)
+}
+
+count_rows <- function(described, rows, y) {
+  n_nodes <- nrow(described)
+  described$n <- tabulate(rows$node, n_nodes)
+  described$weight <- sum_by(rows$weight, rows$node, n_nodes)
+  if (is.factor(y)) {
+    cell <- rows$node + n_nodes * (as.integer(y)[rows$row] - 1)
+    described$counts <- matrix(sum_by(rows$weight, cell, n_nodes * nlevels(y)),
+                               n_nodes, dimnames = list(NULL, levels(y)))
+  }
+  described
+}
+
+# The tables of tabulate_candidates(), the `criterion`, and the `decider`: the
+# column by which the method chose.
+method_working <- function(fit, nodes, at, input) {
+  if (inherits(fit, "coppice_cart")) {
+    return(cart_working(fit, nodes, at, input))
+  }
+  settings <- if (inherits(fit, "coppice_multiway")) {
+    fit$settings
+  } else {
+    multiway_settings(check_criterion(NULL, input$y), minbucket = 0)
+  }
+  found <- find_candidates(nodes, at, input, settings, primaries_only(nodes, fit))
+  working <- label_candidates(found, nodes, input, settings$criterion)
+  working$title <- "Decision tree"
+  working$decider <- if (settings$merit == "gain") "gain" else "gain_ratio"
+  if (!is.null(settings$chaid)) {
+    working$candidates$p_value <- pmin(exp(-found$scores$merit), 1)
+    working$decider <- "p_value"
+  }
+  ratings <- fit[["growth"]][["ratings"]]
+  if (!is.null(ratings)) {
+    rated <- match(paste(found$node, found$splits$variable),
+                   paste(ratings$node, ratings$variable))
+    working$candidates$eligible <- !is.na(ratings$merit[rated])
+    if (inherits(fit, "coppice_relevance_tree")) {
+      working$candidates$relevance <- ratings$merit[rated]
+      working$decider <- "relevance"
+    }
+  }
+  working
+}
+
+primaries_only <- function(nodes, fit) {
+  if (all(nodes$n_splits <= 1L)) {
+    return(nodes)
+  }
+  new_node_table(pack_nodes(unpack_nodes(nodes, fit$schema)))
+}
+
+label_candidates <- function(found, nodes, input, criterion) {
+  working <- tabulate_candidates(found, input, criterion)
+  columns <- c(list(node = nodes$id[found$node]), working$candidates,
+               found$scores[c("eligible", "chosen")])
+  first <- c("node", "variable", "split", "impurity", "gain", "split_info",
+             "gain_ratio", "eligible", "chosen")
+  working$candidates <- new_data_frame(columns[union(first, names(columns))])
+  c(working, list(criterion = criterion))
+}
+
+# A cart() fit keeps its candidates, so they need only be scored.
+cart_working <- function(fit, nodes, at, input) {
+  roles <- split_roles(fit$frame)
+  kept <- which(!roles$is_surrogate)
+  given <- c(cart_splits(fit, kept), nodes[c("parent", "default_branch")],
+             list(n_splits = tabulate(roles$node[kept], length(nodes$id))))
+  criterion <- if (fit$method == "class") {
+    c("gini", "gain", "accuracy")[fit$parms$split]
+  } else {
+    "variance"
+  }
+  found <- find_candidates(nodes, at, input,
+                           multiway_settings(criterion, missing = "discount"),
+                           given, searches = FALSE)
+  working <- label_candidates(found, nodes, input, criterion)
+  stored <- match(paste(found$node, found$splits$variable),
+                  paste(roles$node[kept], given$variable))
+  working$candidates$improve <- as.double(fit[["splits"]][kept[stored], 3L])
+  if (is_rate_tree(fit)) {
+    working$candidates[c("impurity", "gain", "gain_ratio", "before")] <-
+      list(rep(NA_real_, length(stored)))
+    working$branches[c("mean", "impurity")] <- NULL
+    working$criterion <- "deviance"
+  }
+  c(working, list(title = "CART tree", decider = "improve"))
+}
