@@ -6,6 +6,7 @@
 #   weights, offset, row_names   a value for each row, or NULL
 #   rows       where each row stands in `data`
 #   na.action  the rows that were dropped, as model.frame() records them
+#   caller     as given
 read_input <- function(formula, data, weights, subset, na_action, caller,
                        needs_response = TRUE, takes_offset = FALSE,
                        drops_blank_rows = FALSE) {
@@ -23,6 +24,7 @@ read_input <- function(formula, data, weights, subset, na_action, caller,
   input <- drop_incomplete_rows(describe_input(input), na_action,
                                 drops_blank_rows)
   check_enough_rows(input)
+  input$caller <- caller
   input
 }
 

@@ -7,6 +7,7 @@ new_model <- function(fields, input, call, name, class, classes = NULL) {
   schema <- input$schema
   schema$classes <- classes
   fields$call <- portable_call(call, name)
+  fields$origin <- model_origin(input, fields$call, name)
   fields$schema <- schema
   fields$n_rows <- input$table$n_rows
   fields$na.action <- input$na.action

@@ -14,8 +14,8 @@
 diagram_nodes <- function(parent, title, detail = "", branch = "",
                           fill = "white", is_round = FALSE, has_chart = FALSE,
                           drop = 1, ink = "grey10", border = "grey45",
-                          border_lty = 1, branch_col = "grey45", branch_lty = 1,
-                          branch_lwd = 1) {
+                          border_lty = 1, border_lwd = 1, branch_col = "grey45",
+                          branch_lty = 1, branch_lwd = 1) {
   branch <- as.list(branch)
   nodes <- lapply(as.list(environment()), rep_len, length(parent))
   nodes$depth <- sum_down(as.integer(parent > 0L), parent)
@@ -26,6 +26,7 @@ diagram_nodes <- function(parent, title, detail = "", branch = "",
 #   chart   its `height` in lines, and draw(node, left, bottom, right, top)
 #   key     colours, named by what they stand for
 #   note    a line of text for the foot
+# A diagram may be given a `brief` one, to draw if it does not fit whole.
 new_diagram <- function(nodes, folded = nodes, chart = NULL, key = NULL,
                         note = NULL) {
   folded$n_leaves <- sum_up(!seq_along(nodes$parent) %in% nodes$parent,
@@ -67,9 +68,11 @@ wrap_widths <- c(30L, 18L, 11L)
 # type, with the longest lines, that fits in `room`.
 fit_diagram <- function(diagram, style, room) {
   largest <- max(1, round(base_points() * style$cex))
-  depth <- style$maxdepth %||%
-    readable_depth(diagram, style, room, min(largest, least_points))
-  diagram <- fold_diagram(diagram, depth)
+  diagram <- if (is.null(style$maxdepth)) {
+    readable_part(diagram, style, room, min(largest, least_points))
+  } else {
+    fold_diagram(diagram, style$maxdepth)
+  }
   # Whole points, because some devices round to them.
   for (points in seq(largest, 1)) {
     for (wrap in wrap_widths) {
@@ -83,21 +86,41 @@ fit_diagram <- function(diagram, style, room) {
   scene
 }
 
-readable_depth <- function(diagram, style, room, points) {
-  n_boxes <- cumsum(tabulate(diagram$nodes$depth + 1L))
-  fits <- function(depth) {
-    arrange_diagram(fold_diagram(diagram, depth), style, room, points,
-                    min(wrap_widths))$fits
+# As much of the diagram as fits in type of a given size.
+readable_part <- function(diagram, style, room, points) {
+  fits <- function(part) {
+    arrange_diagram(part, style, room, points, min(wrap_widths))$fits
   }
+  if (!is.null(diagram$brief) &&
+        (nrow(diagram$nodes) > most_boxes || !fits(diagram))) {
+    diagram <- diagram$brief
+  }
+  n_boxes <- cumsum(tabulate(diagram$nodes$depth + 1L))
   # Every row takes more than two lines.
   deepest <- min(sum(n_boxes <= most_boxes) - 1L, room[2L] * 72 / points / 2)
-  Find(fits, seq_len(deepest), right = TRUE) %||% min(deepest, 1L)
+  for (depth in rev(seq_len(deepest))) {
+    part <- fold_diagram(diagram, depth)
+    if (fits(part)) {
+      return(part)
+    }
+  }
+  thin_root(fold_diagram(diagram, 1L), fits)
 }
 
 # Hides what lies below a depth, and says so.
 fold_diagram <- function(diagram, depth) {
+  deepest <- max(diagram$nodes$depth)
+  if (depth >= deepest) {
+    return(diagram)
+  }
+  fold_nodes(diagram, diagram$nodes$depth == depth,
+             paste0("Cut at depth ", depth, " of ", deepest, ": dashed"))
+}
+
+# Hides what lies below some nodes, none of which is below another.
+fold_nodes <- function(diagram, is_folded, opening = "Dashed") {
   nodes <- diagram$nodes
-  is_folded <- nodes$depth == depth & nodes$row %in% nodes$parent
+  is_folded <- is_folded & seq_along(is_folded) %in% nodes$parent
   if (!any(is_folded)) {
     return(diagram)
   }
@@ -106,15 +129,34 @@ fold_diagram <- function(diagram, depth) {
   folded$detail <- join_lines(folded$detail,
                               count_of(folded$n_leaves, "leaf", "leaves"))
   nodes[is_folded, ] <- folded[names(nodes)]
-  nodes <- nodes[nodes$depth <= depth, ]
-  nodes$parent <- match(nodes$parent, nodes$row, nomatch = 0L)
   diagram$nodes <- nodes
   diagram$note <- c(diagram$note, paste0(
-    "Cut at depth ", depth, " of ", max(diagram$folded$depth),
-    ": dashed boxes hide ", sum(folded$n_leaves), " of ",
+    opening, " boxes hide ", sum(folded$n_leaves), " of ",
     diagram$folded$n_leaves[1L], " leaves."
   ))
+  keep_nodes(diagram, sum_down(+is_folded, nodes$parent) == is_folded)
+}
+
+keep_nodes <- function(diagram, is_kept) {
+  diagram$nodes <- diagram$nodes[is_kept, ]
+  diagram$folded <- diagram$folded[is_kept, ]
+  diagram$nodes$parent <- diagram$folded$parent <-
+    match(diagram$nodes$parent, which(is_kept), nomatch = 0L)
   diagram
+}
+
+# A root with too many branches for the page keeps only its first few.
+thin_root <- function(diagram, fits) {
+  n_branches <- n_kept <- sum(diagram$nodes$depth == 1L)
+  branch <- cumsum(diagram$nodes$depth == 1L)
+  thinned <- diagram
+  while (n_kept > 4L && (n_kept > most_boxes || !fits(thinned))) {
+    n_kept <- min(n_kept - 1L, ceiling(0.8 * n_kept))
+    thinned <- keep_nodes(diagram, branch <= n_kept)
+    thinned$note <- c(diagram$note, paste("Only the first", n_kept, "of",
+                                          n_branches, "branches are shown."))
+  }
+  thinned
 }
 
 # A scene: the diagram with its text wrapped, measured and placed.
@@ -144,7 +186,7 @@ measure_nodes <- function(nodes, chart, type) {
     width = text_width + ifelse(nodes$is_round, 0.9, 0.55) * line,
     height = chart_height +
       (count_lines(nodes$title) + count_lines(nodes$detail) + 0.4) * line,
-    label_width = width_of(nodes$branch, type),
+    label_width = width_of(nodes$branch, type) + 0.3 * line,
     label_height = count_lines(nodes$branch) * line
   )
 }

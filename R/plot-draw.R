@@ -82,7 +82,8 @@ draw_boxes <- function(scene, at) {
                                line * if (nodes$is_round[node]) 0.7 else 0.15)
     graphics::polygon(to_x(outline$x), to_y(outline$y), col = nodes$fill[node],
                       border = nodes$border[node], lty = nodes$border_lty[node],
-                      lwd = line_weight(scene), xpd = TRUE)
+                      lwd = nodes$border_lwd[node] * line_weight(scene),
+                      xpd = TRUE)
     if (nodes$has_chart[node]) {
       scene$chart$draw(nodes$row[node], left[node] + 0.25 * line,
                        detail_top[node] + 0.15 * line,

@@ -63,7 +63,7 @@ sum_up <- function(x, parent) {
 # From the leaves up, each subtree is a set of rectangles, and is pushed as near
 # to its elder siblings as they allow. A parent is centred over its children.
 place_across <- function(parent, half, places, gap, compress) {
-  children <- split(seq_along(parent), factor(parent, seq_along(parent)))
+  children <- children_by_node(parent)
   shapes <- vector("list", length(parent))
   offset <- numeric(length(parent))
   for (node in rev(seq_along(parent))) {

@@ -13,6 +13,13 @@ leaf_text.default <- function(fit, nodes, digits) {
   }
 }
 
+# Such a tree scores rows by a method of its own.
+has_leaf_models <- function(fit) {
+  own <- class(fit)[seq_len(match("coppice_tree", class(fit)) - 1L)]
+  is_method <- function(name) exists(name, topenv(), inherits = FALSE)
+  any(vapply(paste0("score_table.", own), is_method, NA))
+}
+
 # With `digits` digits, or more if the numbers differ only in later ones.
 format_apart <- function(x, digits) {
   spread <- diff(range(x))
@@ -27,6 +34,38 @@ format_apart <- function(x, digits) {
 # `look` has the checked arguments of plot() and text().
 tree_diagram <- function(fit, look) {
   nodes <- node_table(fit)
+  labels <- if (look$splits) branch_labels(nodes, fit$schema, look) else ""
+  diagram <- nodes_diagram(fit, nodes, labels, look)
+  if (look$splits && !is.null(nodes$prob) && !has_leaf_models(fit)) {
+    diagram$brief <- merged_diagram(fit, nodes, labels, look)
+  }
+  diagram
+}
+
+# With one box for all the leaves of a split by levels that predict one class.
+merged_diagram <- function(fit, nodes, labels, look) {
+  split <- c(NA, primary_splits(nodes)[nodes$parent])
+  can_merge <- nodes$n_splits == 0L & nodes$n_cuts[split] %in% 0L &
+    tabulate(nodes$parent)[c(NA, nodes$parent[-1L])] > 2L
+  key <- ifelse(can_merge, paste(nodes$parent, nodes$value), seq_along(split))
+  first <- match(key, key)
+  is_kept <- first == seq_along(first)
+  if (all(is_kept)) {
+    return(NULL)
+  }
+  # The slack lets leaves without rows keep their probabilities.
+  weight <- nodes$weight + 1e-12 * nodes$weight[1L]
+  nodes$prob[is_kept, ] <- rowsum(nodes$prob * weight, first) /
+    c(rowsum(weight, first))
+  nodes$counts[is_kept, ] <- rowsum(nodes$counts, first)
+  nodes$n[is_kept] <- rowsum(nodes$n, first)
+  labels[is_kept] <- lapply(split(labels, first), unlist)
+  diagram <- keep_nodes(nodes_diagram(fit, nodes, labels, look), is_kept)
+  diagram$note <- "Sibling leaves of one class share a box."
+  diagram
+}
+
+nodes_diagram <- function(fit, nodes, labels, look) {
   schema <- fit$schema
   text <- leaf_text(fit, nodes, look$digits)
   headline <- sub("\n.*", "", text)
@@ -38,8 +77,7 @@ tree_diagram <- function(fit, look) {
   }
   leaves <- diagram_nodes(
     nodes$parent, headline, join_lines(sub("^[^\n]*\n?", "", text), counts),
-    if (look$splits) branch_labels(nodes, schema, look) else "",
-    fill = paint$fill, has_chart = !is.null(paint$chart),
+    labels, fill = paint$fill, has_chart = !is.null(paint$chart),
     drop = if (look$uniform) 1 else error_drops(fit, nodes, look$minbranch),
     ink = look$ink %||% "grey10", branch_col = look$branch.col,
     branch_lty = look$branch.lty, branch_lwd = look$branch.lwd
@@ -86,24 +124,25 @@ branch_labels <- function(nodes, schema, look) {
   schema <- shorten_levels(schema, look$minlength)
   schema$names[] <- "x"
   text <- format_conditions(conditions, schema, max(look$digits, 4L))
-  labels <- as.list(c("", sub("^x (= )?", "", text[-1L])))
+  labels <- as.list(c("", sub("^x (= |is )?", "", text[-1L])))
   listed <- which(lengths(conditions$levels) > 1L)
   labels[listed] <- Map(function(levels, codes) quote_labels(levels[codes]),
                         schema$levels[conditions$variable[listed]],
                         conditions$levels[listed])
+  also_missing <- intersect(listed, which(conditions$missing))
+  labels[also_missing] <- lapply(labels[also_missing], function(items) {
+    c("missing", items)
+  })
   labels
 }
 
 # How much error each split saves, but at least `least` of the mean.
 error_drops <- function(fit, nodes, least) {
-  error <- fit[["frame"]]$dev
-  if (is.null(error) && !is.null(nodes$counts)) {
-    error <- rowSums(nodes$counts) - apply(nodes$counts, 1L, max)
-  }
-  if (is.null(error) || length(error) == 1L) {
+  error <- node_risks(fit, nodes)
+  if (length(error) <= 1L) {
     return(1)
   }
-  saved <- error - sum_by(error[-1L], nodes$parent[-1L], length(error))
+  saved <- own_share(error, nodes)
   pmax(saved, least * mean(saved[nodes$n_splits > 0L]), 0)
 }
 
@@ -134,15 +173,16 @@ class_bar <- function(shares, colours) {
 # Histograms need the training response, which only some trees keep.
 paint_numbers <- function(fit, nodes) {
   paint <- list(fill = number_tints(nodes$value))
-  y <- fit[["y"]]
-  if (!is.vector(y, "numeric") || length(y) != length(fit[["where"]]) ||
+  y <- fit[["training"]]$y %||% fit[["y"]]
+  ends <- fit[["training"]]$ends %||% fit[["where"]]
+  if (!is.vector(y, "numeric") || length(y) != length(ends) ||
         min(y) == max(y)) {
     return(paint)
   }
   n_bins <- 12L
   n_nodes <- length(nodes$parent)
   bin <- pmin(n_bins, 1L + floor((y - min(y)) / diff(range(y)) * n_bins))
-  counts <- matrix(tabulate(fit$where + n_nodes * (bin - 1L), n_nodes * n_bins),
+  counts <- matrix(tabulate(ends + n_nodes * (bin - 1L), n_nodes * n_bins),
                    n_nodes)
   counts[] <- apply(counts, 2L, sum_up, nodes$parent)
   limits <- format_apart(range(y), 3L)

@@ -95,6 +95,9 @@ classes or histogram. The type is as large as will fit. A tree that would
 need type under 6 points is cut at a depth, with a note of what is hidden.
 }
 \details{
+Before it is cut, a multiway tree gives one box to sibling leaves of one
+class.
+
 A leaf gives the count of each class in the order of the key or, with more
 than four classes, that of its own class. Its bar shows the probabilities
 that \code{predict()} gives. Histograms share their bins, count rows without their

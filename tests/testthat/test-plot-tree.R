@@ -118,3 +118,22 @@ test_that("plotcp() labels its axes as rpart's does, for both packages", {
   expect_true("Mine" %in% drawn(plotcp(ours, main = "Mine", ylim = 0:1))$text)
   expect_error(plotcp(cart(Ozone ~ ., airquality, xval = 0)), "xval = 0")
 })
+
+test_that("trees of every kind are laid out tidily", {
+  for (fit in awkward_trees(1)) expect_gte(expect_tidy_layout(fit)$points, 6)
+})
+
+test_that("the mushroom tree is drawn whole, with like leaves merged", {
+  fit <- c45(class ~ . - stalk_root, reference_table("mushroom-8416.csv"))
+  scene <- expect_tidy_layout(fit, c(5, 4.3))
+  expect_gte(scene$points, 6)
+  expect_equal(max(scene$nodes$depth), 5)
+  expect_true(all(c("800 / 0", "0 / 3808") %in% scene$nodes$detail))
+})
+
+test_that("a root with too many branches says how many are shown", {
+  table <- data.frame(g = factor(1:600), y = factor(1:600))
+  fit <- id3(y ~ g, table)
+  expect_gte(expect_tidy_layout(fit)$points, 6)
+  expect_match(drawn(plot(fit))$text, "of 600 branches", all = FALSE)
+})

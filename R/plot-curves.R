@@ -1,0 +1,99 @@
+#' Training and test error against the size of a tree
+#'
+#' Training error falls as a tree grows, while test error stops falling and may
+#' rise. The sizes are a [cart()] tree's pruned subtrees, at most 50 of them.
+#' Any other tree is fitted again with each smaller `maxdepth`.
+#'
+#' @inheritParams tree_nodes
+#' @param newdata Test rows, with their response.
+#' @param data The training rows. By default they are found through the call.
+#' @param ... Arguments of [plot.default()], such as `main` and `log`.
+#' @return Invisibly, a data frame of the `leaves` and the `training` and `test`
+#'   errors: shares of wrong classes, or root mean squared errors.
+#' @examples
+#' odd <- seq(1, 209, by = 2)
+#' fit <- cart(CLASS ~ ., hurricanes_sim[odd, ], minsplit = 2, cp = 0)
+#' plot_errors(fit, hurricanes_sim[-odd, ])
+#' @export
+plot_errors <- function(fit, newdata, data = NULL, ...) {
+  check_tree(fit)
+  if (missing(newdata) || is.null(newdata)) {
+    abort_argument("newdata", "is needed: rows that the tree has not seen.")
+  }
+  sets <- list(training = judged_rows(fit, data, NULL, parent.frame()),
+               test = judged_rows(fit, newdata, NULL, parent.frame()))
+  execution <- new_execution(NULL, "Predicting")
+  is_class <- !is.null(fit$schema$classes)
+  judge(fit, sets$test, execution) # warns once of any unseen levels
+  trees <- smaller_trees(fit, sets$training, parent.frame())
+  errors <- lapply(trees, function(tree) {
+    c(leaves = count_leaves(tree), vapply(sets, function(rows) {
+      figures <- measure(suppressWarnings(judge(tree, rows, execution),
+                                          classes = "coppice_warning_levels"))
+      if (is_class) 1 - figures[["accuracy"]] else figures[["rmse"]]
+    }, 0))
+  })
+  errors <- as.data.frame(do.call(rbind, errors))
+  errors <- errors[order(errors$leaves), ]
+  errors <- `row.names<-`(errors[!duplicated(errors$leaves), ], NULL)
+
+  plot_frame(errors$leaves, unlist(errors[-1L]), list(...), xlab = "Leaves",
+             ylab = if (is_class) "Error rate" else "RMSE")
+  draw_curves(errors$leaves, errors[-1L], c("Training", "Test"), "topright",
+              pch = c(1L, 16L))
+  invisible(errors)
+}
+
+# Up to `most` of the tree's smaller selves, closer together at the small end.
+smaller_trees <- function(fit, rows, caller, most = 50L) {
+  some_of <- function(x) {
+    if (length(x) <= most) x else x[round(length(x)^(0:most / most))]
+  }
+  if (inherits(fit, "coppice_cart")) {
+    return(lapply(unique(unname(some_of(fit$cptable[, "CP"]))), prune,
+                  tree = fit))
+  }
+  recipe <- refit_recipe(fit, rows$data, caller)
+  depths <- unique(some_of(seq_len(max(node_table(fit)$depth)) - 1L))
+  c(list(fit), lapply(depths, function(depth) {
+    recipe$settings$maxdepth <- depth
+    refit(recipe, rows, seq_len(nrow(rows$data)), getOption("coppice.threads"))
+  }))
+}
+
+# Told apart by line type as well as by colour.
+draw_curves <- function(x, curves, labels, corner, pch = NA) {
+  colours <- class_colours(length(curves))
+  types <- c(1L, 2L, 4L)[seq_along(curves)]
+  graphics::matlines(x, curves, type = "o", col = colours, lty = types, lwd = 2,
+                     pch = pch)
+  graphics::legend(corner, labels, col = colours, lty = types, lwd = 2,
+                   pch = pch, bty = "n", seg.len = 3)
+}
+
+#' The impurity of a node with two classes
+#'
+#' Draws entropy (in bits), the Gini index and the misclassification rate
+#' against the share of one class. The first two are curved, so they reward any
+#' split that makes the children's shares differ. The third is straight, and
+#' rewards a split only if the children predict different classes.
+#'
+#' @param scaled Whether to scale every curve to a peak of 1.
+#' @param ... Arguments of [plot.default()], such as `main`.
+#' @return Invisibly, a data frame of the `share` and the three impurities.
+#' @examples
+#' plot_impurity()
+#' @export
+plot_impurity <- function(scaled = FALSE, ...) {
+  share <- 0:200 / 200
+  bits <- function(p) ifelse(p > 0, -p * log2(p), 0)
+  scale <- if (check_flag(scaled)) 2 else 1
+  curves <- data.frame(entropy = bits(share) + bits(1 - share),
+                       gini = scale * 2 * share * (1 - share),
+                       misclassification = scale * pmin(share, 1 - share))
+  plot_frame(0:1, 0:1, list(...), xlab = "Share of one class",
+             ylab = "Impurity")
+  draw_curves(share, curves, c("Entropy", "Gini", "Misclassification"),
+              "bottom")
+  invisible(cbind(share, curves))
+}

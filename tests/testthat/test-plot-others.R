@@ -1,0 +1,60 @@
+test_that("a partition has its edges on the cuts, and predict()'s values", {
+  local_null_device()
+  fit <- cart(CLASS ~ ., hurricanes_sim)
+  cells <- plot_partition(fit)
+  expect_equal(cells$x[which(diff(cells$z[, 1L]) != 0) + 1L], 23.5)
+  expect_equal(cells$y[which(diff(cells$z[nrow(cells$z), ]) != 0) + 1L],
+               c(17.35, 19.85))
+
+  fit <- cart(ozone ~ ., ozone)
+  cells <- plot_partition(fit, variables = c("wind", "temperature"))
+  grid <- expand.grid(wind = cells$x[-1L] - 1e-9,
+                      temperature = cells$y[-1L] - 1e-9,
+                      radiation = median(ozone$radiation))
+  expect_equal(c(cells$z), unname(predict(fit, grid)))
+  expect_match(drawn(plot_partition(fit))$text, "typical", all = FALSE)
+  expect_error(plot_partition(fit, variables = "wind"), "two of")
+})
+
+test_each_model("its partition is drawn", function(model, response) {
+  table <- contract_table(response)
+  picture <- drawn(plot_partition(model$fit(y ~ ., table), table, c("x", "g")))
+  expect_true(all(c("x", "g", "a", "b", "c") %in% picture$text))
+})
+
+test_that("errors by size are those of the smaller trees", {
+  local_null_device()
+  odd <- seq(1, 111, 2)
+  fit <- cart(ozone ~ ., ozone[odd, ], minsplit = 4, cp = 0)
+  errors <- plot_errors(fit, ozone[-odd, ])
+  expect_equal(errors$leaves, unname(fit$cptable[, "nsplit"]) + 1)
+  expect_equal(errors$training^2 / errors$training[1L]^2,
+               unname(fit$cptable[, "rel error"]))
+  expect_equal(errors$test[1L],
+               sqrt(mean((ozone$ozone[-odd] - mean(ozone$ozone[odd]))^2)))
+
+  errors <- plot_errors(c45(Species ~ ., iris), iris[1:50, ])
+  expect_equal(errors$training[1:3], c(100, 50, 6) / 150)
+})
+
+test_that("impurity curves pass through the known values", {
+  local_null_device()
+  curves <- plot_impurity()
+  expect_equal(unlist(curves[curves$share == 0.25, -1L], use.names = FALSE),
+               c(0.8112781, 0.375, 0.25), tolerance = 1e-6)
+  expect_equal(unname(sapply(plot_impurity(scaled = TRUE), max)), rep(1, 4))
+})
+
+test_that("a path shows the row's answers, and what stood in for them", {
+  fit <- cart(ozone ~ ., ozone)
+  row <- data.frame(radiation = 250, temperature = NA, wind = 5)
+  picture <- drawn(path <- plot_path(fit, row))
+  expect_identical(path$node, c(1L, 3L, 7L, unname(predict(fit, row, "node"))))
+  answers <- c("temperature missing", "by wind", "wind = 5")
+  expect_true(all(answers %in% picture$text))
+  expect_error(plot_path(fit, ozone), "one row")
+
+  large <- cart(ozone ~ ., ozone, minsplit = 2, cp = 0)
+  expect_match(drawn(plot_path(large, ozone[1L, ]))$text, "^Dashed",
+               all = FALSE)
+})
