@@ -61,7 +61,7 @@ void weigh_subtree(NodeCost& node, Span<const NodeCost> children) {
   for (const NodeCost* last_discounted = nullptr;;) {
     const NodeCost* weakest = nullptr;
     node.subtree_risk = node.stopped_risk;
-    node.n_splits = 1;
+    node.n_splits = children.size() - 1;
     for (const NodeCost& child : children) {
       const bool counts = last_discounted == nullptr || is_weaker(last_discounted, &child);
       node.subtree_risk += counts ? child.subtree_risk : child.risk;
@@ -106,7 +106,7 @@ std::vector<PruningStep> pruning_sequence(const Tree& tree, Span<NodeCost> costs
       risk_below += child.risk;
     }
     current.risk = std::max(0.0, current.risk - (cost.risk - risk_below));
-    ++current.n_splits;
+    current.n_splits += tree[id].n_children - 1;
   }
   current.complexity = least;
   steps.push_back(current);

@@ -1,5 +1,6 @@
 // Cost-complexity pruning for any tree whose nodes have a risk. A node's complexity is the risk
 // that its subtree saves for each split; pruning at a price keeps the splits that are worth more.
+// A split with k children counts as k - 1, so that the price is paid for each added leaf.
 #pragma once
 
 #include <cstddef>

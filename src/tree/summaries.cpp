@@ -48,13 +48,13 @@ NodeSummary summarise(Samples samples, Span<double> class_weights) {
   return summary;
 }
 
-void NodeSummaries::fill(const Tree& tree, const Table& table, Span<Sample> samples,
-                         Worker& worker) {
+void NodeSummaries::fill(const Tree& tree, const Table& table, Span<Sample> samples, Worker& worker,
+                         bool spreads) {
   const std::size_t width = n_outputs();
   summaries_.assign(tree.size(), {});
   outputs_.assign(tree.size() * width, 0);
   PartitionScratch scratch;
-  send_down(tree, 0, table, samples, scratch, [&](NodeId id, Samples own) {
+  const auto visit = [&](NodeId id, Samples own) {
     double* const outputs = &outputs_[id * width];
     if (!own.empty()) {
       const NodeSummary summary = summaries_[id] = summarise(own, {outputs, n_classes_});
@@ -67,7 +67,8 @@ void NodeSummaries::fill(const Tree& tree, const Table& table, Span<Sample> samp
     }
     worker.checkpoint(own.size() + width);
     return true;
-  });
+  };
+  send_down(tree, 0, table, samples, scratch, visit, spreads);
 }
 
 }  // namespace coppice

@@ -26,8 +26,9 @@ class NodeSummaries {
   explicit NodeSummaries(std::size_t n_classes) : n_classes_(n_classes) {}
 
   // Sends the samples down the tree, which reorders them. Rows that a node cannot place are spread,
-  // and a node that gets no rows predicts as its parent does.
-  void fill(const Tree& tree, const Table& table, Span<Sample> samples, Worker& worker);
+  // or else stop there. A node that gets no rows predicts as its parent does.
+  void fill(const Tree& tree, const Table& table, Span<Sample> samples, Worker& worker,
+            bool spreads = true);
 
   const NodeSummary& operator[](NodeId id) const { return summaries_[id]; }
   bool is_classes() const { return n_classes_ > 0; }
