@@ -60,17 +60,15 @@ adtree <- function(formula, data = NULL, weights = NULL, subset = NULL,
                       na.action, parent.frame())
   y <- class_response(input)
   pair <- class_pair(y, input)
-  problem <- leaf_problem(input, as_classes(1L + (unclass(y) == pair[2L]),
-                                            c("negative", "positive")))
-  control <- stratified_folds(problem, if (iterations == "cv") xval else 0L)
+  sign <- as_classes(1L + (unclass(y) == pair[2L]), c("negative", "positive"))
+  control <- stratified_folds(y, input$weights,
+                              if (iterations == "cv") xval else 0L)
   control$iterations <- if (iterations == "cv") max_iterations else iterations
   control$way <- core_scan_way()
 
-  fields <- cpp_adtree(problem, control, execution)
+  fields <- cpp_adtree(input, core_response(sign), control, execution)
 
-  fields$cv_error <- if (control$n_folds > 0L) {
-    fields$cv_error / sum(problem$weights %||% length(y))
-  }
+  if (control$n_folds == 0L) fields$cv_error <- NULL
   fields$pair <- pair
   fields$y <- y
   fields$scores <- cpp_adtree_scores(fields, input$table, FALSE, execution)

@@ -1,14 +1,5 @@
 # What the fitting of alternating trees and of model trees shares.
 
-# The training rows as the core wants them. These methods set weights against
-# counts of rows, so the weights are scaled to a mean of one.
-leaf_problem <- function(input, y) {
-  weights <- input$weights
-  unit <- if (is.null(weights)) 1 else mean(weights[weights > 0])
-  list(table = input$table, weights = if (!is.null(weights)) weights / unit,
-       unit = unit, y = y, n_classes = nlevels(y))
-}
-
 # Which of the declared classes have any weight.
 present_classes <- function(y, weights) {
   which(tabulate(if (is.null(weights)) y else y[weights > 0], nlevels(y)) > 0L)
@@ -16,14 +7,14 @@ present_classes <- function(y, weights) {
 
 # Deals each class's rows out in turn, so that every fold has its share of each.
 # There are no folds if fewer than two rows have weight.
-stratified_folds <- function(problem, n_folds) {
-  has_weight <- (problem$weights %||% 1) > 0 | logical(length(problem$y))
+stratified_folds <- function(y, weights, n_folds) {
+  has_weight <- rep_len((weights %||% 1) > 0, length(y))
   n_folds <- min(n_folds, sum(has_weight))
   if (n_folds < 2L) {
     return(list(folds = integer(), n_folds = 0L))
   }
   rows <- sample.int(length(has_weight))
-  rows <- rows[order(!has_weight[rows], unclass(problem$y)[rows])]
+  rows <- rows[order(!has_weight[rows], unclass(y)[rows])]
   folds <- integer(length(rows))
   folds[rows] <- rep_len(seq_len(n_folds), length(rows))
   list(folds = folds, n_folds = n_folds)
@@ -37,5 +28,31 @@ check_iterations <- function(iterations, ways) {
     check_choice(iterations, ways)
   } else {
     check_count(iterations, max = most_iterations)
+  }
+}
+
+size_limits <- function(minsplit, minbucket, maxdepth) {
+  list(minsplit = check_count(minsplit), minbucket = check_count(minbucket),
+       maxdepth = check_count(maxdepth), way = core_scan_way())
+}
+
+# The response among only the classes that are present, for the core.
+present_response <- function(y, present) {
+  core_response(as_classes(match(unclass(y), present, 1L), levels(y)[present]))
+}
+
+# Models with slopes multiply predictors together, which must not overflow.
+check_moderate_predictors <- function(table, schema,
+                                      used = seq_along(table$columns)) {
+  is_huge <- function(x) {
+    is.double(x) && max(max(unclass(x), 0, na.rm = TRUE),
+                        -min(unclass(x), 0, na.rm = TRUE)) > largest_magnitude
+  }
+  huge <- used[vapply(table$columns[used], is_huge, NA)]
+  if (length(huge) > 0L) {
+    check_finite_predictors(list(columns = table$columns[huge]),
+                            list(names = schema$names[huge]))
+    abort_data("This model cannot use the values beyond ", largest_magnitude,
+               " in ", enumerate(schema$names[huge]), ".")
   }
 }

@@ -12,14 +12,15 @@ Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
 // cpp_adtree
-Rcpp::List cpp_adtree(SEXP problem, SEXP control, SEXP execution);
-RcppExport SEXP _coppice_cpp_adtree(SEXP problemSEXP, SEXP controlSEXP, SEXP executionSEXP) {
+Rcpp::List cpp_adtree(SEXP input, SEXP response, SEXP control, SEXP execution);
+RcppExport SEXP _coppice_cpp_adtree(SEXP inputSEXP, SEXP responseSEXP, SEXP controlSEXP, SEXP executionSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type problem(problemSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type input(inputSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type response(responseSEXP);
     Rcpp::traits::input_parameter< SEXP >::type control(controlSEXP);
     Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_adtree(problem, control, execution));
+    rcpp_result_gen = Rcpp::wrap(cpp_adtree(input, response, control, execution));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -207,6 +208,58 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_m5
+Rcpp::List cpp_m5(SEXP input, SEXP response, SEXP control, SEXP execution);
+RcppExport SEXP _coppice_cpp_m5(SEXP inputSEXP, SEXP responseSEXP, SEXP controlSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type input(inputSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type response(responseSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type control(controlSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_m5(input, response, control, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_lmt
+Rcpp::List cpp_lmt(SEXP input, SEXP response, SEXP control, SEXP execution);
+RcppExport SEXP _coppice_cpp_lmt(SEXP inputSEXP, SEXP responseSEXP, SEXP controlSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type input(inputSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type response(responseSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type control(controlSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_lmt(input, response, control, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_nbtree
+Rcpp::List cpp_nbtree(SEXP input, SEXP response, SEXP control, SEXP execution);
+RcppExport SEXP _coppice_cpp_nbtree(SEXP inputSEXP, SEXP responseSEXP, SEXP controlSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type input(inputSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type response(responseSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type control(controlSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_nbtree(input, response, control, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_leaf_scores
+Rcpp::NumericVector cpp_leaf_scores(SEXP nodes, SEXP models, SEXP table, SEXP execution);
+RcppExport SEXP _coppice_cpp_leaf_scores(SEXP nodesSEXP, SEXP modelsSEXP, SEXP tableSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type nodes(nodesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type models(modelsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_leaf_scores(nodes, models, table, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_multiway
 Rcpp::List cpp_multiway(SEXP input, SEXP response, SEXP settings, SEXP execution);
 RcppExport SEXP _coppice_cpp_multiway(SEXP inputSEXP, SEXP responseSEXP, SEXP settingsSEXP, SEXP executionSEXP) {
@@ -310,7 +363,7 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
-    {"_coppice_cpp_adtree", (DL_FUNC) &_coppice_cpp_adtree, 3},
+    {"_coppice_cpp_adtree", (DL_FUNC) &_coppice_cpp_adtree, 4},
     {"_coppice_cpp_adtree_scores", (DL_FUNC) &_coppice_cpp_adtree_scores, 4},
     {"_coppice_cpp_cart", (DL_FUNC) &_coppice_cpp_cart, 4},
     {"_coppice_cpp_permutation_importance", (DL_FUNC) &_coppice_cpp_permutation_importance, 3},
@@ -326,6 +379,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_coppice_cpp_draw_rows", (DL_FUNC) &_coppice_cpp_draw_rows, 3},
     {"_coppice_cpp_fingerprint", (DL_FUNC) &_coppice_cpp_fingerprint, 1},
     {"_coppice_cpp_blank_rows", (DL_FUNC) &_coppice_cpp_blank_rows, 1},
+    {"_coppice_cpp_m5", (DL_FUNC) &_coppice_cpp_m5, 4},
+    {"_coppice_cpp_lmt", (DL_FUNC) &_coppice_cpp_lmt, 4},
+    {"_coppice_cpp_nbtree", (DL_FUNC) &_coppice_cpp_nbtree, 4},
+    {"_coppice_cpp_leaf_scores", (DL_FUNC) &_coppice_cpp_leaf_scores, 4},
     {"_coppice_cpp_multiway", (DL_FUNC) &_coppice_cpp_multiway, 4},
     {"_coppice_cpp_route", (DL_FUNC) &_coppice_cpp_route, 3},
     {"_coppice_cpp_spread", (DL_FUNC) &_coppice_cpp_spread, 4},

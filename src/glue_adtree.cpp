@@ -41,11 +41,12 @@ adtree::Model read_model(SEXP fit, const Table& table) {
 }  // namespace coppice::glue
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_adtree(SEXP problem, SEXP control, SEXP execution) {
+Rcpp::List cpp_adtree(SEXP input, SEXP response, SEXP control, SEXP execution) {
   using namespace coppice;
-  const Table table = glue::read_table(glue::field(problem, "table"));
-  glue::require(glue::count(problem, "n_classes") == 2, "n_classes");
-  const std::vector<Sample> samples = glue::read_weighted_rows(problem, table.n_rows);
+  const Table table = glue::read_table(glue::field(input, "table"));
+  glue::require(glue::count(response, "n_classes") == 2, "n_classes");
+  const std::vector<Sample> samples =
+      glue::with_unit_mean_weight(glue::read_samples(input, response, table.n_rows).samples);
   const Folds folds = glue::read_folds(control, table.n_rows);
   const Execution how = glue::read_execution(execution);
   const RankedTable ranks = rank_table(table, how);
@@ -56,6 +57,7 @@ Rcpp::List cpp_adtree(SEXP problem, SEXP control, SEXP execution) {
   if (folds.size > 0) {
     errors = adtree::cross_validate(task, folds, n_iterations, how);
     n_iterations = std::min_element(errors.begin(), errors.end()) - errors.begin();
+    for (double& error : errors) error /= samples.size();
   }
   const adtree::Model model = adtree::fit(task, n_iterations, how);
   return Rcpp::List::create(

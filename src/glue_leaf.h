@@ -1,6 +1,7 @@
 // What the glue of alternating trees and of model trees shares.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "data/sample.h"
@@ -9,24 +10,18 @@
 
 namespace coppice::glue {
 
-// The rows of positive weight, from what leaf_problem() makes in R.
-inline std::vector<Sample> read_weighted_rows(SEXP problem, std::size_t n_rows) {
-  const Weights weights = read_weights(problem, n_rows);
-  const std::size_t n_classes = count(problem, "n_classes");
-  const std::vector<std::uint32_t> labels =
-      n_classes > 0 ? indices(problem, "y", n_classes, n_rows) : std::vector<std::uint32_t>(n_rows);
-  const double* const values = n_classes > 0 ? nullptr : reals(problem, "y", n_rows).data();
-  std::vector<Sample> samples;
-  samples.reserve(n_rows);
-  for (Row row = 0; row < n_rows; ++row) {
-    if (!(weights[row] > 0)) continue;
-    samples.push_back(
-        {row, labels[row], weights[row], values != nullptr ? values[row] : labels[row]});
+// These methods set weights against counts of rows, so the weights must average one.
+inline std::vector<Sample> with_unit_mean_weight(std::vector<Sample> samples) {
+  constexpr double kLeastWeight = 1e-100;
+  double total = 0;
+  for (const Sample& sample : samples) total += sample.weight;
+  for (Sample& sample : samples) {
+    sample.weight = std::max(sample.weight * samples.size() / total, kLeastWeight);
   }
-  require(!samples.empty(), "weights");
   return samples;
 }
 
+// From what stratified_folds() makes in R.
 inline Folds read_folds(SEXP control, std::size_t n_rows) {
   const std::size_t n_folds = count(control, "n_folds");
   return {n_folds, indices(control, "folds", n_folds, n_folds > 0 ? n_rows : 0)};

@@ -5,6 +5,7 @@
 
 #include "models/adtree_criterion.h"
 #include "models/adtree_model.h"
+#include "models/leaf_cut.h"
 #include "split/cut_scan.h"
 
 namespace coppice::adtree {
@@ -100,11 +101,9 @@ class Booster {
   }
 
   Test make_test(Variable variable, Rank rank) const {
-    const Column& x = problem_.table.columns[variable];
-    if (x.is_nominal()) return {variable, true, static_cast<double>(rank)};
-    const Neighbours rows = find_neighbours(problem_.ranks[variable], node_.samples, rank);
-    const double cut = cut_between(x[rows.below], x[rows.above]);
-    return {variable, false, cut, cut < x[rows.above] ? x[rows.above] - cut : 0};
+    if (problem_.ranks[variable].is_nominal) return {variable, true, static_cast<double>(rank)};
+    const Split split = midpoint_split(problem_.table, problem_.ranks, variable, node_.samples, rank);
+    return {variable, false, split.cuts[0], split.margin};
   }
 
   // A rule that is found again is not repeated, but has its values raised.

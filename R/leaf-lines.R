@@ -1,0 +1,78 @@
+#' A regression tree with a straight line in each leaf
+#'
+#' Grows a [cart()] regression tree, and replaces each leaf's mean by the
+#' least-squares line on the predictor of the split just above it.
+#'
+#' A leaf keeps its mean if that predictor is a factor, or if fewer than three
+#' of its rows have it, or if it does not vary there. A row that lacks the
+#' predictor gets the mean of the rows that the line was fitted to. Predictors
+#' must be finite.
+#'
+#' @inheritParams cart
+#' @param ... Arguments of [cart_control()], such as `cp` to prune by. There is
+#'   no cross-validation, so `xval` is not one of them.
+#' @return A list of class `coppice_cart_lines`: see [model-trees].
+#' @seealso [m5()], which fits several predictors in a leaf and smooths them.
+#' @examples
+#' cart_lines(Ozone ~ ., airquality, cp = 0.05)
+#' @export
+cart_lines <- function(formula, data = NULL, weights = NULL, subset = NULL,
+                       na.action = NULL, ..., threads = NULL) {
+  if ("xval" %in% names(list(...))) check_dots_empty(xval = NULL)
+  control <- merge_cart_control(list(xval = 0L), list(...))
+  execution <- new_execution(threads, "Growing the tree")
+  input <- read_input(formula, data, substitute(weights), substitute(subset),
+                      na.action, parent.frame())
+  y <- number_response(input)
+  check_moderate_predictors(input$table, input$schema)
+
+  columns <- input$table$columns
+  names(columns) <- sprintf("x%d", seq_along(columns))
+  nodes <- node_table(cart(
+    y ~ ., new_data_frame(c(list(y = y), columns)), input$weights,
+    na.action = stats::na.pass, control = control, threads = execution$threads
+  ))
+  grown <- list(nodes = nodes, models = fit_lines(nodes, input, y, execution))
+  new_model_tree(grown, input, y, match.call(), "cart_lines",
+                 "Regression tree with a line in each leaf", execution)
+}
+
+# Every node gets a model, since a row that no split places may stop at any.
+fit_lines <- function(nodes, input, y, execution) {
+  n_nodes <- length(nodes$parent)
+  variable <- nodes$variable[c(NA, primary_splits(nodes)[nodes$parent])]
+  weights <- input$weights %||% rep(1, length(y))
+  ends <- cpp_route(nodes, input$table, execution)
+  rows <- split(which(weights > 0), as_classes(ends[weights > 0],
+                                               as.character(seq_len(n_nodes))))
+  lines <- matrix(NA_real_, 3L, n_nodes)
+  is_number <- lengths(input$schema$levels)[variable] == 0L & !is.na(variable)
+  for (leaf in which(nodes$n_splits == 0L & is_number)) {
+    own <- rows[[leaf]]
+    x <- as.double(.subset(input$table$columns[[variable[leaf]]], own))
+    lines[, leaf] <- fit_line(x, y[own], weights[own])
+  }
+  has_line <- is.finite(lines[3L, ])
+  list(
+    node = seq_len(n_nodes), n_terms = as.integer(has_line),
+    intercepts = ifelse(has_line, lines[2L, ], nodes$value),
+    variable = variable[has_line], is_line = rep(1L, sum(has_line)),
+    lower = lines[1L, has_line], upper = lines[1L, has_line],
+    coefficients = lines[3L, has_line],
+    fill = rep(NaN, length(input$table$columns)), positions = numeric()
+  )
+}
+
+# The means of x and y and the slope, which is not finite if there is no line.
+fit_line <- function(x, y, weights) {
+  is_seen <- !is.na(x)
+  if (sum(is_seen) < 3L) {
+    return(NA)
+  }
+  shares <- weights[is_seen] / sum(weights[is_seen])
+  # Measured from the first value, a constant has exactly itself as its mean.
+  centre <- function(x) x[1L] + sum(shares * (x - x[1L]))
+  means <- c(centre(x[is_seen]), centre(y[is_seen]))
+  x <- x[is_seen] - means[1L]
+  c(means, sum(shares * x * (y[is_seen] - means[2L])) / sum(shares * x^2))
+}

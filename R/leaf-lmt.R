@@ -1,0 +1,77 @@
+#' Logistic model trees
+#'
+#' Grows Landwehr, Hall and Frank's tree with a logistic regression in each
+#' leaf, for two or more classes.
+#'
+#' Nodes are split as in C4.5. LogitBoost fits the root's model, adding to each
+#' class's function the best regression on one term at each iteration, and each
+#' child carries on from its parent with its own rows. The tree is then pruned
+#' by cost complexity, as [cart()] is, to the size with the least
+#' cross-validated error. That may be one leaf: a logistic regression.
+#'
+#' A number is one term, and each level of a factor another. A missing value
+#' counts as the column's mean or commonest level. Predictors must be finite.
+#' The folds are random, so use [set.seed()] to get the same tree again.
+#'
+#' @inheritParams m5
+#' @param iterations How many iterations each node gets, up to 10,000; or `"cv"`
+#'   for the number, up to 200, that cross-validation finds best for the root;
+#'   or `"aic"` to stop in each node when Akaike's criterion first rises.
+#' @param trim Each iteration leaves out the rows that are already fitted best,
+#'   up to this share of their working weight. This and `"aic"` are Sumner,
+#'   Frank and Hall's speed-ups.
+#' @param prune If `FALSE`, every subtree that saves training errors is kept.
+#' @param xval The number of folds.
+#' @return A list of class `coppice_lmt`: see [model-trees]. It also has:
+#'
+#'   * `iterations`: as given or chosen, or `NA` for `"aic"`.
+#'   * `pruning`: a data frame of the pruned trees, with their `leaves`,
+#'     training `error` and `cv_error`.
+#' @references Landwehr, N., Hall, M. and Frank, E. (2005). Logistic model
+#'   trees. *Machine Learning*, 59, 161-205.
+#'
+#'   Sumner, M., Frank, E. and Hall, M. (2005). Speeding up logistic model tree
+#'   induction. *9th European Conference on Principles and Practice of Knowledge
+#'   Discovery in Databases*, 675-683.
+#' @seealso [predict.coppice_tree()]
+#' @examples
+#' set.seed(1)
+#' fit <- lmt(Species ~ ., iris)
+#' fit
+#' predict(fit, iris[c(1, 71, 101), ], type = "prob")
+#' @export
+lmt <- function(formula, data = NULL, weights = NULL, subset = NULL,
+                na.action = NULL, ..., iterations = "cv", trim = 0.1,
+                minsplit = 15L, minbucket = 2L, maxdepth = Inf, prune = TRUE,
+                xval = 5L, threads = NULL) {
+  check_dots_empty(...)
+  ways <- c("cv", "aic")
+  iterations <- check_iterations(iterations, ways)
+  control <- c(size_limits(minsplit, minbucket, maxdepth), list(
+    stopping = match(iterations, ways, nomatch = 0L),
+    iterations = if (is.character(iterations)) 200L else iterations,
+    trim = check_number(trim, 0, 0.5), prune = check_flag(prune)
+  ))
+  xval <- check_count(xval, min = 2)
+  execution <- new_execution(threads, "Growing trees")
+  input <- read_input(formula, data, substitute(weights), substitute(subset),
+                      na.action, parent.frame())
+  y <- class_response(input)
+  check_moderate_predictors(input$table, input$schema)
+  present <- present_classes(y, input$weights)
+  folds <- stratified_folds(y, input$weights,
+                            if (prune || iterations == "cv") xval else 0L)
+
+  grown <- cpp_lmt(input, present_response(y, present), c(control, folds),
+                   execution)
+
+  details <- grown$details
+  if (length(details$cv_error) == 0L) details$cv_error <- NA * details$error
+  new_model_tree(
+    grown, input, y, match.call(), "lmt", "Logistic model tree", execution,
+    present, list(
+      iterations = if (iterations == "aic") NA_integer_ else details$iterations,
+      pruning = new_data_frame(details[c("leaves", "error", "cv_error")])
+    )
+  )
+}

@@ -1,0 +1,57 @@
+#' Model trees for numbers
+#'
+#' `m5()` grows Wang and Witten's M5', a regression tree with a linear model in
+#' each leaf.
+#'
+#' 1. **Growing.** Each split lowers the standard deviation most, and leaves a
+#'    fifth of the node's rows on each side at least. A node whose deviation is
+#'    under 5% of the root's is not split.
+#' 2. **Models.** Each inner node gets a least-squares model of what the splits
+#'    below it test, up to the 200 terms that gain most. Constant and collinear
+#'    terms are left out. Then the weakest term is dropped while its F statistic
+#'    is under 2.
+#' 3. **Pruning.** A node becomes a leaf if its model's error is no more than
+#'    its subtree's. The root mean squared error of `v` parameters on `n` rows
+#'    is first multiplied by `(n + 2 * v) / (n - v)`.
+#' 4. **Smoothing.** On the way to the root, a prediction `p` from a child with
+#'    `n` rows becomes `(n * p + smoothing * q) / (n + smoothing)`, where `q` is
+#'    the node's own. This is built into the leaves' coefficients.
+#'
+#' The levels of a factor are ordered by their mean response, and a model's
+#' term asks whether the level is above a cut in that order. A missing value
+#' counts as the column's mean or commonest level. Predictors must be finite.
+#'
+#' @inheritParams adtree
+#' @param minsplit The fewest rows in a node that is split.
+#' @param minbucket The fewest rows in a branch.
+#' @param maxdepth The greatest depth of a node, that of the root being 0.
+#' @param prune Whether to prune.
+#' @param smoothing How many rows a node's model counts for. 0 turns it off.
+#' @return A list of class `coppice_m5`: see [model-trees].
+#' @references Wang, Y. and Witten, I. H. (1997). Induction of model trees for
+#'   predicting continuous classes. *Poster papers of the 9th European
+#'   Conference on Machine Learning*.
+#' @seealso [cart_lines()], [predict.coppice_tree()]
+#' @examples
+#' fit <- m5(Ozone ~ ., airquality)
+#' fit
+#' predict(fit, airquality[1:5, ])
+#' @export
+m5 <- function(formula, data = NULL, weights = NULL, subset = NULL,
+               na.action = NULL, ..., minsplit = 4L, minbucket = 2L,
+               maxdepth = Inf, prune = TRUE, smoothing = 15, threads = NULL) {
+  check_dots_empty(...)
+  control <- size_limits(minsplit, minbucket, maxdepth)
+  control$prune <- check_flag(prune)
+  control$smoothing <- check_number(smoothing, 0, 1e9)
+  execution <- new_execution(threads, "Growing the tree")
+  input <- read_input(formula, data, substitute(weights), substitute(subset),
+                      na.action, parent.frame())
+  y <- number_response(input)
+  check_moderate_predictors(input$table, input$schema)
+
+  grown <- cpp_m5(input, core_response(y), control, execution)
+
+  new_model_tree(grown, input, y, match.call(), "m5", "M5 model tree",
+                 execution)
+}

@@ -1,0 +1,71 @@
+# Trees with models in their leaves have the class "coppice_model_tree". Their
+# node table holds only the mean or the class shares of each node, so a tool
+# that takes those for predictions must not be given one.
+#
+# `fit$models` is a list of plain vectors. A model's outputs are one number, or
+# for each of `classes` the logarithm of its probability, up to a constant.
+#   classes       those that had any weight, as indices; none for numbers
+# For each node at which a row can end:
+#   node          its row of the node table
+#   n_terms
+#   intercepts    one for each output
+# For each term, in the order of the nodes:
+#   variable
+#   is_line       1 for x - lower; 0 for a step, 1 where lower <= x <= upper
+#   lower, upper
+#   coefficients  one for each output
+# How a term reads x:
+#   positions     if any, the places that stand for each nominal factor's levels
+#   fill          for each variable, what stands for a missing value, or NaN if
+#                 its terms are then 0
+
+# `grown` is what the glue gives, and `present` the classes that it was shown.
+new_model_tree <- function(grown, input, y, call, name, title, execution,
+                           present = integer(), fields = list()) {
+  if (is.factor(y)) {
+    summaries <- grown$summaries
+    summaries$value <- present[summaries$value + 1] - 1
+    summaries$outputs <- among_all_classes(summaries$outputs, present, levels(y))
+    grown$summaries <- summaries
+  }
+  fields$nodes <- grown$nodes %||%
+    new_node_table(grown$tree, grown$summaries, levels(y))
+  fields$models <- c(grown$models, list(classes = present))
+  new_tree_model(fields, input, y, call, name,
+                 c(paste0("coppice_", name), "coppice_model_tree"), title,
+                 execution, own_scores = TRUE)
+}
+
+among_all_classes <- function(shares, present, classes) {
+  all <- matrix(0, length(shares) / length(present), length(classes))
+  all[, present] <- shares
+  all
+}
+
+leaf_models <- function(fit) {
+  models <- check_model(fit, name = "object")[["models"]]
+  n_classes <- length(fit$schema$classes)
+  if (!is.list(models) || !all(models$classes %in% seq_len(n_classes)) ||
+        (length(models$classes) > 0L) != (n_classes > 0L) ||
+        !all(models$variable %in% seq_along(fit$schema$names))) {
+    abort_damaged("models")
+  }
+  models
+}
+
+#' @export
+score_table.coppice_model_tree <- function(fit, table, execution) {
+  models <- leaf_models(fit)
+  sloped <- tabulate(models$variable * models$is_line, length(table$columns))
+  check_moderate_predictors(table, fit$schema, which(sloped > 0L))
+  scores <- cpp_leaf_scores(node_table(fit), models, table, execution)
+  if (is.null(fit$schema$classes)) {
+    return(scores)
+  }
+  among_all_classes(scores, models$classes, fit$schema$classes)
+}
+
+#' @export
+classify_table.coppice_model_tree <- function(fit, table, execution) {
+  most_probable(score_table(fit, table, execution))
+}

@@ -1,0 +1,47 @@
+#' Trees with naive Bayes leaves
+#'
+#' Grows Kohavi's NBTree. Each variable offers a node the split that C4.5 would
+#' make on it. The split whose children's naive Bayes models make the fewest
+#' errors is taken, if they make fewer than the node's own by the share
+#' `saving`. Otherwise the node is a leaf.
+#'
+#' Errors are counted by leaving out each row in turn, where Kohavi uses five
+#' folds, so nothing is random. In each model, numbers and ordered factors are
+#' put in bins by Fayyad and Irani's minimum description length rule, and every
+#' count has 1 added to it.
+#'
+#' A model ignores a missing value, and a level that none of its rows had. A row
+#' that a split cannot place, for lack of a value or because its level has no
+#' branch, stops at that node and is scored by the node's own model.
+#'
+#' The time grows with the square of the number of predictors.
+#'
+#' @inheritParams m5
+#' @param saving The share of a node's errors that a split must save.
+#' @return A list of class `coppice_nbtree`: see [model-trees].
+#' @references Kohavi, R. (1996). Scaling up the accuracy of naive-Bayes
+#'   classifiers: a decision-tree hybrid. *Proceedings of the 2nd International
+#'   Conference on Knowledge Discovery and Data Mining*, 202-207.
+#' @seealso [predict.coppice_tree()]
+#' @examples
+#' fit <- nbtree(Species ~ ., iris)
+#' fit
+#' predict(fit, iris[c(1, 71, 101), ], type = "prob")
+#' @export
+nbtree <- function(formula, data = NULL, weights = NULL, subset = NULL,
+                   na.action = NULL, ..., minsplit = 30L, minbucket = 5L,
+                   maxdepth = Inf, saving = 0.05, threads = NULL) {
+  check_dots_empty(...)
+  control <- size_limits(minsplit, minbucket, maxdepth)
+  control$saving <- check_number(saving, 0, 1)
+  execution <- new_execution(threads, "Growing the tree")
+  input <- read_input(formula, data, substitute(weights), substitute(subset),
+                      na.action, parent.frame())
+  y <- class_response(input)
+  present <- present_classes(y, input$weights)
+
+  grown <- cpp_nbtree(input, present_response(y, present), control, execution)
+
+  new_model_tree(grown, input, y, match.call(), "nbtree", "Naive Bayes tree",
+                 execution, present)
+}

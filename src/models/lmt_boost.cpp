@@ -1,0 +1,246 @@
+#include "models/lmt_boost.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <utility>
+
+namespace coppice::lmt {
+namespace {
+
+// A working response is at most this large, which keeps every step finite on separable data.
+constexpr double kLargestResponse = 3;
+// A row whose fitted probability is as near to the truth as this has nothing left to say.
+constexpr double kLeastResidual = 1e-100;
+// A term needs more variance than these shares of its mean square and of its squared offset.
+constexpr double kLeastOwnShare = 1e-9;
+constexpr double kLeastVariation = 1e-18;
+constexpr double kTieShare = 1e-11;
+
+// Rises by one for each eighth of an octave.
+std::int64_t weight_grade(double weight) {
+  std::int64_t bits = 0;
+  std::memcpy(&bits, &weight, sizeof bits);
+  return bits >> 49;
+}
+
+}  // namespace
+
+LogitBoost::LogitBoost(const CodedTable& predictors, Samples samples, const LeafModel& start,
+                       double trim, Worker& worker)
+    : samples_(samples),
+      n_classes_(start.intercepts.size()),
+      trim_(trim),
+      worker_(worker),
+      outputs_(samples.size() * n_classes_) {
+  for (Variable j = 0; j < predictors.table().columns.size(); ++j) add_predictor(predictors, j);
+  lay_out_panels(predictors.table());
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    start.evaluate(predictors.table(), predictors.codings(), samples[i].row,
+                   &outputs_[i * n_classes_]);
+    worker.checkpoint(start.terms.size());
+  }
+  update_probabilities();
+}
+
+void LogitBoost::add_predictor(const CodedTable& predictors, Variable variable) {
+  const Column& x = predictors.table().columns[variable];
+  const double first = x[samples_[0].row];
+  const auto differs = [&](const Sample& sample) { return x[sample.row] != first; };
+  worker_.checkpoint(samples_.size());
+  if (std::none_of(samples_.begin(), samples_.end(), differs)) return;
+  if (x.n_levels() == 0) {
+    terms_.push_back(Term::line(variable, predictors.codings()[variable].fill));
+    return;
+  }
+  std::vector<std::uint32_t> slot_of_level(x.n_levels() + std::size_t{1});
+  for (const Sample& sample : samples_) slot_of_level[static_cast<std::size_t>(x[sample.row])] = 1;
+  Factor factor{variable, {}, {}};
+  for (std::size_t level = 1; level < slot_of_level.size(); ++level) {
+    if (std::exchange(slot_of_level[level], factor.levels.size()) != 0) {
+      factor.levels.push_back(level);
+    }
+  }
+  if (factor.levels.size() == 2) {
+    terms_.push_back(Term::step(variable, factor.levels[1], factor.levels[1]));
+    return;
+  }
+  factor.slots.reserve(samples_.size());
+  for (const Sample& sample : samples_) {
+    factor.slots.push_back(slot_of_level[static_cast<std::size_t>(x[sample.row])]);
+  }
+  factors_.push_back(std::move(factor));
+}
+
+void LogitBoost::lay_out_panels(const Table& table) {
+  const std::size_t n = samples_.size();
+  panels_.resize((terms_.size() + kPanelWidth - 1) / kPanelWidth * kPanelWidth * n);
+  for (std::size_t t = 0; t < terms_.size(); ++t) {
+    const Term term = terms_[t];
+    const Column x = table.columns[term.variable];
+    double* const values = column(t);
+    double sum = 0;
+    for (std::size_t i = 0; i < n; ++i) sum += values[i * kPanelWidth] = term(x[samples_[i].row]);
+    const double mean = means_.emplace_back(sum / n);
+    for (std::size_t i = 0; i < n; ++i) values[i * kPanelWidth] -= mean;
+    worker_.checkpoint(n);
+  }
+}
+
+void LogitBoost::update_probabilities() {
+  probabilities_ = outputs_;
+  for (std::size_t i = 0; i < samples_.size(); ++i) {
+    softmax({&probabilities_[i * n_classes_], n_classes_});
+  }
+}
+
+double LogitBoost::deviance() const {
+  double sum = 0;
+  for (std::size_t i = 0; i < samples_.size(); ++i) {
+    const double probability = probabilities_[i * n_classes_ + samples_[i].label];
+    sum -= samples_[i].weight * std::log(std::max(probability, kLeastResidual));
+  }
+  return 2 * sum;
+}
+
+double LogitBoost::error() const {
+  double sum = 0;
+  for (std::size_t i = 0; i < samples_.size(); ++i) {
+    if (best_output({&outputs_[i * n_classes_], n_classes_}) != samples_[i].label) {
+      sum += samples_[i].weight;
+    }
+  }
+  return sum;
+}
+
+LeafModel LogitBoost::step() {
+  LeafModel change{std::vector<double>(n_classes_), {}, {}};
+  // With two classes the first's regression would mirror the second's, so it stays at zero.
+  for (std::size_t k = n_classes_ <= 2 ? 1 : 0; k < n_classes_; ++k) {
+    choose_rows(k);
+    if (weight_ > 0) add_line(best_line(), k, change);
+    worker_.checkpoint(samples_.size() * (1 + (terms_.size() + factors_.size()) / 8));
+  }
+  update_probabilities();
+  return change;
+}
+
+// Newton's weights and working responses for one class.
+void LogitBoost::choose_rows(std::size_t k) {
+  rows_.resize(samples_.size());
+  for (std::size_t i = 0; i < samples_.size(); ++i) {
+    const double p = probabilities_[i * n_classes_ + k];
+    double residual = static_cast<double>(samples_[i].label == k) - p;
+    if (std::abs(residual) < kLeastResidual) residual = 0;
+    const double size = std::abs(residual);
+    const double weight = size * std::max(1 - size, 1 / kLargestResponse);
+    rows_[i] = {i, samples_[i].weight * weight, samples_[i].weight * residual};
+  }
+  if (trim_ > 0) trim_rows();
+  double weight = 0;
+  double pull = 0;
+  for (const WorkingRow& row : rows_) {
+    weight += row.weight;
+    pull += row.pull;
+  }
+  weight_ = weight;
+  pull_ = pull;
+}
+
+// Rows are graded by weight, which is faster than sorting them, and go a grade at a time.
+void LogitBoost::trim_rows() {
+  double total = 0;
+  for (const WorkingRow& row : rows_) total += row.weight;
+  // Rows below the lowest grade cannot add up to the allowance.
+  const double allowance = trim_ * total;
+  const std::int64_t lowest = weight_grade(allowance / rows_.size());
+  std::array<double, 128> grades{};
+  const auto grade_of = [&](const WorkingRow& row) {
+    return std::clamp<std::int64_t>(weight_grade(row.weight) - lowest, 0, grades.size() - 1);
+  };
+  for (const WorkingRow& row : rows_) grades[grade_of(row)] += row.weight;
+  std::int64_t first_kept = 0;
+  for (double dropped = grades[0]; dropped < allowance;) dropped += grades[++first_kept];
+
+  std::size_t n_kept = 0;
+  for (const WorkingRow row : rows_) {
+    rows_[n_kept] = row;
+    n_kept += grade_of(row) >= first_kept;
+  }
+  rows_.resize(n_kept);
+}
+
+LogitBoost::Line LogitBoost::best_line() {
+  Line best;
+  const auto offer = [&](Line line, double sum, double squares, double products, double offset) {
+    line.mean = sum / weight_;
+    const double spread = squares - sum * line.mean;
+    const double covariance = products - pull_ * line.mean;
+    if (spread <= std::max(kLeastOwnShare * squares, kLeastVariation * weight_ * offset * offset)) {
+      return;
+    }
+    line.slope = covariance / spread;
+    line.gain = covariance * line.slope;
+    if (line.gain > best.gain * (1 + kTieShare) && std::isfinite(line.gain)) best = line;
+  };
+
+  for (std::size_t first = 0; first < terms_.size(); first += kPanelWidth) {
+    const double* const panel = column(first);
+    double sums[kPanelWidth] = {};
+    double squares[kPanelWidth] = {};
+    double products[kPanelWidth] = {};
+    for (const WorkingRow& row : rows_) {
+      const double* const x = panel + row.position * kPanelWidth;
+      const auto add = [&](std::size_t j) {
+        sums[j] += row.weight * x[j];
+        squares[j] += row.weight * x[j] * x[j];
+        products[j] += row.pull * x[j];
+      };
+      add(0), add(1), add(2), add(3);
+    }
+    for (std::size_t t = first; t < std::min(first + kPanelWidth, terms_.size()); ++t) {
+      offer({0, 0, 0, nullptr, t}, sums[t - first], squares[t - first], products[t - first],
+            means_[t]);
+    }
+  }
+
+  for (const Factor& factor : factors_) {
+    level_sums_.assign(2 * factor.levels.size(), 0);
+    for (const WorkingRow& row : rows_) {
+      double* const cell = &level_sums_[2 * std::size_t{factor.slots[row.position]}];
+      cell[0] += row.weight;
+      cell[1] += row.pull;
+    }
+    for (std::size_t slot = 0; slot < factor.levels.size(); ++slot) {
+      const double* const cell = &level_sums_[2 * slot];
+      offer({0, 0, 0, &factor, slot}, cell[0], cell[0], cell[1], 0);
+    }
+  }
+  return best;
+}
+
+void LogitBoost::add_line(const Line& line, std::size_t k, LeafModel& change) {
+  const double shrinkage = n_classes_ == 2 ? 1 : (n_classes_ - 1.0) / n_classes_;
+  const double slope = shrinkage * line.slope;
+  const double intercept = shrinkage * pull_ / weight_ - slope * line.mean;
+  const auto raise = [&](auto value) {
+    for (std::size_t i = 0; i < samples_.size(); ++i) {
+      outputs_[i * n_classes_ + k] += intercept + slope * value(i);
+    }
+  };
+  change.intercepts[k] = intercept;
+  if (slope == 0) {
+    raise([](std::size_t) { return 0.0; });
+  } else if (const Factor* factor = line.factor) {
+    raise([&](std::size_t i) { return static_cast<double>(factor->slots[i] == line.index); });
+    const double level = factor->levels[line.index];
+    change.coefficients_of(Term::step(factor->variable, level, level))[k] = slope;
+  } else {
+    const double* const values = column(line.index);
+    raise([&](std::size_t i) { return values[i * kPanelWidth]; });
+    change.coefficients_of(terms_[line.index])[k] = slope;
+    change.intercepts[k] -= slope * means_[line.index];
+  }
+}
+
+}  // namespace coppice::lmt
