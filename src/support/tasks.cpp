@@ -101,6 +101,12 @@ Execution Execution::sized_for(double work) const {
   return {work < kLeastWorkForThreads ? 1 : threads, watch};
 }
 
+Execution Execution::reporting(const std::atomic<std::size_t>& n_done, std::size_t n_steps) const {
+  return {threads, [inner = watch, &n_done, n_steps](std::size_t, std::size_t) {
+            if (inner) inner(n_done, n_steps);
+          }};
+}
+
 void run_tasks(const Execution& execution, std::size_t n_tasks, const Task& task) {
   Job(execution, n_tasks, task).run();
 }

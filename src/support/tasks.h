@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -17,6 +18,8 @@ struct Execution {
 
   // The same, but on one thread if `work` (in rows visited) would not repay starting others.
   Execution sized_for(double work) const;
+  // The same, but its progress is `n_done` of `n_steps`, for jobs whose tasks are few and long.
+  Execution reporting(const std::atomic<std::size_t>& n_done, std::size_t n_steps) const;
 };
 
 // The thread that a task runs on.
@@ -33,8 +36,14 @@ class Worker {
     unchecked_work_ += work;
     if (unchecked_work_ >= kWorkBetweenChecks) {
       unchecked_work_ = 0;
-      check_();
+      check();
     }
+  }
+  void check() const { check_(); }
+
+  // For jobs that a task starts in its turn. They stop when the task's own job does.
+  Execution nested(std::size_t threads) const {
+    return {threads, [this](std::size_t, std::size_t) { check(); }};
   }
 
  private:
