@@ -1,0 +1,162 @@
+#' Multivariate adaptive regression splines
+#'
+#' Fits a sum of products of hinges, `h(x - t) = max(0, x - t)`, by the method
+#' of Friedman (1991). A forward pass adds the pair of terms that lowers the
+#' squared error most, trying every earlier term as their parent, every
+#' predictor and every knot `t`. A backward pass then drops terms one at a time,
+#' and the best of these submodels is kept.
+#'
+#' @section Predictors:
+#' * An unordered factor enters through indicators of single levels, and an
+#'   ordered one through hinges on the numbers of its levels.
+#' * A missing value is replaced by the predictor's weighted median or, for an
+#'   unordered factor, its heaviest level. The indicator `is.na(x)` is a
+#'   candidate too, so rows that lack `x` can get a level of their own.
+#' * Infinite values are an error.
+#'
+#' @section Classes:
+#' The terms are chosen by least squares on the indicators of the classes. Their
+#' coefficients then come from a logistic or multinomial regression. It has a
+#' weak ridge, a normal prior with standard deviation 10 on the coefficient of
+#' each standardised term, which keeps the fit finite when the terms separate
+#' the classes.
+#'
+#' @section Compared with earth:
+#' The arguments mean what they do in `earth::earth()`, but the models are not
+#' identical. Every parent is searched at every step, `nk` counts only the terms
+#' that are really added, and spans count only the rows where the parent is not
+#' zero. Spans and `penalty` cannot be negative.
+#'
+#' @inheritParams cart
+#' @param weights Case weights, which may be a column of `data`. Only their
+#'   ratios matter, and rows of weight 0 are ignored.
+#' @param degree The most predictors in one term. 1 gives an additive model.
+#' @param nk The most terms that the forward pass makes, with the intercept. By
+#'   default one more than twice the predictors, but from 21 to 201.
+#' @param penalty The parameters that GCV charges for each knot.
+#' @param nprune The most terms in the final model, with the intercept.
+#' @param thresh The forward pass stops when a step would raise R-squared by
+#'   less than this, or when R-squared is within this of 1.
+#' @param minspan,endspan The rows from one knot to the next, and the rows
+#'   beyond the outermost knots, which is doubled in products. 0 takes
+#'   Friedman's rules.
+#' @param pmethod How the number of terms is chosen: `"backward"` by generalised
+#'   cross-validation (GCV), `"cv"` by cross-validating both passes, or `"none"`
+#'   to keep all that `nprune` allows. By default `"cv"` if `nfold` is given.
+#' @param nfold The number of folds, by default 10 for `"cv"` and otherwise 0.
+#' @param ... Must be empty.
+#' @return A list of class `coppice_mars`, with:
+#'
+#'   * `selection`: a row for the best submodel of each size, with its residual
+#'     sum of squares `rss`, its `gcv`, and R-squared from the training rows
+#'     (`rsq`), from GCV (`grsq`) and from the folds (`cvrsq`). Weights are
+#'     scaled to a mean of 1.
+#'   * `variable.importance`: for each predictor in the model, the fall in
+#'     R-squared when its terms are dropped and the others fitted again.
+#'   * `stopped`: why the forward pass ended.
+#' @references Friedman, J. H. (1991). Multivariate adaptive regression splines.
+#'   *The Annals of Statistics*, 19, 1-67.
+#' @seealso [predict.coppice_mars()], [plot.coppice_mars()]
+#' @examples
+#' fit <- mars_splines(Ozone ~ ., airquality, degree = 2)
+#' fit
+#' summary(fit)
+#'
+#' mars_splines(Species ~ ., iris, nprune = 4)
+#' @export
+mars_splines <- function(formula, data = NULL, weights = NULL, subset = NULL,
+                         na.action = NULL, degree = 1, nk = NULL,
+                         penalty = if (degree > 1) 3 else 2, nprune = NULL,
+                         thresh = 0.001, minspan = 0, endspan = 0,
+                         pmethod = NULL, nfold = NULL, ..., threads = NULL) {
+  check_dots_empty(...)
+  control <- c(list(
+    degree = check_count(degree, min = 1),
+    nk = if (is.null(nk)) 0L else check_count(nk, min = 1),
+    penalty = check_number(penalty, min = 0, max = 1e6),
+    nprune = check_count(nprune %||% Inf, min = 1, name = "nprune"),
+    thresh = check_number(thresh, min = 0, max = 1),
+    minspan = check_count(minspan), endspan = check_count(endspan)
+  ), mars_pruning(pmethod, nfold))
+  execution <- new_execution(threads, "Adding terms")
+  input <- read_input(formula, data, substitute(weights), substitute(subset),
+                      na.action, parent.frame())
+  check_finite_predictors(input$table, input$schema)
+  y <- any_response(input)
+  input$weights <- relative_weights(input$weights)
+  input$targets <- if (is.factor(y)) class_indicators(y) else y
+
+  grown <- cpp_mars(input, mars_settings(control, input), execution)
+
+  fields <- c(mars_components(grown, input), list(control = control, y = y))
+  if (is.factor(y)) {
+    fields$coefficients <- fit_logistic(cpp_mars_basis(fields, input$table), y,
+                                        input$weights)
+  } else if (!all(is.finite(fields$coefficients))) {
+    abort_data("A coefficient is too large to hold. Rescale the predictors.")
+  }
+  fit <- new_model(fields, input, match.call(), "mars_splines", "coppice_mars",
+                   levels(y))
+  fit$scores <- score_table(fit, input$table, execution)
+  fit
+}
+
+# In the order of the core's enumerations.
+mars_pmethods <- c("backward", "cv", "none")
+mars_shapes <- c("above", "below", "linear", "level", "missing")
+mars_stops <- c("it reached `nk` terms", "a step gained less than `thresh`",
+                "R-squared came within `thresh` of 1", "no term helped",
+                "GCV had grown far worse than that of the mean")
+
+mars_pruning <- function(pmethod, nfold) {
+  nfold <- check_count(nfold %||% (10L * identical(pmethod, "cv")),
+                       name = "nfold")
+  pmethod <- check_choice(pmethod %||% if (nfold > 0L) "cv" else "backward",
+                          mars_pmethods, "pmethod")
+  if (nfold == 1L || nfold == 0L && pmethod == "cv") {
+    abort_argument("nfold", "must be 2 or more to cross-validate.")
+  }
+  list(pmethod = pmethod, nfold = nfold)
+}
+
+mars_settings <- function(control, input) {
+  control$criterion <- match(control$pmethod, mars_pmethods) - 1L
+  control$folds <- assign_folds(control$nfold, input)
+  control$n_folds <- max(0L, control$folds)
+  # Tests lower this to show that the knot searches' memory changes nothing.
+  control$cache_bytes <- getOption("coppice.mars_cache", 2^30)
+  control
+}
+
+# Weights that average 1 over the rows that have any.
+relative_weights <- function(weights) {
+  if (!is.null(weights)) weights / mean(weights[weights > 0])
+}
+
+# With two classes, one indicator says as much as both.
+class_indicators <- function(y) {
+  codes <- as.integer(y)
+  present <- sort(unique(codes))
+  if (length(present) == 2L) present <- present[2L]
+  outer(codes, present, `==`) + 0
+}
+
+mars_components <- function(grown, input) {
+  # GCV is infinite for one row, and nothing is explained of a constant.
+  explained <- function(x) {
+    if (x[1L] > 0 && x[1L] < Inf) 1 - x / x[1L] else numeric(length(x))
+  }
+  rss <- grown$rss
+  selection <- list(terms = seq_along(rss), rss = rss, gcv = grown$gcv,
+                    rsq = explained(rss), grsq = explained(grown$gcv))
+  if (length(grown$held_out) > 0L) selection$cvrsq <- explained(grown$held_out)
+  used <- sort(unique(grown$pieces$variable))
+  importance <- stats::setNames(grown$importance[used] / rss[1L],
+                                input$schema$names[used])
+  c(grown[c("pieces", "coefficients", "fill", "low", "high")], list(
+    selection = new_data_frame(selection),
+    variable.importance = importance[order(-importance)],
+    stopped = mars_stops[grown$stop],
+    has_missing = vapply(input$table$columns, anyNA, NA, USE.NAMES = FALSE)
+  ))
+}

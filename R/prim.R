@@ -1,0 +1,190 @@
+#' Bump hunting with the patient rule induction method
+#'
+#' Finds boxes, which are simple rules on the predictors, in which the response
+#' has an unusually high or low mean (Friedman and Fisher, 1999).
+#'
+#' @section The steps:
+#' 1. **Peeling** starts from all rows, and keeps taking off the thin slice that
+#'    improves the mean most for each unit of weight lost. A slice is one end of
+#'    a number or ordered factor, the worst levels of an unordered factor, the
+#'    rows in which a predictor is missing, or those in which it is not. Equal
+#'    values are never parted. The boxes on the way are the *trajectory*.
+#' 2. **Choosing.** Cross-validation repeats the peeling, to estimate the mean
+#'    of new rows in a box of each size. The choice is the largest box that no
+#'    smaller one beats by `se` of its standard errors.
+#' 3. **Simplifying** drops a bound if the rows that it alone keeps out are not
+#'    clearly worse than the box: by a one-sided test at 5%, divided by twice
+#'    the number of predictors. One bound always stays.
+#' 4. **Pasting** moves bounds out again, a slice at a time, while that does not
+#'    make the mean worse.
+#' 5. **Covering** sets the box's rows aside and starts again. It ends when the
+#'    choice is not to peel, or the box is no better than the mean of all rows.
+#'
+#' A row belongs to the first box that holds it. A box that bounds a predictor
+#' admits rows that lack it only if some of its training rows did, and then its
+#' rule says so.
+#'
+#' @inheritParams mars_splines
+#' @param direction Whether to seek `"high"` or `"low"` means. With two classes,
+#'   the mean is the share of the second.
+#' @param maxboxes The most boxes.
+#' @param minbucket The fewest rows in a box. By default 2% of the rows, and at
+#'   least 7.
+#' @param peel,paste The share of a box's weight in one slice. `paste = 0` turns
+#'   pasting off.
+#' @param xval The number of folds, or a fold for each row. With 0 the choice
+#'   rests on the training means, which favours small boxes.
+#' @param se See Choosing. Smaller values give smaller, more extreme boxes.
+#' @param support To choose for yourself: for the first box, the second and so
+#'   on, the share of all the weight at which to stop peeling, or `NA` to leave
+#'   that box to cross-validation. The nearest point of the trajectory is taken,
+#'   and then simplified and pasted.
+#' @param simplify Whether to drop redundant bounds.
+#' @return A list of class `coppice_prim`, with:
+#'
+#'   * `boxes`: a row for each box, and a last one numbered 0 for the rows in
+#'     none, with their number `n`, their share of the weight `support`, and
+#'     their `mean`. Means of the training rows flatter the boxes.
+#'   * `trajectory`: a row for each `step` in the peeling of each `box`, with
+#'     the `variable` that was peeled, `n`, `support`, `mean`, the mean of the
+#'     held-out rows `cv_mean`, its standard error `se`, and whether the step
+#'     was `chosen`. A last peeling that gave no box is included.
+#'   * `where`: the box of each training row.
+#' @references Friedman, J. H. and Fisher, N. I. (1999). Bump hunting in
+#'   high-dimensional data. *Statistics and Computing*, 9, 123-143.
+#' @seealso [predict.coppice_prim()], [plot.coppice_prim()]
+#' @examples
+#' set.seed(1)
+#' fit <- prim_boxes(Ozone ~ ., airquality)
+#' fit
+#'
+#' # A larger first box, and the days with least ozone
+#' update(fit, support = 0.4)
+#' update(fit, direction = "low")
+#' @export
+prim_boxes <- function(formula, data = NULL, weights = NULL, subset = NULL,
+                       na.action = NULL, direction = "high", maxboxes = 10,
+                       minbucket = NULL, peel = 0.05, paste = 0.01, xval = 10,
+                       se = 2, support = NULL, simplify = TRUE, ...,
+                       threads = NULL) {
+  check_dots_empty(...)
+  control <- list(
+    direction = check_choice(direction, c("high", "low")),
+    maxboxes = check_count(maxboxes, min = 1),
+    minbucket = if (!is.null(minbucket)) floor(check_number(minbucket, min = 0)),
+    peel = check_number(peel, min = 0.001, max = 0.5),
+    paste = check_number(paste, min = 0, max = 0.5),
+    xval = check_xval(xval), se = check_number(se, min = 0, max = 100),
+    support = check_support(support, maxboxes), simplify = check_flag(simplify)
+  )
+  execution <- new_execution(threads, "Peeling boxes")
+  input <- read_input(formula, data, substitute(weights), substitute(subset),
+                      na.action, parent.frame())
+  y <- any_response(input)
+  input$weights <- relative_weights(input$weights)
+  target <- prim_target(y, input, control$direction)
+  input$target <- target$values
+
+  rounds <- cpp_prim(input, prim_settings(control, input), execution)
+
+  faces <- lapply(rounds, `[[`, "faces")
+  faces <- faces[lengths(lapply(faces, `[[`, "cut")) > 0L]
+  where <- cpp_prim_find(faces, input$table, execution)
+  fields <- c(
+    box_components(where, length(faces), y, target$class, input$weights),
+    list(trajectory = trajectory_table(rounds, length(faces), target,
+                                       input$schema$names, control),
+         faces = faces, where = where, y = y, target_class = target$class,
+         control = control)
+  )
+  new_model(fields, input, match.call(), "prim_boxes", "coppice_prim", levels(y))
+}
+
+# In the order of the core's enumeration.
+prim_sides <- c("low", "high", "levels", "missing", "observed")
+
+check_support <- function(support, maxboxes) {
+  if (!all(is.na(support)) &&
+        (!is.numeric(support) || any(support <= 0 | support > 1, na.rm = TRUE))) {
+    abort_argument("support", "must be shares above 0 and at most 1, or NA.")
+  }
+  if (length(support) > maxboxes) {
+    abort_argument("support", "has more values than `maxboxes` allows boxes.")
+  }
+  as.double(support)
+}
+
+# What the core maximises: the response is origin + sign * values.
+prim_target <- function(y, input, direction) {
+  class <- NULL
+  if (is.factor(y)) {
+    candidates <- if (nlevels(y) > 2L) unique(as.integer(y)) else nlevels(y)
+    if (length(candidates) > 2L) {
+      abort_response(input, "has ", length(candidates), " classes, but PRIM ",
+                     "takes two. Set one against the rest, as in ",
+                     "`y == \"a\" ~ .`.")
+    }
+    class <- max(candidates)
+    y <- as.double(as.integer(y) == class)
+  }
+  # Unlike the mean, a value that occurs can be taken away without rounding.
+  values <- if (is.null(input$weights)) y else y[input$weights > 0]
+  middle <- (length(values) + 1L) %/% 2L
+  origin <- sort.int(values, partial = middle)[middle]
+  sign <- if (direction == "high") 1 else -1
+  list(values = sign * (y - origin), origin = origin, sign = sign, class = class)
+}
+
+prim_settings <- function(control, input) {
+  n_rows <- if (is.null(input$weights)) {
+    input$table$n_rows
+  } else {
+    sum(input$weights > 0)
+  }
+  control$minbucket <- control$minbucket %||% max(7, ceiling(n_rows / 50))
+  control$folds <- assign_folds(control$xval, input)
+  control$n_folds <- max(0L, control$folds)
+  n_faces <- 2 * max(1L, length(input$schema$names))
+  control$least_t <- stats::qnorm(0.05 / n_faces, lower.tail = FALSE)
+  control
+}
+
+# The row of the table of boxes for each box number.
+box_rows <- function(where, n_boxes) replace(where, where == 0L, n_boxes + 1L)
+
+box_components <- function(where, n_boxes, y, target_class, weights) {
+  weights <- weights %||% rep(1, length(y))
+  row <- box_rows(where, n_boxes)
+  n <- n_boxes + 1L
+  weight <- sum_by(weights, row, n)
+  if (is.factor(y)) {
+    cell <- row + n * (as.integer(y) - 1L)
+    prob <- matrix(sum_by(weights, cell, n * nlevels(y)), n) / weight
+    mean <- prob[, target_class]
+  } else {
+    prob <- NULL
+    mean <- sum_by(weights * y, row, n) / weight
+  }
+  boxes <- list(box = c(seq_len(n_boxes), 0L), n = tabulate(row[weights > 0], n),
+                support = weight / sum(weight), mean = mean)
+  list(boxes = new_data_frame(boxes), prob = prob)
+}
+
+trajectory_table <- function(rounds, n_boxes, target, names, control) {
+  gather <- function(part) unlist(lapply(rounds, `[[`, part))
+  unscale <- function(x) target$origin + target$sign * x
+  n_steps <- lengths(lapply(rounds, `[[`, "n"))
+  box <- rep(seq_along(rounds), n_steps)
+  step <- sequence(n_steps) - 1L
+  variable <- rep(NA_character_, length(step))
+  variable[step > 0L] <- names[gather("variable")]
+  has_folds <- !identical(control$xval, 0L)
+  new_data_frame(list(
+    box = box, step = step, variable = variable, n = gather("n"),
+    support = gather("weight") / rounds[[1L]]$weight[1L],
+    mean = unscale(gather("mean")),
+    cv_mean = unscale(gather("estimate")) + if (has_folds) 0 else NA,
+    se = gather("error"),
+    chosen = step == gather("step")[box] & box <= n_boxes
+  ))
+}
