@@ -43,7 +43,12 @@ score_table.coppice_mars <- function(fit, table, execution) {
   classes <- fit$schema$classes
   if (ncol(scores) != max(1L, length(classes))) abort_damaged("coefficients")
   check_finite_terms(fit, table)
-  if (is.null(classes)) c(scores) else exp(scores - log_sum_exp(scores))
+  if (is.null(classes)) c(scores) else softmax(scores)
+}
+
+softmax <- function(links) {
+  odds <- exp(links - links[cbind(seq_len(nrow(links)), most_probable(links))])
+  odds / rowSums(odds)
 }
 
 # Only the predictors that the terms use need to be finite.

@@ -57,7 +57,7 @@ format_pieces <- function(fit, digits) {
   pieces <- fit$pieces
   name <- fit$schema$names[pieces$variable]
   shape <- mars_shapes[pieces$shape]
-  show <- function(x) format_values(x, pieces$variable, fit, digits)
+  show <- function(x) format_knots(x, pieces$variable, fit, digits)
   knot <- show(pieces$knot)
   is_plain <- fit$schema$types[pieces$variable] %in% number_types
   shifted <- ifelse(is_plain & pieces$knot < 0,
@@ -76,7 +76,7 @@ format_pieces <- function(fit, digits) {
 }
 
 # Values of predictors in their own terms, to `digits` places of their range.
-format_values <- function(values, variable, fit, digits) {
+format_knots <- function(values, variable, fit, digits) {
   margin <- (fit$high - fit$low)[variable] * 10^-digits
   text <- format_cuts(values, margin, variable, fit$schema, digits)
   for (i in which(lengths(fit$schema$levels)[variable] > 0L & values >= 1)) {
@@ -96,7 +96,7 @@ describe_notation <- function(fit, digits) {
       "An ordered level stands for its number."
     },
     sprintf("A missing %s is taken as %s.", fit$schema$names[filled],
-            format_values(fit$fill[filled], filled, fit, digits))
+            format_knots(fit$fill[filled], filled, fit, digits))
   )
 }
 

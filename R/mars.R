@@ -82,18 +82,18 @@ mars_splines <- function(formula, data = NULL, weights = NULL, subset = NULL,
   input <- read_input(formula, data, substitute(weights), substitute(subset),
                       na.action, parent.frame())
   check_finite_predictors(input$table, input$schema)
-  y <- any_response(input)
+  y <- own_response(input)
   input$weights <- relative_weights(input$weights)
-  input$targets <- if (is.factor(y)) class_indicators(y) else y
+  input$targets <- if (is.factor(y)) class_indicators(y, input$weights) else y
 
   grown <- cpp_mars(input, mars_settings(control, input), execution)
 
   fields <- c(mars_components(grown, input), list(control = control, y = y))
-  if (is.factor(y)) {
-    fields$coefficients <- fit_logistic(cpp_mars_basis(fields, input$table), y,
-                                        input$weights)
-  } else if (!all(is.finite(fields$coefficients))) {
+  if (!all(is.finite(fields$coefficients))) {
     abort_data("A coefficient is too large to hold. Rescale the predictors.")
+  }
+  if (is.factor(y)) {
+    fields$coefficients <- log_odds(fields, y, input, execution)
   }
   fit <- new_model(fields, input, match.call(), "mars_splines", "coppice_mars",
                    levels(y))
@@ -128,17 +128,38 @@ mars_settings <- function(control, input) {
   control
 }
 
+# A copy, since data.table changes columns in place.
+own_response <- function(input) any_response(input)[seq_along(input$rows)]
+
 # Weights that average 1 over the rows that have any.
 relative_weights <- function(weights) {
   if (!is.null(weights)) weights / mean(weights[weights > 0])
 }
 
+present_classes <- function(y, weights) {
+  which(tabulate(if (is.null(weights)) y else y[weights > 0], nlevels(y)) > 0L)
+}
+
 # With two classes, one indicator says as much as both.
-class_indicators <- function(y) {
-  codes <- as.integer(y)
-  present <- sort(unique(codes))
+class_indicators <- function(y, weights) {
+  present <- present_classes(y, weights)
   if (length(present) == 2L) present <- present[2L]
-  outer(codes, present, `==`) + 0
+  outer(as.integer(y), present, `==`) + 0
+}
+
+# Coefficients with a column for each class: zeros for the first class that
+# occurs, and an intercept of -Inf for those that do not.
+log_odds <- function(fields, y, input, execution) {
+  present <- present_classes(y, input$weights)
+  odds <- matrix(0, max(1L, fields$pieces$term), nlevels(y))
+  odds[1L, -present] <- -Inf
+  if (length(present) > 1L) {
+    # Rows of the other classes have no weight, so any label will do for them.
+    classes <- list(labels = match(as.integer(y), present, nomatch = 1L),
+                    n_classes = length(present))
+    odds[, present] <- cpp_mars_logistic(fields, input, classes, execution)
+  }
+  odds
 }
 
 mars_components <- function(grown, input) {

@@ -80,7 +80,7 @@ prim_boxes <- function(formula, data = NULL, weights = NULL, subset = NULL,
   execution <- new_execution(threads, "Peeling boxes")
   input <- read_input(formula, data, substitute(weights), substitute(subset),
                       na.action, parent.frame())
-  y <- any_response(input)
+  y <- own_response(input)
   input$weights <- relative_weights(input$weights)
   target <- prim_target(y, input, control$direction)
   input$target <- target$values
@@ -118,7 +118,11 @@ check_support <- function(support, maxboxes) {
 prim_target <- function(y, input, direction) {
   class <- NULL
   if (is.factor(y)) {
-    candidates <- if (nlevels(y) > 2L) unique(as.integer(y)) else nlevels(y)
+    candidates <- if (nlevels(y) > 2L) {
+      present_classes(y, input$weights)
+    } else {
+      nlevels(y)
+    }
     if (length(candidates) > 2L) {
       abort_response(input, "has ", length(candidates), " classes, but PRIM ",
                      "takes two. Set one against the rest, as in ",

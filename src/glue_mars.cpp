@@ -3,6 +3,7 @@
 
 #include "glue.h"
 #include "models/mars_fit.h"
+#include "models/mars_logistic.h"
 
 namespace coppice::glue {
 namespace {
@@ -39,6 +40,16 @@ std::vector<mars::Term> read_terms(SEXP pieces, const Table& table) {
     terms.back().push_back({variables[i], static_cast<mars::Shape>(shapes[i]), knots[i]});
   }
   return terms;
+}
+
+struct MarsModel {
+  mars::FilledTable data;
+  std::vector<mars::Term> terms;
+};
+
+MarsModel read_mars(SEXP model, const Table& table) {
+  return {{table, reals(model, "fill", table.columns.size())},
+          read_terms(field(model, "pieces"), table)};
 }
 
 mars::Control read_mars_control(SEXP control) {
@@ -80,12 +91,24 @@ Rcpp::List cpp_mars(SEXP input, SEXP control, SEXP execution) {
       Named("fill") = inputs.fills, Named("low") = inputs.lows, Named("high") = inputs.highs);
 }
 
+// `classes` holds the `labels` of the rows of `input`, from 1 to `n_classes`.
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_mars_logistic(SEXP model, SEXP input, SEXP classes, SEXP execution) {
+  using namespace coppice;
+  const Table rows = glue::read_table(glue::field(input, "table"));
+  const auto [data, terms] = glue::read_mars(model, rows);
+  const std::size_t n_classes = glue::count(classes, "n_classes");
+  glue::require(n_classes >= 2 && rows.n_rows > 0, "n_classes");
+  return mars::fit_logistic(data, terms, glue::indices(classes, "labels", n_classes, rows.n_rows),
+                            n_classes, glue::read_weights(input, rows.n_rows),
+                            glue::read_execution(execution));
+}
+
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericMatrix cpp_mars_basis(SEXP model, SEXP table) {
   using namespace coppice;
   const Table rows = glue::read_table(table);
-  const std::vector<mars::Term> terms = glue::read_terms(glue::field(model, "pieces"), rows);
-  const mars::FilledTable data{rows, glue::reals(model, "fill", rows.columns.size())};
+  const auto [data, terms] = glue::read_mars(model, rows);
   Rcpp::NumericMatrix basis = Rcpp::no_init(rows.n_rows, terms.size());
   mars::evaluate_basis(data, terms, basis.begin());
   return basis;
@@ -96,8 +119,7 @@ Rcpp::NumericMatrix cpp_mars_basis(SEXP model, SEXP table) {
 Rcpp::NumericMatrix cpp_mars_scores(SEXP model, SEXP table, SEXP execution) {
   using namespace coppice;
   const Table rows = glue::read_table(table);
-  const std::vector<mars::Term> terms = glue::read_terms(glue::field(model, "pieces"), rows);
-  const mars::FilledTable data{rows, glue::reals(model, "fill", rows.columns.size())};
+  const auto [data, terms] = glue::read_mars(model, rows);
   const Span<const double> coefficients = glue::reals(model, "coefficients");
   glue::require(!coefficients.empty() && coefficients.size() % terms.size() == 0, "coefficients");
   Rcpp::NumericMatrix scores(rows.n_rows, coefficients.size() / terms.size());

@@ -160,7 +160,10 @@ class ForwardPass {
     const double endspan = 3 - std::log2(kRunChance / n_columns);
     parent.minspan = control_.minspan > 0 ? control_.minspan : static_cast<std::size_t>(minspan);
     parent.endspan = control_.endspan > 0 ? control_.endspan : static_cast<std::size_t>(endspan);
-    if (is_product) parent.endspan *= 2;
+    if (is_product) {
+      parent.least_rows = parent.endspan;
+      parent.endspan *= 2;
+    }
   }
 
   const Problem& problem_;

@@ -30,14 +30,16 @@ std::size_t KnotSearch::bytes(const Parent& parent, const Axis& axis, const Basi
 
 void KnotSearch::place_knots(Points points, const Parent& parent) {
   const std::size_t n = points.size();
-  if (n == 0 || points[0].x == points[n - 1].x) return;
+  if (n < parent.least_rows || points[0].x == points[n - 1].x) return;
   if (n > 2 * parent.endspan) {
     // The grid is centred, so that neither end is favoured.
     const std::size_t room = n - 1 - 2 * parent.endspan;
-    double last = points[0].x;
+    // Rows tied with a knot lie on neither side of it.
+    double last = points[parent.endspan - 1].x;
+    const double lowest = points[n - parent.endspan].x;
     for (std::size_t i = parent.endspan + room % parent.minspan / 2; i + parent.endspan < n;
          i += parent.minspan) {
-      if (points[i].x == last || points[i].x == points[n - 1].x) continue;
+      if (points[i].x == last || points[i].x == lowest) continue;
       last = points[i].x;
       candidates_.push_back({static_cast<std::uint32_t>(i), last, 0, 0, 0});
     }
@@ -70,13 +72,17 @@ void KnotSearch::measure_hinges(Points points, double scale) {
   }
 }
 
-void KnotSearch::place_levels(Points points) {
+void KnotSearch::place_levels(Points points, const Parent& parent) {
   double mass = 0;
+  std::size_t start = 0;
   for (std::size_t i = 0; i < points.size(); ++i) {
     mass += points[i].parent * points[i].parent;
     if (i + 1 < points.size() && points[i + 1].x == points[i].x) continue;
+    // A level with too few rows is swept, but never counts as new.
+    const double novel = i + 1 - start < parent.least_rows ? 0 : mass;
     candidates_.push_back(
-        {static_cast<std::uint32_t>(i + 1), points[i].x, 10 * kLeastNovelty * mass, mass, 0});
+        {static_cast<std::uint32_t>(i + 1), points[i].x, 10 * kLeastNovelty * mass, novel, 0});
+    start = i + 1;
     mass = 0;
   }
 }
@@ -184,7 +190,7 @@ Proposal KnotSearch::best(const Parent& parent, const Axis& axis, const Basis& b
       place_knots(points, parent);
       measure_hinges(points, axis.scale);
     } else {
-      place_levels(points);
+      place_levels(points, parent);
     }
     covariances_.resize(candidates_.size() * basis.n_responses());
   }

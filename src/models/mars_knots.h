@@ -17,6 +17,7 @@ struct Parent {
   std::size_t n_rows = 0;      // where it is not zero
   std::size_t minspan = 1;     // the rows from one knot to the next
   std::size_t endspan = 1;     // the rows that must lie beyond a knot on either side
+  std::size_t least_rows = 1;  // for a straight line or an indicator
 };
 
 struct Proposal {
@@ -65,7 +66,7 @@ class KnotSearch {
 
   void place_knots(Points points, const Parent& parent);
   void measure_hinges(Points points, double scale);
-  void place_levels(Points points);
+  void place_levels(Points points, const Parent& parent);
   void sweep(Points points, const Axis& axis, const Panel& panel, Lanes* products) const;
   void absorb(const Basis& basis, std::size_t panel, const Lanes* products);
   double gain_alone(std::size_t i, std::size_t n_responses) const;

@@ -4,6 +4,8 @@
 #include <optional>
 #include <utility>
 
+#include "support/scratch.h"
+
 namespace coppice::prim {
 namespace {
 
@@ -27,9 +29,12 @@ class Peeler {
       : problem_(problem),
         rows_(std::move(rows)),
         least_rows_(least_rows),
-        masses_(problem.table.n_rows) {
+        masses_(problem.table.n_rows),
+        is_inside_(problem.table.n_rows),
+        weeded_(problem.sorted.size()) {
     for (const Row row : rows_) {
       masses_[row] = {problem.weights[row], problem.weights[row] * problem.response[row]};
+      is_inside_[row] = 1;
       box_ += masses_[row];
     }
     for (const SortedColumn& column : problem.sorted) observed_.push_back(column.observed());
@@ -54,7 +59,7 @@ class Peeler {
 
  private:
   const Mass& mass_of(Keyed item) const { return masses_[position_of(item)]; }
-  bool is_inside(Keyed item) const { return mass_of(item).weight > 0; }
+  bool is_inside(Keyed item) const { return is_inside_[position_of(item)] != 0; }
   double target() const { return problem_.peel_share * box_.weight; }
 
   // Whether the slice is the best so far. If so the caller describes it in best_.
@@ -67,12 +72,27 @@ class Peeler {
     return true;
   }
 
-  void try_variable(Variable j, const std::vector<Face>& earlier) {
+  // The ends of a variable's list are trimmed at each step, and the rest once it is mostly stale.
+  Span<const Keyed> refresh(Variable j) {
     Span<const Keyed>& items = observed_[j];
+    if (items.size() > 2 * rows_.size()) {
+      Keyed* const kept = weeded_[j].reserve(rows_.size() + 1);
+      std::size_t n_kept = 0;
+      for (const Keyed item : items) {
+        kept[n_kept] = item;
+        n_kept += is_inside_[position_of(item)];
+      }
+      items = {kept, n_kept};
+    }
     while (!items.empty() && !is_inside(items[0])) items = items.from(1);
     while (!items.empty() && !is_inside(items[items.size() - 1])) {
       items = items.first(items.size() - 1);
     }
+    return items;
+  }
+
+  void try_variable(Variable j, const std::vector<Face>& earlier) {
+    const Span<const Keyed> items = refresh(j);
     if (items.empty()) return;
     if (key_of(items[0]) != key_of(items[items.size() - 1])) {
       if (problem_.table.columns[j].is_nominal()) {
@@ -152,6 +172,7 @@ class Peeler {
     for (const Row row : rows_) {
       if (face.excludes(x[row])) {
         masses_[row] = {};
+        is_inside_[row] = 0;
       } else {
         box += masses_[row];
         rows_[n_kept++] = row;
@@ -165,6 +186,8 @@ class Peeler {
   std::vector<Row> rows_;
   const std::size_t least_rows_;
   std::vector<Mass> masses_;
+  std::vector<std::uint8_t> is_inside_;
+  std::vector<Scratch<Keyed>> weeded_;
   // Each variable's rows from the box's least value to its greatest, whether inside or not.
   std::vector<Span<const Keyed>> observed_;
   std::vector<Slice> levels_;

@@ -151,8 +151,8 @@ void Refiner::paste() {
   }
 }
 
-// Moves a cut to the middle of the gap in the whole column in which it lies, so that it can be shown
-// rounded without moving any training row.
+// Moves a cut to the middle of the gap in the whole column in which it lies, so that it can be
+// shown rounded without moving any training row.
 void Refiner::centre_cut(Face& face) const {
   const Column& x = problem_.table.columns[face.variable];
   const Span<const Keyed> items = problem_.sorted[face.variable].observed();

@@ -37,7 +37,12 @@ contract_models <- list(
   contract_model("reptree"),
   contract_model("stump"),
   contract_model("cart", list(minsplit = 4),
-                 slow = list(cp = 0, minsplit = 2, xval = 200))
+                 slow = list(cp = 0, minsplit = 2, xval = 200)),
+  contract_model("mars_splines", list(degree = 2), takes_inf = FALSE,
+                 responses = c("number", "two classes", "classes"),
+                 slow = list(degree = 3, nk = 300, thresh = 0)),
+  contract_model("prim_boxes", responses = c("number", "two classes"),
+                 slow = list(peel = 0.001, xval = 200))
 )
 
 # Runs check(model, response) as one test for each model and kind of response.
