@@ -81,8 +81,32 @@ cpp_leaf_scores <- function(nodes, models, table, execution) {
     .Call(`_coppice_cpp_leaf_scores`, nodes, models, table, execution)
 }
 
+cpp_mars <- function(input, control, execution) {
+    .Call(`_coppice_cpp_mars`, input, control, execution)
+}
+
+cpp_mars_logistic <- function(model, input, classes, execution) {
+    .Call(`_coppice_cpp_mars_logistic`, model, input, classes, execution)
+}
+
+cpp_mars_basis <- function(model, table) {
+    .Call(`_coppice_cpp_mars_basis`, model, table)
+}
+
+cpp_mars_scores <- function(model, table, execution) {
+    .Call(`_coppice_cpp_mars_scores`, model, table, execution)
+}
+
 cpp_multiway <- function(input, response, settings, execution) {
     .Call(`_coppice_cpp_multiway`, input, response, settings, execution)
+}
+
+cpp_prim <- function(input, control, execution) {
+    .Call(`_coppice_cpp_prim`, input, control, execution)
+}
+
+cpp_prim_find <- function(boxes, table, execution) {
+    .Call(`_coppice_cpp_prim_find`, boxes, table, execution)
 }
 
 cpp_route <- function(tree, table, execution) {

@@ -100,8 +100,9 @@ plot_effect <- function(grid, fit, limits, arguments) {
   shown <- if (length(classes) == 2L) 2L else seq_len(ncol(grid$scores))
   is_discrete <- !is.null(axis_labels(fit$schema, j))
   plot_frame(range(at) + is_discrete * c(-0.5, 0.5), limits, arguments,
-             xaxt = "n", xlab = fit$schema$names[j],
+             xaxt = "n", yaxt = "n", xlab = fit$schema$names[j],
              ylab = score_label(fit, shown))
+  graphics::axis(2L)
   predictor_axis(1L, fit$schema, j)
   colours <- class_colours(length(shown))
   graphics::matlines(at, grid$scores[, shown, drop = FALSE], col = colours,
@@ -170,5 +171,5 @@ plot_selection <- function(fit, arguments) {
   graphics::matlines(selection$terms, values, type = "o", lty = 1L,
                      col = colours, pch = symbols)
   graphics::legend("bottomright", curves, col = colours, pch = symbols,
-                   lty = 1L, bty = "n")
+                   lty = 1L, bg = "white", box.col = "white", inset = 0.01)
 }

@@ -8,7 +8,7 @@ arrange_panels <- function(n_panels) {
   }
   old <- graphics::par(c("mfrow", "cex", "mar", "mgp"))
   graphics::par(mfrow = rev(grDevices::n2mfrow(n_panels)),
-                mar = c(3.6, 4, 1.8, 0.8), mgp = c(2.5, 0.7, 0))
+                mar = c(3.6, 3.6, 1.8, 0.8), mgp = c(2.2, 0.7, 0))
   old
 }
 
@@ -41,7 +41,7 @@ predictor_axis <- function(side, schema, j) {
   } else if (schema$types[j] == "datetime") {
     graphics::Axis(.POSIXct(limits, schema$units[[j]]), side = side)
   } else {
-    graphics::axis(side, las = 1L)
+    graphics::axis(side)
   }
 }
 

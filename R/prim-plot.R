@@ -47,7 +47,9 @@ plot_trajectory <- function(fit, box, arguments) {
   held <- path[!is.na(path$cv_mean), ]
   band <- c(held$cv_mean - held$se, rev(held$cv_mean + held$se))
   plot_frame(path$support, c(path$mean, band), arguments, log = "x",
-             xlab = paste("Support of box", box), ylab = describe_target(fit))
+             yaxt = "n", xlab = paste("Support of box", box),
+             ylab = describe_target(fit))
+  graphics::axis(2L)
   colours <- class_colours(2L)
   graphics::polygon(c(held$support, rev(held$support)), band, border = NA,
                     col = tint(colours[2L], 0.25))

@@ -260,6 +260,54 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_mars
+Rcpp::List cpp_mars(SEXP input, SEXP control, SEXP execution);
+RcppExport SEXP _coppice_cpp_mars(SEXP inputSEXP, SEXP controlSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type input(inputSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type control(controlSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_mars(input, control, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_mars_logistic
+std::vector<double> cpp_mars_logistic(SEXP model, SEXP input, SEXP classes, SEXP execution);
+RcppExport SEXP _coppice_cpp_mars_logistic(SEXP modelSEXP, SEXP inputSEXP, SEXP classesSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type input(inputSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type classes(classesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_mars_logistic(model, input, classes, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_mars_basis
+Rcpp::NumericMatrix cpp_mars_basis(SEXP model, SEXP table);
+RcppExport SEXP _coppice_cpp_mars_basis(SEXP modelSEXP, SEXP tableSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_mars_basis(model, table));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_mars_scores
+Rcpp::NumericMatrix cpp_mars_scores(SEXP model, SEXP table, SEXP execution);
+RcppExport SEXP _coppice_cpp_mars_scores(SEXP modelSEXP, SEXP tableSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_mars_scores(model, table, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_multiway
 Rcpp::List cpp_multiway(SEXP input, SEXP response, SEXP settings, SEXP execution);
 RcppExport SEXP _coppice_cpp_multiway(SEXP inputSEXP, SEXP responseSEXP, SEXP settingsSEXP, SEXP executionSEXP) {
@@ -270,6 +318,30 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type settings(settingsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_multiway(input, response, settings, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_prim
+Rcpp::List cpp_prim(SEXP input, SEXP control, SEXP execution);
+RcppExport SEXP _coppice_cpp_prim(SEXP inputSEXP, SEXP controlSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type input(inputSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type control(controlSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_prim(input, control, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_prim_find
+Rcpp::IntegerVector cpp_prim_find(SEXP boxes, SEXP table, SEXP execution);
+RcppExport SEXP _coppice_cpp_prim_find(SEXP boxesSEXP, SEXP tableSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type boxes(boxesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_prim_find(boxes, table, execution));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -383,7 +455,13 @@ static const R_CallMethodDef CallEntries[] = {
     {"_coppice_cpp_lmt", (DL_FUNC) &_coppice_cpp_lmt, 4},
     {"_coppice_cpp_nbtree", (DL_FUNC) &_coppice_cpp_nbtree, 4},
     {"_coppice_cpp_leaf_scores", (DL_FUNC) &_coppice_cpp_leaf_scores, 4},
+    {"_coppice_cpp_mars", (DL_FUNC) &_coppice_cpp_mars, 3},
+    {"_coppice_cpp_mars_logistic", (DL_FUNC) &_coppice_cpp_mars_logistic, 4},
+    {"_coppice_cpp_mars_basis", (DL_FUNC) &_coppice_cpp_mars_basis, 2},
+    {"_coppice_cpp_mars_scores", (DL_FUNC) &_coppice_cpp_mars_scores, 3},
     {"_coppice_cpp_multiway", (DL_FUNC) &_coppice_cpp_multiway, 4},
+    {"_coppice_cpp_prim", (DL_FUNC) &_coppice_cpp_prim, 3},
+    {"_coppice_cpp_prim_find", (DL_FUNC) &_coppice_cpp_prim_find, 3},
     {"_coppice_cpp_route", (DL_FUNC) &_coppice_cpp_route, 3},
     {"_coppice_cpp_spread", (DL_FUNC) &_coppice_cpp_spread, 4},
     {"_coppice_cpp_summarise", (DL_FUNC) &_coppice_cpp_summarise, 4},
