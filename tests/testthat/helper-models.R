@@ -45,6 +45,12 @@ contract_models <- list(
                  slow = list(peel = 0.001, xval = 200))
 )
 
+# COPPICE_MODELS="cart,c45" narrows a run to those.
+chosen_models <- strsplit(Sys.getenv("COPPICE_MODELS"), ",")[[1L]]
+if (length(chosen_models) > 0L) {
+  contract_models <- Filter(\(m) m$name %in% chosen_models, contract_models)
+}
+
 # Runs check(model, response) as one test for each model and kind of response.
 test_each_model <- function(description, check,
                             responses = c("number", "two classes", "classes")) {
