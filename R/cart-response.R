@@ -39,8 +39,8 @@ check_parms <- function(parms, known) {
   parms <- as.list(parms)
   found <- pmatch(names(parms), known)
   if (length(found) != length(parms) || anyNA(found)) {
-    abort_argument("parms", "must be a list with names among ",
-                   enumerate(known), ".")
+    abort_argument("parms", "must be a list with names among ", enumerate(known),
+                   if (anyNA(found)) paste(", not", enumerate(names(parms)[is.na(found)])), ".")
   }
   stats::setNames(parms, known[found])
 }

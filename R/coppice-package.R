@@ -5,6 +5,10 @@
 #' result. Long work shows a progress bar in an interactive session, and can be
 #' interrupted.
 #'
+#' @section Memory:
+#' A result that would take more than 8 GB, such as the proximities of a million
+#' rows, is refused at once. `options(coppice.max_bytes = )` sets that limit.
+#'
 #' @seealso [cart()] for a first tree, and [coppice-input] for what every model
 #'   does with awkward data.
 #' @keywords internal

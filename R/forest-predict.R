@@ -4,8 +4,8 @@
 #' is the most probable one, the first among ties.
 #'
 #' @section Quantiles:
-#' Each tree shares one vote among the training rows in the new row's leaf,
-#' which gives a distribution of responses (Meinshausen, 2006). That
+#' Each tree shares one vote among the rows that it grew the new row's leaf
+#' from, which gives a distribution of responses (Meinshausen, 2006). That
 #' distribution tends to be too wide. So by default each probability is
 #' calibrated: it is replaced by the level that the training responses fall
 #' below that often, in their own out-of-bag distributions.

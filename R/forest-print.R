@@ -88,12 +88,12 @@ print.coppice_forest_summary <- function(x, ...) {
 #' @export
 plot.coppice_forest <- function(x, xlab = "Number of trees", ylab = NULL, ...) {
   check_has_out_of_bag(check_forest(x))
-  plot_errors(seq_along(x$oob_errors), x$oob_errors, x, xlab, ylab, ...)
+  plot_oob_errors(seq_along(x$oob_errors), x$oob_errors, x, xlab, ylab, ...)
   invisible(x)
 }
 
 # Draws out-of-bag errors, which may all be missing, as a line.
-plot_errors <- function(sizes, errors, fit, xlab, ylab, type = "l",
+plot_oob_errors <- function(sizes, errors, fit, xlab, ylab, type = "l",
                         col = class_colours(1L), lwd = 2, las = 1, bty = "l",
                         ylim = if (all(is.na(errors))) 0:1, ...) {
   ylab <- ylab %||% paste("Out-of-bag", error_name(fit))

@@ -57,7 +57,7 @@ print.coppice_mtry <- function(x, ...) {
 #' @export
 plot.coppice_mtry <- function(x, ...) {
   draw <- function(xlab = "mtry", ylab = NULL, type = "b", pch = 16, ...) {
-    plot_errors(x$errors$mtry, x$errors$oob_error, x$forest, xlab, ylab,
+    plot_oob_errors(x$errors$mtry, x$errors$oob_error, x$forest, xlab, ylab,
                 type = type, pch = pch, log = "x", xaxt = "n", ...)
   }
   draw(...)

@@ -5,28 +5,40 @@
 # their `labels` with their `calls` (NULL for a plain column).
 parse_formula <- function(formula, column_names) {
   response <- if (length(formula) == 3L) formula[[2L]]
-  summands <- formula_summands(formula[[length(formula)]])
+  sum <- resolve_sum(formula[[length(formula)]], dot_columns(column_names, response))
+  kept <- setdiff(sum$kept, term_label(response))
+  list(
+    response = response,
+    labels = kept,
+    calls = unname(sum$calls[kept]),
+    offsets = sum$offsets,
+    unknown_drops = setdiff(sum$dropped, column_names)
+  )
+}
+
+# The labels that a sum keeps, those that it drops and never added, its `calls`
+# by label, and its `offsets`. `dot` is evaluated only if the sum has one.
+resolve_sum <- function(expression, dot) {
+  summands <- formula_summands(expression)
   is_offset <- vapply(summands$terms, is_call_to, NA, "offset")
   terms <- summands$terms[!is_offset]
   labels <- vapply(terms, term_label, "")
+  is_group <- vapply(terms, is_call_to, NA, "(")
+  groups <- lapply(terms[is_group], function(group) resolve_sum(group[[2L]], dot))
+  in_groups <- function(part) do.call(c, lapply(groups, `[[`, part))
 
   expanded <- as.list(labels)
-  if ("." %in% labels) {
-    expanded[labels == "."] <- list(dot_columns(column_names, response))
-  }
+  if ("." %in% labels) expanded[labels == "."] <- list(dot)
+  expanded[is_group] <- lapply(groups, `[[`, "kept")
   named <- as.character(unlist(expanded))
   added <- rep(summands$added[!is_offset], lengths(expanded))
   # The last mention of a predictor decides whether it is in.
   dropped <- named[!added & !duplicated(named, fromLast = TRUE)]
-  kept <- setdiff(named[added], c(dropped, term_label(response)))
-
-  is_call <- vapply(terms, is.call, NA)
   list(
-    response = response,
-    labels = kept,
-    calls = terms[is_call][match(kept, labels[is_call])],
-    offsets = summands$terms[is_offset & summands$added],
-    unknown_drops = setdiff(dropped, c(column_names, named[added]))
+    kept = setdiff(named[added], dropped),
+    dropped = c(setdiff(dropped, named[added]), in_groups("dropped")),
+    calls = c(stats::setNames(terms, labels)[vapply(terms, is.call, NA)], in_groups("calls")),
+    offsets = c(summands$terms[is_offset & summands$added], in_groups("offsets"))
   )
 }
 
@@ -52,7 +64,7 @@ formula_summands <- function(expression) {
     term <- pending[[top]][[1L]]
     sign <- pending[[top]][[2L]]
     top <- top - 1L
-    if (is_call_to(term, c("+", "-", "("))) {
+    if (is_call_to(term, c("+", "-"))) {
       last_sign <- xor(sign, is_call_to(term, "-"))
       top <- top + 1L
       pending[[top]] <- list(term[[length(term)]], last_sign)

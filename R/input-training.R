@@ -93,9 +93,20 @@ evaluate_argument <- function(expression, columns, homes) {
   if (!is.language(expression)) {
     return(expression)
   }
+  homes <- c(frame_that_wrote(expression, homes[[1L]]), homes)
   outside <- setdiff(all.vars(expression), names(columns))
   knows_all <- function(home) all(vapply(outside, exists, NA, envir = home))
   evaluate_in(expression, columns, Find(knows_all, homes) %||% homes[[1L]])
+}
+
+# An argument that a wrapper passed on in `...` was written by its caller.
+frame_that_wrote <- function(expression, frame) {
+  for (level in seq_len(sys.nframe())) {
+    passed <- as.list(do.call(substitute, list(quote(list(...)), frame)))[-1L]
+    if (!any(vapply(passed, identical, NA, expression))) break
+    frame <- do.call(parent.frame, list(), envir = frame)
+  }
+  frame
 }
 
 # The half of the schema that says what each predictor is. `units` is the time

@@ -17,6 +17,12 @@ result. Long work shows a progress bar in an interactive session, and can be
 interrupted.
 }
 
+\section{Memory}{
+
+A result that would take more than 8 GB, such as the proximities of a million
+rows, is refused at once. \code{options(coppice.max_bytes = )} sets that limit.
+}
+
 \seealso{
 \code{\link[=cart]{cart()}} for a first tree, and \link{coppice-input} for what every model
 does with awkward data.

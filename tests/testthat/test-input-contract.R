@@ -103,7 +103,7 @@ test_each_model("Inf is large and NaN missing", function(model, response) {
   if (model$takes_inf) {
     fit <- model$fit(y ~ x, with_value(Inf))
     expect_equal(scores(fit, with_value(Inf)),
-                 scores(model$fit(y ~ x, table), table))
+                 scores(model$fit(y ~ x, with_value(1e50)), with_value(1e50)))
   } else {
     expect_error(model$fit(y ~ ., with_value(Inf)), "infinite values in `x`")
   }

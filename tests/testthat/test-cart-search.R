@@ -1,0 +1,74 @@
+test_that("each variable's split is the best that brute force finds", {
+  criteria <- c("squares", "gini", "information", "misclassification")
+  for (seed in 1:24) {
+    criterion <- criteria[seed %% 4L + 1L]
+    n_classes <- if (criterion == "squares") 0L else 2L + seed %% 3L
+    # Ordering the levels is exact only if any subset is large enough.
+    minbucket <- if (n_classes > 2L) 6L else 1L
+    table <- mixed_table(seed, 90L, n_classes, missing = 0.1 * (seed > 12L))
+    weights <- withr::with_seed(seed, stats::runif(90L, 0.5, 2))
+    fit <- cart(y ~ ., table, weights, cp = -1, xval = 0, maxdepth = 1,
+                minsplit = 2, minbucket = minbucket, maxsurrogate = 0,
+                parms = if (n_classes > 0L) list(split = criterion))
+    found <- fit$splits[, "improve"] * if (n_classes > 0L) 1 else fit$frame$dev[1L]
+    expected <- vapply(table[1:5], best_gain, 0, table$y, weights, criterion,
+                       minbucket)
+    expected <- sort(expected[expected > 1e-9], decreasing = TRUE)
+    expect_equal(found[names(expected)], expected, label = paste("seed", seed))
+  }
+})
+
+test_that("every way of scanning gives one tree", {
+  splits <- c("gini", "information", "misclassification")
+  for (seed in 1:8) {
+    n_classes <- c(0L, 2L, 3L, 7L)[seed %% 4L + 1L]
+    table <- mixed_table(seed, 3000L, n_classes, missing = 0.05 * (seed > 4L))
+    parms <- if (n_classes > 0L) list(split = splits[seed %% 3L + 1L])
+    fits <- with_each_scan_way(
+      cart(y ~ ., table, cp = 0.001, xval = 3, parms = parms)
+    )
+    for (fit in fits[-1L]) expect_equal(fit, fits[[1L]])
+  }
+  fits <- with_each_scan_way(
+    cart(cbind(tied, round(exp(y))) ~ ., mixed_table(9, 3000L), cp = 0.002)
+  )
+  for (fit in fits[-1L]) expect_equal(fit, fits[[1L]])
+})
+
+test_that("scaling the weights, or a monotone change of x, moves no row", {
+  table <- mixed_table(1, 400L, 3L, missing = 0.1)
+  fit <- cart(y ~ ., table, xval = 0)
+  expect_gt(nrow(fit$frame), 5L)
+  expect_identical(cart(y ~ ., table, rep(3, 400L), xval = 0)$where, fit$where)
+  complete <- stats::na.omit(table)
+  expect_identical(
+    cart(y ~ ., transform(complete, skewed = log(skewed)), xval = 0)$where,
+    cart(y ~ ., complete, xval = 0)$where
+  )
+})
+
+test_that("the number of threads changes nothing", {
+  table <- mixed_table(2, 20000L, missing = 0.05)
+  fits <- lapply(c(1L, 2L, 5L), function(threads) {
+    withr::with_seed(1, cart(y ~ ., table, cp = 0.001, threads = threads))
+  })
+  expect_identical(fits[[2L]], fits[[1L]])
+  expect_identical(fits[[3L]], fits[[1L]])
+})
+
+test_that("cross-validated errors are those of trees fitted to each fold", {
+  table <- mixed_table(3, 300L, missing = 0.1)
+  folds <- rep_len(1:5, 300L)
+  fit <- cart(y ~ ., table, xval = folds)
+  cp <- fit$cptable[, "CP"]
+  thresholds <- sqrt(cp * c(100 * cp[1L], cp[-length(cp)]))
+  errors <- vapply(1:5, function(fold) {
+    held_out <- table[folds == fold, ]
+    part <- cart(y ~ ., table[folds != fold, ], xval = 0, cp = 0.001)
+    scale <- 0.8 * fit$frame$dev[1L] / part$frame$dev[1L]
+    vapply(thresholds, function(threshold) {
+      sum((held_out$y - predict(prune(part, threshold * scale), held_out))^2)
+    }, 0)
+  }, cp)
+  expect_equal(rowSums(errors) / fit$frame$dev[1L], fit$cptable[, "xerror"])
+})
