@@ -10,6 +10,12 @@ constexpr int kPowerIterations = 4;
 
 }  // namespace
 
+const std::array<double, XLogX::kTableSize> XLogX::kTable = []() noexcept {
+  std::array<double, kTableSize> table{};
+  for (std::size_t i = 0; i < kTableSize; ++i) table[i] = x_log_x(static_cast<double>(i));
+  return table;
+}();
+
 ClassCriterion::ClassCriterion(std::size_t n_classes)
     : slot_of_label_(n_classes, kNoSlot),
       label_of_slot_(n_classes + 1),

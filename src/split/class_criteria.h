@@ -1,6 +1,7 @@
 // Criteria for classes. See criterion.h for what they provide.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -110,9 +111,19 @@ struct Square {
   static double growth(double x, double step) { return step * (2 * x + step); }
 };
 
+// Most sums of weights are small whole numbers, for which a table is faster than a logarithm.
 struct XLogX {
-  static double of(double x) { return x_log_x(x); }
-  static double growth(double x, double step) { return x_log_x(x + step) - x_log_x(x); }
+  static constexpr std::size_t kTableSize = 4096;
+  static const std::array<double, kTableSize> kTable;
+
+  static double of(double x) {
+    if (x >= 0 && x < kTableSize) {
+      const auto whole = static_cast<std::int32_t>(x);
+      if (whole >= x) return kTable[whole];
+    }
+    return x_log_x(x);
+  }
+  static double growth(double x, double step) { return of(x + step) - of(x); }
 };
 
 class GiniSweep : public AdditiveSweep<Square> {
@@ -149,10 +160,10 @@ class GiniSweep : public AdditiveSweep<Square> {
 class EntropySweep : public AdditiveSweep<XLogX> {
  public:
   explicit EntropySweep(ClassSides sides)
-      : AdditiveSweep(sides), unsplit_(x_log_x(sides.weight) - right_terms_) {}
+      : AdditiveSweep(sides), unsplit_(XLogX::of(sides.weight) - right_terms_) {}
 
   double gain() const {
-    return unsplit_ - (x_log_x(sides_.left_weight) - left_terms_) - right_impurity();
+    return unsplit_ - (XLogX::of(sides_.left_weight) - left_terms_) - right_impurity();
   }
 
   // Adding rows never lowers weight times impurity, so no cut beats leaving the cell's rows out.
@@ -161,13 +172,13 @@ class EntropySweep : public AdditiveSweep<XLogX> {
     double terms = 0;
     for (std::size_t k = 0; k < sides_.n_slots; ++k) {
       weight += sides_.left[k] - cell[k];
-      terms += x_log_x(sides_.left[k] - cell[k]);
+      terms += XLogX::of(sides_.left[k] - cell[k]);
     }
-    return unsplit_ - (x_log_x(weight) - terms) - right_impurity();
+    return unsplit_ - (XLogX::of(weight) - terms) - right_impurity();
   }
 
  private:
-  double right_impurity() const { return x_log_x(sides_.right_weight()) - right_terms_; }
+  double right_impurity() const { return XLogX::of(sides_.right_weight()) - right_terms_; }
 
   double unsplit_;
 };
