@@ -102,7 +102,8 @@ class Booster {
 
   Test make_test(Variable variable, Rank rank) const {
     if (problem_.ranks[variable].is_nominal) return {variable, true, static_cast<double>(rank)};
-    const Split split = midpoint_split(problem_.table, problem_.ranks, variable, node_.samples, rank);
+    const Split split =
+        midpoint_split(problem_.table, problem_.ranks, variable, node_.samples, rank);
     return {variable, false, split.cuts[0], split.margin};
   }
 

@@ -144,7 +144,9 @@ LinearFit fit_linear(Span<const Term> terms, const Moments& moments, double leas
     kept.erase(weakest);
   }
 
-  LinearFit fit{{{moments.means.back()}, {}, {}}, regression.error() * moments.products.back(), regression.error() <= kLeastErrorShare};
+  LinearFit fit{{{moments.means.back()}, {}, {}},
+                regression.error() * moments.products.back(),
+                regression.error() <= kLeastErrorShare};
   for (const std::size_t j : kept) {
     fit.model.terms.push_back(terms[j]);
     fit.model.coefficients.push_back(regression.slope(j));

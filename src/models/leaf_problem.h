@@ -39,7 +39,7 @@ struct LeafProblem {
 struct ModelTree {
   Tree tree;
   std::vector<LeafModel> models{1};  // by node id; needed only where a row can end
-  std::vector<Coding> codings;    // by variable
+  std::vector<Coding> codings;       // by variable
 
   NodeId add_children(NodeId parent, Split split, std::uint32_t n_children) {
     tree[parent].splits = {std::move(split)};

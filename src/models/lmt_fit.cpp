@@ -138,7 +138,8 @@ std::vector<double> errors_by_iteration(const Setting& setting, const FoldSample
   std::vector<double> added(width);
   std::vector<double> errors;
   const bool dev = getenv("DEV") != nullptr;
-  for (std::size_t best = 0; errors.size() < std::min(setting.control.n_iterations, best + 2*kPatience);) {
+  for (std::size_t best = 0;
+       errors.size() < std::min(setting.control.n_iterations, best + 2 * kPatience);) {
     const LeafModel change = booster.step();
     double& error = errors.emplace_back();
     for (std::size_t i = 0; i < parts.held_out.size(); ++i) {
@@ -150,8 +151,8 @@ std::vector<double> errors_by_iteration(const Setting& setting, const FoldSample
         softmax(added);
         added[sample.label] -= 1;
         for (const double miss : added) error += sample.weight * miss * miss;
-      } else
-      if (best_output(own) != sample.label) error += sample.weight;
+      } else if (best_output(own) != sample.label)
+        error += sample.weight;
     }
     if (error < errors[best]) best = errors.size() - 1;
   }

@@ -15,7 +15,10 @@
 namespace coppice::m5 {
 namespace {
 
-double knob(const char* name, double otherwise) { const char* v = getenv(name); return v ? atof(v) : otherwise; }
+double knob(const char* name, double otherwise) {
+  const char* v = getenv(name);
+  return v ? atof(v) : otherwise;
+}
 // A node is not split if its standard deviation is below this share of the root's.
 constexpr double kLeastDeviationShare = 0.05;
 // Each side gets at least this share of the rows. Shaving off a few rows that happen to be alike
@@ -105,8 +108,8 @@ class Grower {
       return 0;
     }
     result_.add_children(
-        shoot.id, midpoint_split(predictors_.table(), ranks_, *variable, shoot.samples, best.last_low),
-        2);
+        shoot.id,
+        midpoint_split(predictors_.table(), ranks_, *variable, shoot.samples, best.last_low), 2);
     shoot.gain = best.gain;
     shoot.n_low = ranks_[*variable].read([&](const auto* ranks) {
       return partition_samples(shoot.samples, scratch_,
@@ -179,10 +182,10 @@ class Grower {
     whole.keep_strongest_terms();
     // Near the root, where rows are many, a child usually has all the terms already.
     for (const Subtree& child : children) {
-      whole.moments.pool(child.terms == whole.terms ? child.moments
-                                                    : measure_moments(predictors_.table(),
-                                                                      whole.terms, child.samples,
-                                                                      worker_));
+      whole.moments.pool(
+          child.terms == whole.terms
+              ? child.moments
+              : measure_moments(predictors_.table(), whole.terms, child.samples, worker_));
     }
     finished_.resize(finished_.size() - 2);
     return whole;
@@ -229,7 +232,9 @@ class Grower {
 }  // namespace
 
 ModelTree fit(const LeafProblem& problem, const Control& control, const Execution& execution) {
-  kLeastSideShare = knob("SIDE", 0.2); kLeastF = knob("LF", 2); kPen = knob("PEN", 2);
+  kLeastSideShare = knob("SIDE", 0.2);
+  kLeastF = knob("LF", 2);
+  kPen = knob("PEN", 2);
   // Measured from the first, the responses lose no digits to a large offset.
   std::vector<Sample> samples = problem.samples;
   const double origin = samples[0].value;

@@ -199,7 +199,8 @@ LeafModel NaiveBayes::fit(Samples samples, Worker& worker) {
       const Rank last = last_ranks_[bin - 1];
       Term term = Term::step(j, last, last);
       if (!ranks_[j].is_nominal) {
-        const double cut = bin < n_bins ? midpoint_split(table_, ranks_, j, samples, last).cuts[0] : HUGE_VAL;
+        const double cut =
+            bin < n_bins ? midpoint_split(table_, ranks_, j, samples, last).cuts[0] : HUGE_VAL;
         term = Term::step(j, lower, bin < n_bins ? threshold_below(cut) : cut);
         lower = cut;
       }

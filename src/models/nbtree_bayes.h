@@ -46,8 +46,8 @@ class NaiveBayes {
   // Of the column last tabulated. Bin 0 holds the missing values.
   std::vector<Rank> last_ranks_;  // of each other bin
   std::vector<std::uint32_t> bins_;
-  std::vector<double> counts_;  // for each bin, of each class, with Laplace's one added
-  std::vector<double> totals_;  // of each class, over the bins but 0
+  std::vector<double> counts_;   // for each bin, of each class, with Laplace's one added
+  std::vector<double> totals_;   // of each class, over the bins but 0
   std::vector<double> chances_;  // counts_ over totals_
 
   std::vector<double> class_weights_, scores_, errors_;

@@ -108,8 +108,10 @@ class Grower {
   }
 
   Shoot child(const Shoot& parent, std::uint32_t branch) const {
-    return {grown_.tree[parent.id].first_child + branch, parent.partition.placed(branch),
-            parent.depth + 1, {}};
+    return {grown_.tree[parent.id].first_child + branch,
+            parent.partition.placed(branch),
+            parent.depth + 1,
+            {}};
   }
 
   void finish(const Shoot& /*shoot*/) const {}

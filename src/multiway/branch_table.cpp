@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "split/class_criteria.h"
+
 namespace coppice::multiway {
 
 void BranchTable::reset(std::size_t n_branches, double origin) {
@@ -44,8 +46,8 @@ double BranchTable::impurity(const double* cell, CriterionKind criterion) const 
   double sum = 0;
   switch (criterion) {
     case CriterionKind::entropy:
-      for (std::size_t k = 0; k < width_; ++k) sum += x_log_x(cell[k]);
-      return x_log_x(own) - sum;
+      for (std::size_t k = 0; k < width_; ++k) sum += XLogX::of(cell[k]);
+      return XLogX::of(own) - sum;
     case CriterionKind::gini:
       return own - std::inner_product(cell, cell + width_, cell, 0.0) / own;
     case CriterionKind::misclassification:
@@ -91,9 +93,9 @@ Scores BranchTable::score(CriterionKind criterion, MissingRule rule) {
   for (std::ptrdiff_t i = kNoBranch; i < end; ++i) {
     const double own = weight(cell(i));
     all += own;
-    scores.split_info -= x_log_x(own);
+    scores.split_info -= XLogX::of(own);
   }
-  scores.split_info += x_log_x(all);
+  scores.split_info += XLogX::of(all);
   return scores;
 }
 

@@ -82,6 +82,15 @@ class BranchTable {
 };
 
 // Sums of fractional rows may fall short of a whole number by rounding.
-inline bool reaches(double weight, double least_weight) { return weight > least_weight - 1e-6; }
+inline constexpr double kWeightSlack = 1e-6;
+
+inline bool reaches(double weight, double least_weight) {
+  return weight > least_weight - kWeightSlack;
+}
+
+// The fewest whole rows that reach a weight, and one at least.
+inline std::size_t rows_to_reach(double weight) {
+  return weight <= 1 ? 1 : static_cast<std::size_t>(weight - kWeightSlack) + 1;
+}
 
 }  // namespace coppice::multiway

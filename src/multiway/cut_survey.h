@@ -15,6 +15,8 @@ struct AllowedCuts {
   std::size_t count = 0;
   std::size_t min_low_rows = 0;
   std::size_t min_high_rows = 0;
+  // If not, there may be more than `count`.
+  bool is_count_exact = true;
 };
 
 class CutSurvey {

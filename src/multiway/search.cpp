@@ -104,37 +104,59 @@ void CandidateSearch::find_lone_level(Candidate& candidate) {
   }
 }
 
-// Tells the scan how many rows each side needs, and says whether any cut is left.
-bool CandidateSearch::limit_cuts(const RankedColumn& column, Candidate& candidate) {
+// The weight that each side of a cut needs, given that of the rows that have the variable.
+double CandidateSearch::least_side_weight(double weight) const {
+  if (!rules_.has_c45_cuts) return rules_.min_weight;
+  const double share = kC45SideShare * weight / static_cast<double>(problem_.n_classes);
+  return std::max(rules_.min_weight, std::min(share, kC45MostSideWeight));
+}
+
+AllowedCuts CandidateSearch::survey_cuts(const RankedColumn& column) {
+  return survey_.survey(column, samples_, [&](double weight) { return least_side_weight(weight); });
+}
+
+// A survey may have to sort the rows, so it is put off where their number says enough.
+AllowedCuts CandidateSearch::allowed_cuts(Variable variable) {
+  const RankedColumn& column = problem_.ranks[variable];
+  const std::size_t n_rows = samples_.size();
+  const auto weight = static_cast<double>(n_rows);
+  const std::size_t side = rows_to_reach(std::min(least_side_weight(weight), weight));
   if (!rules_.has_c45_cuts && (has_unit_weights_ || rules_.min_weight == 0)) {
-    const double n_rows = std::min<double>(std::ceil(rules_.min_weight), samples_.size());
-    division_.min_low_rows = division_.min_high_rows = static_cast<std::size_t>(n_rows);
-    return true;
+    return {1, side, side, false};
   }
-  const AllowedCuts cuts = survey_.survey(column, samples_, [&](double weight) {
-    if (!rules_.has_c45_cuts) return rules_.min_weight;
-    const double share = kC45SideShare * weight / static_cast<double>(problem_.n_classes);
-    return std::max(rules_.min_weight, std::min(share, kC45MostSideWeight));
-  });
+  if (has_unit_weights_ && !column.has_missing &&
+      problem_.table.columns[variable].scale() == Scale::numeric) {
+    if (n_rows < 2 * side) return {};
+    // Each repeat of a value, anywhere in the column, takes away one cut at most.
+    const std::size_t n_places = n_rows - 2 * side + 1;
+    const std::size_t n_repeats = problem_.table.n_rows - column.n_ranks;
+    if (2 * n_repeats < n_places) return {n_places - n_repeats, side, side, n_repeats == 0};
+  }
+  return survey_cuts(column);
+}
+
+// Leaves the best cut in `division_`, if it beats `least_gain`, and says whether it does.
+bool CandidateSearch::scan_cuts(double least_gain, Candidate& candidate) {
+  const RankedColumn& column = problem_.ranks[candidate.variable];
+  const AllowedCuts cuts = allowed_cuts(candidate.variable);
   if (cuts.count == 0) return false;
+  // The charge is the information needed to name the cut, so it suits entropy alone.
+  const bool is_charged = rules_.has_c45_cuts && rules_.criterion == CriterionKind::entropy;
+  if (is_charged) candidate.penalty = std::log(static_cast<double>(cuts.count));
   division_.min_low_rows = cuts.min_low_rows;
   division_.min_high_rows = cuts.min_high_rows;
-  // The charge is the information needed to name the cut, so it suits entropy alone.
-  if (rules_.has_c45_cuts && rules_.criterion == CriterionKind::entropy) {
-    candidate.penalty = std::log(static_cast<double>(cuts.count));
-  }
-  return true;
+  division_.gain_to_beat = least_gain + candidate.penalty;
+  if (!splitter_->improve(column, division_)) return false;
+  if (!is_charged || cuts.is_count_exact) return true;
+  candidate.penalty = std::log(static_cast<double>(survey_cuts(column).count));
+  return division_.gain > least_gain + candidate.penalty;
 }
 
 void CandidateSearch::find_cut(const RankedColumn& column, double least_gain,
                                Candidate& candidate) {
   // The scan sees only the rows that have the variable, so its gain may not be the one that counts.
   const bool gain_may_differ = column.has_missing && rules_.missing != MissingRule::discount;
-  bool has_cut = limit_cuts(column, candidate);
-  if (has_cut) {
-    division_.gain_to_beat = gain_may_differ ? kAnyGain : least_gain + candidate.penalty;
-    has_cut = splitter_->improve(column, division_);
-  }
+  const bool has_cut = scan_cuts(gain_may_differ ? kAnyGain : least_gain, candidate);
   if (!has_cut && !(column.has_missing && rules_.missing == MissingRule::branch)) return;
 
   candidate.rank = has_cut ? division_.last_low : kMissingRank;

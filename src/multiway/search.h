@@ -59,7 +59,10 @@ class CandidateSearch {
   void find_levels(const RankedColumn& column, Candidate& candidate);
   void find_lone_level(Candidate& candidate);
   void find_cut(const RankedColumn& column, double least_gain, Candidate& candidate);
-  bool limit_cuts(const RankedColumn& column, Candidate& candidate);
+  bool scan_cuts(double least_gain, Candidate& candidate);
+  AllowedCuts allowed_cuts(Variable variable);
+  AllowedCuts survey_cuts(const RankedColumn& column);
+  double least_side_weight(double weight) const;
   void score(BranchTable& table, Candidate& candidate) const;
   Split make_cut(const Candidate& candidate);
 
