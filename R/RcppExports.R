@@ -25,6 +25,22 @@ cpp_proximity <- function(trees, table, training, execution) {
     .Call(`_coppice_cpp_proximity`, trees, table, training, execution)
 }
 
+cpp_mean_dependence <- function(trees, table, grid, execution) {
+    .Call(`_coppice_cpp_mean_dependence`, trees, table, grid, execution)
+}
+
+cpp_individual_dependence <- function(trees, table, grid, execution) {
+    .Call(`_coppice_cpp_individual_dependence`, trees, table, grid, execution)
+}
+
+cpp_tree_shap <- function(nodes, table, n_outputs, execution) {
+    .Call(`_coppice_cpp_tree_shap`, nodes, table, n_outputs, execution)
+}
+
+cpp_forest_shap <- function(trees, table, n_outputs, execution) {
+    .Call(`_coppice_cpp_forest_shap`, trees, table, n_outputs, execution)
+}
+
 cpp_grow_forest <- function(training, wanted, control, execution) {
     .Call(`_coppice_cpp_grow_forest`, training, wanted, control, execution)
 }

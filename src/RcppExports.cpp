@@ -87,6 +87,58 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_mean_dependence
+std::vector<double> cpp_mean_dependence(SEXP trees, SEXP table, SEXP grid, SEXP execution);
+RcppExport SEXP _coppice_cpp_mean_dependence(SEXP treesSEXP, SEXP tableSEXP, SEXP gridSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type trees(treesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type grid(gridSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_mean_dependence(trees, table, grid, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_individual_dependence
+Rcpp::NumericVector cpp_individual_dependence(SEXP trees, SEXP table, SEXP grid, SEXP execution);
+RcppExport SEXP _coppice_cpp_individual_dependence(SEXP treesSEXP, SEXP tableSEXP, SEXP gridSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type trees(treesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type grid(gridSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_individual_dependence(trees, table, grid, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_tree_shap
+Rcpp::List cpp_tree_shap(SEXP nodes, SEXP table, int n_outputs, SEXP execution);
+RcppExport SEXP _coppice_cpp_tree_shap(SEXP nodesSEXP, SEXP tableSEXP, SEXP n_outputsSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type nodes(nodesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< int >::type n_outputs(n_outputsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_tree_shap(nodes, table, n_outputs, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_forest_shap
+Rcpp::List cpp_forest_shap(SEXP trees, SEXP table, int n_outputs, SEXP execution);
+RcppExport SEXP _coppice_cpp_forest_shap(SEXP treesSEXP, SEXP tableSEXP, SEXP n_outputsSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type trees(treesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< int >::type n_outputs(n_outputsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_forest_shap(trees, table, n_outputs, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_grow_forest
 Rcpp::List cpp_grow_forest(SEXP training, SEXP wanted, SEXP control, SEXP execution);
 RcppExport SEXP _coppice_cpp_grow_forest(SEXP trainingSEXP, SEXP wantedSEXP, SEXP controlSEXP, SEXP executionSEXP) {
@@ -441,6 +493,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_coppice_cpp_permutation_importance", (DL_FUNC) &_coppice_cpp_permutation_importance, 3},
     {"_coppice_cpp_impurity_importance", (DL_FUNC) &_coppice_cpp_impurity_importance, 3},
     {"_coppice_cpp_proximity", (DL_FUNC) &_coppice_cpp_proximity, 4},
+    {"_coppice_cpp_mean_dependence", (DL_FUNC) &_coppice_cpp_mean_dependence, 4},
+    {"_coppice_cpp_individual_dependence", (DL_FUNC) &_coppice_cpp_individual_dependence, 4},
+    {"_coppice_cpp_tree_shap", (DL_FUNC) &_coppice_cpp_tree_shap, 4},
+    {"_coppice_cpp_forest_shap", (DL_FUNC) &_coppice_cpp_forest_shap, 4},
     {"_coppice_cpp_grow_forest", (DL_FUNC) &_coppice_cpp_grow_forest, 4},
     {"_coppice_cpp_forest_out_of_bag", (DL_FUNC) &_coppice_cpp_forest_out_of_bag, 3},
     {"_coppice_cpp_forest_bags", (DL_FUNC) &_coppice_cpp_forest_bags, 3},

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "explain/waves.h"
 #include "forest/predict.h"
 #include "forest/walk.h"
 
@@ -11,7 +12,6 @@ namespace coppice::forest {
 namespace {
 
 constexpr std::size_t kBatchSize = 512;
-constexpr std::size_t kTreesAtOnce = 64;
 
 // Shuffling a variable changes a row's path only from the first node that tests it. So each row is
 // walked once, and a detour is started from each such node.
@@ -32,7 +32,6 @@ class Permuter {
       weights[0] += response_.weights[row];
       if (forest_.n_classes > 0) weights[1 + label_of(row)] += response_.weights[row];
     }
-    std::fill(rises.begin(), rises.end(), 0.0);
     tree_ = tree;
     rises_ = rises;
     if (!rows_.empty() && !forest_.trees[tree].nodes.empty()) walk_rows(random, worker);
@@ -168,25 +167,15 @@ PermutationImportance permutation_importance(const Forest& forest, const Table& 
   RowBlock rows;
   rows.load(table, 0, table.n_rows);
   const std::size_t n_cells = table.columns.size() * (1 + forest.n_classes);
-  const std::size_t wave = std::max(kTreesAtOnce, 4 * execution.threads);
   std::vector<Moments> moments(n_cells);
-  std::vector<double> rises(std::min(wave, seeds.size()) * n_cells);
   PerWorker<Permuter> permuters(execution);
-
-  // Trees are taken a wave at a time, to bound the memory, and summed in order.
-  for (std::size_t first = 0; first < seeds.size(); first += wave) {
-    const std::size_t n_trees = std::min(wave, seeds.size() - first);
-    const Execution part{execution.threads, [&](std::size_t n_done, std::size_t /*n_tasks*/) {
-                           if (execution.watch) execution.watch(first + n_done, seeds.size());
-                         }};
-    part.watch(0, n_trees);
-    run_tasks(part, n_trees, [&](std::size_t i, Worker& worker) {
-      permuters.of(worker, forest, rows, response)
-          .rises_of(first + i, plan, seeds[first + i], {rises.data() + i * n_cells, n_cells},
-                    worker);
-    });
-    for (std::size_t i = 0; i < n_trees * n_cells; ++i) moments[i % n_cells].add(rises[i]);
-  }
+  for_each_tree(
+      execution, seeds.size(), n_cells,
+      [&](std::size_t tree, Span<double> rises, Worker& worker) {
+        permuters.of(worker, forest, rows, response)
+            .rises_of(tree, plan, seeds[tree], rises, worker);
+      },
+      [&](std::size_t cell, double rise) { moments[cell].add(rise); });
 
   PermutationImportance result;
   for (const Moments& cell : moments) {

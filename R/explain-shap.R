@@ -1,0 +1,110 @@
+#' SHAP values of a tree or forest
+#'
+#' Divides each prediction among the predictors, so that their values and a
+#' common baseline sum to it. The values are exact Shapley values of the
+#' path-dependent game of Lundberg and others (2020): a row follows a split if
+#' its predictor is known, and otherwise takes every branch in the shares that
+#' the training rows did.
+#'
+#' @section Missing values:
+#' A row is routed as in `predict()`. If a surrogate places it, the surrogate's
+#' predictor gets the credit for that node. If it takes a default branch or
+#' stops, the missing predictor does. If it is spread over the branches, as in
+#' [c45()], nothing is learnt and nothing is credited.
+#'
+#' @section Class weights:
+#' A forest with `classwt` reweights the mean of its trees' class shares and
+#' scales them to sum to 1, so its probability is not a sum over trees. The
+#' exact values of the shares are reweighted and scaled by the row's own total.
+#' They sum to the probability, but are not its Shapley values.
+#'
+#' @param fit A forest, or a single tree without models in its leaves.
+#' @param newdata The rows to explain: see [coppice-input].
+#' @inheritParams cart
+#' @return For numbers, a matrix with a row for each row and a column for each
+#'   predictor. Its attribute `baseline` is the prediction when no predictor is
+#'   known. For classes, a named list with such a matrix for each class's
+#'   probability.
+#' @references Lundberg, S. M. and others (2020). From local explanations to
+#'   global understanding with explainable AI for trees. *Nature Machine
+#'   Intelligence*, 2, 56-67.
+#' @seealso [variable_importance()], [partial_dependence()]
+#' @examples
+#' set.seed(1)
+#' forest <- random_forest(ozone ~ ., ozone, threads = 2)
+#' values <- shap_values(forest, ozone[1:3, ], threads = 2)
+#' values
+#' attr(values, "baseline") + rowSums(values)
+#' predict(forest, ozone[1:3, ])
+#'
+#' shap_values(cart(Species ~ ., iris), iris[101, ])$virginica
+#' @export
+shap_values <- function(fit, newdata, threads = NULL) {
+  check_model(fit, c("coppice_tree", "coppice_forest"), "a tree or a forest")
+  if (inherits(fit, "coppice_model_tree")) {
+    abort_argument("fit", "has models in its leaves, which SHAP values for ",
+                   "trees cannot explain.")
+  }
+  if (missing(newdata)) abort_argument("newdata", "is missing.")
+  execution <- new_execution(threads, "Computing SHAP values")
+  schema <- fit$schema
+  input <- read_newdata(schema, newdata)
+  shape <- c(input$table$n_rows, length(schema$names))
+  check_fits_in_memory(
+    8 * prod(shape, max(1L, length(schema$classes))),
+    paste("The SHAP values of", count_of(shape[1L], "row"))
+  )
+  explain <- if (inherits(fit, "coppice_forest")) forest_shap else tree_shap
+  shap <- explain(fit, input$table, execution)
+  matrices <- lapply(seq_along(shap$baseline), function(k) {
+    structure(shap$values[, k], dim = shape, baseline = shap$baseline[k],
+              dimnames = list(input$row_names, schema$names))
+  })
+  if (is.null(schema$classes)) {
+    return(matrices[[1L]])
+  }
+  stats::setNames(matrices, schema$classes)
+}
+
+# These give a `baseline` and a column of `values` for each output.
+
+tree_shap <- function(fit, table, execution) {
+  nodes <- node_table(fit)
+  nodes$outputs <- as.double(nodes$prob %||% nodes$value)
+  nodes$weight <- as.double(nodes$weight)
+  nodes$spreads <- isTRUE(nodes$spreads)
+  n_outputs <- max(1L, length(fit$schema$classes))
+  by_output(cpp_tree_shap(nodes, table, n_outputs, execution))
+}
+
+forest_shap <- function(fit, table, execution) {
+  ratios <- check_forest(fit)$trees$class_ratios
+  # Of two classes, the second gains what the first loses.
+  n_outputs <- if (length(ratios) > 2L) length(ratios) else 1L
+  shap <- by_output(cpp_forest_shap(fit$trees, table, n_outputs, execution))
+  if (length(ratios) == 2L) {
+    shap <- list(values = cbind(shap$values, -shap$values),
+                 baseline = c(shap$baseline, 1 - shap$baseline))
+  }
+  if (has_priors(fit)) shap_with_priors(shap, ratios, table$n_rows) else shap
+}
+
+by_output <- function(shap) {
+  n_outputs <- length(shap$baseline)
+  dim(shap$values) <- c(length(shap$values) / n_outputs, n_outputs)
+  shap
+}
+
+has_priors <- function(forest) !isTRUE(all(forest$trees$class_ratios == 1))
+
+# A probability is a class's vote v over the row's total T. With p for that at
+# the baseline, v / T - p = (v - p T) / T, whose numerator is a sum over trees.
+shap_with_priors <- function(shap, ratios, n_rows) {
+  votes <- shap$values * rep(ratios, each = nrow(shap$values))
+  baseline <- ratios * shap$baseline
+  changes <- rowSums(votes)
+  totals <- sum(baseline) + rowSums(matrix(changes, n_rows))
+  baseline <- proportions(baseline)
+  list(values = (votes - outer(changes, baseline)) / totals,
+       baseline = baseline)
+}

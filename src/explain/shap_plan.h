@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "explain/quadrature.h"
+#include "explain/shap.h"
+
+namespace coppice {
+
+// What explaining a tree needs, and does not depend on the row.
+class ShapPlan {
+ public:
+  // A way out of an inner node: to a child or, with kNoBranch, to a stop at the node itself.
+  struct Edge {
+    NodeId target;
+    Branch branch;
+    double share;  // of the node's training weight
+    bool is_end;   // whether the row goes no further than the target
+  };
+
+  ShapPlan(WeightedTree weighted, std::size_t n_outputs, std::size_t n_variables);
+
+  const Tree& tree() const { return source_.tree; }
+  bool spreads() const { return source_.spreads; }
+  const double* outputs_of(NodeId id) const { return &source_.outputs[id * stride_]; }
+  Span<const Edge> edges_of(NodeId id) const { return edges_.of(id); }
+  // The outputs that are not zero all over a node's subtree. Deep in a tree, few classes are left.
+  Span<const std::uint32_t> live_outputs_of(NodeId id) const { return live_outputs_.of(id); }
+
+  std::size_t depth() const { return depth_; }
+  // Enough to integrate exactly along any path.
+  const std::vector<QuadraturePoint>& points() const { return points_; }
+  const std::vector<double>& baseline() const { return baseline_; }
+
+ private:
+  // A list for each node, added in the order of the nodes.
+  template <class Item>
+  struct Lists {
+    std::vector<Item> items;
+    std::vector<std::size_t> starts{0};
+
+    void end_list() { starts.push_back(items.size()); }
+    Span<const Item> of(NodeId id) const {
+      return {items.data() + starts[id], starts[id + 1] - starts[id]};
+    }
+  };
+
+  void list_edges(NodeId id);
+  void list_live_outputs(std::size_t n_outputs);
+  void find_baseline(std::size_t n_outputs);
+  void measure_paths(std::size_t n_variables);
+
+  WeightedTree source_;
+  std::size_t stride_;
+  Lists<Edge> edges_;
+  Lists<std::uint32_t> live_outputs_;
+  std::size_t depth_ = 0;
+  std::vector<QuadraturePoint> points_;
+  std::vector<double> baseline_;
+};
+
+}  // namespace coppice
