@@ -63,7 +63,8 @@ partial_dependence <- function(fit, data = NULL, variables, ..., grid = NULL,
                          execution)
   structure(
     dependence_table(predictions, axes, own, if (individual) table$n_rows),
-    schema = own, deciles = deciles(table$columns[[variables[1L]]]),
+    schema = own, n_rows = length(predictions),
+    deciles = deciles(table$columns[[variables[1L]]]),
     class = c("coppice_dependence", "data.frame")
   )
 }

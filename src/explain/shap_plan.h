@@ -5,6 +5,7 @@
 
 #include "explain/quadrature.h"
 #include "explain/shap.h"
+#include "support/span.h"
 
 namespace coppice {
 

@@ -1,0 +1,158 @@
+#' How alike a forest finds each pair of rows
+#'
+#' The proximity of two rows is the share of a forest's trees in which they
+#' reach the same leaf. A forest without a response gives one for any table: see
+#' [random_forest()].
+#'
+#' `outlier_scores()` is Breiman's measure of how far a row lies from the others
+#' of its class: one over the sum of its squared proximities to them (itself
+#' included), less the class's median, over the class's [mad()]. Scores above 10
+#' deserve a look. If that spread is zero, the mean absolute deviation is used.
+#'
+#' `plot()` draws the rows by classical scaling, with one minus the proximity as
+#' their squared distance.
+#'
+#' @param fit A forest from [random_forest()].
+#' @param data The rows to compare. By default the training rows.
+#' @param out_of_bag Whether a pair counts only the trees that saw neither row,
+#'   and gets 0 if there are none. That is the default for the training rows,
+#'   which the trees that saw them have sorted by their response.
+#' @param x What `proximity()` returned.
+#' @param classes A label for each row. By default, the classes of the training
+#'   rows, and for any other rows one class.
+#' @param ... Arguments of [plot.default()].
+#' @inheritParams cart
+#' @return `proximity()` gives a symmetric matrix with ones on its diagonal. It
+#'   takes 8 bytes for each pair, and is refused beyond the option
+#'   `coppice.max_bytes`. `outlier_scores()` gives a number for each row, and
+#'   `plot()` the rows' two coordinates, invisibly.
+#' @examples
+#' set.seed(1)
+#' forest <- random_forest(Species ~ ., iris, threads = 2)
+#' near <- proximity(forest, threads = 2)
+#' near[c(1, 2, 51), c(1, 2, 51)]
+#' head(sort(outlier_scores(near), decreasing = TRUE))
+#'
+#' unsupervised <- random_forest(~ . - Species, iris, threads = 2)
+#' plot(proximity(unsupervised, threads = 2), classes = iris$Species)
+#' @export
+proximity <- function(fit, data = NULL, out_of_bag = NULL, threads = NULL) {
+  check_forest(fit)
+  execution <- new_execution(threads, "Comparing rows")
+  if (is.null(data)) {
+    check_proximity_size(fit, check_count(fit$n_rows))
+    own <- training_table(fit, NULL, parent.frame())
+  } else {
+    own <- own_rows(fit, data)
+  }
+  out_of_bag <- check_flag(out_of_bag %||% !is.null(own), "out_of_bag")
+  if (out_of_bag && is.null(own)) {
+    abort_argument("out_of_bag", "needs the forest's training rows as `data`.")
+  }
+  if (out_of_bag) check_some_out_of_bag(fit)
+  input <- if (is.null(own)) read_newdata(fit$schema, data, "data")
+  table <- own %||% input$table
+  check_proximity_size(fit, table$n_rows)
+
+  # Setting attributes one by one spares a copy of the matrix.
+  near <- cpp_proximity(fit$trees, table, if (out_of_bag) training_set(fit, own),
+                        execution)
+  labels <- (if (is.null(own)) input$row_names else fit[["rows"]]) %||%
+    seq_len(table$n_rows)
+  dimnames(near) <- list(labels, labels)
+  if (!is.null(own) && is.factor(fit$y) && !isTRUE(fit$unsupervised)) {
+    attr(near, "classes") <- fit$y
+  }
+  class(near) <- c("coppice_proximity", class(near))
+  near
+}
+
+check_proximity_size <- function(fit, n_rows) {
+  check_fits_in_memory(8 * n_rows * (n_rows + 1.5 * length(fit$trees$n_leaves)),
+                       paste("The proximity of", count_of(n_rows, "row")))
+}
+
+#' @export
+print.coppice_proximity <- function(x, digits = 3L, ...) {
+  shown <- seq_len(min(nrow(x), 6L))
+  writeLines(paste0("Proximity of ", count_of(nrow(x), "row"),
+                    if (nrow(x) > length(shown)) ", of which the first", ":"))
+  print(x[shown, shown, drop = FALSE], digits = digits, ...)
+  invisible(x)
+}
+
+#' @rdname proximity
+#' @export
+outlier_scores <- function(x, classes = NULL) {
+  classes <- proximity_classes(x, classes)
+  scores <- stats::setNames(numeric(nrow(x)), rownames(x))
+  for (rows in split(seq_along(scores), classes %||% 1L, drop = TRUE)) {
+    remoteness <- vapply(rows, function(row) 1 / sum(x[rows, row]^2), 0)
+    excess <- remoteness - stats::median(remoteness)
+    spread <- stats::mad(remoteness)
+    if (!isTRUE(spread > 0)) spread <- mean(abs(excess))
+    scores[rows] <- ifelse(excess == 0, 0, excess / spread)
+  }
+  scores
+}
+
+# A factor, or NULL if the rows are of one class.
+proximity_classes <- function(x, classes) {
+  if (!is.matrix(x) || !is.numeric(x) || nrow(x) != ncol(x) || anyNA(x)) {
+    abort_argument("x", "must be a matrix from `proximity()`.")
+  }
+  classes <- classes %||% attr(x, "classes")
+  if (is.null(classes)) {
+    return(NULL)
+  }
+  if (!is.atomic(classes) || length(classes) != nrow(x) || anyNA(classes)) {
+    abort_argument("classes", "must give a label to each of the ",
+                   count_of(nrow(x), "row"), ".")
+  }
+  as.factor(classes)
+}
+
+#' @rdname proximity
+#' @export
+plot.coppice_proximity <- function(x, classes = NULL, ...) {
+  check_graphical_dots(...)
+  classes <- proximity_classes(x, classes)
+  if (nrow(x) == 0L) abort_argument("x", "has no rows to draw.")
+  places <- scaling_coordinates(x)
+  plot_frame(places[, 1L], places[, 2L], list(...), asp = 1,
+             xlab = "First coordinate", ylab = "Second coordinate")
+  colours <- class_colours(max(1L, nlevels(classes)))
+  symbols <- rep_len(c(1L, 2L, 0L, 5L, 6L, 3L, 4L), length(colours))
+  codes <- as.integer(classes %||% 1L)
+  graphics::points(places, col = colours[codes], pch = symbols[codes], lwd = 1.5)
+  if (!is.null(classes)) top_legend(levels(classes), col = colours, pch = symbols)
+  invisible(places)
+}
+
+# The two leading eigenvectors of the doubly centred matrix. cmdscale() finds
+# them all, in cubic time; here they are sought in a block Krylov space.
+scaling_coordinates <- function(near, n_steps = 20L, width = 3L) {
+  n <- nrow(near)
+  centre <- function(x) x - rep(colMeans(x), each = n)
+  multiply <- function(x) centre(near %*% centre(x)) / 2
+  if (n <= n_steps * width) {
+    basis <- diag(n)
+    images <- multiply(basis)
+  } else {
+    # A fixed start, which leaves R's random numbers alone.
+    block <- sin(outer(seq_len(n)^2, seq_len(width)))
+    basis <- images <- NULL
+    for (step in seq_len(n_steps)) {
+      whole <- qr.Q(qr(cbind(basis, block), tol = 0))
+      fresh <- whole[, ncol(whole) - width + seq_len(width)]
+      block <- multiply(fresh)
+      basis <- cbind(basis, fresh)
+      images <- cbind(images, block)
+    }
+  }
+  small <- eigen(crossprod(basis, images), symmetric = TRUE)
+  leading <- pmin(1:2, n)
+  places <- basis %*% small$vectors[, leading, drop = FALSE] *
+    rep(sqrt(pmax(small$values[leading], 0)), each = n)
+  `rownames<-`(places, rownames(near))
+}

@@ -1,0 +1,165 @@
+by_name <- function(importance, column = "importance") {
+  stats::setNames(importance[[column]], importance$variable)[
+    order(importance$variable)
+  ]
+}
+
+# Each tree's rise in out-of-bag error, averaged over every possible shuffle.
+expected_rises <- function(fit, table, name, weights = 1, among = TRUE) {
+  bags <- in_bag_counts(fit)
+  weights <- rep_len(weights * among, nrow(table))
+  loss <- function(rows, tree) {
+    predicted <- predict(tree, rows)
+    if (is.factor(rows$y)) predicted != rows$y else (predicted - rows$y)^2
+  }
+  vapply(seq_len(fit$ntree), function(i) {
+    out <- which(bags[, i] == 0L)
+    tree <- forest_tree(fit, i)
+    pairs <- expand.grid(row = out, donor = out)
+    shuffled <- table[pairs$row, ]
+    shuffled[[name]] <- table[[name]][pairs$donor]
+    stats::weighted.mean(loss(shuffled, tree), weights[pairs$row]) -
+      stats::weighted.mean(loss(table[out, ], tree), weights[out])
+  }, 0)
+}
+
+test_that("out-of-bag importance is what every shuffle gives on average", {
+  table <- mixed_table(150L)
+  weights <- ifelse(table$y > 4, 5, 1)
+  fit <- small_forest(table, ntree = 60L, weights = weights)
+  found <- variable_importance(fit)
+  expect_identical(found$importance, sort(found$importance, TRUE))
+  for (name in c("a", "g", "noise")) {
+    rises <- expected_rises(fit, table, name, weights)
+    error <- by_name(found, "std_error")[[name]]
+    expect_lt(abs(by_name(found)[[name]] - mean(rises)), 2.5 * error)
+    expect_gt(error, 0.8 * stats::sd(rises) / sqrt(60))
+  }
+})
+
+test_that("each class has the importance among its own rows", {
+  table <- mixed_table(150L, 3L)
+  levels(table$y) <- c(levels(table$y), "unused")
+  fit <- small_forest(table, ntree = 60L)
+  found <- variable_importance(fit, by_class = TRUE)
+  expect_named(found, c("class", "variable", "importance", "std_error"))
+  for (class in c("A", "B")) {
+    own <- found[found$class == class & found$variable == "a", ]
+    rises <- expected_rises(fit, table, "a", among = table$y == class)
+    expect_lt(abs(own$importance - mean(rises)), 2.5 * own$std_error)
+  }
+  expect_true(all(is.na(found$importance[found$class == "unused"])))
+})
+
+test_that("importance agrees with randomForest's and ranger's", {
+  skip_if_not_installed("randomForest")
+  skip_if_not_installed("ranger")
+  withr::local_seed(1)
+  for (classes in c(0L, 3L)) {
+    table <- mixed_table(300L, classes, missing = 0)[-3L]
+    fit <- random_forest(y ~ ., table, ntree = 600, mtry = 2)
+    ours <- variable_importance(fit)
+    names <- sort(ours$variable)
+    peer <- randomForest::randomForest(y ~ ., table, ntree = 600, mtry = 2,
+                                       importance = TRUE)
+    expect_equal(by_name(ours), tolerance = 0.08,
+                 randomForest::importance(peer, 1, scale = FALSE)[names, 1L])
+    errors <- as.matrix(peer$importanceSD)
+    expect_equal(by_name(ours, "std_error"), errors[names, ncol(errors)],
+                 tolerance = 0.15, scale = mean(ours$std_error))
+    expect_equal(by_name(variable_importance(fit, type = "impurity")),
+                 randomForest::importance(peer, 2)[names, 1L], tolerance = 0.05)
+    peer <- ranger::ranger(y ~ ., table, mtry = 2, importance = "permutation",
+                           num.threads = 1)
+    expect_equal(by_name(ours), peer$variable.importance[names],
+                 tolerance = 0.08)
+  }
+})
+
+test_that("out-of-bag importance depends on neither threads nor R's seed", {
+  table <- mixed_table(classes = 3L)
+  fit <- small_forest(table, ntree = 50L)
+  expect_identical(variable_importance(fit, table, threads = 2),
+                   variable_importance(fit, threads = 1))
+  expect_identical(variable_importance(fit, type = "impurity", threads = 2),
+                   variable_importance(fit, type = "impurity", threads = 1))
+})
+
+test_that("an unsupervised forest finds the columns that go together", {
+  table <- mixed_table(missing = 0)[1:5]
+  fit <- withr::with_seed(1, random_forest(~ ., table, ntree = 100))
+  expect_setequal(variable_importance(fit)$variable[1:2], c("a", "twin"))
+  expect_error(variable_importance(fit, table[1:9, ]), "not what the forest")
+})
+
+test_that("on new data, any model is shuffled as plain R would", {
+  numbers <- mixed_table()
+  classes <- mixed_table(classes = 2L)
+  fits <- list(small_forest(numbers), mars_splines(y ~ ., numbers),
+               m5(y ~ ., numbers), adtree(y ~ ., classes),
+               small_forest(classes))
+  for (fit in fits) {
+    new <- mixed_table(80L, length(fit$schema$classes), seed = 5L)
+    new$w <- rep(1:2, 40L)
+    loss <- function(rows) {
+      predicted <- predict(fit, rows)
+      if (is.factor(new$y)) predicted != new$y else (predicted - new$y)^2
+    }
+    rises <- withr::with_seed(1, sapply(names(new)[1:5], function(name) {
+      rowMeans(replicate(2L, loss(replace(new, name, sample(new[[name]])))))
+    })) - loss(new)
+    rises <- rises[, sort(colnames(rises))]
+    found <- withr::with_seed(1, variable_importance(fit, new, repeats = 2))
+    expect_equal(by_name(found), colMeans(rises))
+    expect_equal(by_name(found, "std_error"),
+                 apply(rises, 2L, stats::sd) / sqrt(80))
+    expect_match(printed(found), "on new data")
+    found <- withr::with_seed(1, variable_importance(fit, new, repeats = 2,
+                                                     weights = w))
+    expect_equal(by_name(found), apply(rises, 2L, stats::weighted.mean, new$w))
+  }
+  found <- withr::with_seed(1, variable_importance(fit, new, repeats = 2,
+                                                   by_class = TRUE))
+  expect_equal(by_name(found[found$class == "B", ]),
+               colMeans(rises[new$y == "B", ]))
+})
+
+test_that("single trees and MARS give their own importance by default", {
+  fit <- cart(ozone ~ ., ozone)
+  expect_equal(by_name(variable_importance(fit)),
+               fit$variable.importance[sort(names(ozone)[-1L])])
+  fit <- mars_splines(mpg ~ ., mtcars)
+  found <- by_name(variable_importance(fit))
+  expect_equal(found[names(fit$variable.importance)], fit$variable.importance)
+  expect_equal(sum(found), sum(fit$variable.importance))
+
+  fit <- stump(mpg ~ wt + qsec, mtcars)
+  expect_equal(by_name(variable_importance(fit)), c(
+    qsec = 0, wt = 31 * stats::var(mtcars$mpg) - sum(residuals(fit)^2)
+  ))
+  # The tree is pure, so it removes all of the root's Gini impurity.
+  fit <- id3(stats::reformulate(".", names(weather)[5L]), weather)
+  expect_equal(sum(variable_importance(fit)$importance), 2 * 9 * 5 / 14)
+  expect_match(printed(variable_importance(m5(mpg ~ ., mtcars))), "training")
+})
+
+test_that("conflicting arguments are refused", {
+  fit <- small_forest(mixed_table())
+  expect_error(variable_importance(fit, by_class = TRUE), "model of classes")
+  expect_error(variable_importance(fit, repeats = 3), "out-of-bag rows")
+  expect_error(variable_importance(fit, mixed_table(), "impurity"), "not used")
+  expect_error(variable_importance(fit, type = "terms"), "must be one of")
+  expect_error(variable_importance(fit, newdata = 1), "not an argument")
+  seen <- small_forest(mixed_table(), replace = FALSE, sampsize = 200)
+  expect_error(variable_importance(seen), "ever out of bag")
+})
+
+test_that("the plot names the leading predictors, and what it leaves out", {
+  found <- variable_importance(small_forest(mixed_table()))
+  text <- drawn(plot(found, most = 2))$text
+  expect_identical(intersect(text, found$variable), found$variable[1:2])
+  expect_true("The first 2 of 5" %in% text)
+  fit <- small_forest(mixed_table(classes = 3L))
+  text <- drawn(plot(variable_importance(fit, by_class = TRUE)))$text
+  expect_true(all(c("A", "B", "C", "noise") %in% text))
+})

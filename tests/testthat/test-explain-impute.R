@@ -1,0 +1,61 @@
+test_that("imputed values beat the mean and the commonest level", {
+  withr::local_seed(1)
+  gappy <- iris
+  gappy[] <- lapply(iris, function(x) replace(x, sample(150L, 25L), NA))
+  filled <- impute_missing(gappy)
+  for (name in names(iris)) {
+    gaps <- is.na(gappy[[name]])
+    expect_identical(filled[[name]][!gaps], iris[[name]][!gaps])
+    truth <- iris[[name]][gaps]
+    if (is.factor(truth)) {
+      expect_lt(mean(filled[[name]][gaps] != truth), 0.2)
+    } else {
+      expect_lt(mean((filled[[name]][gaps] - truth)^2),
+                0.8 * stats::var(truth))
+    }
+  }
+  expect_setequal(names(attr(filled, "oob_error")), names(iris))
+})
+
+test_that("one column is filled by a forest on the others", {
+  table <- mixed_table(missing = 0)
+  table$y[1:9] <- NA
+  filled <- withr::with_seed(1, impute_missing(table, ntree = 10, mtry = 2))
+  forest <- small_forest(table, mtry = 2)
+  expect_equal(filled$y[1:9], predict(forest, table[1:9, ]))
+  expect_equal(attr(filled, "oob_error"), c(y = forest$oob_error))
+})
+
+test_that("every type of column keeps its type", {
+  table <- data.frame(
+    date = as.Date("2020-01-01") + 0:29, flag = c(TRUE, FALSE), count = 1:30,
+    time = as.POSIXct("2020-01-01", tz = "Asia/Tokyo") + 3600 * 0:29,
+    wait = as.difftime(30:1 / 2, units = "mins"), text = c("", "NA", "it's"),
+    "a rank" = ordered(c("lo", "hi"), c("lo", "mid", "hi")),
+    size = c(1:29, Inf), check.names = FALSE
+  )
+  gappy <- table
+  for (j in seq_along(table)) gappy[j, j] <- NA
+  run <- function(threads) {
+    withr::with_seed(1, impute_missing(gappy, ntree = 10, threads = threads))
+  }
+  expect_false(anyNA(run(1)))
+  expect_identical(lapply(run(1), attributes), lapply(table, attributes))
+  expect_identical(lapply(run(1), typeof), lapply(table, typeof))
+  expect_identical(run(1), run(2))
+
+  numbers <- replace(as.matrix(mtcars), 5L, NA)
+  expect_identical(impute_missing(numbers)[-5L], numbers[-5L])
+})
+
+test_that("trivial tables pass, and bad input is refused", {
+  expect_equal(impute_missing(iris), iris, ignore_attr = "oob_error")
+  expect_equal(impute_missing(data.frame(x = c(2, NA, 2)))$x, c(2, 2, 2))
+  expect_warning(filled <- impute_missing(data.frame(x = c(1, NA), z = NA)),
+                 "nothing to learn from in `z`")
+  expect_identical(filled$x, c(1, 1))
+  expect_error(impute_missing(1:3), "data frame or a matrix")
+  expect_error(impute_missing(airquality, ntrees = 5), "may hold only")
+  expect_error(impute_missing(airquality, 5), "by name")
+  expect_error(impute_missing(data.frame(x = I(list(1, 2)))), "`x`")
+})
