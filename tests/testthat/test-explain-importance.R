@@ -65,8 +65,8 @@ test_that("importance agrees with randomForest's and ranger's", {
     expect_equal(by_name(ours), tolerance = 0.08,
                  randomForest::importance(peer, 1, scale = FALSE)[names, 1L])
     errors <- as.matrix(peer$importanceSD)
-    expect_equal(by_name(ours, "std_error"), errors[names, ncol(errors)],
-                 tolerance = 0.15, scale = mean(ours$std_error))
+    expect_equal(by_name(ours, "std_error") / errors[names, ncol(errors)],
+                 rep(1, 4L), ignore_attr = TRUE, tolerance = 0.15)
     expect_equal(by_name(variable_importance(fit, type = "impurity")),
                  randomForest::importance(peer, 2)[names, 1L], tolerance = 0.05)
     peer <- ranger::ranger(y ~ ., table, mtry = 2, importance = "permutation",

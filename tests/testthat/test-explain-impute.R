@@ -40,7 +40,7 @@ test_that("every type of column keeps its type", {
     withr::with_seed(1, impute_missing(gappy, ntree = 10, threads = threads))
   }
   expect_false(anyNA(run(1)))
-  expect_identical(lapply(run(1), attributes), lapply(table, attributes))
+  expect_identical(run(1)[-(1:8), ], table[-(1:8), ], ignore_attr = "oob_error")
   expect_identical(lapply(run(1), typeof), lapply(table, typeof))
   expect_identical(run(1), run(2))
 
