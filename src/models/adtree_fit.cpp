@@ -72,6 +72,7 @@ class Booster {
     node_.samples = {gathered, members.size()};
     const NodeTotals totals = node_.criterion.open(node_.samples);
     node_.tolerance = totals.tolerance;
+    cuts_.plan();
     worker_.checkpoint(members.size());
     return totals;
   }

@@ -151,6 +151,7 @@ class Grower {
     node_.tolerance = best.gain_to_beat = totals.tolerance;
     node_.rules.min_rows =
         std::max<std::size_t>(problem_.min_bucket, kLeastSideShare * shoot.samples.size());
+    cuts_.plan();
     std::optional<Variable> winner;
     for (Variable j = 0; j < ranks_.size(); ++j) {
       if (ranks_[j].n_ranks > 1 && cuts_.improve(ranks_[j], best)) winner = j;
