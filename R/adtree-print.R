@@ -55,7 +55,37 @@ prediction_nodes <- function(fit, digits = 7L) {
     rule = c(NA, rule),
     variable = schema$names[c(NA_integer_, rules$variable[rule])],
     condition = c(NA_character_, rule_conditions(fit, digits)[node]),
+    n = fit[["n"]][c(0L, node) + 1L],
     value = c(fit$root, rbind(rules$yes, rules$no)[node])
+  ))
+}
+
+# Both kinds of node, depth first. A splitter comes just before its first
+# prediction node, and shares its `node`, which is a row of `nodes`.
+with_splitters <- function(nodes) {
+  is_first <- !duplicated(nodes$rule) & nodes$node > 1L
+  node <- rep(nodes$node, 1L + is_first)
+  is_splitter <- duplicated(node, fromLast = TRUE)
+  rule <- nodes$rule[node]
+  parent <- ifelse(is_splitter, which(!is_splitter)[nodes$parent[node]],
+                   match(rule, rule))
+  list(node = node, is_splitter = is_splitter, parent = replace(parent, 1L, 0L))
+}
+
+#' @export
+tree_nodes.coppice_adtree <- function(fit) {
+  nodes <- prediction_nodes(check_adtree(fit))
+  all <- with_splitters(nodes)
+  id <- seq_along(all$node)
+  new_data_frame(list(
+    node = id,
+    parent = replace(all$parent, 1L, NA),
+    depth = 2L * nodes$depth[all$node] - all$is_splitter,
+    is_leaf = !id %in% all$parent,
+    variable = replace(nodes$variable[all$node], !all$is_splitter, NA),
+    condition = replace(nodes$condition[all$node], all$is_splitter, NA),
+    n = nodes$n[ifelse(all$is_splitter, nodes$parent[all$node], all$node)],
+    prediction = replace(nodes$value[all$node], all$is_splitter, NA)
   ))
 }
 
@@ -83,7 +113,8 @@ describe_signs <- function(fit) {
 #' @param main,sub Titles.
 #' @param ... For `plot()`, graphical parameters. Otherwise, must be empty.
 #' @return `coef()` gives a data frame of the prediction nodes, depth first:
-#'   `node`, `parent`, `depth`, `rule`, `variable`, `condition` and `value`.
+#'   `node`, `parent`, `depth`, `rule`, `variable`, `condition`, `n` (training
+#'   rows) and `value`. [tree_nodes()] lists the splitters too.
 #'   `summary()` gives a list of the `fit` and the `confusion` table of its
 #'   training rows. `print()` and `plot()` return `x` invisibly.
 #' @examples
@@ -149,23 +180,20 @@ plot.coppice_adtree <- function(x, ..., digits = 3L, maxdepth = NULL, cex = 1,
   invisible(x)
 }
 
-# A splitter's box comes just before that of its first prediction node.
 adtree_diagram <- function(fit, digits) {
   nodes <- prediction_nodes(fit, max(digits, 4L))
-  is_first <- !duplicated(nodes$rule) & nodes$node > 1L
-  node <- rep(nodes$node, 1L + is_first)
-  is_splitter <- duplicated(node, fromLast = TRUE)
-  rule <- nodes$rule[node]
-  parent <- ifelse(is_splitter, which(!is_splitter)[nodes$parent[node]],
-                   match(rule, rule))
+  all <- with_splitters(nodes)
+  node <- all$node
+  is_splitter <- all$is_splitter
   colours <- class_colours(length(fit$schema$classes))[fit$pair]
   new_diagram(
     diagram_nodes(
-      replace(parent, 1L, 0L),
-      ifelse(is_splitter, paste0("(", rule, ") ", nodes$condition[node]),
+      all$parent,
+      ifelse(is_splitter,
+             paste0("(", nodes$rule, ") ", nodes$condition)[node],
              format_values(nodes$value[node], digits)),
       branch = ifelse(is_splitter | node == 1L, "",
-                      ifelse(is_first[node], "yes", "no")),
+                      ifelse(duplicated(node), "yes", "no")),
       fill = ifelse(is_splitter, "white",
                     tint(colours, 0.25)[1L + (nodes$value[node] > 0)]),
       is_round = is_splitter, branch_lty = 1 + is_splitter

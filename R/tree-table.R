@@ -152,11 +152,18 @@ classes_at <- function(nodes, places) {
 #'   * `variable`: what the node splits on, or `NA` at a leaf.
 #'   * `condition`: the branch into the node, or `NA` at the root.
 #'   * `n`: its training rows.
-#'   * `prediction`: its number or class.
+#'   * `prediction`: its number or class. For a node that holds a model, the
+#'     mean or the commonest class of its rows.
+#'
+#'   In a tree from [adtree()], only splitters have a `variable`, and the
+#'   `prediction` of the other nodes is what they add to the score.
 #' @examples
 #' tree_nodes(cart(Species ~ ., iris))
 #' @export
-tree_nodes <- function(fit) {
+tree_nodes <- function(fit) UseMethod("tree_nodes")
+
+#' @export
+tree_nodes.default <- function(fit) {
   check_tree(fit)
   nodes <- node_table(fit)
   schema <- fit$schema

@@ -37,8 +37,9 @@ By default rows with some predictors missing are kept.}
 \item{...}{Must be empty.}
 
 \item{iterations}{How many iterations each node gets, up to 10,000; or \code{"cv"}
-for the number, up to 200, that cross-validation finds best for the root;
-or \code{"aic"} to stop in each node when Akaike's criterion first rises.}
+for the number, up to 200, that gives the root's probabilities the least
+cross-validated squared error; or \code{"aic"} to stop in each node when
+Akaike's criterion first rises.}
 
 \item{trim}{Each iteration leaves out the rows that are already fitted best,
 up to this share of their working weight. This and \code{"aic"} are Sumner,

@@ -64,7 +64,7 @@ terms are left out. Then the weakest term is dropped while its F statistic
 is under 2.
 \item \strong{Pruning.} A node becomes a leaf if its model's error is no more than
 its subtree's. The root mean squared error of \code{v} parameters on \code{n} rows
-is first multiplied by \code{(n + 2 * v) / (n - v)}.
+is first multiplied by \code{(n + v) / (n - v)}.
 \item \strong{Smoothing.} On the way to the root, a prediction \code{p} from a child with
 \code{n} rows becomes \code{(n * p + smoothing * q) / (n + smoothing)}, where \code{q} is
 the node's own. This is built into the leaves' coefficients.

@@ -31,7 +31,8 @@ many as can be read.}
 }
 \value{
 \code{coef()} gives a data frame of the prediction nodes, depth first:
-\code{node}, \code{parent}, \code{depth}, \code{rule}, \code{variable}, \code{condition} and \code{value}.
+\code{node}, \code{parent}, \code{depth}, \code{rule}, \code{variable}, \code{condition}, \code{n} (training
+rows) and \code{value}. \code{\link[=tree_nodes]{tree_nodes()}} lists the splitters too.
 \code{summary()} gives a list of the \code{fit} and the \code{confusion} table of its
 training rows. \code{print()} and \code{plot()} return \code{x} invisibly.
 }

@@ -18,8 +18,12 @@ A data frame with a row for each node, parents before children:
 \item \code{variable}: what the node splits on, or \code{NA} at a leaf.
 \item \code{condition}: the branch into the node, or \code{NA} at the root.
 \item \code{n}: its training rows.
-\item \code{prediction}: its number or class.
+\item \code{prediction}: its number or class. For a node that holds a model, the
+mean or the commonest class of its rows.
 }
+
+In a tree from \code{\link[=adtree]{adtree()}}, only splitters have a \code{variable}, and the
+\code{prediction} of the other nodes is what they add to the score.
 }
 \description{
 The nodes of a tree, as a data frame

@@ -19,7 +19,8 @@ A data frame with a row for each rule, in the tree's order:
 \item \code{prediction}: its number or class. For a leaf that holds a model, the
 mean or the commonest class of its rows.
 \item \code{n}, \code{support}: its training rows, and their share of all the weight.
-\item \code{accuracy} or \code{rmse}: of that prediction, on those rows.
+\item \code{accuracy} or \code{rmse}: of that prediction, on those rows. A model tree
+has \code{model} instead, which is the \code{node} in \code{coef()}.
 \item \code{expression}: R code, as text.
 }
 }

@@ -27,7 +27,7 @@ adtree::Model read_model(SEXP fit, const Table& table) {
   const Span<const double> cuts = reals(rules, "cut", n_rules);
   const Span<const double> yes = reals(rules, "yes", n_rules);
   const Span<const double> no = reals(rules, "no", n_rules);
-  adtree::Model model{real(fit, "root"), {}};
+  adtree::Model model{real(fit, "root"), {}, {}};
   for (std::size_t r = 0; r < n_rules; ++r) {
     require(parents[r] >= 0 && static_cast<std::size_t>(parents[r]) <= 2 * r, "parent");
     require(!std::isnan(cuts[r]) && std::isfinite(yes[r] + no[r]), "rules");
@@ -62,6 +62,7 @@ Rcpp::List cpp_adtree(SEXP input, SEXP response, SEXP control, SEXP execution) {
   const adtree::Model model = adtree::fit(task, n_iterations, how);
   return Rcpp::List::create(
       Rcpp::Named("root") = model.root, Rcpp::Named("rules") = glue::write_rules(model.rules),
+      Rcpp::Named("n") = std::vector<int>(model.n_rows.begin(), model.n_rows.end()),
       Rcpp::Named("iterations") = static_cast<int>(n_iterations), Rcpp::Named("cv_error") = errors);
 }
 

@@ -19,6 +19,7 @@ class Booster {
     members_.emplace_back(samples.size());
     std::iota(members_[0].begin(), members_[0].end(), 0);
     model_.root = boost(0);
+    model_.n_rows = {samples.size()};
   }
 
   const Model& model() const { return model_; }
@@ -122,8 +123,10 @@ class Booster {
     for (const std::uint32_t i : members_[rule.parent]) {
       sides[rule.test.side_for(x[samples_[i].row])].push_back(i);
     }
-    members_.push_back(std::move(sides[0]));
-    members_.push_back(std::move(sides[1]));
+    for (const Side side : {0, 1}) {
+      model_.n_rows.push_back(sides[side].size());
+      members_.push_back(std::move(sides[side]));
+    }
     rules.push_back(rule);
     return rules.size() - 1;
   }

@@ -42,7 +42,8 @@ struct Rule {
 
 struct Model {
   double root = 0;
-  std::vector<Rule> rules;  // parents first
+  std::vector<Rule> rules;          // parents first
+  std::vector<std::size_t> n_rows;  // that reached each prediction node in training
 };
 
 // Calls add(rule, row, value) with what each rule adds to each of the rows first, ..., end - 1.

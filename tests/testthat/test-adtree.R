@@ -145,3 +145,16 @@ test_that("splitters and prediction nodes are told apart", {
                round(coef(fit)$value, 3L))
   expect_match(printed(fit), "\\|  \\(1\\) o < 3  \\[-0\\.[0-9]{3}\\]")
 })
+
+test_that("tree_nodes() lists both kinds of node, with their rows", {
+  table <- mixed_table(200L, 1L)
+  fit <- adtree(y ~ ., table, iterations = 8)
+  nodes <- tree_nodes(fit)
+  expect_identical(nodes$depth[-1L], nodes$depth[nodes$parent[-1L]] + 1L)
+  expect_identical(is.na(nodes$prediction), !is.na(nodes$variable))
+  values <- nodes[is.na(nodes$variable), ]
+  expect_identical(values$prediction, coef(fit)$value)
+  parts <- predict(fit, table, type = "contributions")
+  reached <- vapply(values$prediction[-1L], \(value) sum(parts == value), 0)
+  expect_equal(values$n, c(200, reached))
+})
