@@ -37,7 +37,7 @@ cart_lines <- function(formula, data = NULL, weights = NULL, subset = NULL,
                  "Regression tree with a line in each leaf", execution)
 }
 
-# Every node gets a model, since a row that no split places may stop at any.
+# An inner node at which a row can stop gets its mean as a model.
 fit_lines <- function(nodes, input, y, execution) {
   n_nodes <- length(nodes$parent)
   variable <- nodes$variable[c(NA, primary_splits(nodes)[nodes$parent])]
@@ -53,9 +53,10 @@ fit_lines <- function(nodes, input, y, execution) {
     lines[, leaf] <- fit_line(x, y[own], weights[own])
   }
   has_line <- is.finite(lines[3L, ])
+  owners <- which(nodes$default_branch == 0L)
   list(
-    node = seq_len(n_nodes), n_terms = as.integer(has_line),
-    intercepts = ifelse(has_line, lines[2L, ], nodes$value),
+    node = owners, n_terms = as.integer(has_line)[owners],
+    intercepts = ifelse(has_line, lines[2L, ], nodes$value)[owners],
     variable = variable[has_line], is_line = rep(1L, sum(has_line)),
     lower = lines[1L, has_line], upper = lines[1L, has_line],
     coefficients = lines[3L, has_line],

@@ -15,8 +15,9 @@
 #'
 #' @inheritParams m5
 #' @param iterations How many iterations each node gets, up to 10,000; or `"cv"`
-#'   for the number, up to 200, that cross-validation finds best for the root;
-#'   or `"aic"` to stop in each node when Akaike's criterion first rises.
+#'   for the number, up to 200, that gives the root's probabilities the least
+#'   cross-validated squared error; or `"aic"` to stop in each node when
+#'   Akaike's criterion first rises.
 #' @param trim Each iteration leaves out the rows that are already fitted best,
 #'   up to this share of their working weight. This and `"aic"` are Sumner,
 #'   Frank and Hall's speed-ups.

@@ -12,7 +12,7 @@
 #'    is under 2.
 #' 3. **Pruning.** A node becomes a leaf if its model's error is no more than
 #'    its subtree's. The root mean squared error of `v` parameters on `n` rows
-#'    is first multiplied by `(n + 2 * v) / (n - v)`.
+#'    is first multiplied by `(n + v) / (n - v)`.
 #' 4. **Smoothing.** On the way to the root, a prediction `p` from a child with
 #'    `n` rows becomes `(n * p + smoothing * q) / (n + smoothing)`, where `q` is
 #'    the node's own. This is built into the leaves' coefficients.

@@ -21,7 +21,8 @@
 #'   * `prediction`: its number or class. For a leaf that holds a model, the
 #'     mean or the commonest class of its rows.
 #'   * `n`, `support`: its training rows, and their share of all the weight.
-#'   * `accuracy` or `rmse`: of that prediction, on those rows.
+#'   * `accuracy` or `rmse`: of that prediction, on those rows. A model tree
+#'     has `model` instead, which is the `node` in `coef()`.
 #'   * `expression`: R code, as text.
 #' @examples
 #' rules <- tree_rules(cart(CLASS ~ ., hurricanes_sim))
@@ -43,7 +44,9 @@ tree_rules <- function(fit, digits = 4L) {
     prediction = node_predictions(nodes, schema)[ends], n = n[ends],
     support = weight / nodes$weight[1L]
   )
-  if (is.null(nodes$counts)) {
+  if (inherits(fit, "coppice_model_tree")) {
+    rules$model <- rules$node
+  } else if (is.null(nodes$counts)) {
     rules$rmse <- leaf_rmse(fit, nodes)[ends]
   } else {
     counts <- matrix(apply(nodes$counts, 2L, own_share, nodes), length(n))
@@ -123,7 +126,9 @@ print.coppice_rules <- function(x, digits = 3L, ...) {
     return(NextMethod())
   }
   percent <- function(share) paste0(signif(100 * share, digits), "%")
-  outcome <- if (is.factor(x$prediction)) {
+  outcome <- if (!is.null(x[["model"]])) {
+    paste("follows model", x$model)
+  } else if (is.factor(x$prediction)) {
     paste("is", quote_labels(as.character(x$prediction)))
   } else {
     paste("is about", format_apart(x$prediction, digits))

@@ -81,15 +81,14 @@ class Request {
 
 std::vector<Coding> read_codings(SEXP models, const Table& table) {
   const Span<const double> fills = reals(models, "fill", table.columns.size());
-  Span<const double> positions = reals(models, "positions");
-  const bool reorders = !positions.empty();
+  const bool reorders = !reals(models, "positions").empty();
+  Pieces<double> positions(reals(models, "positions"), "positions");
   std::vector<Coding> codings;
   for (std::size_t j = 0; j < fills.size(); ++j) {
     const Column& x = table.columns[j];
-    const std::size_t n_levels = reorders && x.is_nominal() ? x.n_levels() : 0;
-    require(n_levels <= positions.size(), "positions");
-    codings.push_back({fills[j], {positions.begin(), positions.begin() + n_levels}});
-    positions = positions.from(n_levels);
+    const auto own =
+        positions.take(reorders && x.is_nominal() ? static_cast<int>(x.n_levels()) : 0);
+    codings.push_back({fills[j], {own.begin(), own.end()}});
   }
   return codings;
 }

@@ -61,7 +61,7 @@ class Regression {
       const bool varies = variance > std::max(kLeastVariance, kLeastVariation * mean * mean);
       scales_[j] = varies ? 1 / std::sqrt(matrix_.at(j, j)) : 0;
     }
-    for (std::size_t j = 0; j <= last_; ++j) matrix_.unsafe_col(j) %= scales_ * scales_[j];
+    for (std::size_t j = 0; j <= last_; ++j) matrix_.col(j) %= scales_ * scales_[j];
   }
 
   bool can_enter(std::size_t j) const { return matrix_.at(j, j) > kLeastOwnShare; }
@@ -75,8 +75,8 @@ class Regression {
 
   void toggle(std::size_t j) {
     const double pivot = matrix_.at(j, j);
-    const arma::vec column = matrix_.unsafe_col(j);
-    for (std::size_t k = 0; k <= last_; ++k) matrix_.unsafe_col(k) -= column * (column[k] / pivot);
+    const arma::vec column = matrix_.col(j);
+    for (std::size_t k = 0; k <= last_; ++k) matrix_.col(k) -= column * (column[k] / pivot);
     for (std::size_t k = 0; k <= last_; ++k) {
       matrix_.at(j, k) = matrix_.at(k, j) = column[k] / std::abs(pivot);
     }

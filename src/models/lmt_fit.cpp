@@ -1,7 +1,6 @@
 #include "models/lmt_fit.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <optional>
 #include <utility>
 
@@ -16,7 +15,7 @@ namespace {
 // A node with fewer rows keeps its parent's model.
 constexpr std::size_t kLeastRowsToBoost = 5;
 // A fold stops boosting once its held-out error has not fallen for this many iterations.
-constexpr std::size_t kPatience = 25;
+constexpr std::size_t kPatience = 50;
 // Akaike's criterion charges this much deviance for an iteration.
 constexpr double kPriceOfIteration = 2;
 
@@ -127,7 +126,8 @@ class Grower {
   PartitionScratch scratch_;
 };
 
-// The held-out error of the root's model after 1, 2, ... iterations.
+// The held-out squared error of the root's probabilities after 1, 2, ... iterations. A count of
+// wrong classes jumps about too much to choose by.
 std::vector<double> errors_by_iteration(const Setting& setting, const FoldSamples& parts,
                                         Worker& worker) {
   const std::size_t width = setting.problem.n_classes;
@@ -135,24 +135,20 @@ std::vector<double> errors_by_iteration(const Setting& setting, const FoldSample
   LogitBoost booster(predictors, parts.training, setting.empty_model(), setting.control.trim,
                      worker);
   std::vector<double> outputs(parts.held_out.size() * width);
-  std::vector<double> added(width);
+  std::vector<double> scratch(width);
   std::vector<double> errors;
-  const bool dev = getenv("DEV") != nullptr;
   for (std::size_t best = 0;
-       errors.size() < std::min(setting.control.n_iterations, best + 2 * kPatience);) {
+       errors.size() < std::min(setting.control.n_iterations, best + kPatience);) {
     const LeafModel change = booster.step();
     double& error = errors.emplace_back();
     for (std::size_t i = 0; i < parts.held_out.size(); ++i) {
       const Sample& sample = parts.held_out[i];
       const Span<double> own(&outputs[i * width], width);
-      change.evaluate(predictors.table(), predictors.codings(), sample.row, added.data());
-      for (std::size_t k = 0; k < width; ++k) added[k] = own[k] += added[k];
-      if (dev) {
-        softmax(added);
-        added[sample.label] -= 1;
-        for (const double miss : added) error += sample.weight * miss * miss;
-      } else if (best_output(own) != sample.label)
-        error += sample.weight;
+      change.evaluate(predictors.table(), predictors.codings(), sample.row, scratch.data());
+      for (std::size_t k = 0; k < width; ++k) scratch[k] = own[k] += scratch[k];
+      softmax(scratch);
+      scratch[sample.label] -= 1;
+      for (const double miss : scratch) error += sample.weight * miss * miss;
     }
     if (error < errors[best]) best = errors.size() - 1;
   }

@@ -1,7 +1,6 @@
 #include "models/m5_fit.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <optional>
 #include <utility>
 
@@ -15,20 +14,15 @@
 namespace coppice::m5 {
 namespace {
 
-double knob(const char* name, double otherwise) {
-  const char* v = getenv(name);
-  return v ? atof(v) : otherwise;
-}
 // A node is not split if its standard deviation is below this share of the root's.
 constexpr double kLeastDeviationShare = 0.05;
 // Each side gets at least this share of the rows. Shaving off a few rows that happen to be alike
 // always lowers the deviation a little, and would make the tree deep and slow to grow.
-double kLeastSideShare = 0.2;
+constexpr double kLeastSideShare = 0.2;
 // The cost of a model is cubic in its terms.
 constexpr std::size_t kMostTerms = 200;
 // Mallows' rule: a term stays if it saves twice the error that noise would.
-double kLeastF = 2;
-double kPen = 2;
+constexpr double kLeastF = 2;
 
 // What a finished subtree tells the node above it.
 struct Subtree {
@@ -62,7 +56,7 @@ struct Subtree {
 double expected_error(double squared_error, double n_rows, double n_parameters) {
   constexpr double kSaturatedFactor = 10;
   return std::sqrt(squared_error) * (n_rows > n_parameters
-                                         ? (n_rows + kPen * n_parameters) / (n_rows - n_parameters)
+                                         ? (n_rows + n_parameters) / (n_rows - n_parameters)
                                          : kSaturatedFactor);
 }
 
@@ -233,9 +227,6 @@ class Grower {
 }  // namespace
 
 ModelTree fit(const LeafProblem& problem, const Control& control, const Execution& execution) {
-  kLeastSideShare = knob("SIDE", 0.2);
-  kLeastF = knob("LF", 2);
-  kPen = knob("PEN", 2);
   // Measured from the first, the responses lose no digits to a large offset.
   std::vector<Sample> samples = problem.samples;
   const double origin = samples[0].value;

@@ -86,7 +86,7 @@ class Grower {
       : problem_(problem),
         ranked_{problem.table, ranks, problem.n_classes},
         least_saving_(least_saving),
-        execution_(execution),
+        threads_(execution.threads),
         worker_(worker),
         bayes_(problem.table, ranks, problem.n_classes, problem.way),
         judges_(execution) {}
@@ -127,7 +127,8 @@ class Grower {
     std::vector<std::optional<Node>> nodes(n_variables);
     std::vector<double> errors(n_variables, HUGE_VAL);
     const std::size_t work = samples.size() * n_variables * 16;
-    run_tasks(execution_.sized_for(work), n_variables, [&](std::size_t j, Worker& worker) {
+    const Execution search = worker_.nested(threads_).sized_for(work);
+    run_tasks(search, n_variables, [&](std::size_t j, Worker& worker) {
       if (ranked_.ranks[j].n_ranks < 2) return;
       Judge& judge = judges_.of(worker, problem_, ranked_);
       nodes[j] = judge.propose(j, samples);
@@ -147,7 +148,7 @@ class Grower {
   const LeafProblem& problem_;
   multiway::Problem ranked_;
   double least_saving_;
-  const Execution& execution_;
+  std::size_t threads_;
   Worker& worker_;
 
   ModelTree grown_;

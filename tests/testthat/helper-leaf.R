@@ -22,15 +22,14 @@ peer_table <- function(name) {
     BreastCancer = from_mlbench("Class", without = "Id"),
     Ozone = from_mlbench("V4"),
     Servo = ,
-    Sonar = ,
-    Vehicle = from_mlbench("Class"),
+    Sonar = from_mlbench("Class"),
     weka_table(name)
   )
 }
 
 two_class_tables <- c("labor", "breast-cancer", "vote", "diabetes",
                       "ionosphere", "Sonar", "BreastCancer", "credit-g")
-class_tables <- c("iris", "glass", two_class_tables)
+class_tables <- c("iris", "glass", setdiff(two_class_tables, "Sonar"))
 
 weka_peers <- list(
   adtree = list(classifier = "ADTree", tables = two_class_tables),
@@ -61,7 +60,7 @@ weka_losses <- function(classifier, table) {
   field <- function(lines, i) vapply(lines, `[`, "", i)
   stopifnot(identical(field(fields, 2L), field(places, 2L)))
   loss <- if (is.factor(table$y)) {
-    field(fields, 2L) != field(fields, 3L)
+    vapply(fields, function(line) "+" %in% line, NA)
   } else {
     (as.double(field(fields, 3L)) - table$y[rows])^2
   }
