@@ -67,6 +67,9 @@ draw_bootstrap <- function(units, strata, scheme) {
 # All that is needed to fit a model again on other rows of `data`, as plain
 # values that can be sent to another process.
 refit_recipe <- function(fit, data, caller) {
+  if (inherits(fit, "coppice_forest_tree")) {
+    abort_argument("fit", "is one tree of a forest, and cannot be fitted alone.")
+  }
   if (!is.character(fit$origin$name)) abort_damaged("origin")
   settings <- call_settings(fit$call)
   recipe <- list(name = fit$origin$name, schema = fit$schema,
@@ -78,13 +81,15 @@ refit_recipe <- function(fit, data, caller) {
     settings$control <- utils::modifyList(fit$control, list(xval = 0L))
     if ("pruned" %in% fit$growth$stop) recipe$cp <- min(fit$cptable[, "CP"])
   }
+  # Trees may have been added since the call.
+  if (inherits(fit, "coppice_forest")) settings$ntree <- fit$ntree
   recipe$settings <- Map(recall_setting, settings, names(settings),
                          MoreArgs = list(fit$origin$constants, data, caller))
   recipe
 }
 
 # The settings that have a value for each row.
-row_settings <- "strata"
+row_settings <- c("strata", "groups", "xval")
 
 recall_setting <- function(expression, name, constants, data, caller) {
   known <- c(if (name %in% row_settings) data, constants)

@@ -4,14 +4,30 @@
 # the training rows, found again through the model's call. `weights` is
 # unevaluated, and by default is what the model was fitted with.
 judged_rows <- function(fit, data, weights, caller) {
+  check_has_response(fit)
   is_recalled <- is.null(data)
-  if (is_recalled) data <- recall(fit, "data", caller)
+  if (is_recalled) data <- recall_table(fit, caller)
   data <- with_loose_variables(fit, data, caller)
   weights <- weights %||% fitted_weights(fit, data, is_recalled, caller)
   rows <- list(data = data, weights = check_weights(
     evaluate_argument(weights, data, list(caller)), nrow(data)
   ))
   if (is_recalled) training_rows(fit, rows, caller) else rows
+}
+
+check_has_response <- function(fit) {
+  if (is.null(fit$schema$response)) {
+    abort_argument("fit", "was grown without a response, so it predicts none.")
+  }
+}
+
+# A forest may have been given `x` and `y` in place of `data`.
+recall_table <- function(fit, caller) {
+  if (!is.null(fit$call[["formula"]]) || is.null(fit$call[["x"]])) {
+    return(recall(fit, "data", caller))
+  }
+  forest_source(NULL, NULL, recall(fit, "x", caller),
+                recall(fit, "y", caller))$data
 }
 
 recall <- function(fit, argument, caller, columns = NULL) {

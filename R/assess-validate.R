@@ -21,7 +21,7 @@
 #' @param stratify Whether every part has about the same share of each class, or
 #'   of each quartile of a number. Groups are not stratified.
 #' @param groups A label for each row, which may be a column of `data`. Rows
-#'   with one label are never on both sides.
+#'   with one label are never on both sides. By default a forest's own `groups`.
 #' @return A list:
 #'
 #'   * `summary`: for each figure of [assess()], its `mean` and `sd` over the
@@ -80,6 +80,7 @@ validate <- function(fits, data, weights, groups, scheme, threads, caller) {
     abort_argument("weights",
                    "are needed for `data`, since the model has them.")
   }
+  groups <- groups %||% fits[[1L]]$call[["groups"]]
   rows$groups <- check_groups(evaluate_argument(groups, rows$data,
                                                 list(caller)),
                               nrow(rows$data))

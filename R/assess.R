@@ -3,6 +3,9 @@
 #' Compares any model's predictions with what was observed, and says whether the
 #' rows were its training data, on which every figure is optimistic.
 #'
+#' Without `data`, a forest is judged on its out-of-bag predictions, as by
+#' `fitted()`. Those are not optimistic.
+#'
 #' A model knows its training table by a checksum, so it cannot see that a table
 #' holds only some of those rows: keeping a test set apart is up to you. Rows
 #' without a response are left out. Rates are judged by their expected counts,
@@ -14,9 +17,9 @@
 #' @param weights Case weights, which may be a column of `data`. By default the
 #'   model's own, if `data` is its training table or has their column.
 #' @inheritParams cart
-#' @return A list with `source` (`"training"`, `"new"`, or `"mixed"` for the
-#'   table of which the model took a `subset`) and the number of rows, `n`. For
-#'   numbers it has `rmse`, `mae` and `r_squared`. For classes:
+#' @return A list with `source` (`"training"`, `"new"`, `"out-of-bag"`, or
+#'   `"mixed"` for the table of which the model took a `subset`) and the number
+#'   of rows, `n`. For numbers it has `rmse`, `mae` and `r_squared`. For classes:
 #'
 #'   * `confusion`: a table with a row for each observed class.
 #'   * `by_class`: each class's `accuracy` (the share of it that was found),
@@ -37,9 +40,14 @@
 #' assess(fit, ozone[-odd, ])
 #' @export
 assess <- function(fit, data = NULL, weights = NULL, threads = NULL) {
-  check_model(fit)
+  check_has_response(check_model(fit))
   execution <- new_execution(threads, "Predicting")
-  rows <- judged_rows(fit, data, substitute(weights), parent.frame())
+  weights <- substitute(weights)
+  if (is.null(data) && inherits(fit, "coppice_forest")) {
+    if (!is.null(weights)) abort_argument("weights", "need `data`.")
+    return(new_assessment(fit, out_of_bag_outcome(fit), "out-of-bag"))
+  }
+  rows <- judged_rows(fit, data, weights, parent.frame())
   source <- if (is.null(data) || is_own_table(fit, rows$data)) {
     "training"
   } else if (!is.null(fit$call[["subset"]]) &&
@@ -48,9 +56,27 @@ assess <- function(fit, data = NULL, weights = NULL, threads = NULL) {
   } else {
     "new"
   }
-  outcome <- judge(fit, rows, execution)
+  new_assessment(fit, judge(fit, rows, execution), source)
+}
+
+out_of_bag_outcome <- function(fit) {
+  check_has_out_of_bag(check_forest(fit))
+  rows <- which(fit$oob_times > 0L)
+  if (length(rows) == 0L) {
+    abort_argument("data", "is needed: no row was ever out of bag.")
+  }
+  outcome <- list(observed = fit$y[rows], weights = fit[["weights"]][rows])
+  if (!is.factor(fit$y)) {
+    return(c(outcome, list(predicted = fit$oob_scores[rows])))
+  }
+  prob <- fit$oob_scores[rows, , drop = FALSE]
+  c(outcome, list(prob = prob,
+                  predicted = shape_prediction(prob, fit, "class")))
+}
+
+new_assessment <- function(fit, outcome, source) {
   result <- c(list(source = source, n = length(outcome$observed),
-                   is_weighted = !is.null(rows$weights)), measure(outcome))
+                   is_weighted = !is.null(outcome$weights)), measure(outcome))
   if (is.factor(outcome$observed)) {
     result$confusion <- confusion_matrix(outcome)
     result$by_class <- class_figures(outcome, result$confusion)
@@ -79,6 +105,7 @@ training_errors <- function(fit, confusion) {
 source_phrases <- c(
   training = "of training data, so the figures are optimistic",
   mixed = "that include the training data, so the figures are optimistic",
+  "out-of-bag" = "of training data, each by the trees that did not see it",
   new = "of new data"
 )
 

@@ -45,7 +45,9 @@ forest_tree <- function(fit, index) {
     )
     nodes$value <- most_probable(nodes$prob)
   }
-  tree <- unclass(fit)[c("call", "schema", "n_rows", "format_version")]
+  tree <- unclass(fit)[c("call", "origin", "schema", "n_rows",
+                         "format_version")]
+  tree$na.action <- fit$na.action
   tree$nodes <- nodes
   tree$title <- paste("Tree", index, "of a random forest")
   class(tree) <- c("coppice_forest_tree", "coppice_tree", "coppice_model")

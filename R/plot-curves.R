@@ -2,7 +2,8 @@
 #'
 #' Training error falls as a tree grows, while test error stops falling and may
 #' rise. The sizes are a [cart()] tree's pruned subtrees, at most 50 of them.
-#' Any other tree is fitted again with each smaller `maxdepth`.
+#' Any other tree is cut at each depth or, if its leaves hold models, fitted
+#' again with each smaller `maxdepth`.
 #'
 #' @inheritParams tree_nodes
 #' @param newdata Test rows, with their response.
@@ -53,12 +54,39 @@ smaller_trees <- function(fit, rows, caller, most = 50L) {
     return(lapply(unique(unname(some_of(fit$cptable[, "CP"]))), prune,
                   tree = fit))
   }
-  recipe <- refit_recipe(fit, rows$data, caller)
   depths <- unique(some_of(seq_len(max(node_table(fit)$depth)) - 1L))
+  if (!has_leaf_models(fit)) {
+    return(c(list(fit), lapply(depths, cut_at_depth, fit = fit)))
+  }
+  recipe <- refit_recipe(fit, rows$data, caller)
   c(list(fit), lapply(depths, function(depth) {
     recipe$settings$maxdepth <- depth
     refit(recipe, rows, seq_len(nrow(rows$data)), getOption("coppice.threads"))
   }))
+}
+
+# A copy that is good only for scoring.
+cut_at_depth <- function(fit, depth) {
+  nodes <- node_table(fit)
+  kept <- which(nodes$depth <= depth)
+  has_split <- rep(nodes$depth < depth, nodes$n_splits)
+  nodes$cuts <- nodes$cuts[rep(has_split, nodes$n_cuts)]
+  nodes$branches <- nodes$branches[rep(has_split, bin_counts(nodes, fit$schema))]
+  nodes$n_splits[nodes$depth == depth] <- 0L
+  nodes$default_branch[nodes$depth == depth] <- 0L
+  nodes$parent <- match(nodes$parent, kept, nomatch = 0L)
+  pick <- function(names, rows) {
+    lapply(nodes[intersect(names, names(nodes))], function(x) {
+      if (is.matrix(x)) x[rows, , drop = FALSE] else x[rows]
+    })
+  }
+  fit$nodes <- c(
+    pick(c("id", "parent", "branch", "depth", "n", "weight", "value", "prob",
+           "n_splits", "default_branch"), kept),
+    pick(c("variable", "n_cuts", "margin", "inclusive"), has_split),
+    nodes[intersect(c("cuts", "branches", "spreads"), names(nodes))]
+  )
+  fit
 }
 
 # Told apart by line type as well as by colour.

@@ -13,12 +13,7 @@ leaf_text.default <- function(fit, nodes, digits) {
   }
 }
 
-# Such a tree scores rows by a method of its own.
-has_leaf_models <- function(fit) {
-  own <- class(fit)[seq_len(match("coppice_tree", class(fit)) - 1L)]
-  is_method <- function(name) exists(name, topenv(), inherits = FALSE)
-  any(vapply(paste0("score_table.", own), is_method, NA))
-}
+has_leaf_models <- function(fit) inherits(fit, "coppice_model_tree")
 
 # With `digits` digits, or more if the numbers differ only in later ones.
 format_apart <- function(x, digits) {

@@ -7,7 +7,7 @@
 #'
 #' @inheritParams assess
 #' @param variables The names of the predictors for the x and y axes. By default
-#'   the first two that a tree splits on, or else the model's first two.
+#'   the first two that the model uses, or a forest's commonest roots.
 #' @param ... Arguments of [plot.default()], such as `main` and `xlim`.
 #' @return Invisibly, a list of the cells' edges, `x` and `y`, and a matrix `z`
 #'   of their numbers or class numbers.
@@ -18,7 +18,7 @@
 plot_partition <- function(fit, data = NULL, variables = NULL, ...) {
   schema <- check_model(fit)$schema
   nodes <- if (inherits(fit, "coppice_tree")) node_table(fit)
-  used <- if (is.null(nodes)) schema$names else topmost_splits(fit)$variable
+  used <- leading_variables(fit)
   pair <- check_pair(variables %||% utils::head(union(used, schema$names), 2L),
                      schema)
   data <- with_response(judged_rows(fit, data, NULL, parent.frame()),
@@ -57,6 +57,22 @@ plot_partition <- function(fit, data = NULL, variables = NULL, ...) {
   invisible(list(x = x$edges, y = y$edges, z = cells$z))
 }
 
+# The predictors that a model uses, with those that it reaches for first ahead.
+leading_variables <- function(fit) {
+  names <- fit$schema$names
+  if (inherits(fit, "coppice_tree")) {
+    return(union(topmost_splits(fit)$variable, names[fit[["models"]]$variable]))
+  }
+  if (inherits(fit, "coppice_forest")) {
+    roots <- vapply(seq_len(min(fit$ntree, 100L)), function(index) {
+      node_table(forest_tree(fit, index))$variable[1L]
+    }, 0L)
+    return(names[order(-tabulate(roots, length(names)))])
+  }
+  names[unique(c(fit[["rules"]]$variable, fit[["pieces"]]$variable,
+                 if (inherits(fit, "coppice_prim")) box_variables(fit)))]
+}
+
 check_pair <- function(variables, schema) {
   pair <- match(variables, schema$names)
   if (length(unique(pair)) != 2L || length(pair) != 2L || anyNA(pair)) {
@@ -72,7 +88,7 @@ partition_axis <- function(table, schema, j, nodes, limits) {
   x <- as.double(unclass(table$columns[[j]]))
   labels <- listed_values(schema, j)
   if (!is.null(labels)) {
-    inside <- seq_along(labels) - is.logical(labels)
+    inside <- listed_codes(labels)
     # Scattered by an irrational step, so that no random numbers are drawn.
     scatter <- (seq_along(x) * sqrt(j + 0.5)) %% 1 - 0.5
     return(list(edges = c(inside[1L] - 0.5, inside + 0.5), inside = inside,
@@ -94,15 +110,16 @@ partition_axis <- function(table, schema, j, nodes, limits) {
 predict_cells <- function(fit, nodes, table, pair, x, y) {
   shape <- c(length(x$inside), length(y$inside))
   table$n_rows <- as.integer(prod(shape))
-  table$columns <- Map(function(column, is_listed) {
-    rep(typical_value(column, is_listed), table$n_rows)
-  }, table$columns, fit$schema$types %in% c("factor", "ordered", "logical"))
+  typical <- Map(typical_value, table$columns, is_listed(fit$schema))
+  table$columns <- lapply(typical, rep, table$n_rows)
   table$columns[pair] <- expand.grid(x$inside, y$inside)
   execution <- new_execution(NULL, "Predicting")
   is_class <- !is.null(fit$schema$classes)
   z <- (if (is_class) classify_table else score_table)(fit, table, execution)
   region <- if (!is.null(nodes)) {
     cpp_route(nodes, table, execution)
+  } else if (inherits(fit, "coppice_prim")) {
+    cpp_prim_find(fit$faces, table, execution)
   } else {
     z * is_class
   }

@@ -4,20 +4,32 @@
 #' the value is missing, the box says what placed the row instead. In a tree of
 #' more than 12 leaves, the subtrees beside the path are folded.
 #'
-#' @inheritParams tree_nodes
+#' In an alternating tree a row has many paths, and its score is the sum of the
+#' marked values.
+#'
+#' @param fit A single tree, or one from [adtree()].
 #' @param row A data frame of one row.
 #' @inheritParams plot.coppice_tree
-#' @return Invisibly, the rows of [tree_nodes()] that lie on the path.
+#' @return Invisibly, the rows of [tree_nodes()], or of an alternating tree's
+#'   `coef()`, that the row reaches.
 #' @examples
 #' fit <- cart(ozone ~ ., ozone)
 #' plot_path(fit, data.frame(radiation = 250, temperature = 80, wind = 9))
 #' plot_path(fit, data.frame(radiation = 250, temperature = NA, wind = 5))
 #' @export
 plot_path <- function(fit, row, ..., digits = 3L, cex = 1, main = NULL) {
-  check_tree(fit)
+  check_tree_or(fit, "coppice_adtree", "an alternating one")
   check_graphical_dots(...)
   table <- read_newdata(fit$schema, row, "row")$table
   if (table$n_rows != 1L) abort_argument("row", "must have exactly one row.")
+  trace <- if (inherits(fit, "coppice_adtree")) trace_rules else trace_tree
+  traced <- trace(fit, table, check_count(digits, 1, 15))
+  plot_diagram(traced$diagram, diagram_style(Inf, cex), main = main, ...)
+  invisible(traced$nodes)
+}
+
+# Both give the marked `diagram`, and the `nodes` that the row reaches.
+trace_tree <- function(fit, table, digits) {
   nodes <- node_table(fit)
   path <- path_to(cpp_route(nodes, table, new_execution(1L, "Predicting")),
                   nodes$parent)
@@ -34,8 +46,27 @@ plot_path <- function(fit, row, ..., digits = 3L, cex = 1, main = NULL) {
     diagram$folded$has_chart <- FALSE
     diagram <- fold_nodes(diagram, !is_on_path & nodes$parent %in% path)
   }
-  plot_diagram(diagram, diagram_style(Inf, cex), main = main, ...)
-  invisible(tree_nodes(fit)[path, ])
+  list(diagram = diagram, nodes = tree_nodes(fit)[path, ])
+}
+
+trace_rules <- function(fit, table, digits) {
+  nodes <- coef(fit)
+  rules <- fit$rules
+  x <- vapply(table$columns[rules$variable], as.double, 0)
+  is_yes <- ifelse(fit$schema$types[rules$variable] == "factor", x == rules$cut,
+                   x < rules$cut)
+  is_taken <- is_yes[nodes$rule] == !duplicated(nodes$rule)
+  parent <- c(0L, nodes$parent[-1L])
+  is_reached <- sum_down(c(0L, !is_taken[-1L] %in% TRUE), parent) == 0L
+
+  diagram <- adtree_diagram(fit, digits)
+  boxes <- diagram$nodes
+  is_marked <- replace(boxes$is_round, !boxes$is_round, is_reached)
+  is_marked[boxes$is_round] <- is_marked[boxes$parent[boxes$is_round]]
+  diagram$nodes <- mark_path(boxes, is_marked)
+  diagram$note <- paste("Score:",
+                        format_values(sum(nodes$value[is_reached]), digits))
+  list(diagram = diagram, nodes = nodes[is_reached, ])
 }
 
 mark_path <- function(boxes, is_on_path) {

@@ -3,10 +3,14 @@
 r_language <- function(schema, variables) {
   column <- character(length(schema$names))
   column[variables] <- vapply(variables, r_column, "", schema)
+  among <- function(j, values) paste(column[j], "%in%", deparse1(values))
   list(
-    and = "&", or = "|", column = column,
+    and = "&", or = "|", true = "TRUE", column = column,
     compare = function(j, sign, cuts) paste(column[j], sign, r_number(cuts)),
-    among = function(j, values) paste(column[j], "%in%", deparse1(values))
+    is_missing = function(j) paste0("is.na(", column[j], ")"),
+    is_known = function(j) paste0("!is.na(", column[j], ")"),
+    among = among,
+    outside = function(j, values) paste0("!(", among(j, values), ")")
   )
 }
 

@@ -1,7 +1,8 @@
-#' A tree as rules
+#' A tree, or PRIM's boxes, as rules
 #'
 #' One rule for each leaf, with the conditions on each variable merged into one.
-#' The result prints as sentences.
+#' The result prints as sentences. PRIM's rules are tried in turn, and the last
+#' is for the rest. For a forest, take one of its trees with [forest_tree()].
 #'
 #' `rule` is for reading: it has the primary splits, with rounded cuts.
 #' `expression` is for computing: it has the exact cuts and follows surrogates,
@@ -12,17 +13,18 @@
 #' rule too. Where a method spreads such a row over several leaves, as C4.5
 #' does, no expression selects it, though its shares count in `support`.
 #'
-#' @inheritParams tree_nodes
+#' @param fit A single tree, or a model from [prim_boxes()].
 #' @param digits Significant digits. A cut gets more if it needs them.
 #' @return A data frame with a row for each rule, in the tree's order:
 #'
-#'   * `node`: its number in [tree_nodes()].
+#'   * `node`: its number in [tree_nodes()]. PRIM has `box` in its place.
 #'   * `rule`: its conditions, as text.
 #'   * `prediction`: its number or class. For a leaf that holds a model, the
 #'     mean or the commonest class of its rows.
+#'   * `model`: for such a leaf, its equation, or its name in `print()`.
 #'   * `n`, `support`: its training rows, and their share of all the weight.
-#'   * `accuracy` or `rmse`: of that prediction, on those rows. A model tree
-#'     has `model` instead, which is the `node` in `coef()`.
+#'   * `accuracy` or `rmse`: of the prediction or the model, on those rows. A
+#'     model's figure, and a box's `rmse`, count each row once.
 #'   * `expression`: R code, as text.
 #' @examples
 #' rules <- tree_rules(cart(CLASS ~ ., hurricanes_sim))
@@ -32,8 +34,23 @@
 #' table(hurricanes_sim$CLASS[in_band])
 #' @export
 tree_rules <- function(fit, digits = 4L) {
-  check_tree(fit)
+  check_tree_or(fit, "coppice_prim", "PRIM's boxes")
   digits <- check_count(digits, 1, 22)
+  describe <- if (inherits(fit, "coppice_prim")) box_rules else leaf_rules
+  structure(new_data_frame(describe(fit, digits)),
+            response = term_label(fit$schema$response),
+            class = c("coppice_rules", "data.frame"))
+}
+
+# For the tools that suit single trees and one other class of model.
+check_tree_or <- function(fit, class, what) {
+  check_model(fit, c("coppice_tree", class), paste0(
+    "a single tree or ", what,
+    if (inherits(fit, "coppice_forest")) ". `forest_tree()` takes one tree out"
+  ), "fit")
+}
+
+leaf_rules <- function(fit, digits) {
   nodes <- node_table(fit)
   schema <- fit$schema
   n <- own_share(nodes$n, nodes)
@@ -44,8 +61,10 @@ tree_rules <- function(fit, digits = 4L) {
     prediction = node_predictions(nodes, schema)[ends], n = n[ends],
     support = weight / nodes$weight[1L]
   )
-  if (inherits(fit, "coppice_model_tree")) {
-    rules$model <- rules$node
+  if (has_leaf_models(fit)) {
+    rules <- c(append(rules, list(model = model_text(fit, ends, digits)), 3L),
+               rule_quality(training_residuals(fit), fit$training$ends, ends,
+                            schema))
   } else if (is.null(nodes$counts)) {
     rules$rmse <- leaf_rmse(fit, nodes)[ends]
   } else {
@@ -54,8 +73,63 @@ tree_rules <- function(fit, digits = 4L) {
     rules$accuracy <- ifelse(weight > 0, right / weight, NA_real_)
   }
   rules$expression <- rule_expressions(nodes, schema, ends)
-  structure(new_data_frame(rules), response = term_label(schema$response),
-            class = c("coppice_rules", "data.frame"))
+  rules
+}
+
+# The accuracy or RMSE of each of the `rules`, given the rule of each residual.
+rule_quality <- function(residuals, rule, rules, schema) {
+  loss <- as.vector(tapply(residuals^2, factor(rule, rules), mean))
+  if (is.null(schema$classes)) {
+    list(rmse = sqrt(loss))
+  } else {
+    list(accuracy = 1 - loss)
+  }
+}
+
+model_text <- function(fit, ends, digits) {
+  if (!is.null(fit$schema$classes)) {
+    return(paste("model", node_table(fit)$id[ends]))
+  }
+  models <- model_coefficients(fit)
+  rows <- split(seq_along(models$node), factor(models$node, ends))
+  vapply(rows, function(own) {
+    paste(equation_pieces(fit, models$term[own], models$values[own], digits),
+          collapse = " ")
+  }, "", USE.NAMES = FALSE)
+}
+
+box_rules <- function(fit, digits) {
+  boxes <- fit$boxes
+  schema <- fit$schema
+  predicted <- box_predictions(fit)
+  rule <- vapply(fit$faces, function(faces) {
+    paste(format_box(faces, schema, digits), collapse = " and ")
+  }, "")
+  quality <- if (is.factor(predicted)) {
+    list(accuracy = fit$prob[cbind(seq_along(predicted), predicted)])
+  } else {
+    residuals <- fit$y - box_scores(fit, fit$where)
+    rule_quality(residuals, fit$where, boxes$box, schema)
+  }
+  language <- r_language(schema, box_variables(fit))
+  holds <- box_tests(fit, language)
+  expression <- vapply(seq_along(predicted), function(b) {
+    all_of(c(sprintf("!(%s)", holds[seq_len(b - 1L)]),
+             if (b <= length(holds)) holds[b]), language)
+  }, "")
+  c(list(box = boxes$box, rule = c(rule, ""), prediction = predicted,
+         n = boxes$n, support = boxes$support),
+    quality, list(expression = expression))
+}
+
+box_variables <- function(fit) {
+  unique(as.integer(unlist(lapply(fit$faces, `[[`, "variable"))))
+}
+
+# For each box, and then for the rest.
+box_predictions <- function(fit) {
+  shape_prediction(box_scores(fit, fit$boxes$box), fit,
+                   check_prediction_type(NULL, fit))
 }
 
 # What a node has of `x` beyond what its children have.
@@ -117,33 +191,4 @@ merge_conditions <- function(conditions, groups) {
     inclusive = each("inclusive", any, NA), missing = each("missing", all, NA),
     only_missing = each("only_missing", any, NA)
   )
-}
-
-#' @export
-print.coppice_rules <- function(x, digits = 3L, ...) {
-  needed <- c("node", "rule", "prediction", "n", "support")
-  if (!all(needed %in% names(x)) || nrow(x) == 0L) {
-    return(NextMethod())
-  }
-  percent <- function(share) paste0(signif(100 * share, digits), "%")
-  outcome <- if (!is.null(x[["model"]])) {
-    paste("follows model", x$model)
-  } else if (is.factor(x$prediction)) {
-    paste("is", quote_labels(as.character(x$prediction)))
-  } else {
-    paste("is about", format_apart(x$prediction, digits))
-  }
-  quality <- x[["accuracy"]] %||% x[["rmse"]] %||% NA
-  remark <- if (is.factor(x$prediction)) {
-    paste0(", ", percent(quality), " right")
-  } else {
-    paste0(", RMSE ", signif(quality, digits))
-  }
-  writeLines(paste0(
-    ifelse(nzchar(x$rule), paste0("If ", x$rule, ",\n  then "), "Always, "),
-    attr(x, "response") %||% "the response", " ", outcome, " (node ", x$node,
-    ": ", count_of(x$n, "row"), ", ", percent(x$support), " of all",
-    ifelse(is.na(quality), "", remark), ")."
-  ))
-  invisible(x)
 }

@@ -14,22 +14,45 @@ sql_language <- function(schema, variables, con, dates) {
     DBI::dbQuoteIdentifier(con, enc2utf8(schema$names[variables]))
   )
   literal <- remembering(function(x) as.character(DBI::dbQuoteLiteral(con, x)))
+  is_text <- dates == "text" & schema$types %in% c("date", "datetime")
+  among <- function(j, values) {
+    sql_among(column[j], literal(values[!is.na(values)]), anyNA(values))
+  }
   list(
-    and = "AND", or = "OR", column = column, literal = literal,
+    and = "AND", or = "OR", true = "1 = 1", column = column, literal = literal,
     compare = function(j, sign, cuts) {
-      if (dates == "text" && schema$types[j] %in% c("date", "datetime")) {
-        cuts <- literal(instant_text(cuts, sign, schema$types[j]))
-        return(paste(column[j], sign, cuts))
+      if (!is_text[j]) {
+        return(sql_compare(column[j], sign, cuts))
       }
-      sql_compare(column[j], sign, cuts)
+      paste(column[j], sign, literal(instant_text(cuts, sign, schema$types[j])))
     },
-    among = function(j, values) {
-      known <- paste(literal(values[!is.na(values)]), collapse = ", ")
-      any_of(c(if (nzchar(known)) paste0(column[j], " IN (", known, ")"),
-               if (anyNA(values)) paste(column[j], "IS NULL")), list(or = "OR"))
+    is_missing = function(j) paste(column[j], "IS NULL"),
+    is_known = function(j) paste(column[j], "IS NOT NULL"),
+    among = among,
+    outside = function(j, values) sql_not(among(j, values)),
+    # The column, for arithmetic.
+    number = function(j) {
+      if (is_text[j]) {
+        abort_argument("dates", "must be \"numbers\", since the model has a ",
+                       "slope for `", schema$names[j], "`.")
+      }
+      column[j]
     }
   )
 }
+
+sql_among <- function(column, literals, takes_null) {
+  tests <- c(
+    if (length(literals) > 0L) {
+      paste0(column, " IN (", paste(literals, collapse = ", "), ")")
+    },
+    if (takes_null) paste(column, "IS NULL")
+  )
+  any_of(tests %||% "0 = 1", list(or = "OR"))
+}
+
+# Unlike NOT, true of a test that is NULL.
+sql_not <- function(test) paste("CASE WHEN", test, "THEN 0 ELSE 1 END = 1")
 
 # DBI is slow to quote, and a forest asks for the same labels again and again.
 remembering <- function(quote) {
@@ -49,7 +72,9 @@ remembering <- function(quote) {
 # With 17 digits every database reads the same double. Without a point it would
 # read an integer, which some divide with rounding.
 sql_number <- function(x) {
-  sub("^(-?[0-9]+)$", "\\1.0", sprintf("%.17g", x))
+  distinct <- unique(c(x))
+  text <- sub("^(-?[0-9]+)$", "\\1.0", sprintf("%.17g", distinct + 0))
+  text[match(x, distinct)]
 }
 
 # SQL has no literal for infinity, but only it lies beyond the largest double.
@@ -80,23 +105,45 @@ sql_case <- function(tests, results, otherwise = NULL) {
         collapse = " ")
 }
 
-# In brackets of 50, because databases limit how deep an expression may be.
+# SQLite allows 1,000 levels in an expression, and 500 SELECTs in a union.
+longest_chain <- 500L
+
+# Joins `items` with `link`, and has enclose() make one item of each long run.
+sql_chain <- function(items, link, enclose) {
+  repeat {
+    runs <- split(items, (seq_along(items) - 1L) %/% longest_chain)
+    items <- vapply(runs, paste, "", collapse = link, USE.NAMES = FALSE)
+    if (length(items) == 1L) {
+      return(items)
+    }
+    items <- enclose(items)
+  }
+}
+
+# From left to right, as the core adds, so that classes tie where they do in R.
 sql_sum <- function(terms) {
-  if (length(terms) == 0L) {
-    return("0.0")
+  terms <- terms[terms != "0.0"]
+  if (length(terms) <= 1L) {
+    return(c(terms, "0.0")[1L])
   }
-  while (length(terms) > 1L) {
-    groups <- split(terms, (seq_along(terms) - 1L) %/% 50L)
-    terms <- paste0("(", vapply(groups, paste, "", collapse = " + "), ")")
-  }
-  terms
+  bracket <- function(x) paste0("(", x, ")")
+  bracket(sql_chain(terms, " + ", bracket))
 }
 
 # The label whose score is greatest, or the first of those that tie. A subquery,
 # so that each score is written only once.
 sql_best <- function(labels, scores) {
-  rows <- paste0("SELECT ", labels, " AS label, ", seq_along(labels),
-                 " AS place, ", scores, " AS score")
-  paste0("(SELECT label FROM (", paste(rows, collapse = " UNION ALL "),
+  if (length(labels) == 1L) {
+    return(labels)
+  }
+  if (length(labels) == 2L) {
+    return(sql_case(paste(scores[2L], ">", scores[1L]), labels[2L], labels[1L]))
+  }
+  rows <- sql_chain(
+    paste0("SELECT ", labels, " AS label, ", seq_along(labels), " AS place, ",
+           scores, " AS score"),
+    " UNION ALL ", function(x) paste0("SELECT * FROM (", x, ") AS part")
+  )
+  paste0("(SELECT label FROM (", rows,
          ") AS scores ORDER BY score DESC, place LIMIT 1)")
 }

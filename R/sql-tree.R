@@ -1,84 +1,129 @@
-# One tree in SQL.
+# Trees in SQL. A node table may hold many here, each with a root of its own.
 
 # For each node, SQL tests of whether a row at its parent `enters` it, and of
 # whether a row `stops` at it though it is not a leaf (NA if none can). A test
 # may be NULL in place of false.
 sql_routes <- function(nodes, schema, language) {
   tests <- branch_tests(nodes, schema, language)
-  splits <- splits_by_node(nodes)
-  children <- children_by_node(nodes$parent)
-  enters <- stops <- rep(NA_character_, length(children))
-  for (node in which(nodes$n_splits > 0L)) {
-    own <- splits[[node]]
-    default <- nodes$default_branch[node]
-    j <- nodes$variable[own[1L]]
-    ways <- if (length(own) == 1L && is.null(listed_values(schema, j))) {
-      ways_by_cut(tests[[own]], paste(language$column[j], "IS NULL"), default)
-    } else {
-      ways_by_case(tests[own], default)
-    }
-    enters[children[[node]]] <- ways[-1L]
-    if (default == 0L) stops[node] <- ways[1L]
-  }
-  list(enters = enters, stops = stops, children = children)
+  primary <- primary_splits(nodes)
+  j <- nodes$variable[primary]
+  default <- nodes$default_branch
+  enters <- stops <- rep(NA_character_, length(primary))
+
+  # A lone split of a number places every row that has a value.
+  by_cut <- which(nodes$n_splits == 1L & !is_listed(schema)[j])
+  n_branches <- lengths(tests)[primary[by_cut]]
+  above <- rep(by_cut, n_branches)
+  branch <- sequence(n_branches)
+  own <- as.character(unlist(tests[primary[by_cut]]))
+  own[is.na(own)] <- "0 = 1"
+  is_default <- branch == default[above]
+  own[is_default] <- sprintf("(%s OR %s)", own[is_default],
+                             language$is_missing(j[above[is_default]]))
+  enters[child_rows(nodes, above, branch)] <- own
+  stops[by_cut] <- language$is_missing(j[by_cut])
+
+  others <- setdiff(which(nodes$n_splits > 0L), by_cut)
+  ways <- lapply(others, function(node) {
+    ways_by_case(tests[primary[node] - 1L + seq_len(nodes$n_splits[node])],
+                 default[node])
+  })
+  above <- rep(others, lengths(ways))
+  branch <- sequence(lengths(ways)) - 1L
+  ways <- as.character(unlist(ways))
+  enters[child_rows(nodes, above[branch > 0L], branch[branch > 0L])] <-
+    ways[branch > 0L]
+  stops[others] <- ways[branch == 0L]
+  list(enters = enters, stops = replace(stops, default > 0L, NA),
+       parent = nodes$parent, depth = nodes$depth)
 }
 
-# Both give a test for each branch, after one for none of them.
-ways_by_cut <- function(tests, is_missing, default) {
-  if (default > 0L) {
-    tests[default] <- any_of(c(stats::na.omit(tests[default]), is_missing),
-                             list(or = "OR"))
-  }
-  c(is_missing, replace(tests, is.na(tests), "0 = 1"))
-}
-
+# A test for each branch, after one for none of them.
 ways_by_case <- function(tests, default) {
   branch <- sequence(lengths(tests))
   all_tests <- unlist(tests)
   is_used <- !is.na(all_tests)
-  choice <- sql_case(all_tests[is_used], branch[is_used], default)
   if (length(tests) > 1L) {
+    choice <- sql_case(all_tests[is_used], branch[is_used], default)
     return(paste(choice, "=", 0:max(branch)))
   }
+  rivals <- is_used & branch != default
+  choice <- sql_case(all_tests[rivals], branch[rivals], default)
   ways <- c(NA, replace(all_tests, !is_used, "0 = 1"))
   replace(ways, default + 1L, paste(choice, "=", default))
 }
 
-# The one of `results` that belongs to the node at which a row ends.
+# For each root, the one of `results` that belongs to the node where a row ends.
 #
 # Databases allow little nesting, so the most nested child of each node goes on
 # in its parent's CASE. Then n leaves never nest more than log2(n) deep.
 sql_tree <- function(routes, results) {
-  clauses <- as.list(paste("ELSE", results))
+  clauses <- character(length(results))
   nesting <- integer(length(results))
-  close <- function(node) {
-    if (nesting[node] == 0L) {
-      return(results[node])
-    }
-    paste(c("CASE", clauses[[node]], "END"), collapse = " ")
+  length_of_test <- nchar(routes$enters, "bytes")
+  whole <- function(nodes) {
+    is_case <- nesting[nodes] > 0L
+    replace(results[nodes], is_case,
+            sprintf("CASE %s END", clauses[nodes[is_case]]))
   }
-  for (node in rev(which(lengths(routes$children) > 0L))) {
-    own <- routes$children[[node]]
-    can_stop <- !is.na(routes$stops[node])
-    ends <- c(own, if (can_stop) node)
-    if (all(nesting[own] == 0L & results[own] == results[ends[length(ends)]])) {
-      results[node] <- results[own[1L]]
-      clauses[[node]] <- clauses[[own[1L]]]
-      next
-    }
-    # Among equals, the one with the longest test, which is then not written.
-    last <- own[order(-nesting[own], -nchar(routes$enters[own], "bytes"))[1L]]
-    others <- own[own != last]
-    clauses[[node]] <- c(
-      if (can_stop) paste("WHEN", routes$stops[node], "THEN", results[node]),
-      sprintf("WHEN %s THEN %s", routes$enters[others],
-              vapply(others, close, "")),
-      clauses[[last]]
-    )
-    nesting[node] <- max(nesting[last], nesting[others] + 1L, 1L)
-    clauses[own] <- list(NULL)
+  for (level in rev(split(seq_along(results), routes$depth)[-1L])) {
+    # Among equals the longest test comes last, and so is not written.
+    level <- level[order(routes$parent[level], nesting[level],
+                         length_of_test[level])]
+    last <- level[!duplicated(routes$parent[level], fromLast = TRUE)]
+    above <- routes$parent[last]
+    others <- setdiff(level, last)
+    family <- match(routes$parent[others], above)
+
+    # A test is needless if the row would get the same result without it.
+    is_case <- nesting[last] > 0L
+    can_stop <- !is.na(routes$stops[above]) &
+      (is_case | results[above] != results[last])
+    is_needed <- is_case[family] | results[others] != results[last][family]
+    others <- others[is_needed]
+    family <- family[is_needed]
+
+    own <- c(sprintf("WHEN %s THEN %s", routes$stops[above[can_stop]],
+                     results[above[can_stop]]),
+             sprintf("WHEN %s THEN %s", routes$enters[others], whole(others)),
+             ifelse(is_case, clauses[last], paste("ELSE", results[last])))
+    clauses[above] <- paste_by(own,
+                               c(which(can_stop), family, seq_along(above)))
+    clauses[level] <- ""
+    results[above] <- results[last]
+    nesting[above] <- pmax(nesting[last], can_stop)
+    # Siblings are in order of nesting, so the greatest is assigned last.
+    nesting[above[family]] <- pmax(nesting[last][family], nesting[others] + 1L)
   }
-  close(1L)
+  whole(which(routes$parent == 0L))
+}
+
+# The pieces of each of the groups 1, 2, 3, ..., joined in their order.
+paste_by <- function(pieces, group) {
+  pieces <- pieces[order(group)]
+  sizes <- tabulate(group)
+  first <- first_rows(sizes)
+  text <- pieces[first]
+  for (k in seq_len(max(sizes) - 1L)) {
+    longer <- which(sizes > k)
+    text[longer] <- paste(text[longer], pieces[first[longer] + k])
+  }
+  text
+}
+
+# A tree with a constant in each leaf.
+sql_constants <- function(nodes, schema, language) {
+  routes <- sql_routes(nodes, schema, language)
+  labels <- if (!is.null(schema$classes)) language$literal(schema$classes)
+  results <- labels[nodes$value] %||% sql_number(nodes$value)
+  if (!isTRUE(nodes$spreads) || all(is.na(routes$stops))) {
+    return(sql_tree(routes, results))
+  }
+  # The long way round is only for the rows that stop at an inner node.
+  spread <- sql_spread(nodes, routes, nodes$prob %||% nodes$value)
+  paste0("COALESCE(",
+         sql_tree(routes, replace(results, nodes$n_splits > 0L, "NULL")), ", ",
+         if (is.null(labels)) spread else sql_best(labels, spread), ")")
 }
 
 # The share of a row that reaches each node, in a tree that spreads rows.

@@ -8,10 +8,13 @@
 #' `log(x)` are refused. Factors are compared by label, with the database's own
 #' collation, which must tell upper from lower case. Time differences are
 #' numbers in the units that the model was fitted on. The expression is standard
-#' SQL but for a subquery with `LIMIT`, which chooses the class in a forest and
-#' for a row that is spread over several leaves. It is tested on SQLite.
+#' SQL but for a subquery with `LIMIT`, which chooses among the scores of three
+#' or more classes. It is tested on SQLite.
 #'
-#' @param fit A single tree with a constant in each leaf, or a forest.
+#' A forest takes about 70 bytes for each leaf, and more for classes. Since a
+#' database is slow to read many megabytes, limit a large one's `maxnodes`.
+#'
+#' @param fit Any model.
 #' @param con The database's connection, by which the DBI package quotes names
 #'   and labels. By default they are quoted as the standard says. Pass it if you
 #'   can: SQLite takes a standard name that is no column for text, silently.
@@ -19,7 +22,6 @@
 #'   days or seconds since 1970, which is how R writes them to SQLite, or as
 #'   values that compare with `"text"` such as `'2020-01-31 12:00:00'`, in whole
 #'   seconds and UTC. The default is `"numbers"` for SQLite or without `con`.
-#' @param ... Must be empty.
 #' @return A string.
 #' @examplesIf requireNamespace("RSQLite", quietly = TRUE)
 #' fit <- cart(Species ~ ., iris, maxsurrogate = 0)
@@ -30,36 +32,60 @@
 #' DBI::dbGetQuery(con, paste("SELECT", to_sql(fit, con), "AS p FROM flowers"))
 #' DBI::dbDisconnect(con)
 #' @export
-to_sql <- function(fit, con = NULL, dates = NULL, ...) UseMethod("to_sql")
+to_sql <- function(fit, con = NULL, dates = NULL) {
+  check_has_response(check_model(fit))
+  write_sql(fit, sql_speaker(fit$schema, con, dates))
+}
+
+# `speak(variables)` gives the language for the predictors that the model uses.
+write_sql <- function(fit, speak) UseMethod("write_sql")
 
 #' @export
-to_sql.default <- function(fit, con = NULL, dates = NULL, ...) {
-  abort_argument("fit",
-                 "must be a forest, or a single tree with a constant in ",
-                 "each leaf.")
+write_sql.coppice_tree <- function(fit, speak) {
+  nodes <- node_table(fit)
+  sql_constants(nodes, fit$schema, speak(nodes$variable))
 }
 
 #' @export
-to_sql.coppice_tree <- function(fit, con = NULL, dates = NULL, ...) {
-  check_dots_empty(...)
-  nodes <- node_table(check_model(fit))
-  if (has_leaf_models(fit)) to_sql.default(fit)
-  schema <- fit$schema
-  language <- checked_sql_language(schema, nodes$variable, con, dates)
-  routes <- sql_routes(nodes, schema, language)
-  labels <- if (!is.null(schema$classes)) language$literal(schema$classes)
-  results <- labels[nodes$value] %||% sql_number(nodes$value)
-  if (!isTRUE(nodes$spreads) || all(is.na(routes$stops))) {
-    return(sql_tree(routes, results))
+write_sql.coppice_forest <- function(fit, speak) {
+  nodes <- stacked_trees(check_forest(fit))
+  language <- speak(nodes$variable)
+  routes <- sql_routes(nodes, fit$schema, language)
+  total <- function(values) sql_sum(sql_tree(routes, sql_number(values)))
+  classes <- fit$schema$classes
+  if (is.null(classes)) {
+    return(paste(total(nodes$outputs), "/", sql_number(fit$ntree)))
   }
-  # The long way round is only for the rows that stop at an inner node.
-  spread <- sql_spread(nodes, routes, nodes$prob %||% nodes$value)
-  paste0("COALESCE(",
-         sql_tree(routes, replace(results, nodes$n_splits > 0L, "NULL")), ", ",
-         if (is.null(labels)) spread else sql_best(labels, spread), ")")
+  sql_best(language$literal(classes), vapply(seq_along(classes), function(k) {
+    total(nodes$outputs[, k] * fit$trees$class_ratios[k])
+  }, ""))
 }
 
-checked_sql_language <- function(schema, variables, con, dates) {
+# A forest's trees in one node table, with the `outputs` of their leaves.
+stacked_trees <- function(fit) {
+  n_leaves <- sum(as.double(fit$trees$n_leaves))
+  check_fits_in_memory(
+    n_leaves * (1000 + 50 * length(fit$schema$classes)),
+    paste("Writing the SQL of", count_of(n_leaves, "leaf", "leaves"))
+  )
+  no_rows <- empty_table(fit$schema)
+  trees <- lapply(seq_along(fit$trees$n_leaves), function(index) {
+    unpacked <- cpp_forest_tree(fit$trees, no_rows, index)
+    c(new_node_table(unpacked$tree), list(outputs = unpacked$outputs))
+  })
+  parts <- function(name) lapply(trees, `[[`, name)
+  fields <- c("parent", "depth", "n_splits", "default_branch", "variable",
+              "n_cuts", "cuts", "branches")
+  nodes <- lapply(stats::setNames(nm = fields), function(x) unlist(parts(x)))
+  sizes <- lengths(parts("parent"))
+  nodes$parent <- nodes$parent +
+    (nodes$parent > 0L) * rep(first_rows(sizes) - 1L, sizes)
+  nodes$outputs <- do.call(rbind, lapply(parts("outputs"), as.matrix)) *
+    (nodes$n_splits == 0L)
+  nodes
+}
+
+sql_speaker <- function(schema, con, dates) {
   if (!requireNamespace("DBI", quietly = TRUE)) {
     abort("`to_sql()` needs the DBI package: run `install.packages(\"DBI\")`.")
   }
@@ -69,5 +95,6 @@ checked_sql_language <- function(schema, variables, con, dates) {
   has_no_dates <- is.null(con) || inherits(con, "SQLiteConnection")
   dates <- check_choice(dates %||% if (has_no_dates) "numbers" else "text",
                         c("numbers", "text"), "dates")
-  sql_language(schema, variables, con %||% DBI::ANSI(), dates)
+  con <- con %||% DBI::ANSI()
+  function(variables) sql_language(schema, variables, con, dates)
 }

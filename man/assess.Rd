@@ -18,9 +18,9 @@ model's own, if \code{data} is its training table or has their column.}
 \item{threads}{The number of threads: see \link{coppice-package}.}
 }
 \value{
-A list with \code{source} (\code{"training"}, \code{"new"}, or \code{"mixed"} for the
-table of which the model took a \code{subset}) and the number of rows, \code{n}. For
-numbers it has \code{rmse}, \code{mae} and \code{r_squared}. For classes:
+A list with \code{source} (\code{"training"}, \code{"new"}, \code{"out-of-bag"}, or
+\code{"mixed"} for the table of which the model took a \code{subset}) and the number
+of rows, \code{n}. For numbers it has \code{rmse}, \code{mae} and \code{r_squared}. For classes:
 \itemize{
 \item \code{confusion}: a table with a row for each observed class.
 \item \code{by_class}: each class's \code{accuracy} (the share of it that was found),
@@ -39,6 +39,9 @@ Compares any model's predictions with what was observed, and says whether the
 rows were its training data, on which every figure is optimistic.
 }
 \details{
+Without \code{data}, a forest is judged on its out-of-bag predictions, as by
+\code{fitted()}. Those are not optimistic.
+
 A model knows its training table by a checksum, so it cannot see that a table
 holds only some of those rows: keeping a test set apart is up to you. Rows
 without a response are left out. Rates are judged by their expected counts,

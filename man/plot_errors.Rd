@@ -22,7 +22,8 @@ errors: shares of wrong classes, or root mean squared errors.
 \description{
 Training error falls as a tree grows, while test error stops falling and may
 rise. The sizes are a \code{\link[=cart]{cart()}} tree's pruned subtrees, at most 50 of them.
-Any other tree is fitted again with each smaller \code{maxdepth}.
+Any other tree is cut at each depth or, if its leaves hold models, fitted
+again with each smaller \code{maxdepth}.
 }
 \examples{
 odd <- seq(1, 209, by = 2)

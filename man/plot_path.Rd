@@ -7,7 +7,7 @@
 plot_path(fit, row, ..., digits = 3L, cex = 1, main = NULL)
 }
 \arguments{
-\item{fit}{A single tree, such as one from \code{\link[=cart]{cart()}}.}
+\item{fit}{A single tree, or one from \code{\link[=adtree]{adtree()}}.}
 
 \item{row}{A data frame of one row.}
 
@@ -18,12 +18,17 @@ plot_path(fit, row, ..., digits = 3L, cex = 1, main = NULL)
 \item{cex}{The largest size of type, relative to \code{par("cex")}.}
 }
 \value{
-Invisibly, the rows of \code{\link[=tree_nodes]{tree_nodes()}} that lie on the path.
+Invisibly, the rows of \code{\link[=tree_nodes]{tree_nodes()}}, or of an alternating tree's
+\code{coef()}, that the row reaches.
 }
 \description{
 Draws the tree with the row's path marked, and its value at each question. If
 the value is missing, the box says what placed the row instead. In a tree of
 more than 12 leaves, the subtrees beside the path are folded.
+}
+\details{
+In an alternating tree a row has many paths, and its score is the sum of the
+marked values.
 }
 \examples{
 fit <- cart(ozone ~ ., ozone)

@@ -46,7 +46,7 @@ tests on the rows that it missed, which errs on the pessimistic side.}
 of each quartile of a number. Groups are not stratified.}
 
 \item{groups}{A label for each row, which may be a column of \code{data}. Rows
-with one label are never on both sides.}
+with one label are never on both sides. By default a forest's own \code{groups}.}
 
 \item{weights}{Case weights, which may be a column of \code{data}. By default the
 model's own, if \code{data} is its training table or has their column.}

@@ -4,10 +4,10 @@
 \alias{to_sql}
 \title{A model as one SQL expression}
 \usage{
-to_sql(fit, con = NULL, dates = NULL, ...)
+to_sql(fit, con = NULL, dates = NULL)
 }
 \arguments{
-\item{fit}{A single tree with a constant in each leaf, or a forest.}
+\item{fit}{Any model.}
 
 \item{con}{The database's connection, by which the DBI package quotes names
 and labels. By default they are quoted as the standard says. Pass it if you
@@ -17,8 +17,6 @@ can: SQLite takes a standard name that is no column for text, silently.}
 days or seconds since 1970, which is how R writes them to SQLite, or as
 values that compare with \code{"text"} such as \code{'2020-01-31 12:00:00'}, in whole
 seconds and UTC. The default is \code{"numbers"} for SQLite or without \code{con}.}
-
-\item{...}{Must be empty.}
 }
 \value{
 A string.
@@ -33,8 +31,11 @@ The table must have the model's predictors as columns, so terms such as
 \code{log(x)} are refused. Factors are compared by label, with the database's own
 collation, which must tell upper from lower case. Time differences are
 numbers in the units that the model was fitted on. The expression is standard
-SQL but for a subquery with \code{LIMIT}, which chooses the class in a forest and
-for a row that is spread over several leaves. It is tested on SQLite.
+SQL but for a subquery with \code{LIMIT}, which chooses among the scores of three
+or more classes. It is tested on SQLite.
+
+A forest takes about 70 bytes for each leaf, and more for classes. Since a
+database is slow to read many megabytes, limit a large one's \code{maxnodes}.
 }
 \examples{
 \dontshow{if (requireNamespace("RSQLite", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -14,24 +14,40 @@ awkward_table <- function(seed, response, n = 300L) {
     wait = as.difftime(near(), units = "mins"), check.names = FALSE
   )
   for (j in seq_along(table)) table[sample(n, n / 6), j] <- NA
-  table$y <- if (response == "number") signal else cut(signal, 3L, labels[1:3])
+  table$y <- switch(response, number = signal,
+                    "two classes" = cut(signal, 2L, labels[1:2]),
+                    classes = cut(signal, 3L, labels[1:3]))
   table
 }
 
 # New rows: some blank, some with an unseen level, and some exactly on each cut
 # and on the doubles next to it.
-awkward_rows <- function(fit, seed) {
+awkward_rows <- function(fit, seed, has_inf = TRUE) {
   rows <- awkward_table(seed + 1000L, "number", 900L)
   rows$label <- replace(as.character(rows$label), 1:40, "unseen")
   rows[41:50, ] <- NA
-  nodes <- node_table(fit)
   for (j in 1:2) {
-    cuts <- nodes$cuts[rep(nodes$variable, nodes$n_cuts) == j]
-    near <- c(cuts, cpp_adjacent(cuts, TRUE), cpp_adjacent(cuts, FALSE), -Inf,
-              Inf)
+    cuts <- c(0.5, cuts_of(fit, j))
+    near <- c(cuts, cpp_adjacent(cuts, TRUE), cpp_adjacent(cuts, FALSE),
+              if (has_inf) c(-Inf, Inf))
     rows[301:900, j] <- withr::with_seed(j, sample(near, 600L, TRUE))
   }
   rows
+}
+
+# The values of a predictor at which any model changes its answer.
+cuts_of <- function(fit, j) {
+  if (inherits(fit, "coppice_forest")) {
+    return(unlist(lapply(seq_len(fit$ntree), function(index) {
+      cuts_of(forest_tree(fit, index), j)
+    })))
+  }
+  if (inherits(fit, "coppice_tree")) {
+    nodes <- node_table(fit)
+    return(nodes$cuts[rep(nodes$variable, nodes$n_cuts) == j])
+  }
+  parts <- c(fit[["faces"]], list(fit[["rules"]]))
+  unlist(lapply(parts, function(part) part$cut[part$variable == j]))
 }
 
 # Trees that between them route rows in every way.

@@ -78,6 +78,18 @@ test_that("a model is refitted as it was made", {
   expect_false("copy" %in% used)
 })
 
+test_that("a forest is refitted with its groups and its added trees", {
+  withr::local_seed(1)
+  chicks <- as.data.frame(ChickWeight)
+  forest <- random_forest(weight ~ Time, chicks, groups = Chick, ntree = 3)
+  fold <- fold_of(cross_validate(forest, folds = 5))
+  expect_equal(nrow(unique(cbind(chicks$Chick, fold))), 50)
+
+  validated <- function(fit) withr::with_seed(1, cross_validate(fit))$folds
+  expect_identical(validated(add_trees(forest, 4)),
+                   validated(update(forest, ntree = 7)))
+})
+
 test_that("rare classes and levels in text columns pass quietly", {
   table <- data.frame(g = c("rare", rep(c("a", "b"), 20)))
   table$y <- table$g

@@ -78,6 +78,27 @@ test_that("training data is told from new data", {
   expect_null(assess(fit, iris[-odd, ])$pessimistic_error)
 })
 
+test_that("a forest is judged out of bag unless it is given rows", {
+  withr::local_seed(1)
+  forest <- random_forest(Ozone ~ ., airquality, ntree = 5, weights = Day)
+  expect_equal(assess(forest)$rmse^2, forest$oob_error)
+  expect_equal(assess(forest)$n, 116 - forest$n_never_oob)
+  expect_identical(assess(forest, airquality)$source, "training")
+
+  forest <- random_forest(iris[1:4], iris$Species, ntree = 20)
+  expect_equal(assess(forest)$accuracy, 1 - forest$oob_error)
+  expect_output(print(assess(forest)), "trees that did not see it")
+  expect_gt(cross_validate(forest, folds = 3)$summary["accuracy", "mean"], 0.9)
+  expect_error(assess(random_forest(~., iris, ntree = 2)), "without a response")
+})
+
+test_that("a forest's tree knows the training rows, and cannot be refitted", {
+  tree <- forest_tree(random_forest(Ozone ~ ., airquality, ntree = 1), 1)
+  expect_identical(assess(tree)$source, "training")
+  expect_identical(assess(tree, transform(airquality, Day = 1))$source, "new")
+  expect_error(cross_validate(tree), "one tree of a forest")
+})
+
 test_that("training rows that changed or are gone are an error", {
   table <- ozone
   fit <- cart(ozone ~ ., table)

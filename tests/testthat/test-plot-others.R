@@ -16,12 +16,6 @@ test_that("a partition has its edges on the cuts, and predict()'s values", {
   expect_error(plot_partition(fit, variables = "wind"), "two of")
 })
 
-test_each_model("its partition is drawn", function(model, response) {
-  table <- contract_table(response)
-  picture <- drawn(plot_partition(model$fit(y ~ ., table), table, c("x", "g")))
-  expect_true(all(c("x", "g", "a", "b", "c") %in% picture$text))
-})
-
 test_that("errors by size are those of the smaller trees", {
   local_null_device()
   odd <- seq(1, 111, 2)
@@ -43,6 +37,14 @@ test_that("impurity curves pass through the known values", {
   expect_equal(unlist(curves[curves$share == 0.25, -1L], use.names = FALSE),
                c(0.8112781, 0.375, 0.25), tolerance = 1e-6)
   expect_equal(unname(sapply(plot_impurity(scaled = TRUE), max)), rep(1, 4))
+})
+
+test_that("an alternating tree's marked values sum to the row's score", {
+  fit <- adtree(y ~ ., awkward_table(1, "two classes"))
+  rows <- awkward_table(2, "number", 12L)
+  local_null_device()
+  sums <- vapply(1:12, function(i) sum(plot_path(fit, rows[i, ])$value), 0)
+  expect_equal(sums, predict(fit, rows, type = "score"))
 })
 
 test_that("a path shows the row's answers, and what stood in for them", {

@@ -43,6 +43,40 @@ test_that("each expression selects exactly the rows of its node", {
   }
 })
 
+test_each_model("its rules select their rows, or are refused", \(model, response) {
+  table <- awkward_table(4, response)
+  fit <- model$fit(y ~ ., table)
+  if (!inherits(fit, c("coppice_tree", "coppice_prim"))) {
+    return(expect_error(tree_rules(fit), "single tree or PRIM"))
+  }
+  rules <- tree_rules(fit)
+  rows <- awkward_rows(fit, 4)
+  place <- predict_quietly(fit, rows, type = names(rules)[1L])
+  expect_identical(selected_by(rules, rows), outer(place, rules[[1L]], `==`))
+  expect_equal(sum(rules$support), 1)
+  expect_output(print(rules), "of all")
+
+  # With no missing value, each row's error belongs to one rule.
+  table <- contract_table(response)
+  fit <- model$fit(y ~ ., table)
+  rules <- tree_rules(fit)
+  loss <- rules[["rmse"]]^2
+  if (response != "number") loss <- 1 - rules$accuracy
+  if (model$name != "reptree") {
+    expect_equal(sum(loss * rules$n, na.rm = TRUE), sum(residuals(fit)^2))
+  }
+})
+
+test_that("boxes and leaf models read as sentences", {
+  table <- data.frame(x = 1:100, y = abs(1:100 - 50))
+  expect_output(print(tree_rules(cart_lines(y ~ x, table, maxdepth = 1))),
+                "then y = -50 + 1 * x", fixed = TRUE)
+  boxes <- withr::with_seed(1, prim_boxes(y ~ x, table, maxboxes = 2))
+  expect_output(print(tree_rules(boxes)), "^If .*Else if .*Otherwise, y is")
+  expect_error(tree_rules(random_forest(y ~ x, table, ntree = 1)),
+               "forest_tree")
+})
+
 test_that("rows that stop at an inner node have a rule", {
   rules <- tree_rules(cart(Temp ~ Ozone + Day, airquality, usesurrogate = 0))
   expect_identical(rules$rule[1L], "Ozone is missing")

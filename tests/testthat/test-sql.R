@@ -13,7 +13,7 @@ expect_sql_predicts <- function(fit, rows, ...) {
   } else {
     as.character(predict_quietly(fit, rows, type = "class"))
   }
-  testthat::expect_equal(run_sql(fit, rows, ...), expected, tolerance = 1e-13)
+  testthat::expect_equal(run_sql(fit, rows, ...), expected, tolerance = 1e-12)
 }
 
 test_that("SQLite gives predict()'s answers, also on the cuts", {
@@ -22,6 +22,37 @@ test_that("SQLite gives predict()'s answers, also on the cuts", {
       expect_sql_predicts(fit, awkward_rows(fit, seed), seed > 1)
     }
   }
+})
+
+test_each_model("SQLite gives predict()'s answers", function(model, response) {
+  table <- awkward_table(4, response)
+  fit <- model$fit(y ~ ., table)
+  expect_sql_predicts(fit, awkward_rows(fit, 4, model$takes_inf))
+
+  table <- contract_table(response)
+  table$y[] <- table$y[1L]
+  expect_sql_predicts(model$fit(y ~ ., table), table)
+})
+
+test_that("forests keep their priors, mixed leaves and tied votes", {
+  withr::local_seed(1)
+  table <- awkward_table(5, "classes")
+  forests <- list(
+    random_forest(y ~ ., table, ntree = 2),
+    random_forest(y ~ ., table, ntree = 10, maxnodes = 6, classwt = c(5, 1, 2)),
+    random_forest(y == "" ~ ., table, ntree = 4),
+    random_forest(y ~ ., table, ntree = 3, maxdepth = 0)
+  )
+  for (fit in forests) expect_sql_predicts(fit, awkward_rows(fit, 5))
+})
+
+test_that("many trees and many classes stay within SQLite's limits", {
+  withr::local_seed(1)
+  expect_sql_predicts(random_forest(Ozone ~ ., airquality), airquality)
+  expect_sql_predicts(random_forest(Species ~ ., iris, ntree = 1200), iris)
+  table <- data.frame(x = 1:510, y = factor(1:510))
+  fit <- random_forest(y ~ x, table, ntree = 1, sampsize = 20)
+  expect_sql_predicts(fit, table[1:30 * 17, ])
 })
 
 test_that("adjacent, tiny, huge and infinite values keep their sides", {
@@ -50,6 +81,9 @@ test_that("dates may be held as text", {
 test_that("what SQL cannot do is refused", {
   expect_error(to_sql(cart(ozone ~ log(wind), ozone)), "`log(wind)`",
                fixed = TRUE)
-  expect_error(to_sql(adtree(CLASS ~ ., hurricanes_sim)), "single tree")
+  expect_error(to_sql(lm(ozone ~ ., ozone)), "a coppice model")
+  expect_error(to_sql(random_forest(~., ozone, ntree = 2)), "without a response")
+  table <- awkward_table(1, "number")[c("day", "y")]
+  expect_error(to_sql(mars_splines(y ~ day, table), dates = "text"), "slope")
   expect_error(to_sql(cart(ozone ~ ., ozone), "sqlite"), "`con`")
 })

@@ -1,0 +1,160 @@
+# SQL for the models that sum terms, and for PRIM's boxes.
+
+# A number for each value of a factor or a logical, and one for all others.
+sql_lookup <- function(j, numbers, otherwise, schema, language) {
+  values <- listed_values(schema, j)
+  distinct <- setdiff(numbers, otherwise)
+  tests <- vapply(distinct, function(x) {
+    language$among(j, values[numbers == x])
+  }, "")
+  sql_case(tests, sql_number(distinct), sql_number(otherwise))
+}
+
+sql_times <- function(coefficients, terms) {
+  ifelse(coefficients == 0 | terms == "0.0", "0.0",
+         paste(sql_number(coefficients), "*", terms))
+}
+
+# The number, or else the best of the `classes`, from the scores of each.
+sql_outcome <- function(scores, classes, language) {
+  if (is.null(classes)) scores else sql_best(language$literal(classes), scores)
+}
+
+#' @export
+write_sql.coppice_model_tree <- function(fit, speak) {
+  nodes <- node_table(fit)
+  models <- leaf_models(fit)
+  schema <- fit$schema
+  language <- speak(c(nodes$variable, models$variable))
+  routes <- sql_routes(nodes, schema, language)
+  terms <- vapply(seq_along(models$variable), sql_leaf_term, "", models, schema,
+                  language)
+  n_models <- length(models$node)
+  owner <- c(seq_len(n_models), rep(seq_len(n_models), models$n_terms))
+  width <- max(1L, length(models$classes))
+  scores <- vapply(seq_len(width), function(k) {
+    of_output <- function(x) matrix(x, width)[k, ]
+    parts <- c(sql_number(of_output(models$intercepts)),
+               sql_times(of_output(models$coefficients), terms))
+    sums <- vapply(split(parts, owner), sql_sum, "")
+    sql_tree(routes, replace(rep("NULL", length(nodes$id)), models$node, sums))
+  }, "")
+  sql_outcome(scores, schema$classes[models$classes], language)
+}
+
+# The terms are as leaf-model.R describes them.
+sql_leaf_term <- function(term, models, schema, language) {
+  j <- models$variable[term]
+  lower <- models$lower[term]
+  upper <- models$upper[term]
+  is_line <- models$is_line[term] == 1L
+  value_at <- function(x) {
+    value <- if (is_line) x - lower else as.double(x >= lower & x <= upper)
+    replace(value, is.na(x), 0)
+  }
+  if_missing <- value_at(models$fill[j])
+  if (is_listed(schema)[j]) {
+    places <- level_places(models, schema, j)
+    places[is.na(places)] <- models$fill[j]
+    return(sql_lookup(j, value_at(places), if_missing, schema, language))
+  }
+  if (is_line) {
+    return(paste0("COALESCE(", language$number(j), " - ", sql_number(lower),
+                  ", ", sql_number(if_missing), ")"))
+  }
+  bounds <- c(if (lower > -Inf) language$compare(j, ">=", lower),
+              if (upper < Inf) language$compare(j, "<=", upper))
+  sql_case(c(language$is_missing(j), all_of(bounds, language)),
+           sql_number(c(if_missing, 1)), "0.0")
+}
+
+# The numbers that a leaf's model reads for the values of a factor or a logical.
+level_places <- function(models, schema, j) {
+  codes <- listed_codes(listed_values(schema, j))
+  n_placed <- lengths(schema$levels) * (schema$types == "factor")
+  if (length(models$positions) == 0L || n_placed[j] == 0L) {
+    return(codes)
+  }
+  models$positions[first_rows(n_placed)[j] + codes - 1L]
+}
+
+#' @export
+write_sql.coppice_mars <- function(fit, speak) {
+  pieces <- check_mars(fit)$pieces
+  schema <- fit$schema
+  language <- speak(pieces$variable)
+  factors <- vapply(seq_along(pieces$term), function(i) {
+    sql_piece(pieces$variable[i], mars_shapes[pieces$shape[i]], pieces$knot[i],
+              fit, language)
+  }, "")
+  terms <- vapply(split(factors, pieces$term), paste, "", collapse = " * ")
+  coefficients <- matrix(fit$coefficients, length(terms) + 1L)
+  present <- which(coefficients[1L, ] > -Inf)
+  scores <- vapply(present, function(k) {
+    sql_sum(c(sql_number(coefficients[1L, k]),
+              sql_times(coefficients[-1L, k], terms)))
+  }, "")
+  sql_outcome(scores, schema$classes[present], language)
+}
+
+sql_piece <- function(j, shape, knot, fit, language) {
+  value_at <- function(x) {
+    switch(shape, above = pmax(x - knot, 0), below = pmax(knot - x, 0),
+           linear = x - knot, level = as.double(x == knot), missing = 0 * x)
+  }
+  if_missing <- if (shape == "missing") 1 else value_at(fit$fill[j])
+  values <- listed_values(fit$schema, j)
+  if (!is.null(values)) {
+    return(sql_lookup(j, value_at(listed_codes(values)), if_missing, fit$schema,
+                      language))
+  }
+  if (shape == "missing") {
+    return(sql_case(language$is_missing(j), "1.0", "0.0"))
+  }
+  ends <- c(language$number(j), sql_number(knot))
+  gap <- paste(if (shape == "below") rev(ends) else ends, collapse = " - ")
+  is_hinge <- shape != "linear"
+  sql_case(c(language$is_missing(j), if (is_hinge) paste(gap, "< 0")),
+           c(sql_number(if_missing), if (is_hinge) "0.0"), gap)
+}
+
+#' @export
+write_sql.coppice_adtree <- function(fit, speak) {
+  rules <- check_adtree(fit)$rules
+  schema <- fit$schema
+  language <- speak(rules$variable)
+  # For each prediction node but the root, the tests that lead to it.
+  reaches <- character()
+  terms <- sql_number(fit$root)
+  for (r in seq_along(rules$parent)) {
+    j <- rules$variable[r]
+    tests <- if (schema$types[j] == "factor") {
+      sides <- 1L + (seq_along(schema$levels[[j]]) != rules$cut[r])
+      split_tests(j, NULL, sides, 2L, FALSE, schema, language)
+    } else {
+      split_tests(j, rules$cut[r], 1:2, 2L, FALSE, schema, language)
+    }
+    tests[is.na(tests)] <- "0 = 1"
+    if (rules$parent[r] > 0L) {
+      tests <- paste(reaches[rules$parent[r]], "AND", tests)
+    }
+    reaches[2L * r - 1:0] <- tests
+    terms[r + 1L] <- sql_case(tests, sql_number(c(rules$yes[r], rules$no[r])),
+                              "0.0")
+  }
+  sql_outcome(c("0.0", sql_sum(terms)), schema$classes[fit$pair], language)
+}
+
+#' @export
+write_sql.coppice_prim <- function(fit, speak) {
+  language <- speak(box_variables(check_prim(fit)))
+  n_boxes <- length(fit$faces)
+  predicted <- box_predictions(fit)
+  results <- if (is.factor(predicted)) {
+    language$literal(as.character(predicted))
+  } else {
+    sql_number(predicted)
+  }
+  sql_case(box_tests(fit, language), results[seq_len(n_boxes)],
+           results[n_boxes + 1L])
+}
