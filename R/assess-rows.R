@@ -31,10 +31,14 @@ recall_table <- function(fit, caller) {
 }
 
 recall <- function(fit, argument, caller, columns = NULL) {
-  tryCatch(eval(fit$call[[argument]], columns, caller), error = function(e) {
+  value <- tryCatch(eval(fit$call[[argument]], columns, caller),
+                    error = identity)
+  # A table called `data` or `df` that is gone leaves a function in its place.
+  if (inherits(value, "error") || is.function(value)) {
     abort_argument("data", "is needed: the model's `", argument, "`, `",
                    term_label(fit$call[[argument]]), "`, cannot be found.")
-  })
+  }
+  value
 }
 
 formula_variables <- function(schema) {

@@ -1,12 +1,12 @@
 # A diagram is any tree of boxes and labelled branches. This file fits one to
-# the figure; plot-layout.R places its boxes and plot-draw.R draws them.
+# the figure; plot-fold.R hides what cannot fit, plot-layout.R places its boxes
+# and plot-draw.R draws them.
 
 # The boxes, depth first. All but `parent` are recycled.
 #   parent         its parent's row, 0 at the root
 #   title, detail  bold and plain text, with "\n" between lines
 #   branch         the label of the branch into it: text, or a list of vectors
-#   of
-#                  items, which are wrapped and cut short as needed
+#                  of items, which are wrapped and cut short as needed
 #   is_round       whether it has round ends, as questions do
 #   has_chart      whether the diagram's `chart` is drawn in it
 #   drop           the share of spare height that its branches get
@@ -32,7 +32,8 @@ new_diagram <- function(nodes, folded = nodes, chart = NULL, key = NULL,
   folded$n_leaves <- sum_up(!seq_along(nodes$parent) %in% nodes$parent,
                             nodes$parent)
   nodes$row <- folded$row <- seq_along(nodes$parent)
-  list(nodes = nodes, folded = folded, chart = chart, key = key, note = note)
+  list(nodes = nodes, folded = folded, chart = chart, key = key, note = note,
+       most_lines = 7L)
 }
 
 # See plot.coppice_tree() for these.
@@ -64,107 +65,49 @@ least_points <- 6 # smaller type cannot be read in print
 most_boxes <- 500L # more cannot be read on any page
 wrap_widths <- c(30L, 18L, 11L)
 
-# The diagram at the greatest depth that can be read, and then in the largest
-# type, with the longest lines, that fits in `room`.
+# As much of the diagram as can be read, and then in the largest type, with the
+# longest lines, that fits in `room`.
 fit_diagram <- function(diagram, style, room) {
   largest <- max(1, round(base_points() * style$cex))
+  fits <- function(part, points = min(largest, least_points)) {
+    nrow(part$nodes) <= most_boxes &&
+      !is.null(arrange_to_fit(part, style, room, points))
+  }
   diagram <- if (is.null(style$maxdepth)) {
-    readable_part(diagram, style, room, min(largest, least_points))
+    readable_part(diagram, fits, room[2L] * 72 / min(largest, least_points) / 2)
   } else {
     fold_diagram(diagram, style$maxdepth)
   }
   # Whole points, because some devices round to them.
   for (points in seq(largest, 1)) {
-    for (wrap in wrap_widths) {
-      scene <- arrange_diagram(diagram, style, room, points, wrap)
-      if (scene$fits) {
-        aligned <- arrange_diagram(diagram, style, room, points, wrap, TRUE)
-        return(if (aligned$fits) aligned else scene)
-      }
+    scene <- arrange_to_fit(diagram, style, room, points)
+    if (!is.null(scene)) {
+      aligned <- arrange_diagram(diagram, style, room, points, scene$wrap, TRUE)
+      return(if (aligned$fits) aligned else scene)
     }
   }
-  scene
+  arrange_diagram(diagram, style, room, 1, min(wrap_widths))
 }
 
-# As much of the diagram as fits in type of a given size.
-readable_part <- function(diagram, style, room, points) {
-  fits <- function(part) {
-    arrange_diagram(part, style, room, points, min(wrap_widths))$fits
-  }
-  if (!is.null(diagram$brief) &&
-        (nrow(diagram$nodes) > most_boxes || !fits(diagram))) {
-    diagram <- diagram$brief
-  }
-  n_boxes <- cumsum(tabulate(diagram$nodes$depth + 1L))
-  # Every row takes more than two lines.
-  deepest <- min(sum(n_boxes <= most_boxes) - 1L, room[2L] * 72 / points / 2)
-  for (depth in rev(seq_len(deepest))) {
-    part <- fold_diagram(diagram, depth)
-    if (fits(part)) {
-      return(part)
+# The scene with the longest lines that fits, or NULL.
+arrange_to_fit <- function(diagram, style, room, points) {
+  text <- c(diagram$nodes$title,
+            vapply(diagram$nodes$branch, paste, "", collapse = ", "))
+  longest <- max(nchar(text, "width"))
+  for (wrap in wrap_widths[c(TRUE, wrap_widths[-1L] < longest)]) {
+    scene <- arrange_diagram(diagram, style, room, points, wrap)
+    if (scene$fits) {
+      return(scene)
     }
   }
-  thin_root(fold_diagram(diagram, 1L), fits)
-}
-
-# Hides what lies below a depth, and says so.
-fold_diagram <- function(diagram, depth) {
-  deepest <- max(diagram$nodes$depth)
-  if (depth >= deepest) {
-    return(diagram)
-  }
-  fold_nodes(diagram, diagram$nodes$depth == depth,
-             paste0("Cut at depth ", depth, " of ", deepest, ": dashed"))
-}
-
-# Hides what lies below some nodes, none of which is below another.
-fold_nodes <- function(diagram, is_folded, opening = "Dashed") {
-  nodes <- diagram$nodes
-  is_folded <- is_folded & seq_along(is_folded) %in% nodes$parent
-  if (!any(is_folded)) {
-    return(diagram)
-  }
-  folded <- diagram$folded[is_folded, ]
-  folded$border_lty <- 2
-  folded$detail <- join_lines(folded$detail,
-                              count_of(folded$n_leaves, "leaf", "leaves"))
-  nodes[is_folded, ] <- folded[names(nodes)]
-  diagram$nodes <- nodes
-  diagram$note <- c(diagram$note, paste0(
-    opening, " boxes hide ", sum(folded$n_leaves), " of ",
-    diagram$folded$n_leaves[1L], " leaves."
-  ))
-  keep_nodes(diagram, sum_down(+is_folded, nodes$parent) == is_folded)
-}
-
-keep_nodes <- function(diagram, is_kept) {
-  diagram$nodes <- diagram$nodes[is_kept, ]
-  diagram$folded <- diagram$folded[is_kept, ]
-  diagram$nodes$parent <- diagram$folded$parent <-
-    match(diagram$nodes$parent, which(is_kept), nomatch = 0L)
-  diagram
-}
-
-# A root with too many branches for the page keeps only its first few.
-thin_root <- function(diagram, fits) {
-  n_branches <- n_kept <- sum(diagram$nodes$depth == 1L)
-  branch <- cumsum(diagram$nodes$depth == 1L)
-  thinned <- diagram
-  while (n_kept > 4L && (n_kept > most_boxes || !fits(thinned))) {
-    n_kept <- min(n_kept - 1L, ceiling(0.8 * n_kept))
-    thinned <- keep_nodes(diagram, branch <= n_kept)
-    thinned$note <- c(diagram$note, paste("Only the first", n_kept, "of",
-                                          n_branches, "branches are shown."))
-  }
-  thinned
 }
 
 # A scene: the diagram with its text wrapped, measured and placed.
 arrange_diagram <- function(diagram, style, room, points, wrap,
                             aligns_leaves = FALSE) {
   nodes <- diagram$nodes
-  nodes$title <- wrap_text(nodes$title, max(wrap, 14L))
-  nodes$branch <- vapply(nodes$branch, wrap_items, "", wrap)
+  nodes$title <- wrap_text(nodes$title, wrap)
+  nodes$branch <- wrap_labels(nodes$branch, wrap, diagram$most_lines)
   type <- list(cex = points / base_points(), line = 1.2 * points / 72)
   sizes <- measure_nodes(nodes, diagram$chart, type)
   foot <- arrange_foot(diagram$key, diagram$note, room[1L], type)
@@ -172,7 +115,7 @@ arrange_diagram <- function(diagram, style, room, points, wrap,
   places <- layout_tree(nodes, sizes, room, style$compress, aligns_leaves)
   needed <- c(max(places$width, foot$width), places$height)
   list(nodes = nodes, chart = diagram$chart, type = type, sizes = sizes,
-       places = places, foot = foot, points = points,
+       places = places, foot = foot, points = points, wrap = wrap,
        fits = all(needed <= room + 1e-9))
 }
 

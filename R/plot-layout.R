@@ -7,7 +7,7 @@
 layout_tree <- function(nodes, sizes, room, compress, aligns_leaves) {
   places <- place_down(nodes, sizes, room[2L], aligns_leaves)
   half <- pmax(sizes$width, sizes$label_width) / 2
-  x <- place_across(nodes$parent, half, places, 0.45 * sizes$line, compress)
+  x <- place_across(nodes$parent, sizes, places, compress)
   # Moving centres apart cannot make boxes meet.
   spare <- room[1L] - (max(x + half) - min(x - half))
   if (spare > 0 && any(x != 0)) x <- x * min(1.5, 1 + spare / diff(range(x)))
@@ -21,10 +21,13 @@ layout_tree <- function(nodes, sizes, room, compress, aligns_leaves) {
 place_down <- function(nodes, sizes, room, aligns_leaves) {
   parent <- nodes$parent
   is_inner <- seq_along(parent) %in% parent
-  row_most <- function(x) stats::ave(x, nodes$depth, FUN = max)
+  row_most <- function(x) {
+    rising <- order(x)
+    replace(x, nodes$depth[rising] + 1L, x[rising])[nodes$depth + 1L]
+  }
   inner_height <- row_most(sizes$height * is_inner)
   label_height <- row_most(sizes$label_height)
-  least_step <- c(0, inner_height[parent]) + label_height + 1.3 * sizes$line
+  least_step <- c(0, inner_height[parent]) + label_height + sizes$line
   least_top <- sum_down(c(0, least_step[-1L]), parent)
 
   drop <- c(0, nodes$drop[parent])
@@ -36,7 +39,7 @@ place_down <- function(nodes, sizes, room, aligns_leaves) {
   top <- least_top + stretch * total_drop
 
   slack <- stretch * drop
-  stem <- 0.4 * sizes$line + pmin(slack / 4, 0.4 * sizes$line)
+  stem <- 0.3 * sizes$line + pmin(slack / 4, 0.5 * sizes$line)
   fork <- c(0, (top + inner_height)[parent] + stem[-1L])
   label_top <- c(0, ((fork + top - sizes$label_height) / 2)[-1L])
   if (aligns_leaves) {
@@ -62,7 +65,8 @@ sum_up <- function(x, parent) {
 
 # From the leaves up, each subtree is a set of rectangles, and is pushed as near
 # to its elder siblings as they allow. A parent is centred over its children.
-place_across <- function(parent, half, places, gap, compress) {
+place_across <- function(parent, sizes, places, compress) {
+  gap <- 0.45 * sizes$line
   children <- children_by_node(parent)
   shapes <- vector("list", length(parent))
   offset <- numeric(length(parent))
@@ -77,17 +81,27 @@ place_across <- function(parent, half, places, gap, compress) {
     }
     bottom <- places$bottom[node]
     if (length(own) > 0L) {
-      middle <- max(offset[own]) / 2
+      middle <- stem_place(offset[own], 3 * gap)
       offset[own] <- offset[own] - middle
       bottom <- places$fork[own[1L]]
       shape <- rbind(shift_shape(shape, -middle),
-                     c(-middle, middle, bottom, max(places$label_top[own])))
+                     c(range(offset[own]), bottom, max(places$label_top[own])))
       shapes[own] <- list(NULL)
     }
-    shapes[[node]] <- rbind(shape, c(left = -half[node], right = half[node],
-                                     top = places$fork[node], bottom = bottom))
+    half <- c(sizes$label_width[node], sizes$width[node]) / 2
+    shapes[[node]] <- rbind(shape, cbind(
+      left = -half, right = half, top = c(places$fork[node], places$top[node]),
+      bottom = c(places$top[node], bottom)
+    ))
   }
   sum_down(offset, parent)
+}
+
+# Halfway, or in line with a middle child that is within `reach` of that.
+stem_place <- function(offsets, reach) {
+  middle <- max(offsets) / 2
+  inner <- offsets[-c(1L, length(offsets))]
+  c(inner[abs(inner - middle) < reach], middle)[1L]
 }
 
 shift_shape <- function(shape, by) {
@@ -98,7 +112,7 @@ shift_shape <- function(shape, by) {
 # How far right `second` must move to be clear of `first`.
 clearance <- function(first, second, gap, compress) {
   overlap <- outer(first[, "right"], second[, "left"], `-`)
-  is_level <- outer(first[, "top"], second[, "bottom"] + gap, `<`) &
-    outer(first[, "bottom"] + gap, second[, "top"], `>`)
+  is_level <- outer(first[, "top"], second[, "bottom"] + gap / 2, `<`) &
+    outer(first[, "bottom"] + gap / 2, second[, "top"], `>`)
   max(overlap[is_level | !compress]) + gap
 }

@@ -22,7 +22,10 @@ format_apart <- function(x, digits) {
     digits <- min(15, digits + max(0, floor(log10(max(abs(x)) / spread))))
   }
   is_plain <- x == 0 | abs(x) >= 1e-4 & abs(x) < 1e15
-  ifelse(is_plain, formatC(x, digits, width = 1L, format = "fg"),
+  # Trailing zeros, so that 21.0 stands beside 12.2.
+  zeros <- if (any(x != round(x))) "#" else ""
+  plain <- formatC(x, digits, width = 1L, format = "fg", flag = zeros)
+  ifelse(is_plain, sub("[.]$", "", plain),
          sprintf("%.*g", as.integer(digits), x))
 }
 
@@ -119,6 +122,10 @@ branch_labels <- function(nodes, schema, look) {
   schema <- shorten_levels(schema, look$minlength)
   schema$names[] <- "x"
   text <- format_conditions(conditions, schema, max(look$digits, 4L))
+  # A range takes a line for each end.
+  is_range <- !is.na(conditions$lower) & !is.na(conditions$upper) &
+    lengths(conditions$levels) == 0L
+  text[is_range] <- sub("^(.*) <(=?) x ", "x >\\2 \\1\n", text[is_range])
   labels <- as.list(c("", sub("^x (= |is )?", "", text[-1L])))
   listed <- which(lengths(conditions$levels) > 1L)
   labels[listed] <- Map(function(levels, codes) quote_labels(levels[codes]),

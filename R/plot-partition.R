@@ -7,7 +7,7 @@
 #'
 #' @inheritParams assess
 #' @param variables The names of the predictors for the x and y axes. By default
-#'   the first two that the model uses, or a forest's commonest roots.
+#'   the first two that the model uses, or a forest's most important.
 #' @param ... Arguments of [plot.default()], such as `main` and `xlim`.
 #' @return Invisibly, a list of the cells' edges, `x` and `y`, and a matrix `z`
 #'   of their numbers or class numbers.
@@ -64,10 +64,10 @@ leading_variables <- function(fit) {
     return(union(topmost_splits(fit)$variable, names[fit[["models"]]$variable]))
   }
   if (inherits(fit, "coppice_forest")) {
-    roots <- vapply(seq_len(min(fit$ntree, 100L)), function(index) {
-      node_table(forest_tree(fit, index))$variable[1L]
-    }, 0L)
-    return(names[order(-tabulate(roots, length(names)))])
+    gains <- cpp_impurity_importance(check_forest(fit)$trees,
+                                     empty_table(fit$schema),
+                                     new_execution(NULL, "Ranking predictors"))
+    return(names[order(-gains)])
   }
   names[unique(c(fit[["rules"]]$variable, fit[["pieces"]]$variable,
                  if (inherits(fit, "coppice_prim")) box_variables(fit)))]
@@ -149,7 +149,7 @@ partition_colours <- function(z, observed, schema) {
   shade <- function(x) {
     1L + round(99 * (x - limits[1L]) / max(diff(limits), 1e-300))
   }
-  marks <- rev(pretty(limits))
+  marks <- rev(pretty(limits, 7L))
   marks <- marks[marks >= limits[1L] & marks <= limits[2L]]
   list(cell = shade(z), fills = fills, points = fills[shade(observed)],
        pch = 21L,

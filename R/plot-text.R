@@ -10,8 +10,8 @@ device_text <- function(text) {
         names(grDevices::dev.cur()) %in% c("pdf", "postscript", "xfig")) {
     return(text)
   }
-  text <- gsub("(^| )>= ", "\\1\u2265 ", text)
-  gsub("(^| )<= ", "\\1\u2264 ", text)
+  text <- gsub("(^|\\s)>= ", "\\1\u2265 ", text)
+  gsub("(^|\\s)<= ", "\\1\u2264 ", text)
 }
 
 split_lines <- function(text) strsplit(text, "\n", fixed = TRUE)
@@ -48,18 +48,25 @@ wrap_text <- function(text, width) {
   text[is_long] <- vapply(split_lines(text[is_long]), function(lines) {
     is_cut <- nchar(lines, "width") > longest_label
     lines[is_cut] <- paste0(strtrim(lines[is_cut], longest_label - 3L), "...")
-    words <- strsplit(lines, " ", fixed = TRUE)
+    # A sign stays with the value after it.
+    words <- strsplit(lines, "(?<![<>=]) ", perl = TRUE)
     paste(unlist(lapply(words, fill_lines, width)), collapse = "\n")
   }, "")
   text
 }
 
+# The labels of branches, each of which is text or a list of items.
+wrap_labels <- function(labels, width, most_lines) {
+  is_list <- lengths(labels) != 1L
+  text <- character(length(labels))
+  text[!is_list] <- wrap_text(unlist(labels[!is_list]), width)
+  text[is_list] <- vapply(labels[is_list], wrap_items, "", width, most_lines)
+  text
+}
+
 # A list such as "a, b, c" on a few lines, with a count of what is left out.
-wrap_items <- function(items, width, most_lines = 4L) {
+wrap_items <- function(items, width, most_lines) {
   n_items <- length(items)
-  if (n_items <= 1L) {
-    return(wrap_text(paste(items, collapse = ""), max(width, 14L)))
-  }
   items <- wrap_text(utils::head(items, width * most_lines), Inf)
   items <- paste0(items, ifelse(seq_along(items) < n_items, ",", ""))
   line <- flow(nchar(items, "width"), width, 1L)

@@ -3,7 +3,8 @@
 #' `plot()` draws the whole picture: a question in each inner node, the answers
 #' on its branches, and in each leaf the prediction, the training rows and their
 #' classes or histogram. The type is as large as will fit. A tree that would
-#' need type under 6 points is cut at a depth, with a note of what is hidden.
+#' need type under 6 points is cut at a depth, and deeper where there is room,
+#' with a note of what is hidden.
 #'
 #' Before it is cut, a multiway tree gives one box to sibling leaves of one
 #' class.

@@ -11,8 +11,9 @@
 #' SQL but for a subquery with `LIMIT`, which chooses among the scores of three
 #' or more classes. It is tested on SQLite.
 #'
-#' A forest takes about 70 bytes for each leaf, and more for classes. Since a
-#' database is slow to read many megabytes, limit a large one's `maxnodes`.
+#' A forest takes about 50 bytes for each leaf, and more for classes. The time
+#' that SQLite needs to read it grows with the leaves times the distinct cuts,
+#' so limit `maxnodes` if a forest has more than about 100,000 leaves.
 #'
 #' @param fit Any model.
 #' @param con The database's connection, by which the DBI package quotes names

@@ -78,7 +78,8 @@ core_response <- function(y) {
 # The row of each child, given the row of its parent and its branch.
 child_rows <- function(nodes, parent, branch) {
   n_children <- tabulate(nodes$parent, length(nodes$parent))
-  order(nodes$parent)[first_rows(n_children)[parent] + branch]
+  n_roots <- sum(nodes$parent == 0L)
+  order(nodes$parent)[n_roots - 1L + first_rows(n_children)[parent] + branch]
 }
 
 # The number of entries that each split has in `branches`.

@@ -13,7 +13,7 @@ plot_partition(fit, data = NULL, variables = NULL, ...)
 are found again through the model's call.}
 
 \item{variables}{The names of the predictors for the x and y axes. By default
-the first two that the model uses, or a forest's commonest roots.}
+the first two that the model uses, or a forest's most important.}
 
 \item{...}{Arguments of \code{\link[=plot.default]{plot.default()}}, such as \code{main} and \code{xlim}.}
 }

@@ -34,8 +34,9 @@ numbers in the units that the model was fitted on. The expression is standard
 SQL but for a subquery with \code{LIMIT}, which chooses among the scores of three
 or more classes. It is tested on SQLite.
 
-A forest takes about 70 bytes for each leaf, and more for classes. Since a
-database is slow to read many megabytes, limit a large one's \code{maxnodes}.
+A forest takes about 50 bytes for each leaf, and more for classes. The time
+that SQLite needs to read it grows with the leaves times the distinct cuts,
+so limit \code{maxnodes} if a forest has more than about 100,000 leaves.
 }
 \examples{
 \dontshow{if (requireNamespace("RSQLite", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

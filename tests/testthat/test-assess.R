@@ -106,6 +106,7 @@ test_that("training rows that changed or are gone are an error", {
   expect_error(assess(fit), "have changed")
   rm(table)
   expect_error(assess(do.call(cart, list(ozone ~ ., ozone))), "cannot be found")
+  expect_error(assess(fit), "`table`, cannot be found")
   expect_error(assess(fit, ozone[-1L]), "no column `ozone`")
   expect_error(assess(lm(ozone ~ ., ozone)), "`fit` must be a coppice model")
 })

@@ -17,11 +17,11 @@ test_that("a plot names the questions, answers, classes and counts", {
 })
 
 test_that("nothing overlaps or is clipped, and type stays readable", {
-  for (seed in 1:12) {
-    fit <- noisy_tree(seed, 5 * seed)
+  for (seed in 1:6) {
+    fit <- noisy_tree(seed, 10 * seed)
     expect_gte(expect_tidy_layout(fit)$points, 6)
     expect_tidy_layout(fit, look = tree_look(uniform = FALSE, all = TRUE),
-                       style = diagram_style(compress = seed > 6))
+                       style = diagram_style(compress = seed > 3))
   }
   expect_tidy_layout(fit, c(3, 2))
   everything <- expect_tidy_layout(fit, style = diagram_style(maxdepth = Inf))
@@ -36,8 +36,35 @@ test_that("a tree that is cut says what is hidden", {
                all = FALSE)
 })
 
+test_that("a tree that is cut goes deeper where there is room", {
+  fit <- noisy_tree(2, 60)
+  boxes <- expect_tidy_layout(fit)$nodes
+  is_folded <- boxes$border_lty == 2
+  expect_gt(max(boxes$depth), min(boxes$depth[is_folded]))
+  hidden <- as.integer(sub(".*\n(.*) leaves", "\\1", boxes$detail[is_folded]))
+  expect_equal(sum(hidden) + sum(!boxes$is_round & !is_folded),
+               sum(tree_nodes(fit)$is_leaf))
+})
+
+test_that("a range has a line for each end", {
+  table <- data.frame(x = rep(1:3, 30), y = rep(c("a", "b", "c"), 30))
+  boxes <- expect_tidy_layout(chaid(y ~ x, table))$nodes
+  expect_identical(boxes$branch, c("", "<= 1", "> 1\n<= 2", "> 2"))
+})
+
+test_that("Czech and Ukrainian labels are kept whole", {
+  skip_if_not(capabilities("cairo") && l10n_info()[["UTF-8"]])
+  labels <- c("p\u0159\u00edli\u0161", "\u0448\u0442\u0438\u043b\u044c")
+  table <- data.frame(g = rep(labels, 20), y = rep(labels, 20))
+  withr::local_cairo_pdf(withr::local_tempfile())
+  fit <- cart(y ~ g, table)
+  expect_silent(plot(fit))
+  scene <- fit_diagram(tree_diagram(fit, tree_look()), diagram_style(), c(7, 5))
+  expect_setequal(scene$nodes$branch[-1L], labels)
+})
+
 test_that("long lists of levels are wrapped, and the rest counted", {
-  expect_identical(wrap_items(c("one", "two", "three"), 10L),
+  expect_identical(wrap_items(c("one", "two", "three"), 10L, 4L),
                    "one, two,\nthree")
   expect_identical(wrap_items(as.character(101:200), 9L, most_lines = 3L),
                    "101, 102,\n103, 104,\n+96 more")

@@ -10,6 +10,7 @@ test_each_model("fitted() and residuals() line up", function(model, response) {
   errors <- if (response == "number") table$y - values else table$y != values
   expect_equal(unname(residuals(fit)), as.double(errors))
 
+  data <- table # its name in the model's call
   figures <- assess(fit)
   expect_equal(figures$mae %||% (1 - figures$accuracy),
                mean(abs(errors), na.rm = TRUE))
