@@ -113,7 +113,11 @@ new_ranking <- function(validations, by, measures) {
 #' @export
 print.coppice_ranking <- function(x, digits = 3L, ...) {
   writeLines(as.character(attr(x, "validations")[[1L]]$description))
-  print(as.data.frame(x), digits = digits, ...)
+  # The other figures would not fit on a line.
+  is_shown <- seq_along(x) <= 5L | names(x) == "leaves" |
+    is.null(attr(x, "validations"))
+  print(as.data.frame(x)[is_shown], digits = digits, ...)
+  if (!all(is_shown)) cat("Also:", toString(names(x)[!is_shown]), "\n")
   invisible(x)
 }
 

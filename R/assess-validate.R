@@ -176,7 +176,9 @@ print.coppice_validation <- function(x, digits = 3L, ...) {
   print(cells, quote = FALSE, right = TRUE)
   if (!is.null(x$splits) && nrow(x$folds) > 1L) {
     cat("\nSplits of the", nrow(x$folds), "trees:\n")
-    print(utils::head(x$splits, 10L), digits = digits + 1L, row.names = FALSE)
+    splits <- utils::head(x$splits, 10L)
+    print(replace(format(splits, digits = digits + 1L), is.na(splits), ""),
+          row.names = FALSE)
     if (nrow(x$splits) > 10L) cat("and", nrow(x$splits) - 10L, "more\n")
   }
   invisible(x)

@@ -85,7 +85,10 @@ test_that("a forest is refitted with its groups and its added trees", {
   fold <- fold_of(cross_validate(forest, folds = 5))
   expect_equal(nrow(unique(cbind(chicks$Chick, fold))), 50)
 
-  validated <- function(fit) withr::with_seed(1, cross_validate(fit))$folds
+  validated <- function(fit) {
+    force(fit)
+    withr::with_seed(1, cross_validate(fit))$folds
+  }
   expect_identical(validated(add_trees(forest, 4)),
                    validated(update(forest, ntree = 7)))
 })

@@ -37,7 +37,7 @@ test_that("a tree that is cut says what is hidden", {
 })
 
 test_that("a tree that is cut goes deeper where there is room", {
-  fit <- noisy_tree(2, 60)
+  fit <- cart(medv ~ ., package_table("Boston", "MASS"), cp = 0, minsplit = 8)
   boxes <- expect_tidy_layout(fit)$nodes
   is_folded <- boxes$border_lty == 2
   expect_gt(max(boxes$depth), min(boxes$depth[is_folded]))
@@ -72,7 +72,7 @@ test_that("long lists of levels are wrapped, and the rest counted", {
 
 test_that("leaves that differ only in late digits are told apart", {
   table <- data.frame(x = 1:40, y = 1e9 + rep(1:2, each = 20))
-  expect_true("1000000002" %in% drawn(plot(cart(y ~ x, table)))$text)
+  expect_true("1000000002.00" %in% drawn(plot(cart(y ~ x, table)))$text)
 })
 
 test_that("labels stay text", {
