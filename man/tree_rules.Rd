@@ -2,31 +2,33 @@
 % Please edit documentation in R/rules.R
 \name{tree_rules}
 \alias{tree_rules}
-\title{A tree as rules}
+\title{A tree, or PRIM's boxes, as rules}
 \usage{
 tree_rules(fit, digits = 4L)
 }
 \arguments{
-\item{fit}{A single tree, such as one from \code{\link[=cart]{cart()}}.}
+\item{fit}{A single tree, or a model from \code{\link[=prim_boxes]{prim_boxes()}}.}
 
 \item{digits}{Significant digits. A cut gets more if it needs them.}
 }
 \value{
 A data frame with a row for each rule, in the tree's order:
 \itemize{
-\item \code{node}: its number in \code{\link[=tree_nodes]{tree_nodes()}}.
+\item \code{node}: its number in \code{\link[=tree_nodes]{tree_nodes()}}. PRIM has \code{box} in its place.
 \item \code{rule}: its conditions, as text.
 \item \code{prediction}: its number or class. For a leaf that holds a model, the
 mean or the commonest class of its rows.
+\item \code{model}: for such a leaf, its equation, or its name in \code{print()}.
 \item \code{n}, \code{support}: its training rows, and their share of all the weight.
-\item \code{accuracy} or \code{rmse}: of that prediction, on those rows. A model tree
-has \code{model} instead, which is the \code{node} in \code{coef()}.
+\item \code{accuracy} or \code{rmse}: of the prediction or the model, on those rows. A
+model's figure, and a box's \code{rmse}, count each row once.
 \item \code{expression}: R code, as text.
 }
 }
 \description{
 One rule for each leaf, with the conditions on each variable merged into one.
-The result prints as sentences.
+The result prints as sentences. PRIM's rules are tried in turn, and the last
+is for the rest. For a forest, take one of its trees with \code{\link[=forest_tree]{forest_tree()}}.
 }
 \details{
 \code{rule} is for reading: it has the primary splits, with rounded cuts.

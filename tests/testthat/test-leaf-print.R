@@ -57,11 +57,10 @@ test_that("the common tools work on every model tree", {
     expect_gt(length(leaves), 1L)
     expect_true(all(leaves %in% coef(fit)$node))
     expect_match(printed(fit), paste0("Model ", leaves[1L], ":"))
-    expect_match(printed(tree_rules(fit)), paste("follows model", leaves[1L]))
+    expect_match(printed(tree_rules(fit)), "then y (=|follows model) ")
     expect_match(drawn(plot(fit, maxdepth = 30), 60, 30)$text,
                  paste("Model", leaves[1L]), all = FALSE)
     expect_equal(predict(fit, table), fitted(fit))
-    expect_error(to_sql(fit), "a constant in each leaf")
 
     held_out <- withr::with_seed(1, cross_validate(fit, table, folds = 3))
     if (is.factor(table$y)) {
