@@ -2,6 +2,7 @@
 
 source("bench/common.R")
 use_packages("earth")
+library(earth) # it looks for its own contrasts on the search path
 options(coppice.threads = 2L)
 
 # earth takes no missing values, and no levels that it has not seen.
@@ -74,7 +75,7 @@ timed <- list(
   ozone = complete_table("ozone", "coppice", "ozone"),
   Boston = complete_table("BostonHousing", "mlbench", "medv"),
   "Friedman 1" = function() friedman(20000L),
-  "Friedman 1, larger" = function() friedman(200000L),
+  "Friedman 1, larger" = function() friedman(50000L),
   "Friedman 1, two classes" = function() friedman(20000L, classes = 2L),
   diamonds = complete_table("diamonds", "ggplot2", "price"),
   Satellite = complete_table("Satellite", "mlbench", "classes")

@@ -5,12 +5,18 @@
 namespace coppice::mars {
 namespace {
 
+// Sweeps visit the rows out of order, so on a large table they would mostly wait for memory. They
+// ask for a row this many places before they need it.
+constexpr std::size_t kLookAhead = 48;
+
 // The rows of the axis at which the parent is not zero, in the axis's order.
 Span<const SweepScratch::Point> gather(const Parent& parent, const Axis& axis,
                                        std::vector<SweepScratch::Point>& points) {
   if (points.size() < axis.rows.size()) points.resize(axis.rows.size());
   SweepScratch::Point* next = points.data();
-  for (std::size_t i = 0; i < axis.rows.size(); ++i) {
+  const std::size_t n = axis.rows.size();
+  for (std::size_t i = 0; i < n; ++i) {
+    __builtin_prefetch(&parent.values[axis.rows[std::min(i + kLookAhead, n - 1)]]);
     const Row row = axis.rows[i];
     const double value = parent.values[row];
     *next = {row, value, axis.values[i]};
@@ -105,6 +111,7 @@ void KnotSearch::sweep(Points points, const Axis& axis, const Panel& panel, Lane
     const double knot = hinge.knot;
     moment.add(last - knot, sum);
     for (; i < hinge.end; ++i) {
+      __builtin_prefetch(&panel[points[std::min(i + kLookAhead, points.size() - 1)].row]);
       const Lanes& values = panel[points[i].row];
       sum.add(points[i].parent, values);
       moment.add(points[i].parent * (points[i].x - knot), values);
