@@ -33,7 +33,8 @@
 rank_models <- function(..., data = NULL, by = NULL, folds = 10L,
                         repeats = NULL,
                         method = "kfold", test_share = 1 / 3, stratify = TRUE,
-                        groups = NULL, weights = NULL, threads = NULL) {
+                        groups = NULL, weights = NULL, distribute = FALSE,
+                        threads = NULL) {
   fits <- name_models(list(...), as.list(substitute(list(...)))[-1L])
   scheme <- fold_scheme(method, folds, repeats, test_share, stratify,
                         names(match.call()))
@@ -45,7 +46,7 @@ rank_models <- function(..., data = NULL, by = NULL, folds = 10L,
   by <- check_choice(by %||% choices[1L], choices, "by")
   check_comparable(fits, !is.null(substitute(weights)))
   validations <- validate(fits, data, substitute(weights), substitute(groups),
-                          scheme, threads, parent.frame())
+                          scheme, distribute, threads, parent.frame())
   new_ranking(stats::setNames(validations, names(fits)), by, choices)
 }
 

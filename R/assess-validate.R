@@ -22,6 +22,8 @@
 #'   of each quartile of a number. Groups are not stratified.
 #' @param groups A label for each row, which may be a column of `data`. Rows
 #'   with one label are never on both sides. By default a forest's own `groups`.
+#' @param distribute Whether to share the folds among the workers of your
+#'   `future::plan()`: see [coppice-distributed].
 #' @return A list:
 #'
 #'   * `summary`: for each figure of [assess()], its `mean` and `sd` over the
@@ -47,12 +49,12 @@
 cross_validate <- function(fit, data = NULL, folds = 10L, repeats = NULL,
                            method = "kfold", test_share = 1 / 3,
                            stratify = TRUE, groups = NULL, weights = NULL,
-                           threads = NULL) {
+                           distribute = FALSE, threads = NULL) {
   check_model(fit)
   scheme <- fold_scheme(method, folds, repeats, test_share, stratify,
                         names(match.call()))
   validate(list(fit), data, substitute(weights), substitute(groups), scheme,
-           threads, parent.frame())[[1L]]
+           distribute, threads, parent.frame())[[1L]]
 }
 
 most_repeats <- 10000L
@@ -73,7 +75,9 @@ fold_scheme <- function(method, folds, repeats, test_share, stratify, given) {
 }
 
 # Validates several models on the same folds. The first says what the rows are.
-validate <- function(fits, data, weights, groups, scheme, threads, caller) {
+validate <- function(fits, data, weights, groups, scheme, distribute, threads,
+                     caller) {
+  run <- if (check_distribute(distribute)) distribute_folds else run_folds
   schema <- fits[[1L]]$schema
   rows <- judged_rows(fits[[1L]], data, weights, caller)
   if (is.null(rows$weights) && !is.null(fits[[1L]]$call[["weights"]])) {
@@ -93,7 +97,7 @@ validate <- function(fits, data, weights, groups, scheme, threads, caller) {
     refit_recipe(fit, rows$data, caller)
   })
   folds <- draw_folds(scheme, observed, rows$groups)
-  lapply(run_folds(recipes, rows, folds, threads), new_validation, folds, rows,
+  lapply(run(recipes, rows, folds, threads), new_validation, folds, rows,
          describe_scheme(scheme, folds, rows))
 }
 

@@ -97,6 +97,7 @@ cart <- function(formula, data = NULL, weights = NULL, subset = NULL,
   fields <- c(
     cart_components(grown, response, input, settings),
     list(control = control, method = response$method, parms = response$parms),
+    list(number_kinds = number_kinds(input, grown$splits$variable)),
     kept_training_data(keeps, input, response)
   )
   fit <- new_model(fields, input, match.call(), "cart",

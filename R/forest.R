@@ -59,6 +59,8 @@
 #' @param x,y In place of `formula` and `data`: a table of predictors, and the
 #'   response. They may also be the first two arguments.
 #' @param keep_data Whether to keep the predictors in the forest.
+#' @param distribute Whether to share the work among the workers of your
+#'   `future::plan()`: see [coppice-distributed].
 #' @param ... Must be empty.
 #' @return A list of class `coppice_forest`, with among others:
 #'
@@ -91,10 +93,11 @@ random_forest <- function(formula, data = NULL, weights = NULL, subset = NULL,
                           maxdepth = Inf, maxnodes = Inf, replace = TRUE,
                           sampsize = NULL, strata = NULL, groups = NULL,
                           classwt = NULL, x = NULL, y = NULL, keep_data = FALSE,
-                          threads = NULL) {
+                          distribute = FALSE, threads = NULL) {
   check_forest_dots(...)
   ntree <- check_count(ntree, 1, most_trees)
   check_flag(keep_data)
+  check_distribute(distribute)
   execution <- new_execution(threads, "Growing trees")
   call <- match.call()
   source <- forest_source(if (!missing(formula)) formula, data, x, y)
@@ -116,7 +119,12 @@ random_forest <- function(formula, data = NULL, weights = NULL, subset = NULL,
                                 maxdepth, maxnodes)
   fit$sampling <- sampling_plan(fit, replace, sampsize, labels)
   wanted <- wanted_trees(fit$seed, seq_len(ntree), class_ratios(fit, classwt))
-  grow_forest(fit, training_set(fit, input$table), wanted, execution)
+  training <- training_set(fit, input$table)
+  if (distribute) {
+    distribute_forest(fit, training, wanted, threads, execution)
+  } else {
+    grow_forest(fit, training, wanted, execution)
+  }
 }
 
 most_trees <- 1e6

@@ -10,7 +10,8 @@ row_arguments <- c("formula", "data", "weights", "subset")
 
 call_settings <- function(call) {
   arguments <- as.list(call)[-1L]
-  arguments[!names(arguments) %in% c(row_arguments, "x", "y", "threads")]
+  others <- c(row_arguments, "x", "y", "threads", "distribute")
+  arguments[!names(arguments) %in% others]
 }
 
 # Without these, a model from `lapply(cps, function(cp) cart(..., cp = cp))`

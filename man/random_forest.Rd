@@ -26,6 +26,7 @@ random_forest(
   x = NULL,
   y = NULL,
   keep_data = FALSE,
+  distribute = FALSE,
   threads = NULL
 )
 }
@@ -82,6 +83,9 @@ the predicted probabilities.}
 response. They may also be the first two arguments.}
 
 \item{keep_data}{Whether to keep the predictors in the forest.}
+
+\item{distribute}{Whether to share the work among the workers of your
+\code{future::plan()}: see \link{coppice-distributed}.}
 
 \item{threads}{The number of threads: see \link{coppice-package}.}
 }

@@ -1,0 +1,143 @@
+#' Convert a tree for partykit
+#'
+#' Turns a binary or multiway tree with a constant in each leaf into a
+#' `constparty`, which partykit can print, draw and prune. Its nodes are
+#' numbered as the rows of [tree_nodes()].
+#'
+#' The party reads new data as the tree does, and predicts the tree's own
+#' numbers, classes and probabilities, so priors and losses still count. There
+#' is one difference, since partykit sends every row to one leaf. A row that
+#' would stop at an inner node, or be spread over its branches as in [c45()],
+#' takes the heaviest branch.
+#'
+#' @param obj A single tree.
+#' @param data The rows that partykit's plots show in the leaves. By default the
+#'   training rows, which are found again through the model's call.
+#' @param ... Must be empty.
+#' @return A list of class `constparty`.
+#' @examplesIf requireNamespace("partykit", quietly = TRUE)
+#' party <- partykit::as.party(c45(Species ~ ., iris), data = iris)
+#' party
+#' plot(party)
+#' @exportS3Method partykit::as.party
+as.party.coppice_tree <- function(obj, data = NULL, ...) {
+  check_dots_empty(...)
+  if (has_leaf_models(check_tree(obj))) {
+    abort_argument("obj", "has models in its leaves, which a party cannot hold.")
+  }
+  schema <- obj$schema
+  rows <- judged_rows(obj, data, NULL, parent.frame())
+  response <- read_new_response(schema, rows$data)
+  rows <- take_rows(rows, which(stats::complete.cases(response)))
+  predictors <- party_frame(schema, rows$data, "data")
+  root <- party_nodes(node_table(obj), schema)
+  fitted <- list("(fitted)" = partykit::fitted_node(root, predictors),
+                 "(response)" = party_response(schema, rows$data))
+  fitted[["(weights)"]] <- rows$weights
+  party <- partykit::party(root, predictors, new_data_frame(fitted),
+                           terms = cart_terms(schema, "other"),
+                           info = list(schema = schema))
+  class(party) <- c("coppice_party", "constparty", class(party))
+  party
+}
+
+# The predictors as factors and finite numbers: partykit takes Inf for missing.
+party_frame <- function(schema, data, name) {
+  table <- read_newdata(schema, data, name)$table
+  columns <- Map(function(x, levels) {
+    if (length(levels) > 0L) as_classes(x, levels) else finite(as.double(x))
+  }, table$columns, schema$levels)
+  new_data_frame(stats::setNames(columns, schema$names), table$n_rows)
+}
+
+finite <- function(x) pmax(pmin(x, .Machine$double.xmax), -.Machine$double.xmax)
+
+party_response <- function(schema, data) {
+  y <- read_new_response(schema, data)
+  if (is.matrix(y) && !inherits(y, "Surv")) y[, 2L] / y[, 1L] else y
+}
+
+# Built from the leaves up, so that depth costs no recursion.
+party_nodes <- function(nodes, schema) {
+  ids <- seq_along(nodes$parent)
+  children <- split(ids, factor(nodes$parent, ids))
+  splits <- party_splits(nodes, schema)
+  first_split <- primary_splits(nodes)
+  predictions <- node_predictions(nodes, schema)
+  built <- vector("list", length(ids))
+  for (i in rev(ids)) {
+    info <- list(prediction = predictions[i], n = c(n = nodes$n[i]))
+    if (!is.null(nodes$prob)) {
+      info$distribution <- stats::setNames(nodes$prob[i, ], schema$classes)
+    }
+    kids <- children[[i]]
+    built[[i]] <- if (length(kids) == 0L) {
+      partykit::partynode(i, info = info)
+    } else {
+      own <- splits[first_split[i] - 1L + seq_len(nodes$n_splits[i])]
+      default <- nodes$default_branch[i]
+      if (default == 0L) default <- which.max(nodes$weight[kids])
+      # partykit draws the branch of a row that no split places from `prob`.
+      own[[1L]]$prob <- as.double(seq_along(kids) == default)
+      partykit::partynode(i, own[[1L]], built[kids],
+                          if (length(own) > 1L) own[-1L], info)
+    }
+  }
+  built[[1L]]
+}
+
+party_splits <- function(nodes, schema) {
+  ids <- seq_along(nodes$variable)
+  by_split <- function(x, sizes) split(x, factor(rep(ids, sizes), ids))
+  Map(party_split, as.integer(nodes$variable),
+      by_split(nodes$cuts, nodes$n_cuts),
+      by_split(nodes$branches, bin_counts(nodes, schema)),
+      as.logical(nodes$inclusive %||% logical(length(ids))),
+      lengths(schema$levels)[nodes$variable])
+}
+
+party_split <- function(variable, cuts, branches, inclusive, n_levels) {
+  if (n_levels > 0L && length(cuts) > 0L) {
+    branches <- branches[findInterval(seq_len(n_levels), cuts) + 1L]
+  }
+  # The constructor refuses a branch that only missing values take.
+  split <- partykit::partysplit(variable, index = 1:2, right = inclusive)
+  split$index <- replace(as.integer(branches), branches == 0L, NA)
+  if (n_levels == 0L) {
+    split$breaks <- finite(if (inclusive) cpp_adjacent(cuts, FALSE) else cuts)
+  } else {
+    split$right <- TRUE
+  }
+  split
+}
+
+#' @export
+predict.coppice_party <- function(object, newdata = NULL, ...) {
+  if (!is.null(newdata)) {
+    newdata <- party_frame(object$info$schema, newdata, "newdata")
+  }
+  NextMethod()
+}
+
+#' @exportS3Method partykit::predict_party
+predict_party.coppice_party <- function(party, id, newdata = NULL,
+                                        type = "response", ...) {
+  classes <- party$info$schema$classes
+  if (...length() > 0L || !type %in% c("response", if (length(classes)) "prob")) {
+    return(NextMethod())
+  }
+  ids <- partykit::nodeids(party)
+  infos <- partykit::nodeapply(party, ids, partykit::info_node)
+  if (type == "prob") {
+    prob <- do.call(rbind, unname(lapply(infos, `[[`, "distribution")))
+    prob[match(id, ids), , drop = FALSE]
+  } else {
+    unlist(lapply(infos, `[[`, "prediction"), use.names = FALSE)[match(id, ids)]
+  }
+}
+
+# partykit prints through this, and would otherwise work the leaves out anew.
+#' @exportS3Method partykit::as.simpleparty
+as.simpleparty.coppice_party <- function(obj, ...) {
+  `class<-`(obj, c("simpleparty", "party"))
+}

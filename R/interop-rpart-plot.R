@@ -1,0 +1,39 @@
+# rpart.plot reads a tree's model frame only to learn which predictors are
+# logical, 0 or 1, or whole, and warns if it cannot find the data: after a fit
+# inside a function, say. So it is given two made-up rows that tell it as much.
+
+stand_in_values <- list(logical = c(FALSE, TRUE), binary = c(0, 1),
+                        whole = c(0, 2), other = c(0, 0.5))
+
+# The kind of each of the predictors numbered `used`.
+number_kinds <- function(input, used) {
+  used <- unique(used)
+  kinds <- vapply(input$table$columns[used], number_kind, "", USE.NAMES = FALSE)
+  stats::setNames(kinds, input$schema$names[used])
+}
+
+number_kind <- function(x) {
+  is_whole <- function(x) is.integer(x) || all(x == trunc(x), na.rm = TRUE)
+  if (is.logical(x)) {
+    "logical"
+  } else if (is.object(x) || !is_whole(x[1:32]) || !is_whole(x)) {
+    "other"
+  } else if (min(x, na.rm = TRUE) == 0 && max(x, na.rm = TRUE) == 1) {
+    "binary"
+  } else {
+    "whole"
+  }
+}
+
+# Storing the rows as `model` would be simpler, but model.frame(), xpred.rpart()
+# and plotmo would take them for the training data.
+#' @export
+`[[.coppice_cart` <- function(x, i, ...) {
+  if (identical(i, "model") && is.null(.subset2(x, "model")) &&
+        environmentName(topenv(parent.frame())) == "rpart.plot") {
+    # It wants two columns at least.
+    kinds <- c(x$number_kinds, "(first)" = "other", "(second)" = "other")
+    return(new_data_frame(lapply(kinds, function(k) stand_in_values[[k]])))
+  }
+  NextMethod()
+}
