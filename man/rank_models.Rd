@@ -16,6 +16,7 @@ rank_models(
   stratify = TRUE,
   groups = NULL,
   weights = NULL,
+  distribute = FALSE,
   threads = NULL
 )
 
@@ -50,6 +51,9 @@ with one label are never on both sides. By default a forest's own \code{groups}.
 
 \item{weights}{Case weights, which may be a column of \code{data}. By default the
 model's own, if \code{data} is its training table or has their column.}
+
+\item{distribute}{Whether to share the folds among the workers of your
+\code{future::plan()}: see \link{coppice-distributed}.}
 
 \item{threads}{The number of threads: see \link{coppice-package}.}
 

@@ -37,13 +37,11 @@ reference_forward <- function(x, y, w, degree, n_steps) {
         }
       }
     }
-    for (side in 1:2) {
-      wider <- cbind(basis, best$pair[, side])
-      if (qr(wider)$rank > ncol(basis)) {
-        basis <- wider
-        uses <- c(uses, list(best$uses))
-      }
-    }
+    wider <- cbind(basis, best$pair)
+    independent <- qr(wider)
+    n_new <- independent$rank - ncol(basis)
+    basis <- wider[, independent$pivot[seq_len(independent$rank)]]
+    uses <- c(uses, rep(list(best$uses), n_new))
     path <- rbind(path, c(terms = ncol(basis), rss = best$rss))
   }
   path
