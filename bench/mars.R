@@ -80,10 +80,8 @@ timed <- list(
   diamonds = complete_table("diamonds", "ggplot2", "price"),
   Satellite = complete_table("Satellite", "mlbench", "classes")
 )
-timed_with_weights <- c(timed[1:2], list(
-  "Friedman 1" = function() friedman(500L, 10L),
-  "Friedman 1, larger" = function() friedman(2000L, 10L)
-))
+timed_with_weights <- c(timed[1:2],
+                        "Friedman 1" = function() friedman(500L, 10L))
 
 judged <- list(
   airquality = complete_table("airquality", "datasets", "Ozone"),
