@@ -64,7 +64,7 @@ fit_lines <- function(nodes, input, y, execution) {
   )
 }
 
-# The means of x and y and the slope, which is not finite if there is no line.
+# The means of x and y and the slope, or NA if there is no line.
 fit_line <- function(x, y, weights) {
   is_seen <- !is.na(x)
   if (sum(is_seen) < 3L) {
@@ -75,5 +75,10 @@ fit_line <- function(x, y, weights) {
   centre <- function(x) x[1L] + sum(shares * (x - x[1L]))
   means <- c(centre(x[is_seen]), centre(y[is_seen]))
   x <- x[is_seen] - means[1L]
-  c(means, sum(shares * x * (y[is_seen] - means[2L])) / sum(shares * x^2))
+  variance <- sum(shares * x^2)
+  # A slope on what may be rounding error would magnify it.
+  if (variance <= 1e-18 * means[1L]^2) {
+    return(NA)
+  }
+  c(means, sum(shares * x * (y[is_seen] - means[2L])) / variance)
 }

@@ -149,7 +149,7 @@ format_model <- function(fit, terms, values, digits) {
 equation_pieces <- function(fit, terms, values, digits) {
   is_plain <- terms %in% fit$schema$names
   terms[!is_plain] <- paste0("[", terms[!is_plain], "]")
-  size <- sprintf("%.*g", as.integer(digits), abs(values))
+  size <- vapply(abs(values), format, "", digits = digits)
   c(paste0(term_label(fit$schema$response), " = ", if (values[1L] < 0) "-",
            size[1L]),
     paste(ifelse(values < 0, "-", "+"), size, "*", terms)[-1L])

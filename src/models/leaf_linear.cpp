@@ -51,13 +51,13 @@ Moments measure_block(const Table& table, Span<const Term> terms, Samples sample
 // its coefficient and the diagonal minus its variance inflation.
 class Regression {
  public:
-  explicit Regression(const Moments& moments)
+  Regression(Span<const Term> terms, const Moments& moments)
       : last_(moments.means.size() - 1),
         matrix_(moments.products.data(), last_ + 1, last_ + 1),
         scales_(last_ + 1) {
     for (std::size_t j = 0; j <= last_; ++j) {
       const double variance = matrix_.at(j, j) / moments.weight;
-      const double mean = j < last_ ? moments.means[j] : 0;
+      const double mean = j < last_ && terms[j].is_line ? terms[j].lower + moments.means[j] : 0;
       const bool varies = variance > std::max(kLeastVariance, kLeastVariation * mean * mean);
       scales_[j] = varies ? 1 / std::sqrt(matrix_.at(j, j)) : 0;
     }
@@ -124,7 +124,7 @@ Moments measure_moments(const Table& table, Span<const Term> terms, Samples samp
 
 LinearFit fit_linear(Span<const Term> terms, const Moments& moments, double least_f,
                      Worker& worker) {
-  Regression regression(moments);
+  Regression regression(terms, moments);
   std::vector<std::size_t> kept;
   // One degree of freedom is left for the intercept, and one to judge the error by.
   for (std::size_t j = 0; j < terms.size() && kept.size() + 2 < moments.n_rows; ++j) {

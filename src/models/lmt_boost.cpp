@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <numeric>
 #include <utility>
 
 namespace coppice::lmt {
@@ -12,6 +13,8 @@ namespace {
 constexpr double kLargestResponse = 3;
 // A row whose fitted probability is as near to the truth as this has nothing left to say.
 constexpr double kLeastResidual = 1e-100;
+// Beyond this the odds would overflow.
+constexpr double kLargestLogOdds = 700;
 // A term needs more variance than these shares of its mean square and of its squared offset.
 constexpr double kLeastOwnShare = 1e-9;
 constexpr double kLeastVariation = 1e-18;
@@ -88,6 +91,16 @@ void LogitBoost::lay_out_panels(const Table& table) {
 }
 
 void LogitBoost::update_probabilities() {
+  if (n_classes_ == 2) {
+    // The first output is zero, so there is no need to seek the greater.
+    probabilities_.resize(outputs_.size());
+    for (std::size_t i = 0; i < outputs_.size(); i += 2) {
+      const double odds = std::exp(std::min(outputs_[i + 1], kLargestLogOdds));
+      probabilities_[i] = 1 / (1 + odds);
+      probabilities_[i + 1] = odds * probabilities_[i];
+    }
+    return;
+  }
   probabilities_ = outputs_;
   for (std::size_t i = 0; i < samples_.size(); ++i) {
     softmax({&probabilities_[i * n_classes_], n_classes_});
@@ -125,18 +138,27 @@ LeafModel LogitBoost::step() {
   return change;
 }
 
-// Newton's weights and working responses for one class.
+// Newton's weights and working responses for one class, less the rows that are trimmed.
 void LogitBoost::choose_rows(std::size_t k) {
-  rows_.resize(samples_.size());
-  for (std::size_t i = 0; i < samples_.size(); ++i) {
+  const Span<WorkingRow> all(row_store_.reserve(samples_.size()), samples_.size());
+  double total = 0;
+  for (std::size_t i = 0; i < all.size(); ++i) {
     const double p = probabilities_[i * n_classes_ + k];
-    double residual = static_cast<double>(samples_[i].label == k) - p;
+    double residual = static_cast<int>(samples_[i].label == k) - p;
     if (std::abs(residual) < kLeastResidual) residual = 0;
     const double size = std::abs(residual);
-    const double weight = size * std::max(1 - size, 1 / kLargestResponse);
-    rows_[i] = {i, samples_[i].weight * weight, samples_[i].weight * residual};
+    const double weight = samples_[i].weight * size * std::max(1 - size, 1 / kLargestResponse);
+    all[i] = {i, weight, samples_[i].weight * residual};
+    total += weight;
   }
-  if (trim_ > 0) trim_rows();
+
+  const std::int64_t least_grade = trim_ > 0 ? first_grade_kept(all, trim_ * total) : 0;
+  std::size_t n_kept = 0;
+  for (const WorkingRow row : all) {
+    all[n_kept] = row;
+    n_kept += weight_grade(row.weight) >= least_grade;
+  }
+  rows_ = all.first(n_kept);
   double weight = 0;
   double pull = 0;
   for (const WorkingRow& row : rows_) {
@@ -148,26 +170,23 @@ void LogitBoost::choose_rows(std::size_t k) {
 }
 
 // Rows are graded by weight, which is faster than sorting them, and go a grade at a time.
-void LogitBoost::trim_rows() {
-  double total = 0;
-  for (const WorkingRow& row : rows_) total += row.weight;
+std::int64_t LogitBoost::first_grade_kept(Span<const WorkingRow> rows, double allowance) {
+  constexpr std::int64_t kGrades = 128;
   // Rows below the lowest grade cannot add up to the allowance.
-  const double allowance = trim_ * total;
-  const std::int64_t lowest = weight_grade(allowance / rows_.size());
-  std::array<double, 128> grades{};
-  const auto grade_of = [&](const WorkingRow& row) {
-    return std::clamp<std::int64_t>(weight_grade(row.weight) - lowest, 0, grades.size() - 1);
-  };
-  for (const WorkingRow& row : rows_) grades[grade_of(row)] += row.weight;
-  std::int64_t first_kept = 0;
-  for (double dropped = grades[0]; dropped < allowance;) dropped += grades[++first_kept];
-
-  std::size_t n_kept = 0;
-  for (const WorkingRow row : rows_) {
-    rows_[n_kept] = row;
-    n_kept += grade_of(row) >= first_kept;
+  const std::int64_t lowest = weight_grade(allowance / rows.size());
+  // Neighbours often share a grade, so each has a lane of its own and need not wait for the last.
+  constexpr std::size_t kLanes = 4;
+  std::array<std::array<double, kLanes>, kGrades> weights{};
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const std::int64_t grade = std::max<std::int64_t>(weight_grade(rows[i].weight) - lowest, 0);
+    weights[std::min(grade, kGrades - 1)][i % kLanes] += rows[i].weight;
   }
-  rows_.resize(n_kept);
+  std::int64_t grade = 0;
+  for (double dropped = 0; grade < kGrades - 1; ++grade) {
+    dropped = std::accumulate(weights[grade].begin(), weights[grade].end(), dropped);
+    if (dropped >= allowance) break;
+  }
+  return grade == 0 ? 0 : lowest + grade;
 }
 
 LogitBoost::Line LogitBoost::best_line() {

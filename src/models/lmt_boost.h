@@ -54,7 +54,7 @@ class LogitBoost {
   void lay_out_panels(const Table& table);
   void update_probabilities();
   void choose_rows(std::size_t k);
-  void trim_rows();
+  static std::int64_t first_grade_kept(Span<const WorkingRow> rows, double allowance);
   Line best_line();
   void add_line(const Line& line, std::size_t k, LeafModel& change);
   double* column(std::size_t term) {
@@ -72,7 +72,8 @@ class LogitBoost {
   std::vector<Factor> factors_;
 
   std::vector<double> outputs_, probabilities_;  // for each sample, one for each class
-  std::vector<WorkingRow> rows_;
+  Scratch<WorkingRow> row_store_;
+  Span<const WorkingRow> rows_;
   double weight_ = 0;  // of rows_
   double pull_ = 0;
   std::vector<double> level_sums_;

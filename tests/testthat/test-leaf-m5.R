@@ -119,6 +119,14 @@ test_that("collinear and constant terms are left out", {
   }
 })
 
+test_that("rounding error gets no slope", {
+  table <- data.frame(x = rep(c(0.3, 0.1 + 0.2, 5), c(5L, 5L, 10L)),
+                      y = rep(c(1, 2, 9), c(5L, 5L, 10L)))
+  expect_equal(predict(cart_lines(y ~ x, table), data.frame(x = 2)), 1.5)
+  fit <- m5(y ~ x, table[1:10, ], smoothing = 0)
+  expect_equal(predict(fit, data.frame(x = c(0, 2))), c(1, 2))
+})
+
 test_that("predictors' units and offsets change nothing", {
   table <- bent_table(200L)
   moved <- transform(table, a = a * 1e-30, b = b + 1e6, c = c * 1e30)
