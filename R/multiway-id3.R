@@ -76,6 +76,8 @@ stump <- function(formula, data = NULL, weights = NULL, subset = NULL,
 #' @inheritParams c45
 #' @param mtry By default, one more than the whole part of the base-2 logarithm
 #'   of the number of predictors.
+#' @param minbucket The weight that two of a split's branches must have. With 0,
+#'   even the fraction of a row with missing values can be split off.
 #' @return A tree: see [multiway-trees].
 #' @examples
 #' set.seed(1)
@@ -83,8 +85,8 @@ stump <- function(formula, data = NULL, weights = NULL, subset = NULL,
 #' @export
 random_tree <- function(formula, data = NULL, weights = NULL, subset = NULL,
                         na.action = NULL, ..., mtry = NULL, criterion = NULL,
-                        minsplit = 2 * minbucket, minbucket = 1, maxdepth = Inf,
-                        threads = NULL) {
+                        minsplit = max(2, 2 * minbucket), minbucket = 0,
+                        maxdepth = Inf, threads = NULL) {
   check_dots_empty(...)
   input <- read_input(formula, data, substitute(weights), substitute(subset),
                       na.action, parent.frame())

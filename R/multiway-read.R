@@ -3,19 +3,26 @@
 #' Reads the format of Patera's (2008) program. The first line has the numbers
 #' of rows and of columns, the second the columns' names, and each of the others
 #' one row, with commas between its values and its class last. This needs the
-#' data.table package.
+#' packages data.table and utf8.
 #'
-#' For Weka's ARFF files, use `foreign::read.arff()`.
+#' Labels that differ only in case, in width or by a final full stop are kept
+#' apart, with a warning.
+#'
+#' @section ARFF files:
+#' Read Weka's files with `foreign::read.arff()`, whose tables fit as they come.
+#' It refuses the type `integer`, so change that to `numeric` in the file. It
+#' also takes a `?` with a space before it for a label, and not as missing.
 #'
 #' @param file The path of the file.
 #' @param numbers Whether a predictor that holds only numbers becomes numeric.
-#'   Patera's program takes every value for a label.
+#'   Patera's program takes every value for a label. A predictor that is mostly
+#'   numbers stays labels, with a warning.
 #' @param na The values that mean "missing".
 #' @param sep,dec What stands between values, and the decimal mark.
 #' @param encoding The file's encoding, as [file()] takes it: `"CP1250"`, say.
 #' @return A data frame. The class, and each column of labels, is a factor with
 #'   its levels in the order in which they appear.
-#' @examplesIf requireNamespace("data.table", quietly = TRUE)
+#' @examplesIf requireNamespace("data.table") && requireNamespace("utf8")
 #' file <- tempfile()
 #' writeLines(c("3 2", "sky,play", "sun,no", "cloud,yes", "rain,yes"), file)
 #' read_training_set(file)
@@ -24,14 +31,20 @@ read_training_set <- function(file, numbers = TRUE, na = c("", "?", "NA"),
                               sep = "auto", dec = ".", encoding = "UTF-8-BOM") {
   check_flag(numbers)
   if (!is.character(na)) abort_argument("na", "must be text.")
+  sep <- check_choice(sep, c("auto", ",", ";", "\t", "|", " "))
   dec <- check_choice(dec, c(".", ","))
-  if (!requireNamespace("data.table", quietly = TRUE)) {
-    abort("`read_training_set()` needs the package data.table.")
+  for (package in c("data.table", "utf8")) {
+    if (!requireNamespace(package, quietly = TRUE)) {
+      abort("`read_training_set()` needs the package ", package, ".")
+    }
   }
   lines <- read_text(file, encoding)
+  if (length(lines) < 2L) abort_data("The file holds no table.")
   declared <- read_counts(lines[1L])
+  # As one string, the text keeps its encoding in any locale.
+  text <- paste0(lines[-1L], "\n", collapse = "")
   cells <- or_unreadable(data.table::fread(
-    text = c(lines[-1L], ""), sep = sep, header = FALSE, na.strings = NULL,
+    text = text, sep = sep, header = FALSE, na.strings = NULL,
     colClasses = "character", blank.lines.skip = TRUE, encoding = "UTF-8",
     data.table = FALSE
   ), "Its rows must all have the same number of values.")
@@ -78,7 +91,8 @@ read_text <- function(file, encoding) {
          quiet = TRUE),
     advice
   )
-  enc2utf8(lines[grepl("[^[:space:]]", lines)])
+  # An accent may be stored apart from its letter, and look the same.
+  utf8::utf8_normalize(lines[grepl("[^[:space:]]", lines)])
 }
 
 read_counts <- function(line) {
@@ -104,16 +118,39 @@ check_counts <- function(declared, found) {
 read_column <- function(text, name, may_be_numbers, na, dec) {
   text <- trimws(text, whitespace = "[\\h\\v]")
   text[text %in% na] <- NA
-  as_numbers <- function(dec) utils::type.convert(text, NULL, TRUE, dec)
   if (may_be_numbers) {
-    values <- as_numbers(dec)
+    values <- utils::type.convert(text, character(), as.is = TRUE, dec = dec)
     if (is.numeric(values)) {
       return(values)
     }
-    if (is.numeric(as_numbers(setdiff(c(".", ","), dec)))) {
-      abort_data("Column `", name, "` has numbers whose decimal mark is not \"",
-                 dec, "\". Set `dec`, or `numbers = FALSE`.")
-    }
+    check_stray_text(text, name, dec)
   }
-  factor(text, unique(text[!is.na(text)]))
+  factor(text, check_spellings(unique(text[!is.na(text)]), name))
+}
+
+check_spellings <- function(labels, name) {
+  plain <- utf8::utf8_normalize(labels, map_case = TRUE, map_compat = TRUE)
+  plain <- sub("[.]$", "", plain)
+  if (anyDuplicated(plain)) {
+    alike <- labels[plain == plain[anyDuplicated(plain)]]
+    warn("Column `", name, "` has the labels ", enumerate(alike, "\""),
+         ", which are read as different.")
+  }
+  labels
+}
+
+# One stray cell must not quietly turn a measurement into labels. It is no
+# error, since "2", "4" and "more" are fair labels.
+check_stray_text <- function(text, name, dec) {
+  is_numeric <- !is.na(suppressWarnings(as.double(chartr(",", ".", text))))
+  stray <- which(!is_numeric & !is.na(text))
+  if (length(stray) == 0L && any(is_numeric)) {
+    abort_data("Column `", name, "` has numbers whose decimal mark is not \"",
+               dec, "\". Set `dec`, or `numbers = FALSE`.")
+  }
+  if (sum(is_numeric) > length(stray)) {
+    warn("Column `", name, "` is read as labels, because row ", stray[1L],
+         " has \"", text[stray[1L]], "\" among its numbers. Correct that, add ",
+         "it to `na`, or set `numbers = FALSE`.")
+  }
 }

@@ -30,8 +30,9 @@
 #'     columns of [split_scores()], whether it was `eligible` and whether it was
 #'     `chosen`. `known` is the share of the weight that was scored, and `before`
 #'     its impurity. `penalty` is C4.5's charge for a cut, which comes off the
-#'     gain in `gain_ratio`. Some methods add `improve`, `relevance` or the
-#'     adjusted `p_value`.
+#'     gain in `gain_ratio`. [cart()] adds `improve` and [relevance_tree()]
+#'     `relevance`. [chaid()] adds `p_value`, which is `p_unadjusted` times the
+#'     number of possible `groupings`, and at most 1.
 #'   * `branches`: a row for each branch of each `candidate`, which is a row
 #'     number of `candidates`.
 #'   * `rows`: each `row` of `data` that reaches each `node`, and its `weight`.
@@ -107,13 +108,12 @@ method_working <- function(fit, nodes, at, input) {
     multiway_settings(check_criterion(NULL, input$y), minbucket = 0)
   }
   found <- find_candidates(nodes, at, input, settings, primaries_only(nodes, fit))
+  if (!is.null(settings$chaid)) {
+    return(chaid_working(found, nodes, input, settings$criterion))
+  }
   working <- label_candidates(found, nodes, input, settings$criterion)
   working$title <- "Decision tree"
   working$decider <- if (settings$merit == "gain") "gain" else "gain_ratio"
-  if (!is.null(settings$chaid)) {
-    working$candidates$p_value <- pmin(exp(-found$scores$merit), 1)
-    working$decider <- "p_value"
-  }
   ratings <- fit[["growth"]][["ratings"]]
   if (!is.null(ratings)) {
     rated <- match(paste(found$node, found$splits$variable),
@@ -142,6 +142,18 @@ label_candidates <- function(found, nodes, input, criterion) {
              "gain_ratio", "eligible", "chosen")
   working$candidates <- new_data_frame(columns[union(first, names(columns))])
   c(working, list(criterion = criterion))
+}
+
+# CHAID's penalty multiplies its p-value, and does not come off its gain.
+chaid_working <- function(found, nodes, input, criterion) {
+  log_p <- -found$scores$merit
+  log_multiplier <- found$scores$penalty
+  found$scores$penalty[] <- 0
+  working <- label_candidates(found, nodes, input, criterion)
+  working$candidates$p_unadjusted <- exp(log_p - log_multiplier)
+  working$candidates$groupings <- round(exp(log_multiplier))
+  working$candidates$p_value <- pmin(exp(log_p), 1)
+  c(working, list(decider = "p_value"))
 }
 
 # A cart() fit keeps its candidates, so they need only be scored.

@@ -144,29 +144,34 @@ trace_sums <- function(row, steps, branches_of, digits) {
   branches <- branches[branches$weight > 0, ]
   total <- if (!is.null(branches$counts)) colSums(branches$counts)
   show <- function(x) format_score(x, digits)
-  equation <- function(sums, value) {
-    paste(c(impurity_names[[criterion]], sums, show(value)), collapse = " = ")
+  equation <- function(counts, weight, impurity) {
+    sums <- if (is.null(total)) {
+      paste0("sum of squares / weight = ", show(impurity * weight), "/",
+             format_weights(weight))
+    } else {
+      impurity_sums(counts, criterion, total)
+    }
+    paste(impurity_names[[criterion]], "=", sums, "=", show(impurity))
   }
   each <- unlist(lapply(seq_len(nrow(branches)), function(i) {
     counts <- branches$counts[i, ]
     c(paste0(branches$condition[i], ": ",
              describe_counts(branches$weight[i], counts, names(total)),
              if (is.null(total)) paste(", mean", show(branches$mean[i]))),
-      paste(" ", equation(impurity_sums(counts, criterion, total),
-                          branches$impurity[i])))
+      paste(" ", equation(counts, branches$weight[i], branches$impurity[i])))
   }))
   lines <- if (criterion == "chisq") {
     c(each, paste("gain =", paste(show(branches$impurity), collapse = " + "),
                   "=", show(candidate$gain)))
   } else {
-    c(paste("before:", equation(impurity_sums(total, criterion),
-                                candidate$before)),
+    c(paste("before:", equation(total, sum(branches$weight), candidate$before)),
       each, gain_sums(candidate, branches, show))
   }
-  if (steps$decider == "gain_ratio") {
-    lines <- c(lines, ratio_sums(candidate, branches$weight, show))
-  }
-  c(candidate$variable, paste0("  ", lines), "")
+  decision <- switch(steps$decider,
+    gain_ratio = ratio_sums(candidate, branches$weight, show),
+    p_value = test_sums(candidate, branches$weight, total, show)
+  )
+  c(candidate$variable, paste0("  ", c(lines, decision)), "")
 }
 
 fractions <- function(parts, whole = sum(parts)) {
@@ -211,4 +216,22 @@ ratio_sums <- function(candidate, weights, show) {
           show(candidate$split_info)),
     paste("gain_ratio =", gain, "/", show(candidate$split_info), "=",
           show(candidate$gain_ratio)))
+}
+
+# CHAID's test. `total` has the weight of each class, and is NULL for numbers.
+test_sums <- function(candidate, weights, total, show) {
+  between <- length(weights) - 1L
+  within <- sum(weights) - length(weights)
+  test <- if (is.null(total)) {
+    f <- (candidate$gain / between) / (candidate$impurity / within)
+    paste0("F = (", show(candidate$gain), "/", between, ") / (",
+           show(candidate$impurity), "/", format_weights(within), ") = ",
+           show(f))
+  } else {
+    paste("chi-square =", show(candidate$gain), "with df =",
+          between * (sum(total > 0) - 1L))
+  }
+  c(sprintf("%s, p = %.3g", test, candidate$p_unadjusted),
+    sprintf("p_value = min(1, %.15g * %.3g) = %.3g", candidate$groupings,
+            candidate$p_unadjusted, candidate$p_value))
 }

@@ -63,6 +63,8 @@ node_rows <- function(nodes, at, input) {
 find_candidates <- function(nodes, at, input, settings, given = nodes,
                             searches = TRUE) {
   if (is.null(given$takes_missing)) given$default_branch[] <- 0L
+  given$inclusive <- as.integer(given$inclusive %||% (0L * given$variable))
+  given$margin <- as.double(given$margin)
   cpp_working(nodes, list(nodes = at, given = given, searches = searches),
               input, core_response(input$y), core_settings(settings),
               new_execution(NULL, "Scoring splits"))

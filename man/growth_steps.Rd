@@ -35,8 +35,9 @@ A list of class \code{coppice_steps}, with four data frames:
 columns of \code{\link[=split_scores]{split_scores()}}, whether it was \code{eligible} and whether it was
 \code{chosen}. \code{known} is the share of the weight that was scored, and \code{before}
 its impurity. \code{penalty} is C4.5's charge for a cut, which comes off the
-gain in \code{gain_ratio}. Some methods add \code{improve}, \code{relevance} or the
-adjusted \code{p_value}.
+gain in \code{gain_ratio}. \code{\link[=cart]{cart()}} adds \code{improve} and \code{\link[=relevance_tree]{relevance_tree()}}
+\code{relevance}. \code{\link[=chaid]{chaid()}} adds \code{p_value}, which is \code{p_unadjusted} times the
+number of possible \code{groupings}, and at most 1.
 \item \code{branches}: a row for each branch of each \code{candidate}, which is a row
 number of \code{candidates}.
 \item \code{rows}: each \code{row} of \code{data} that reaches each \code{node}, and its \code{weight}.

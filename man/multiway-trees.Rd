@@ -12,8 +12,8 @@ more than two children.
 
 A factor gets a branch for each level, unless the method says otherwise. A
 branch with no training rows predicts as its parent does. Numbers, logicals
-and ordered factors are cut in two where the gain is greatest. Among ties the
-earliest variable and the lowest cut win.
+and ordered factors are cut in two where the gain is greatest for the rows
+that have them. Among ties the earliest variable and the lowest cut win.
 }
 
 \section{Criteria}{

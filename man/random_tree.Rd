@@ -13,8 +13,8 @@ random_tree(
   ...,
   mtry = NULL,
   criterion = NULL,
-  minsplit = 2 * minbucket,
-  minbucket = 1,
+  minsplit = max(2, 2 * minbucket),
+  minbucket = 0,
   maxdepth = Inf,
   threads = NULL
 )
@@ -41,7 +41,8 @@ of the number of predictors.}
 
 \item{minsplit}{The least weight of a node that is split.}
 
-\item{minbucket}{The weight that two of a split's branches must have.}
+\item{minbucket}{The weight that two of a split's branches must have. With 0,
+even the fraction of a row with missing values can be split off.}
 
 \item{maxdepth}{The greatest depth of a leaf. The root's is 0.}
 

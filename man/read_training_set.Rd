@@ -17,7 +17,8 @@ read_training_set(
 \item{file}{The path of the file.}
 
 \item{numbers}{Whether a predictor that holds only numbers becomes numeric.
-Patera's program takes every value for a label.}
+Patera's program takes every value for a label. A predictor that is mostly
+numbers stays labels, with a warning.}
 
 \item{na}{The values that mean "missing".}
 
@@ -33,13 +34,21 @@ its levels in the order in which they appear.
 Reads the format of Patera's (2008) program. The first line has the numbers
 of rows and of columns, the second the columns' names, and each of the others
 one row, with commas between its values and its class last. This needs the
-data.table package.
+packages data.table and utf8.
 }
 \details{
-For Weka's ARFF files, use \code{foreign::read.arff()}.
+Labels that differ only in case, in width or by a final full stop are kept
+apart, with a warning.
 }
+\section{ARFF files}{
+
+Read Weka's files with \code{foreign::read.arff()}, whose tables fit as they come.
+It refuses the type \code{integer}, so change that to \code{numeric} in the file. It
+also takes a \verb{?} with a space before it for a label, and not as missing.
+}
+
 \examples{
-\dontshow{if (requireNamespace("data.table", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+\dontshow{if (requireNamespace("data.table") && requireNamespace("utf8")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 file <- tempfile()
 writeLines(c("3 2", "sky,play", "sun,no", "cloud,yes", "rain,yes"), file)
 read_training_set(file)

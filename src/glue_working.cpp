@@ -31,6 +31,20 @@ void visit_nodes(SEXP tree, SEXP wanted, const Table& table, Span<Sample> sample
   });
 }
 
+// These splits go back to R to be shown, so they keep what routing has no use for.
+OrderedTree read_shown_tree(SEXP tree, const Table& table) {
+  OrderedTree result = read_tree(tree, table);
+  Pieces<double> margins(reals(tree, "margin"), "margin");
+  Pieces<int> inclusive(integers(tree, "inclusive"), "inclusive");
+  for (const NodeId id : result.order) {
+    for (Split& split : result.tree[id].splits) {
+      split.margin = margins.next();
+      split.is_inclusive = inclusive.next() == 1;
+    }
+  }
+  return result;
+}
+
 // A row for each branch of each split, end to end.
 Rcpp::List write_branches(const std::vector<WorkedSplit>& worked, CriterionKind criterion,
                           std::size_t width) {
@@ -103,7 +117,7 @@ Rcpp::List cpp_working(SEXP tree, SEXP wanted, SEXP input, SEXP response, SEXP s
   const multiway::SearchRules rules = glue::read_search_rules(settings);
   const auto chooser = glue::read_chooser(settings, problem, training.samples, how);
   multiway::Chooser* const searcher = glue::flag(wanted, "searches") ? chooser.get() : nullptr;
-  const glue::OrderedTree given = glue::read_tree(glue::field(wanted, "given"), table);
+  const glue::OrderedTree given = glue::read_shown_tree(glue::field(wanted, "given"), table);
 
   std::vector<int> nodes;
   std::vector<multiway::WorkedSplit> worked;

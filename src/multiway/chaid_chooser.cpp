@@ -67,7 +67,8 @@ std::optional<Contender> ChaidChooser::contend(Variable variable, Samples sample
   const Merged merged = merge_categories(categories, rules_.merging, worker);
   if (merged.groups.size() < 2) return std::nullopt;
   const bool is_significant = std::min(merged.log_p, 0.0) <= rules_.log_alpha;
-  return Contender{make_node(variable, merged), -merged.log_p, is_significant};
+  return Contender{make_node(variable, merged), -merged.log_p, is_significant,
+                   merged.log_multiplier};
 }
 
 Node ChaidChooser::make_node(Variable variable, const Merged& merged) const {

@@ -24,7 +24,8 @@ class ChaidChooser final : public Chooser {
 
   std::optional<Node> choose(Samples samples, Worker& worker,
                              std::vector<Rating>& ratings) override;
-  // The merit is minus the logarithm of the adjusted p-value.
+  // The merit is minus the logarithm of the adjusted p-value, and the penalty is the logarithm of
+  // Bonferroni's multiplier.
   std::vector<Contender> explain(Samples samples, Worker& worker) override;
 
  private:

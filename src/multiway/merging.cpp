@@ -199,7 +199,8 @@ class Merger {
     const auto log_groupings = !categories_.is_ordered    ? log_free_groupings
                                : categories_.has_floating ? log_floating_groupings
                                                           : log_ordered_groupings;
-    merged.log_p = test() + log_groupings(size_, n_groups_);
+    merged.log_multiplier = log_groupings(size_, n_groups_);
+    merged.log_p = test() + merged.log_multiplier;
     return merged;
   }
 

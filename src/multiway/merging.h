@@ -29,6 +29,7 @@ struct Merged {
   std::vector<std::vector<std::size_t>> groups;
   // With Bonferroni's adjustment, and so perhaps above 0.
   double log_p;
+  double log_multiplier = 0;  // that adjustment
 };
 
 // There must be two categories at least. One group means that they allow no split.

@@ -16,7 +16,9 @@ weka_table <- function(name) {
   paths <- file.path(dirname(weka_jar()), c("data", "../doc/weka/examples"),
                      paste0(name, ".arff"))
   testthat::skip_if(!any(file.exists(paths)), "Weka's tables are not installed")
-  table <- foreign::read.arff(paths[file.exists(paths)][1L])
+  # read.arff() would take a "?" after a space for a label.
+  lines <- gsub(",[ \t]+", ",", readLines(paths[file.exists(paths)][1L]))
+  table <- foreign::read.arff(withr::local_connection(textConnection(lines)))
   names(table)[ncol(table)] <- "y"
   table
 }
