@@ -22,19 +22,10 @@ plot.coppice_importance <- function(x, most = 20L, ...) {
   low <- shown$importance - margin
   high <- shown$importance + margin
 
-  labels <- device_text(wrap_text(variables, Inf))
-  margins <- graphics::par("mai")
-  size <- min(1, graphics::par("pin")[2L] / length(rows) / graphics::par("csi"))
-  widest <- max(graphics::strwidth(labels, "inches"))
-  size <- min(size, 0.4 * graphics::par("fin")[1L] / widest)
-  margins[2L] <- size * widest + 0.4
-  before <- graphics::par(mai = margins)
-  on.exit(graphics::par(before))
-  plot_frame(c(0, shown$importance, low, high),
-             c(0.5, length(rows) + 0.5), list(...), yaxt = "n", yaxs = "i",
-             xlab = attr(x, "measure") %||% "Importance", ylab = "")
-  graphics::mtext(labels, 2L, 0.6, at = rows, las = 1L,
-                  cex = size * graphics::par("cex"))
+  before <- graphics::par("mai")
+  on.exit(graphics::par(mai = before))
+  labelled_frame(c(0, shown$importance, low, high), variables, list(...),
+                 xlab = attr(x, "measure") %||% "Importance")
   graphics::abline(h = rows - if (n_groups > 1L) 0.5 else 0, col = "grey90")
   graphics::abline(v = 0, lty = 3L, col = "grey45")
   colours <- class_colours(n_groups)
@@ -49,6 +40,22 @@ plot.coppice_importance <- function(x, most = 20L, ...) {
   invisible(x)
 }
 
+# A panel with a line for each label, from the top down. It widens the left
+# margin, which the caller must restore.
+labelled_frame <- function(values, labels, arguments, ...) {
+  labels <- device_text(wrap_text(labels, Inf))
+  widest <- max(graphics::strwidth(labels, "inches"))
+  size <- min(1, 0.4 * graphics::par("fin")[1L] / widest,
+              graphics::par("pin")[2L] / length(labels) / graphics::par("csi"))
+  graphics::par(mai = replace(graphics::par("mai"), 2L, size * widest + 0.4))
+  plot_frame(values, c(0.5, length(labels) + 0.5), arguments, yaxt = "n",
+             yaxs = "i", ylab = "", ...)
+  graphics::mtext(labels, 2L, 0.6, at = rev(seq_along(labels)), las = 1L,
+                  cex = size * graphics::par("cex"))
+}
+
+most_dependence_panels <- 9L
+
 #' @rdname partial_dependence
 #' @export
 plot.coppice_dependence <- function(x, classes = NULL, most = 100L, ...) {
@@ -57,16 +64,22 @@ plot.coppice_dependence <- function(x, classes = NULL, most = 100L, ...) {
   parts <- dependence_parts(x)
   schema <- parts$schema
   shown <- shown_classes(classes, schema$classes)
-  if (length(parts$axes) == 2L) {
-    old <- arrange_panels(length(shown))
-    on.exit(graphics::par(old))
-    for (k in shown) plot_dependence_map(parts, k, list(...))
-  } else if (dim(parts$curves)[3L] > 1L) {
-    old <- arrange_panels(length(shown))
-    on.exit(graphics::par(old))
-    for (k in shown) plot_dependence_curves(parts, k, most, list(...))
-  } else {
-    plot_dependence_curves(parts, shown, 0L, list(...))
+  is_map <- length(parts$axes) == 2L
+  if (dim(parts$curves)[3L] == 1L) most <- 0L
+  panels <- if (is_map || most > 0L) as.list(shown) else list(shown)
+  if (length(panels) > most_dependence_panels) {
+    abort_argument("classes", "must choose at most ", most_dependence_panels,
+                   ", since each has a panel.")
+  }
+  # Three in a row would be too narrow.
+  old <- arrange_panels(length(panels) + (length(panels) == 3L))
+  on.exit(graphics::par(old))
+  for (own in panels) {
+    if (is_map) {
+      plot_dependence_map(parts, own, list(...))
+    } else {
+      plot_dependence_on_one(parts, own, most, list(...))
+    }
   }
   invisible(x)
 }
@@ -97,25 +110,36 @@ shown_classes <- function(wanted, classes) {
   match(wanted, classes)
 }
 
-plot_dependence_curves <- function(parts, shown, most, arguments) {
+plot_dependence_on_one <- function(parts, shown, most, arguments) {
   at <- parts$axes[[1L]]
   n_rows <- dim(parts$curves)[3L]
   rows <- round(seq(1, n_rows, length.out = min(most, n_rows)))
   curves <- matrix(parts$curves[, shown, rows], length(at))
   means <- parts$means[, shown, drop = FALSE]
-  is_discrete <- !is.null(axis_labels(parts$schema, 1L))
-  plot_frame(range(at) + is_discrete * c(-0.5, 0.5), c(means, curves), arguments,
-             xaxt = "n", xlab = parts$schema$names,
-             ylab = score_label(parts, shown))
-  predictor_axis(1L, parts$schema, 1L)
-  if (most > 0L) graphics::matlines(at, curves, col = "grey80", lty = 1L)
-  if (!is_discrete) graphics::axis(1L, parts$deciles, FALSE, tcl = 0.4, lwd = 0,
-                                   lwd.ticks = 1)
+  label <- score_label(parts, shown)
+  levels <- axis_labels(parts$schema, 1L)
   colours <- class_colours(length(shown))
-  graphics::matlines(at, means, col = colours, lty = 1L, lwd = 2.5, pch = 19L,
-                     type = if (is_discrete || length(at) == 1L) "p" else "l")
+  if (is.null(levels)) {
+    plot_frame(at, c(means, curves), arguments, xaxt = "n", yaxt = "n",
+               xlab = parts$schema$names, ylab = label)
+    predictor_axis(1L, parts$schema, 1L)
+    graphics::axis(2L)
+    graphics::axis(1L, parts$deciles, FALSE, tcl = 0.4, lwd = 0, lwd.ticks = 1)
+    if (most > 0L) graphics::matlines(at, curves, col = "grey80", lty = 1L)
+    graphics::matlines(at, means, col = colours, lty = 1L, lwd = 2.5, pch = 19L,
+                       type = if (length(at) == 1L) "p" else "l")
+  } else {
+    before <- graphics::par("mai")
+    on.exit(graphics::par(mai = before))
+    labelled_frame(c(means, curves), names(levels)[match(at, levels)],
+                   arguments, xlab = paste(label, "by", parts$schema$names))
+    heights <- rev(seq_along(at))
+    graphics::abline(h = heights, col = "grey90")
+    if (most > 0L) graphics::matlines(curves, heights, col = "grey80", lty = 1L)
+    graphics::matpoints(means, heights, col = colours, pch = 19L)
+  }
   if (length(shown) > 1L) {
-    top_legend(parts$schema$classes[shown], col = colours, lwd = 2.5)
+    top_legend(parts$schema$classes[shown], col = colours, pch = 19L)
   }
 }
 
