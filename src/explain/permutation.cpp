@@ -1,8 +1,8 @@
 #include "explain/permutation.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <utility>
 
 #include "explain/waves.h"
 #include "forest/predict.h"
@@ -11,10 +11,12 @@
 namespace coppice::forest {
 namespace {
 
-constexpr std::size_t kBatchSize = 512;
+// A bit for each row of a batch.
+using RowBits = std::uint64_t;
+constexpr std::size_t kBatchSize = 64;
 
-// Shuffling a variable changes a row's path only from the first node that tests it. So each row is
-// walked once, and a detour is started from each such node.
+// Shuffling a variable changes a row's path only from the first node at which the new value goes
+// the other way. So each row is walked once, and a detour is started from each such node.
 class Permuter {
  public:
   Permuter(const Forest& forest, const RowBlock& table, const Response& response)
@@ -34,6 +36,10 @@ class Permuter {
     }
     tree_ = tree;
     rises_ = rises;
+    predictions_.resize(forest_.trees[tree].leaf_values.size());
+    for (std::uint32_t leaf = 0; leaf < predictions_.size(); ++leaf) {
+      predictions_[leaf] = leaf_prediction(forest_, forest_.trees[tree], leaf);
+    }
     if (!rows_.empty() && !forest_.trees[tree].nodes.empty()) walk_rows(random, worker);
     for (std::size_t i = 0; i < rises.size(); ++i) rises[i] /= weights[i / n_variables_];
   }
@@ -41,17 +47,15 @@ class Permuter {
  private:
   struct Detour {
     Variable variable;
-    Row row;
+    std::uint32_t slot;  // the row's, in the batch
     double value;
-    double loss_before;
   };
 
   std::size_t label_of(Row row) const { return static_cast<std::size_t>(response_.values[row]); }
 
   double loss(Row row, std::uint32_t leaf) const {
-    const PackedTree& tree = forest_.trees[tree_];
-    if (leaf >= tree.leaf_values.size()) throw Damaged();
-    const double error = leaf_prediction(forest_, tree, leaf) - response_.values[row];
+    if (leaf >= predictions_.size()) throw Damaged();
+    const double error = predictions_[leaf] - response_.values[row];
     return forest_.n_classes == 0 ? error * error : static_cast<double>(error != 0);
   }
 
@@ -63,67 +67,97 @@ class Permuter {
     random.shuffle(Span<Row>(donors_));
     rotations_.resize(n_variables_);
     for (std::uint32_t& rotation : rotations_) rotation = random.below(n_rows);
-    last_tested_by_.assign(n_variables_, UINT32_MAX);
-    cursors_.resize(kBatchSize + n_variables_ + 1);
-    detours_.resize(cursors_.size());
-    leaves_.resize(cursors_.size());
-
-    std::size_t n_detours = 0;
-    for (std::size_t i = 0; i < n_rows; ++i) {
-      const std::size_t first = n_detours;
-      const std::uint32_t leaf = table_.is_plain() ? walk_row<true>(rows_[i], n_detours)
-                                                   : walk_row<false>(rows_[i], n_detours);
-      const double loss_before = loss(rows_[i], leaf);
-      for (std::size_t slot = first; slot < n_detours; ++slot) {
-        const Variable variable = forest_.nodes[cursors_[slot].node].variable();
-        const std::size_t place = i + rotations_[variable];
-        const Row donor = donors_[place < n_rows ? place : place - n_rows];
-        cursors_[slot].slot = slot;
-        detours_[slot] = {variable, rows_[i], table_.row(donor)[variable], loss_before};
+    has_left_.assign(n_variables_, 0);
+    for (std::size_t first = 0; first < n_rows; first += kBatchSize) {
+      const std::size_t size = std::min(kBatchSize, n_rows - first);
+      if (table_.is_plain()) {
+        walk_batch<true>(first, size);
+      } else {
+        walk_batch<false>(first, size);
       }
-      if (n_detours >= kBatchSize || i + 1 == n_rows) {
-        follow_detours(n_detours);
-        worker.checkpoint(n_detours);
-        n_detours = 0;
-      }
+      follow_detours();
+      add_rises(first, size);
+      worker.checkpoint(size + n_detours_);
     }
   }
 
-  // Adds a cursor for each detour, and returns the row's own leaf.
+  // Finds the rows' own leaves, and where their detours start. Rows move in step, as in descend().
   template <bool kIsPlain>
-  std::uint32_t walk_row(Row row, std::size_t& n_detours) {
-    const double* const values = table_.row(row);
-    Cursor cursor = start_of(forest_, tree_, row, 0);
-    std::size_t n = n_detours;
-    while (step<kIsPlain>(forest_, n_variables_, cursor, [&](const Cursor& at, Variable variable) {
-      cursors_[n] = at;
-      n += std::exchange(last_tested_by_[variable], row) != row;
-      return values[variable];
-    })) {
+  void walk_batch(std::size_t first, std::size_t size) {
+    std::array<Cursor, kBatchSize> active;
+    for (std::size_t i = 0; i < size; ++i)
+      active[i] = start_of(forest_, tree_, rows_[first + i], i);
+    const std::size_t n_rows = rows_.size();
+    std::size_t n_detours = 0;
+    std::size_t n_unfinished = 0;
+    for (std::size_t n_active = size; n_active > 0;) {
+      make_room(n_detours + n_active);
+      Cursor* kept = active.data();
+      for (Cursor own : Span<Cursor>(active.data(), n_active)) {
+        Cursor other = own;
+        Detour detour{0, own.slot, 0};
+        const bool goes_on =
+            step<kIsPlain>(forest_, n_variables_, own, [&](const Cursor& at, Variable variable) {
+              const std::size_t place = first + at.slot + rotations_[variable];
+              detour.variable = variable;
+              detour.value = table_.row(donors_[place < n_rows ? place : place - n_rows])[variable];
+              return table_.row(at.row)[variable];
+            });
+        const bool other_goes_on = step<kIsPlain>(
+            forest_, n_variables_, other, [&](const Cursor&, Variable) { return detour.value; });
+        own_leaves_[own.slot] = own.first_leaf;
+        *kept = own;
+        kept += goes_on;
+
+        RowBits& has_left = has_left_[detour.variable];
+        const RowBits differs = RowBits{other.first_leaf != own.first_leaf} << own.slot;
+        const bool starts = (differs & ~has_left) != 0;
+        has_left |= differs;
+        other.slot = n_detours;
+        detours_[n_detours] = detour;
+        leaves_[n_detours] = other.first_leaf;
+        cursors_[n_unfinished] = other;
+        n_detours += starts;
+        n_unfinished += starts & other_goes_on;
+      }
+      n_active = kept - active.data();
     }
-    n_detours = n;
-    return cursor.first_leaf;
+    n_detours_ = n_detours;
+    n_unfinished_ = n_unfinished;
   }
 
-  void follow_detours(std::size_t n_detours) {
+  void make_room(std::size_t n_detours) {
+    if (detours_.size() >= n_detours) return;
+    detours_.resize(2 * n_detours);
+    cursors_.resize(2 * n_detours);
+    leaves_.resize(2 * n_detours);
+  }
+
+  void follow_detours() {
     const Detour* const detours = detours_.data();
     const double* const values = table_.row(0);
     const std::size_t n_columns = n_variables_;
-    descend(forest_, table_, {cursors_.data(), n_detours}, leaves_.data(),
+    descend(forest_, table_, {cursors_.data(), n_unfinished_}, leaves_.data(),
             [=](const Cursor& cursor, Variable variable) {
               const Detour& detour = detours[cursor.slot];
               const double* const choices[] = {values + cursor.row * n_columns + variable,
                                                &detour.value};
               return *choices[variable == detour.variable];
             });
-    for (std::size_t slot = 0; slot < n_detours; ++slot) {
-      const Detour& detour = detours[slot];
+  }
+
+  void add_rises(std::size_t first, std::size_t size) {
+    std::array<double, kBatchSize> own_losses;
+    for (std::size_t i = 0; i < size; ++i) own_losses[i] = loss(rows_[first + i], own_leaves_[i]);
+    for (std::size_t i = 0; i < n_detours_; ++i) {
+      const Detour& detour = detours_[i];
+      const Row row = rows_[first + detour.slot];
       const double rise =
-          response_.weights[detour.row] * (loss(detour.row, leaves_[slot]) - detour.loss_before);
+          response_.weights[row] * (loss(row, leaves_[i]) - own_losses[detour.slot]);
       rises_[detour.variable] += rise;
-      if (forest_.n_classes > 0) {
-        rises_[(1 + label_of(detour.row)) * n_variables_ + detour.variable] += rise;
-      }
+      if (forest_.n_classes > 0)
+        rises_[(1 + label_of(row)) * n_variables_ + detour.variable] += rise;
+      has_left_[detour.variable] = 0;
     }
   }
 
@@ -133,8 +167,12 @@ class Permuter {
   const std::size_t n_variables_;
   std::size_t tree_ = 0;
   Span<double> rises_;
+  std::vector<double> predictions_;  // of the tree's leaves
   Bag bag_;
-  std::vector<Row> rows_, donors_, last_tested_by_;
+  std::vector<Row> rows_, donors_;
+  std::vector<RowBits> has_left_;  // for each variable, the rows whose detour has started
+  std::array<std::uint32_t, kBatchSize> own_leaves_{};
+  std::size_t n_detours_ = 0, n_unfinished_ = 0;
   std::vector<std::uint32_t> rotations_, leaves_;
   std::vector<Cursor> cursors_;
   std::vector<Detour> detours_;
