@@ -6,43 +6,43 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <optional>
 
+#include "explain/lanes.h"
 #include "explain/shap_plan.h"
 #include "explain/waves.h"
 
 namespace coppice {
 namespace {
 
-// Every row visits every node, so rows walk in step and the compiler vectorises over them.
-constexpr std::size_t kLanes = 16;
-using Lanes = std::array<double, kLanes>;
+// Every row visits every node, so rows walk in step.
+constexpr std::size_t kLanes = Lanes::kSize;
+using Pair = Lanes::Pair;
 
-template <class ValueOf>
-Lanes each_lane(ValueOf value_of) {
-  Lanes lanes;
-#pragma GCC unroll 16
-  for (std::size_t i = 0; i < kLanes; ++i) lanes[i] = value_of(i);
-  return lanes;
-}
+// A node's probabilities at one value of t.
+struct Chances {
+  Lanes reach;  // of arriving here
+  Lanes known;  // that the node's variable is known, given that
+  Lanes stake;  // what a change in the output from here on is worth to that variable
+};
 
-Lanes all_lanes(double value) {
-  return each_lane([=](std::size_t /*lane*/) { return value; });
-}
-
-// An inner node on the current path. The vectors have an entry for each t.
+// An inner node on the current path.
 struct Frame {
   NodeId id;
   std::size_t n_edges_taken;
   std::array<Variable, kLanes> variables;  // the one that places each row
   std::array<Branch, kLanes> branches;
-  Lanes odds;                  // that variable's, on arrival
-  Lanes lead;                  // on the current edge: the row's own share less the training share
-  std::vector<Lanes> reach;    // the probability of arriving here
-  std::vector<Lanes> known;    // the probability that the variable is known, given that
-  std::vector<Lanes> stake;    // what a change in the output here is worth to the variable
+  bool is_ordinary;  // whether no row needs a surrogate
+  Lanes odds;        // the variable's, on arrival
+  double share;      // the current edge's
+  Lanes lead;        // what knowing the variable adds to that share
+  std::vector<Chances> chances;
   std::vector<Lanes> outputs;  // expected from here on; for each output, then each t
+
+  // The probability that rows which have reached the node take its current edge.
+  Pair passing(const Chances& at, std::size_t i) const {
+    return share + at.known.pairs[i] * lead.pairs[i];
+  }
 };
 
 class Explainer {
@@ -51,21 +51,26 @@ class Explainer {
       : table_(table),
         n_variables_(table.columns.size()),
         n_outputs_(n_outputs),
-        odds_(n_variables_, all_lanes(1)),
+        values_(n_variables_),
+        odds_(n_variables_, Lanes::all(1)),
         sums_(n_variables_ * n_outputs) {}
 
-  // Adds the values of some trees, for at most kLanes rows.
+  // Adds the values of some trees to `sums`, for at most kLanes rows.
   void explain(Span<const std::optional<ShapPlan>> plans, std::size_t first, std::size_t end,
-               double* values, Worker& worker) {
+               double* sums, Worker& worker) {
     for (std::size_t i = 0; i < kLanes; ++i) rows_[i] = std::min(first + i, end - 1);
+    for (std::size_t j = 0; j < n_variables_; ++j) {
+      values_[j].fill([&](std::size_t i) { return table_.columns[j][rows_[i]]; });
+    }
     for (std::size_t j = 0; j < sums_.size(); ++j) {
-      sums_[j] = each_lane([&](std::size_t i) { return values[j * table_.n_rows + rows_[i]]; });
+      sums_[j].fill([&](std::size_t i) { return sums[j * table_.n_rows + rows_[i]]; });
     }
     for (const std::optional<ShapPlan>& plan : plans) {
-      if (plan->depth() > 0) walk(*plan, worker);
+      if (plan && plan->depth() > 0) walk(*plan, worker);
     }
     for (std::size_t j = 0; j < sums_.size(); ++j) {
-      std::copy_n(sums_[j].begin(), end - first, values + j * table_.n_rows + first);
+      for (std::size_t row = first; row < end; ++row)
+        sums[j * table_.n_rows + row] = sums_[j][row - first];
     }
   }
 
@@ -75,24 +80,25 @@ class Explainer {
   void walk(const ShapPlan& plan, Worker& worker) {
     prepare(plan);
     Frame* frame = frames_.data();
-    std::fill_n(frame->reach.begin(), n_points_, all_lanes(1));
+    for (Chances& at : frame->chances) at.reach = Lanes::all(1);
     enter(*frame, 0);
     while (true) {
       const Span<const Edge> edges = plan.edges_of(frame->id);
       if (frame->n_edges_taken < edges.size()) {
         const Edge& edge = edges[frame->n_edges_taken++];
         const Lanes own = own_shares(*frame, edge);
-        frame->lead = each_lane([&](std::size_t i) { return own[i] - edge.share; });
+        frame->share = edge.share;
+        for_each_pair([&](std::size_t i) { frame->lead.pairs[i] = own.pairs[i] - edge.share; });
         if (edge.is_end) {
-          collect_end(*frame, edge);
+          collect_end(*frame, edge.target);
         } else {
-          descend(*frame, edge, own, frame[1]);
+          descend(*frame, own, frame[1]);
           enter(*++frame, edge.target);
         }
         worker.checkpoint(kLanes * n_points_);
         continue;
       }
-      for (std::size_t i = 0; i < kLanes; ++i) odds_[frame->variables[i]][i] = frame->odds[i];
+      set_odds(*frame, frame->odds);
       if (frame == frames_.data()) return;
       --frame;
       collect_subtree(*frame, frame[1]);
@@ -104,8 +110,7 @@ class Explainer {
     n_points_ = plan.points().size();
     if (frames_.size() < plan.depth()) frames_.resize(plan.depth());
     for (Frame& frame : frames_) {
-      if (frame.reach.size() >= n_points_) continue;
-      for (auto* part : {&frame.reach, &frame.known, &frame.stake}) part->resize(n_points_);
+      frame.chances.resize(n_points_);
       frame.outputs.resize(n_points_ * n_outputs_);
     }
   }
@@ -113,17 +118,22 @@ class Explainer {
   // The credit for a node goes to the surrogate that places the row, or else to the primary split.
   void place_rows(Frame& frame, const Node& node) const {
     const Split& primary = node.splits[0];
-    const Column x = table_.columns[primary.variable];
+    const Lanes& values = values_[primary.variable];
     frame.variables.fill(primary.variable);
+    frame.odds = odds_[primary.variable];
+    frame.is_ordinary = true;
     for (std::size_t i = 0; i < kLanes; ++i) {
-      frame.branches[i] = primary.branch_for(x[rows_[i]]);
+      frame.branches[i] = primary.branch_for(values[i]);
       if (frame.branches[i] != kNoBranch) continue;
       frame.branches[i] = node.branch_for(table_, rows_[i]);
       const auto placing =
-          std::find_if(node.splits.begin(), node.splits.end(), [&](const Split& s) {
-            return s.branch_for(table_.columns[s.variable][rows_[i]]) != kNoBranch;
+          std::find_if(node.splits.begin(), node.splits.end(), [&](const Split& split) {
+            return split.branch_for(values_[split.variable][i]) != kNoBranch;
           });
-      if (placing != node.splits.end()) frame.variables[i] = placing->variable;
+      if (placing == node.splits.end()) continue;
+      frame.is_ordinary = false;
+      frame.variables[i] = placing->variable;
+      frame.odds.set(i, odds_[placing->variable][i]);
     }
   }
 
@@ -131,16 +141,15 @@ class Explainer {
     frame.id = id;
     frame.n_edges_taken = 0;
     place_rows(frame, plan_->tree()[id]);
-    const Lanes odds = each_lane([&](std::size_t i) { return odds_[frame.variables[i]][i]; });
-    frame.odds = odds;
     for (std::size_t q = 0; q < n_points_; ++q) {
       const double t = plan_->points()[q].place;
       const double weight = plan_->points()[q].weight / (t * (1 - t));
-      const Lanes known = each_lane([&](std::size_t i) { return t / (t + (1 - t) * odds[i]); });
-      const Lanes& reach = frame.reach[q];
-      frame.stake[q] =
-          each_lane([&](std::size_t i) { return weight * reach[i] * known[i] * (1 - known[i]); });
-      frame.known[q] = known;
+      Chances& at = frame.chances[q];
+      for_each_pair([&](std::size_t i) {
+        const Pair known = t / (t + (1 - t) * frame.odds.pairs[i]);
+        at.known.pairs[i] = known;
+        at.stake.pairs[i] = weight * at.reach.pairs[i] * known * (1 - known);
+      });
     }
     for (const std::uint32_t k : plan_->live_outputs_of(id)) {
       std::fill_n(&frame.outputs[k * n_points_], n_points_, Lanes{});
@@ -151,63 +160,80 @@ class Explainer {
   Lanes own_shares(const Frame& frame, const Edge& edge) const {
     const Span<const Edge> edges = plan_->edges_of(frame.id);
     const bool may_stop = edges[edges.size() - 1].branch == kNoBranch;
-    const double if_unplaced = may_stop ? 0 : edge.share;
-    return each_lane([&](std::size_t i) {
-      const Branch branch = frame.branches[i];
-      return static_cast<double>(branch == edge.branch) +
-             static_cast<double>(branch == kNoBranch) * if_unplaced;
+    // By whether the row takes this edge, then whether it has no branch.
+    const double shares[2][2] = {{0, may_stop ? 0 : edge.share}, {1, 1}};
+    Lanes own;
+    own.fill([&](std::size_t i) {
+      return shares[frame.branches[i] == edge.branch][frame.branches[i] == kNoBranch];
     });
+    return own;
   }
 
-  // The probability that a row takes the current edge, once it has reached the node.
-  static double passing(const Frame& frame, double share, std::size_t q, std::size_t i) {
-    return share + frame.known[q][i] * frame.lead[i];
-  }
-
-  void descend(const Frame& frame, const Edge& edge, const Lanes& own, Frame& child) {
-    // Odds stay finite, so that a share of zero cannot make them NaN.
-    constexpr double kCertain = 1e150;
-    const Lanes odds = each_lane([&](std::size_t i) {
-      return std::min(kCertain, (frame.odds[i] * edge.share + 1 / kCertain) / own[i]);
-    });
-    for (std::size_t i = 0; i < kLanes; ++i) odds_[frame.variables[i]][i] = odds[i];
-    for (std::size_t q = 0; q < n_points_; ++q) {
-      child.reach[q] = each_lane(
-          [&](std::size_t i) { return frame.reach[q][i] * passing(frame, edge.share, q, i); });
+  void set_odds(const Frame& frame, const Lanes& odds) {
+    if (frame.is_ordinary) {
+      odds_[frame.variables[0]] = odds;
+    } else {
+      for (std::size_t i = 0; i < kLanes; ++i) odds_[frame.variables[i]].set(i, odds[i]);
     }
   }
 
-  void collect_end(Frame& frame, const Edge& edge) {
-    for (const std::uint32_t k : plan_->live_outputs_of(edge.target)) {
-      const double output = plan_->outputs_of(edge.target)[k];
-      collect(frame, edge.share, k,
-              [=](std::size_t /*q*/, std::size_t /*lane*/) { return output; });
+  void descend(const Frame& frame, const Lanes& own, Frame& child) {
+    // Odds stay finite and positive, so that a share of zero cannot make them NaN.
+    constexpr double kTiny = 1e-100;
+    Lanes odds;
+    for_each_pair([&](std::size_t i) {
+      const Pair unknown = frame.odds.pairs[i] * frame.share + kTiny;
+      odds.pairs[i] = unknown / (own.pairs[i] + kTiny * unknown);
+    });
+    set_odds(frame, odds);
+    for (std::size_t q = 0; q < n_points_; ++q) {
+      const Chances& at = frame.chances[q];
+      Lanes& reach = child.chances[q].reach;
+      for_each_pair(
+          [&](std::size_t i) { reach.pairs[i] = at.reach.pairs[i] * frame.passing(at, i); });
+    }
+  }
+
+  void collect_end(Frame& frame, NodeId end) {
+    for (const std::uint32_t k : plan_->live_outputs_of(end)) {
+      const double output = plan_->outputs_of(end)[k];
+      collect(frame, k, [=](std::size_t /*q*/, std::size_t /*pair*/) { return output; });
     }
   }
 
   void collect_subtree(Frame& frame, const Frame& child) {
-    const double share = plan_->edges_of(frame.id)[frame.n_edges_taken - 1].share;
     for (const std::uint32_t k : plan_->live_outputs_of(child.id)) {
       const Lanes* const outputs = &child.outputs[k * n_points_];
-      collect(frame, share, k, [=](std::size_t q, std::size_t i) { return outputs[q][i]; });
+      collect(frame, k, [=](std::size_t q, std::size_t i) { return outputs[q].pairs[i]; });
     }
   }
 
   // Takes in output k as it is expected beyond the current edge.
   template <class OutputAt>
-  void collect(Frame& frame, double share, std::size_t k, OutputAt output_at) {
-    Lanes worth{};
+  void collect(Frame& frame, std::size_t k, OutputAt output_at) {
+    Lanes gain{};
     for (std::size_t q = 0; q < n_points_; ++q) {
+      const Chances& at = frame.chances[q];
       Lanes& expected = frame.outputs[k * n_points_ + q];
-      worth =
-          each_lane([&](std::size_t i) { return worth[i] + frame.stake[q][i] * output_at(q, i); });
-      expected = each_lane([&](std::size_t i) {
-        return expected[i] + passing(frame, share, q, i) * output_at(q, i);
+      for_each_pair([&](std::size_t i) {
+        const auto output = output_at(q, i);
+        gain.pairs[i] += at.stake.pairs[i] * output;
+        expected.pairs[i] += frame.passing(at, i) * output;
       });
     }
-    Lanes* const sums = &sums_[k * n_variables_];
-    for (std::size_t i = 0; i < kLanes; ++i)
-      sums[frame.variables[i]][i] += frame.lead[i] * worth[i];
+    for_each_pair([&](std::size_t i) { gain.pairs[i] *= frame.lead.pairs[i]; });
+    credit(frame, gain, &sums_[k * n_variables_]);
+  }
+
+  static void credit(const Frame& frame, const Lanes gain, Lanes* sums) {
+    if (frame.is_ordinary) {
+      for_each_pair([&](std::size_t i) { sums[frame.variables[0]].pairs[i] += gain.pairs[i]; });
+      return;
+    }
+    for (std::size_t i = 0; i < kLanes; ++i) {
+      Lanes& sum = sums[frame.variables[i]];
+      sum.set(i, sum[i] + gain[i]);
+    }
   }
 
   const Table& table_;
@@ -216,6 +242,7 @@ class Explainer {
   const ShapPlan* plan_ = nullptr;
   std::size_t n_points_ = 0;
   std::vector<Frame> frames_;
+  std::vector<Lanes> values_;
   // For each variable, the probability of the path so far if it is unknown, over that if known.
   std::vector<Lanes> odds_;
   std::vector<Lanes> sums_;
