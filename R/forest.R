@@ -149,6 +149,10 @@ forest_source <- function(formula, data, x, y) {
     return(list(formula = formula, data = data, is_formula = TRUE))
   }
   if (!is.null(formula) || !is.null(data)) abort_two_sources()
+  source_from_xy(x, y)
+}
+
+source_from_xy <- function(x, y) {
   if (!is.data.frame(x) && !is.matrix(x)) {
     abort_argument("x", "must be a data frame or a matrix.")
   }

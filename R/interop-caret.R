@@ -62,7 +62,7 @@ caret_tree <- function() {
       steps <- unname(grow(x, y, NULL, cp = 0)$cptable[, "CP"])
       # The first step is the root alone, and the others lie between two.
       cp <- if (length(steps) > 1L) sqrt(steps[-1L] * steps[-length(steps)]) else 0
-      data.frame(cp = spread_values(cp, len, search))
+      data.frame(cp = values_to_try(cp, len, search))
     },
     # One tree, grown at the least cp, is pruned for all the others.
     loop = function(grid) {
@@ -83,7 +83,7 @@ caret_forest <- function() {
     parameters = data.frame(parameter = "mtry", class = "numeric",
                             label = "Predictors tried at a node"),
     grid = function(x, y, len, search = "grid") {
-      data.frame(mtry = spread_values(seq_len(ncol(x)), len, search))
+      data.frame(mtry = values_to_try(seq_len(ncol(x)), len, search))
     },
     fit = function(x, y, wts, param, lev, last, classProbs, ...) {
       do.call(random_forest, list(x = x, y = y, weights = wts,
@@ -94,7 +94,7 @@ caret_forest <- function() {
 }
 
 # Up to `n` of the values: at random, or with more of them near the start.
-spread_values <- function(values, n, search) {
+values_to_try <- function(values, n, search) {
   n <- min(n, length(values))
   if (search == "random") {
     return(values[sample.int(length(values), n)])

@@ -25,7 +25,7 @@ kass_multiplier <- function(n, r, is_ordered, has_missing) {
 }
 
 # Every division of a group in two, whatever the order of its categories.
-all_divisions <- function(group) {
+group_halves <- function(group) {
   lapply(seq_len(2^(length(group) - 1L) - 1L), function(bits) {
     unname(split(group, bitwAnd(2L * bits, 2^(seq_along(group) - 1L)) > 0L))
   })
@@ -51,7 +51,7 @@ kass_merge <- function(x, y, alpha_merge = 0.05, alpha_resplit = alpha_merge) {
     merged <- list(sort(unlist(groups[pair])))
     if (length(merged[[1L]]) > 2L && resplits < n) {
       divisions <- Filter(function(parts) all(vapply(parts, is_allowed, NA)),
-                          all_divisions(merged[[1L]]))
+                          group_halves(merged[[1L]]))
       p <- vapply(divisions, test, 0)
       if (min(p) < alpha_resplit) {
         merged <- divisions[[which.min(p)]]

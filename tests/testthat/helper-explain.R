@@ -1,6 +1,6 @@
 # A simulated table with numbers, factors and missing values. `y` depends on
 # `a`, `b` and `g`; `twin` follows `a`, and `noise` nothing.
-mixed_table <- function(n = 200L, classes = 0L, missing = 0.1, seed = 1L) {
+table_to_explain <- function(n = 200L, classes = 0L, missing = 0.1, seed = 1L) {
   withr::local_seed(seed)
   table <- data.frame(
     a = stats::runif(n), b = sample(6L, n, TRUE),

@@ -32,7 +32,7 @@ boost_by_brute_force <- function(x, is_positive, weights, iterations) {
   score
 }
 
-mixed_table <- function(n, seed) {
+stepped_table <- function(n, seed) {
   withr::with_seed(seed, {
     table <- data.frame(
       a = stats::rnorm(n), b = sample(8L, n, TRUE),
@@ -76,7 +76,7 @@ test_that("the rules and values are Weka's", {
 
 test_that("the search is exhaustive, with weights and missing values", {
   for (seed in 1:4) {
-    table <- mixed_table(120L, seed)
+    table <- stepped_table(120L, seed)
     w <- withr::with_seed(seed, stats::rexp(120L))
     expected <- boost_by_brute_force(table[1:4], table$y == "TRUE", w / mean(w),
                                      6L)
@@ -86,7 +86,7 @@ test_that("the search is exhaustive, with weights and missing values", {
 })
 
 test_that("every way of scanning gives the same tree", {
-  table <- mixed_table(3000L, 1L)
+  table <- stepped_table(3000L, 1L)
   expected <- coef(adtree(y ~ ., table, iterations = 25))
   for (way in c("table", "sort", "bound")) {
     withr::local_options(coppice.scan_way = way)
@@ -95,7 +95,7 @@ test_that("every way of scanning gives the same tree", {
 })
 
 test_that("contributions sum to the score, which gives class and probability", {
-  table <- mixed_table(200L, 1L)
+  table <- stepped_table(200L, 1L)
   fit <- adtree(y ~ ., table)
   score <- predict(fit, table, type = "score")
   parts <- predict(fit, table, type = "contributions")
@@ -111,7 +111,7 @@ test_that("contributions sum to the score, which gives class and probability", {
 })
 
 test_that("cross-validated errors are those of trees fitted to the folds", {
-  table <- mixed_table(90L, 2L)
+  table <- stepped_table(90L, 2L)
   fit <- adtree(y ~ ., table, iterations = "cv", max_iterations = 12, xval = 90)
   for (n in c(0L, 3L, 12L)) {
     is_wrong <- vapply(1:90, function(i) {
@@ -137,7 +137,7 @@ test_that("two classes are needed, among any number declared", {
 })
 
 test_that("splitters and prediction nodes are told apart", {
-  fit <- adtree(y ~ ., mixed_table(200L, 1L), iterations = 8)
+  fit <- adtree(y ~ ., stepped_table(200L, 1L), iterations = 8)
   boxes <- coppice:::adtree_diagram(fit, 3L)$nodes
   expect_equal(sum(boxes$is_round), length(fit$rules$parent))
   expect_identical(boxes$is_round, boxes$depth %% 2L == 1L)
@@ -147,7 +147,7 @@ test_that("splitters and prediction nodes are told apart", {
 })
 
 test_that("tree_nodes() lists both kinds of node, with their rows", {
-  table <- mixed_table(200L, 1L)
+  table <- stepped_table(200L, 1L)
   fit <- adtree(y ~ ., table, iterations = 8)
   nodes <- tree_nodes(fit)
   expect_identical(nodes$depth[-1L], nodes$depth[nodes$parent[-1L]] + 1L)

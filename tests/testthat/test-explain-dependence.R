@@ -16,9 +16,9 @@ expect_dependence <- function(fit, data, variables, ..., grid = 4L) {
 }
 
 test_that("dependence is the mean of predict(), for every kind of model", {
-  numbers <- mixed_table()
-  classes <- mixed_table(classes = 3L)
-  two <- mixed_table(classes = 2L)
+  numbers <- table_to_explain()
+  classes <- table_to_explain(classes = 3L)
+  two <- table_to_explain(classes = 2L)
   fits <- list(
     small_forest(numbers), small_forest(classes, nodesize = 9),
     small_forest(classes, classwt = c(1, 2, 9)), cart(y ~ ., numbers),
@@ -55,7 +55,7 @@ test_that("dependence agrees with the pdp package", {
 })
 
 test_that("neither threads nor chunks of rows change the result", {
-  table <- mixed_table(700L, 3L)
+  table <- table_to_explain(700L, 3L)
   fit <- small_forest(table, ntree = 20L)
   for (individual in c(FALSE, TRUE)) {
     run <- function(threads) {
@@ -64,7 +64,7 @@ test_that("neither threads nor chunks of rows change the result", {
     }
     expect_identical(run(1), run(2))
   }
-  numbers <- mixed_table(700L)
+  numbers <- table_to_explain(700L)
   fit <- cart(y ~ ., numbers)
   fine <- partial_dependence(fit, numbers, "a", grid = list(a = 0:2000 / 2000))
   coarse <- expect_dependence(fit, numbers, "a", grid = list(a = 0:2 / 2))
@@ -104,7 +104,7 @@ test_that("a predictor may share a name with a column of the result", {
 })
 
 test_that("bad requests are refused", {
-  table <- mixed_table()
+  table <- table_to_explain()
   fit <- small_forest(table)
   refuses <- function(message, ...) {
     expect_error(partial_dependence(fit, ...), message, class = "coppice_error")
@@ -121,7 +121,7 @@ test_that("bad requests are refused", {
 })
 
 test_that("plots show the classes that are asked for", {
-  table <- mixed_table(classes = 3L)
+  table <- table_to_explain(classes = 3L)
   fit <- small_forest(table)
   curves <- partial_dependence(fit, table, "a", individual = TRUE, grid = 5)
   expect_length(grep("^Probability of", drawn(plot(curves))$text), 3L)

@@ -24,7 +24,7 @@ expected_rises <- function(fit, table, name, weights = 1, among = TRUE) {
 }
 
 test_that("out-of-bag importance is what every shuffle gives on average", {
-  table <- mixed_table(150L)
+  table <- table_to_explain(150L)
   weights <- ifelse(table$y > 4, 5, 1)
   fit <- small_forest(table, ntree = 60L, weights = weights)
   found <- variable_importance(fit)
@@ -38,7 +38,7 @@ test_that("out-of-bag importance is what every shuffle gives on average", {
 })
 
 test_that("each class has the importance among its own rows", {
-  table <- mixed_table(150L, 3L)
+  table <- table_to_explain(150L, 3L)
   levels(table$y) <- c(levels(table$y), "unused")
   fit <- small_forest(table, ntree = 60L)
   found <- variable_importance(fit, by_class = TRUE)
@@ -56,7 +56,7 @@ test_that("importance agrees with randomForest's and ranger's", {
   skip_if_not_installed("ranger")
   withr::local_seed(1)
   for (classes in c(0L, 3L)) {
-    table <- mixed_table(300L, classes, missing = 0)[-3L]
+    table <- table_to_explain(300L, classes, missing = 0)[-3L]
     fit <- random_forest(y ~ ., table, ntree = 600, mtry = 2)
     ours <- variable_importance(fit)
     names <- sort(ours$variable)
@@ -77,7 +77,7 @@ test_that("importance agrees with randomForest's and ranger's", {
 })
 
 test_that("out-of-bag importance depends on neither threads nor R's seed", {
-  table <- mixed_table(classes = 3L)
+  table <- table_to_explain(classes = 3L)
   fit <- small_forest(table, ntree = 50L)
   expect_identical(variable_importance(fit, table, threads = 2),
                    variable_importance(fit, threads = 1))
@@ -86,20 +86,20 @@ test_that("out-of-bag importance depends on neither threads nor R's seed", {
 })
 
 test_that("an unsupervised forest finds the columns that go together", {
-  table <- mixed_table(missing = 0)[1:5]
+  table <- table_to_explain(missing = 0)[1:5]
   fit <- withr::with_seed(1, random_forest(~ ., table, ntree = 100))
   expect_setequal(variable_importance(fit)$variable[1:2], c("a", "twin"))
   expect_error(variable_importance(fit, table[1:9, ]), "not what the forest")
 })
 
 test_that("on new data, any model is shuffled as plain R would", {
-  numbers <- mixed_table()
-  classes <- mixed_table(classes = 2L)
+  numbers <- table_to_explain()
+  classes <- table_to_explain(classes = 2L)
   fits <- list(small_forest(numbers), mars_splines(y ~ ., numbers),
                m5(y ~ ., numbers), adtree(y ~ ., classes),
                small_forest(classes))
   for (fit in fits) {
-    new <- mixed_table(80L, length(fit$schema$classes), seed = 5L)
+    new <- table_to_explain(80L, length(fit$schema$classes), seed = 5L)
     new$w <- rep(1:2, 40L)
     loss <- function(rows) {
       predicted <- predict(fit, rows)
@@ -144,22 +144,22 @@ test_that("single trees and MARS give their own importance by default", {
 })
 
 test_that("conflicting arguments are refused", {
-  fit <- small_forest(mixed_table())
+  fit <- small_forest(table_to_explain())
   expect_error(variable_importance(fit, by_class = TRUE), "model of classes")
   expect_error(variable_importance(fit, repeats = 3), "out-of-bag rows")
-  expect_error(variable_importance(fit, mixed_table(), "impurity"), "not used")
+  expect_error(variable_importance(fit, table_to_explain(), "impurity"), "not used")
   expect_error(variable_importance(fit, type = "terms"), "must be one of")
   expect_error(variable_importance(fit, newdata = 1), "not an argument")
-  seen <- small_forest(mixed_table(), replace = FALSE, sampsize = 200)
+  seen <- small_forest(table_to_explain(), replace = FALSE, sampsize = 200)
   expect_error(variable_importance(seen), "ever out of bag")
 })
 
 test_that("the plot names the leading predictors, and what it leaves out", {
-  found <- variable_importance(small_forest(mixed_table()))
+  found <- variable_importance(small_forest(table_to_explain()))
   text <- drawn(plot(found, most = 2))$text
   expect_identical(intersect(text, found$variable), found$variable[1:2])
   expect_true("The first 2 of 5" %in% text)
-  fit <- small_forest(mixed_table(classes = 3L))
+  fit <- small_forest(table_to_explain(classes = 3L))
   text <- drawn(plot(variable_importance(fit, by_class = TRUE)))$text
   expect_true(all(c("A", "B", "C", "noise") %in% text))
 })

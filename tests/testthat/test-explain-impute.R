@@ -18,7 +18,7 @@ test_that("imputed values beat the mean and the commonest level", {
 })
 
 test_that("one column is filled by a forest on the others", {
-  table <- mixed_table(missing = 0)
+  table <- table_to_explain(missing = 0)
   table$y[1:9] <- NA
   filled <- withr::with_seed(1, impute_missing(table, ntree = 10, mtry = 2))
   forest <- small_forest(table, mtry = 2)

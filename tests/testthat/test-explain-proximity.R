@@ -11,7 +11,7 @@ shared_leaves <- function(leaves, counts = TRUE) {
 }
 
 test_that("proximity is the share of trees with a common leaf", {
-  table <- mixed_table(50L, 2L)
+  table <- table_to_explain(50L, 2L)
   fit <- small_forest(table, ntree = 70L)
   leaves <- predict(fit, table, type = "node")
   expect_equal(plain(proximity(fit, out_of_bag = FALSE)), shared_leaves(leaves))

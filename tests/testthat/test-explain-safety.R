@@ -1,5 +1,5 @@
 test_that("damaged models give R errors", {
-  table <- mixed_table(30L, 3L)
+  table <- table_to_explain(30L, 3L)
   forest <- small_forest(table, ntree = 2L, nodesize = 5)
   forest$table <- NULL
   forest <- structure(unclass(forest)[c(

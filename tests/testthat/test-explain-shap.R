@@ -28,7 +28,7 @@ expect_sums_to_prediction <- function(fit, rows) {
 
 # One complete row, and some that lack more and more.
 gappy_rows <- function(classes = 0L) {
-  rows <- mixed_table(4L, classes, missing = 0, seed = 2L)
+  rows <- table_to_explain(4L, classes, missing = 0, seed = 2L)
   rows$a[2:4] <- rows$twin[3:4] <- rows$g[3:4] <- NA
   rows$b[4L] <- rows$noise[4L] <- NA
   rows
@@ -36,23 +36,23 @@ gappy_rows <- function(classes = 0L) {
 
 test_that("CART's values are Shapley values, however gaps are routed", {
   for (use in 0:2) {
-    fit <- cart(y ~ ., mixed_table(), cp = 0.004, usesurrogate = use, xval = 0)
+    fit <- cart(y ~ ., table_to_explain(), cp = 0.004, usesurrogate = use, xval = 0)
     expect_shapley(fit, gappy_rows())
     expect_equal(attr(shap_values(fit, gappy_rows()), "baseline"),
                  mean(fitted(fit)))
   }
-  expect_shapley(cart(y ~ ., mixed_table(classes = 3L), xval = 0), gappy_rows())
+  expect_shapley(cart(y ~ ., table_to_explain(classes = 3L), xval = 0), gappy_rows())
 })
 
 test_that("multiway trees give Shapley values, fractional rows included", {
-  expect_shapley(c45(y ~ ., mixed_table(100L, 3L)), gappy_rows())
-  expect_shapley(chaid(y ~ ., mixed_table(400L)), gappy_rows())
-  expect_shapley(id3(y ~ factor(b) + g, mixed_table(40L, 2L)), gappy_rows())
+  expect_shapley(c45(y ~ ., table_to_explain(100L, 3L)), gappy_rows())
+  expect_shapley(chaid(y ~ ., table_to_explain(400L)), gappy_rows())
+  expect_shapley(id3(y ~ factor(b) + g, table_to_explain(40L, 2L)), gappy_rows())
 })
 
 test_that("forests give Shapley values, for numbers and classes", {
   for (classes in c(0L, 2L, 3L)) {
-    fit <- small_forest(mixed_table(50L, classes), ntree = 2L)
+    fit <- small_forest(table_to_explain(50L, classes), ntree = 2L)
     expect_shapley(fit, gappy_rows()[c(1L, 3L), ],
                    lapply(1:2, forest_tree, fit = fit))
   }
@@ -69,10 +69,10 @@ test_that("a path of many different predictors is integrated exactly", {
 })
 
 test_that("values sum to the prediction", {
-  rows <- mixed_table(37L, missing = 0.3, seed = 3L)
-  numbers <- mixed_table(1000L)
-  classes <- mixed_table(1000L, 4L)
-  two <- mixed_table(300L, 2L)
+  rows <- table_to_explain(37L, missing = 0.3, seed = 3L)
+  numbers <- table_to_explain(1000L)
+  classes <- table_to_explain(1000L, 4L)
+  two <- table_to_explain(300L, 2L)
   fits <- list(
     small_forest(numbers, weights = rep(c(0.01, 5), 500L)),
     small_forest(classes), small_forest(classes, classwt = c(9, 1, 2, 5)),
@@ -93,7 +93,7 @@ test_that("values sum to the prediction", {
 })
 
 test_that("class weights leave an unused predictor at zero", {
-  table <- cbind(mixed_table(classes = 3L), constant = 1)
+  table <- cbind(table_to_explain(classes = 3L), constant = 1)
   values <- shap_values(small_forest(table, classwt = c(5, 1, 2)), table[1:5, ])
   expect_identical(unname(values$A[, "constant"]), rep(0, 5L))
   expect_lt(max(abs(values$A + values$B + values$C)), 1e-14)
@@ -126,7 +126,7 @@ test_that("values agree with the treeshap package", {
 })
 
 test_that("neither the threads nor the other rows change a row's values", {
-  table <- mixed_table(classes = 3L)
+  table <- table_to_explain(classes = 3L)
   fit <- small_forest(table, ntree = 20L)
   all <- shap_values(fit, table, threads = 1)
   expect_identical(shap_values(fit, table, threads = 2), all)
@@ -138,7 +138,7 @@ test_that("results are named, and trivial cases have their shape", {
   expect_identical(dimnames(shap_values(fit, mtcars[2:3, ])),
                    list(rownames(mtcars)[2:3], c("wt", "log(hp)")))
   expect_identical(dim(shap_values(fit, mtcars[0L, ])), c(0L, 2L))
-  weighted <- small_forest(mixed_table(classes = 2L), classwt = c(1, 3))
+  weighted <- small_forest(table_to_explain(classes = 2L), classwt = c(1, 3))
   expect_identical(dim(shap_values(weighted, gappy_rows()[0L, ])$B), c(0L, 5L))
   root <- shap_values(cart(mpg ~ wt, mtcars, cp = 1), mtcars)
   expect_true(all(root == 0))
