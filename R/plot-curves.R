@@ -40,8 +40,7 @@ plot_errors <- function(fit, newdata, data = NULL, ...) {
 
   plot_frame(errors$leaves, unlist(errors[-1L]), list(...), xlab = "Leaves",
              ylab = if (is_class) "Error rate" else "RMSE")
-  draw_curves(errors$leaves, errors[-1L], c("Training", "Test"), "topright",
-              pch = c(1L, 16L))
+  draw_curves(errors$leaves, errors[-1L], c("Training", "Test"), c(1L, 16L))
   invisible(errors)
 }
 
@@ -90,13 +89,12 @@ cut_at_depth <- function(fit, depth) {
 }
 
 # Told apart by line type as well as by colour.
-draw_curves <- function(x, curves, labels, corner, pch = NA) {
+draw_curves <- function(x, curves, labels, pch = NA) {
   colours <- class_colours(length(curves))
   types <- c(1L, 2L, 4L)[seq_along(curves)]
   graphics::matlines(x, curves, type = "o", col = colours, lty = types, lwd = 2,
                      pch = pch)
-  graphics::legend(corner, labels, col = colours, lty = types, lwd = 2,
-                   pch = pch, bty = "n", seg.len = 3)
+  top_legend(labels, col = colours, lty = types, lwd = 2, pch = pch, seg.len = 3)
 }
 
 #' The impurity of a node with two classes
@@ -121,7 +119,6 @@ plot_impurity <- function(scaled = FALSE, ...) {
                        misclassification = scale * pmin(share, 1 - share))
   plot_frame(0:1, 0:1, list(...), xlab = "Share of one class",
              ylab = "Impurity")
-  draw_curves(share, curves, c("Entropy", "Gini", "Misclassification"),
-              "bottom")
+  draw_curves(share, curves, c("Entropy", "Gini", "Misclassification"))
   invisible(cbind(share, curves))
 }

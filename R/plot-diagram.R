@@ -143,7 +143,7 @@ arrange_foot <- function(key, notes, room, type) {
   swatch <- (seq_along(text) <= length(key)) * type$line
   width <- swatch + width_of(text, type)
   gap <- type$line
-  row <- flow(width, room, gap)
+  row <- even_flow(width, room, gap)
   end <- stats::ave(width + gap, row, FUN = cumsum) - gap
   row_width <- stats::ave(end, row, FUN = max)
   list(text = text, key = key, x = end - width - row_width / 2, swatch = swatch,

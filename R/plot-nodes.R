@@ -90,7 +90,8 @@ nodes_diagram <- function(fit, nodes, labels, look) {
 
   shown <- leaves
   shown[nodes$n_splits > 0L, ] <- questions[nodes$n_splits > 0L, ]
-  new_diagram(shown, leaves, paint$chart, paint$key, paint$note)
+  note <- c(paint$note, if (nrow(shown) == 1L) "The tree has no splits.")
+  new_diagram(shown, leaves, paint$chart, paint$key, note)
 }
 
 join_lines <- function(first, second) {
@@ -190,7 +191,7 @@ paint_numbers <- function(fit, nodes) {
   limits <- format_apart(range(y), 3L)
   c(paint, list(
     chart = list(height = 1.5, draw = histogram(counts)),
-    note = paste0("Histograms of ",
+    note = paste0(if (n_nodes == 1L) "Histogram of " else "Histograms of ",
                   wrap_text(term_label(fit$schema$response), Inf), " from ",
                   limits[1L], " to ", limits[2L], ".")
   ))

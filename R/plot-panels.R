@@ -46,11 +46,11 @@ predictor_axis <- function(side, schema, j) {
 }
 
 # A legend in one line above the panel, made small enough to fit its width.
-top_legend <- function(labels, ...) {
+top_legend <- function(labels, ..., seg.len = 1) {
   draw <- function(cex, plot) {
     graphics::legend("bottom", legend = labels, inset = c(0, 1), xpd = NA,
-                     horiz = TRUE, bty = "n", seg.len = 1, x.intersp = 0.5,
-                     cex = cex, plot = plot, ...)
+                     horiz = TRUE, bty = "n", seg.len = seg.len,
+                     x.intersp = 0.5, cex = cex, plot = plot, ...)
   }
   room <- diff(graphics::par("usr")[1:2])
   draw(min(0.9, room / draw(1, FALSE)$rect$w), TRUE)

@@ -34,6 +34,12 @@ flow <- function(widths, room, gap) {
   line
 }
 
+# As many lines as flow() takes, but of like lengths.
+even_flow <- function(widths, room, gap) {
+  lines <- lapply(room * 10:20 / 20, flow, widths = widths, gap = gap)
+  lines[[which.min(vapply(lines, max, 0L))]]
+}
+
 fill_lines <- function(words, width) {
   lines <- split(words, flow(nchar(words, "width"), width, 1L))
   vapply(lines, paste, "", collapse = " ", USE.NAMES = FALSE)

@@ -60,3 +60,12 @@ test_that("a path shows the row's answers, and what stood in for them", {
   expect_match(drawn(plot_path(large, ozone[1L, ]))$text, "^Dashed",
                all = FALSE)
 })
+
+test_that("the key to curves is above the panel, where it hides none", {
+  picture <- drawn({
+    plot_impurity()
+    top <- 72 * graphics::grconvertY(1, "npc", "inches")
+  })
+  is_key <- picture$text %in% c("Entropy", "Gini", "Misclassification")
+  expect_identical(picture$y[is_key] > top, rep(TRUE, 3L))
+})

@@ -36,6 +36,18 @@ test_that("a tree that is cut says what is hidden", {
                all = FALSE)
 })
 
+test_that("a tree that is only a root says so", {
+  expect_setequal(drawn(plot(cart(ozone ~ ., ozone, cp = 0.9)))$text, c(
+    "42.1", "n = 111", "Histogram of ozone from 1 to 168.",
+    "The tree has no splits."
+  ))
+})
+
+test_that("a long key leaves no entry alone on its line", {
+  expect_identical(flow(rep(1, 7L), 6, 0), rep(1:2, c(6L, 1L)))
+  expect_identical(even_flow(rep(1, 7L), 6, 0), rep(1:2, c(4L, 3L)))
+})
+
 test_that("a tree that is cut goes deeper where there is room", {
   fit <- cart(medv ~ ., package_table("Boston", "MASS"), cp = 0, minsplit = 8)
   boxes <- expect_tidy_layout(fit)$nodes
