@@ -3,6 +3,23 @@ destination: site
 template:
   bootstrap: 5
 
+articles:
+- title: The course
+  navbar: ~
+  contents:
+  - coppice
+  - splitting-criteria
+  - hurricanes
+  - ozone
+  - surrogates
+  - multiway
+  - forests
+  - model-trees
+  - prim-and-mars
+  - comparing-methods
+  - coming-from
+  - ecosystem
+
 reference:
 - title: Grow a CART tree
   contents:
