@@ -20,6 +20,7 @@
 #' @name ozone
 #' @docType data
 #' @usage ozone
+#' @keywords datasets
 NULL
 
 #' Simulated Atlantic hurricanes
@@ -49,4 +50,5 @@ NULL
 #' @name hurricanes_sim
 #' @docType data
 #' @usage hurricanes_sim
+#' @keywords datasets
 NULL

@@ -94,7 +94,9 @@ draw_curves <- function(x, curves, labels, pch = NA) {
   types <- c(1L, 2L, 4L)[seq_along(curves)]
   graphics::matlines(x, curves, type = "o", col = colours, lty = types, lwd = 2,
                      pch = pch)
-  top_legend(labels, col = colours, lty = types, lwd = 2, pch = pch, seg.len = 3)
+  # The spaces part a label from the next one's line.
+  top_legend(paste0(labels, "   "), col = colours, lty = types, lwd = 2,
+             pch = pch, seg.len = 3)
 }
 
 #' The impurity of a node with two classes

@@ -9,6 +9,7 @@
 #'
 #' @param fit A single tree, or one from [adtree()].
 #' @param row A data frame of one row.
+#' @param main A title.
 #' @inheritParams plot.coppice_tree
 #' @return Invisibly, the rows of [tree_nodes()], or of an alternating tree's
 #'   `coef()`, that the row reaches.

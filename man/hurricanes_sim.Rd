@@ -37,3 +37,4 @@ Komprdova, K. (2012). \emph{Rozhodovaci stromy a lesy}, example II,
 which follows Elsner, Lehmiller and Kimberlain (1996), \emph{Journal of Climate}
 9, 2880.
 }
+\keyword{datasets}

@@ -30,3 +30,4 @@ regression tree is grown on them: see \code{vignette("ozone")}.
 \examples{
 plot(cart(ozone ~ ., ozone))
 }
+\keyword{datasets}

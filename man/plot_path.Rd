@@ -16,6 +16,8 @@ plot_path(fit, row, ..., digits = 3L, cex = 1, main = NULL)
 \item{digits}{Significant digits. Numbers get more if they need them.}
 
 \item{cex}{The largest size of type, relative to \code{par("cex")}.}
+
+\item{main}{A title.}
 }
 \value{
 Invisibly, the rows of \code{\link[=tree_nodes]{tree_nodes()}}, or of an alternating tree's

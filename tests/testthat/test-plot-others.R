@@ -66,6 +66,6 @@ test_that("the key to curves is above the panel, where it hides none", {
     plot_impurity()
     top <- 72 * graphics::grconvertY(1, "npc", "inches")
   })
-  is_key <- picture$text %in% c("Entropy", "Gini", "Misclassification")
+  is_key <- trimws(picture$text) %in% c("Entropy", "Gini", "Misclassification")
   expect_identical(picture$y[is_key] > top, rep(TRUE, 3L))
 })
