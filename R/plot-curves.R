@@ -18,6 +18,7 @@
 #' @export
 plot_errors <- function(fit, newdata, data = NULL, ...) {
   check_tree(fit)
+  check_graphical_dots(...)
   if (missing(newdata) || is.null(newdata)) {
     abort_argument("newdata", "is needed: rows that the tree has not seen.")
   }
@@ -113,6 +114,7 @@ draw_curves <- function(x, curves, labels, pch = NA) {
 #' plot_impurity()
 #' @export
 plot_impurity <- function(scaled = FALSE, ...) {
+  check_graphical_dots(...)
   share <- 0:200 / 200
   bits <- function(p) ifelse(p > 0, -p * log2(p), 0)
   scale <- if (check_flag(scaled)) 2 else 1

@@ -17,6 +17,7 @@
 #' @export
 plot_partition <- function(fit, data = NULL, variables = NULL, ...) {
   schema <- check_model(fit)$schema
+  check_graphical_dots(...)
   nodes <- if (inherits(fit, "coppice_tree")) node_table(fit)
   used <- leading_variables(fit)
   pair <- check_pair(variables %||% utils::head(union(used, schema$names), 2L),

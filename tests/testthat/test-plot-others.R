@@ -69,3 +69,13 @@ test_that("the key to curves is above the panel, where it hides none", {
   is_key <- trimws(picture$text) %in% c("Entropy", "Gini", "Misclassification")
   expect_identical(picture$y[is_key] > top, rep(TRUE, 3L))
 })
+
+test_that("a misspelt argument is an error, and not another picture", {
+  local_null_device()
+  fit <- cart(ozone ~ ., ozone)
+  expect_error(plot_partition(fit, newdata = ozone[1:9, ]), "newdata",
+               class = "coppice_error")
+  expect_error(plot_errors(fit, ozone, train = ozone), "train",
+               class = "coppice_error")
+  expect_error(plot_impurity(colour = "red"), "colour", class = "coppice_error")
+})
