@@ -84,21 +84,21 @@ seconds_per_call <- function(f) {
 
 # Megabytes by which fit(table) raises the peak resident memory of a new R
 # process that holds the table. This reads Linux's /proc.
-peak_megabytes <- function(fit, table) {
+peak_megabytes <- function(fit, table, ...) {
   use_packages("callr")
   environment(fit) <- globalenv()
-  callr::r(function(fit, table) {
+  callr::r(function(fit, table, ...) {
     status <- function(field) {
       line <- grep(field, readLines("/proc/self/status"), value = TRUE)
       as.double(gsub("\\D", "", line)) / 1024
     }
-    fit(utils::head(table, 100L))
+    fit(utils::head(table, 100L), ...)
     gc()
     writeLines("5", "/proc/self/clear_refs") # resets the peak
     before <- status("VmRSS")
-    fit(table)
+    fit(table, ...)
     status("VmHWM") - before
-  }, list(fit, table))
+  }, list(fit, table, ...))
 }
 
 geometric_mean <- function(x) exp(mean(log(x)))
