@@ -73,8 +73,9 @@ class BoxWalker {
     std::size_t n_left = 0;
     for (std::uint32_t& index : indices) {
       const double value = values[index];
-      const bool is_right =
-          is_cut && !std::isnan(value) ? value >= cut : goes_right<false>(forest_, node, value);
+      const bool is_right = is_cut && !std::isnan(value)
+                                ? value >= cut
+                                : goes_right<false>(forest_, node, value) != 0;
       std::swap(index, indices[n_left]);
       n_left += !is_right;
     }

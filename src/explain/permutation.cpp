@@ -96,26 +96,27 @@ class Permuter {
       for (Cursor own : Span<Cursor>(active.data(), n_active)) {
         Cursor other = own;
         Detour detour{0, own.slot, 0};
-        const bool goes_on =
-            step<kIsPlain>(forest_, n_variables_, own, [&](const Cursor& at, Variable variable) {
+        const bool goes_on = step<kIsPlain>(
+            forest_, forest_.nodes, n_variables_, own, [&](const Cursor& at, Variable variable) {
               const std::size_t place = first + at.slot + rotations_[variable];
               detour.variable = variable;
               detour.value = table_.row(donors_[place < n_rows ? place : place - n_rows])[variable];
               return table_.row(at.row)[variable];
             });
-        const bool other_goes_on = step<kIsPlain>(
-            forest_, n_variables_, other, [&](const Cursor&, Variable) { return detour.value; });
-        own_leaves_[own.slot] = own.first_leaf;
+        const bool other_goes_on =
+            step<kIsPlain>(forest_, forest_.nodes, n_variables_, other,
+                           [&](const Cursor&, Variable) { return detour.value; });
+        own_leaves_[own.slot] = own.first_leaf();
         *kept = own;
         kept += goes_on;
 
         RowBits& has_left = has_left_[detour.variable];
-        const RowBits differs = RowBits{other.first_leaf != own.first_leaf} << own.slot;
+        const RowBits differs = RowBits{other.first_leaf() != own.first_leaf()} << own.slot;
         const bool starts = (differs & ~has_left) != 0;
         has_left |= differs;
         other.slot = n_detours;
         detours_[n_detours] = detour;
-        leaves_[n_detours] = other.first_leaf;
+        leaves_[n_detours] = other.first_leaf();
         cursors_[n_unfinished] = other;
         n_detours += starts;
         n_unfinished += starts & other_goes_on;

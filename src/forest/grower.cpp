@@ -66,7 +66,10 @@ class Grower {
     tree_.leaf_weights.clear();
     tree_.level_lists.clear();
     tree_.mixtures.clear();
-    grow(*this, Shoot{bagged_samples(), 0, problem_.control.max_leaves});
+    const Span<Sample> samples = bagged_samples();
+    constant_until_.assign(variables_.size(), samples.begin());
+    grow(*this, Shoot{samples, 0, problem_.control.max_leaves});
+    place_cuts();
     return tree_;  // a copy has no spare capacity
   }
 
@@ -142,11 +145,15 @@ class Grower {
     const auto differs = [&](const Sample& sample) { return sample.value != samples[0].value; };
     if (std::none_of(samples.begin(), samples.end(), differs)) return kNoVariable;
     // A split that gains nothing is taken too, since its children may gain.
-    division_.gain_to_beat = -splitter_->open(samples).tolerance;
+    const NodeTotals totals = splitter_->open(samples);
+    division_.gain_to_beat = -totals.tolerance;
     Variable chosen = kNoVariable;
     for (std::size_t i = 0; i < problem_.control.n_tried; ++i) {
       const Variable variable = random_.draw(Span<Variable>(variables_), i);
+      if (samples.begin() < constant_until_[variable]) continue;
       chosen = splitter_->improve(problem_.ranks[variable], division_) ? variable : chosen;
+      constant_until_[variable] = division_.was_constant ? samples.end() : samples.begin();
+      if (division_.gain_to_beat > totals.most_gain) break;
       worker_->checkpoint(samples.size());
     }
     return chosen;
@@ -176,18 +183,28 @@ class Grower {
   }
 
   std::size_t divide_by_cut(Span<Sample> samples, PackedNode& node) {
-    const Column& x = problem_.table.columns[node.variable()];
     const Neighbours rows =
         find_neighbours(problem_.ranks[node.variable()], samples, division_.last_low);
-    const bool parts_only_missing = rows.below == Neighbours::kNoRow;
-    node.set_operand(bit_cast<std::uint64_t>(
-        parts_only_missing ? -HUGE_VAL : cut_between(x[rows.below], x[rows.above])));
+    node.operand_low = rows.below;
+    node.operand_high = rows.above;
 
     // Subtracting one wraps the missing rank round to the top.
     const Rank shift = division_.missing_side == MissingSide::high ? 1 : 0;
     const Rank last_left = division_.last_low - shift;
     return divide(samples, node, division_.missing_side,
                   [=](Rank rank) { return rank - shift <= last_left; });
+  }
+
+  // Until now a cut was the rows on either side of it. Their values are seldom in the cache, and
+  // one loop can wait for many of them at once.
+  void place_cuts() {
+    for (PackedNode& node : tree_.nodes) {
+      if (problem_.ranks[node.variable()].is_nominal) continue;
+      const Column& x = problem_.table.columns[node.variable()];
+      const bool parts_only_missing = node.operand_low == Neighbours::kNoRow;
+      node.set_operand(bit_cast<std::uint64_t>(
+          parts_only_missing ? -HUGE_VAL : cut_between(x[node.operand_low], x[node.operand_high])));
+    }
   }
 
   // A level that the node has not seen goes where missing values do.
@@ -269,6 +286,9 @@ class Grower {
   GrownTree tree_;
   Division division_;
   std::vector<Variable> variables_;
+  // Nodes are visited from left to right, so one that starts before this lies within a node in
+  // which the variable had only one value.
+  std::vector<const Sample*> constant_until_;
   std::vector<double> class_weights_;  // all zero between leaves
   Scratch<Sample> samples_, spare_;
   Scratch<std::uint8_t> is_low_;

@@ -5,9 +5,7 @@
 namespace coppice::forest {
 namespace {
 
-// Enough to hide the wait for memory, and few enough that their rows stay in the cache.
-constexpr std::size_t kBatchSize = 256;
-constexpr std::size_t kMostValuesInBlock = std::size_t{1} << 17;
+constexpr std::size_t kMostValuesInBlock = std::size_t{1} << 16;
 constexpr std::size_t kLeastBlocks = 8;
 
 }  // namespace
@@ -53,12 +51,12 @@ std::size_t Walker::block_size(const Table& table) {
 void Walker::walk(std::size_t first, std::size_t end, Worker& worker,
                   const std::function<void(const Arrivals&)>& visit) {
   block_.load(table_, first, end);
-  rows_.resize(2 * kBatchSize);
-  leaves_.resize(2 * kBatchSize);
+  rows_.resize(2 * kCursorsInStep);
+  leaves_.resize(2 * kCursorsInStep);
   for (std::size_t tree = 0; tree < forest_.trees.size(); ++tree) {
     // A batch fills up with further trees if the rows are few.
-    for (std::size_t start = first; start < end; start += kBatchSize) {
-      const std::size_t stop = std::min(end, start + kBatchSize);
+    for (std::size_t start = first; start < end; start += kCursorsInStep) {
+      const std::size_t stop = std::min(end, start + kCursorsInStep);
       std::uint32_t* const rows = &rows_[n_waiting_];
       std::size_t n_rows = 0;
       const auto add = [&](std::size_t row) { rows[n_rows++] = row - first; };
@@ -69,7 +67,7 @@ void Walker::walk(std::size_t first, std::size_t end, Worker& worker,
       }
       batch_.push_back({tree, {rows, n_rows}, &leaves_[n_waiting_]});
       n_waiting_ += n_rows;
-      if (n_waiting_ >= kBatchSize) flush(visit);
+      if (n_waiting_ >= kCursorsInStep) flush(visit);
     }
     worker.checkpoint(end - first);
   }
@@ -86,9 +84,9 @@ void Walker::flush(const std::function<void(const Arrivals&)>& visit) {
       slot += part.rows.size();
       continue;
     }
-    const std::uint32_t root = start_of(forest_, part.tree, 0, 0).node;
+    const std::uint64_t root = start_of(forest_, part.tree, 0, 0).place;
     for (const std::uint32_t row : part.rows) {
-      cursors[n_cursors++] = {root, 0, row, static_cast<std::uint32_t>(slot++)};
+      cursors[n_cursors++] = {root, row, static_cast<std::uint32_t>(slot++)};
     }
   }
   const double* const values = block_.row(0);

@@ -2,10 +2,13 @@
 // depend on the data, so the processor overlaps them.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <numeric>
 #include <vector>
 
 #include "forest/packed.h"
@@ -33,64 +36,76 @@ class RowBlock {
 
 // A row on its way down a tree.
 struct Cursor {
-  std::uint32_t node;        // among the whole forest's
-  std::uint32_t first_leaf;  // of the node's subtree, and in the end the leaf reached
-  std::uint32_t row;         // in the block
-  std::uint32_t slot;        // where its result goes
+  // The first leaf of the node's subtree, above the node's place among the whole forest's. Going
+  // right passes as many nodes as leaves, so one addition moves both.
+  std::uint64_t place;
+  std::uint32_t row;   // in the block
+  std::uint32_t slot;  // where its result goes
+
+  std::uint32_t node() const { return static_cast<std::uint32_t>(place); }
+  // In the end, the leaf reached.
+  std::uint32_t first_leaf() const { return static_cast<std::uint32_t>(place >> 32); }
 };
 
 inline Cursor start_of(const Forest& forest, std::size_t tree, std::size_t row, std::size_t slot) {
-  return {static_cast<std::uint32_t>(forest.trees[tree].nodes.data() - forest.nodes.data()), 0,
+  return {static_cast<std::uint64_t>(forest.trees[tree].nodes.data() - forest.nodes.data()),
           static_cast<std::uint32_t>(row), static_cast<std::uint32_t>(slot)};
 }
 
 bool is_listed(const Forest& forest, const PackedNode& node, double level);
 
+// 1 or 0. It is reckoned in bits, which compilers do not turn back into branches.
 template <bool kIsPlain>
-bool goes_right(const Forest& forest, const PackedNode& node, double value) {
-  if constexpr (kIsPlain) return value >= node.cut();
-  const bool is_missing = std::isnan(value);
-  const bool missing_goes_right = node.has(PackedNode::kMissingGoesRight);
-  if (node.has(PackedNode::kLevelList)) return is_listed(forest, node, value) != missing_goes_right;
+std::uint64_t goes_right(const Forest& forest, const PackedNode& node, double value) {
+  const std::uint64_t by_cut = value >= node.cut();
+  if constexpr (kIsPlain) return by_cut;
+  const std::uint64_t if_missing = node.has(PackedNode::kMissingGoesRight);
+  if (node.has(PackedNode::kLevelList)) return is_listed(forest, node, value) ^ if_missing;
   // Adding 2^52 leaves a level's code in the low bits, and is harmless for any other value.
-  const std::uint64_t level = bit_cast<std::uint64_t>(value + 0x1p52) & 63U;
-  const bool by_mask = ((node.operand() >> level) & 1U) != 0;
-  const bool by_cut = value >= node.cut();
-  const bool is_mask = node.has(PackedNode::kLevelMask);
-  return (is_missing & missing_goes_right) |
-         (!is_missing & ((is_mask & by_mask) | (!is_mask & by_cut)));
+  const std::uint64_t by_mask = node.operand() >> (bit_cast<std::uint64_t>(value + 0x1p52) & 63U);
+  const std::uint64_t if_known = by_cut ^ ((by_cut ^ by_mask) & node.has(PackedNode::kLevelMask));
+  return std::isnan(value) ? if_missing : if_known;
 }
 
 // Moves a cursor down one level, and says whether it has further to go. value_of(cursor, variable)
 // gives the row's values. Checking each node here spares one row the cost of checking the model.
 template <bool kIsPlain, class ValueOf>
-bool step(const Forest& forest, std::size_t n_columns, Cursor& cursor, ValueOf value_of) {
-  const PackedNode& node = forest.nodes[cursor.node];
-  if (node.variable() >= n_columns) throw Damaged();
-  const std::uint32_t right = goes_right<kIsPlain>(forest, node, value_of(cursor, node.variable()));
-  const std::uint32_t n_passed = node.n_left_leaves & (0 - right);
-  const std::size_t next = std::size_t{cursor.node} + n_passed + (1 - right);
+[[gnu::always_inline]] inline bool step(const Forest& forest, Span<const PackedNode> nodes,
+                                        std::size_t n_columns, Cursor& cursor, ValueOf value_of) {
+  if (cursor.node() >= nodes.size()) throw Damaged();
+  const PackedNode& node = nodes[cursor.node()];
+  const std::uint64_t n_passed = node.n_left_leaves;
+  if (node.variable() >= n_columns || n_passed - 1 >= nodes.size()) throw Damaged();
+  const std::uint64_t right = goes_right<kIsPlain>(forest, node, value_of(cursor, node.variable()));
   const bool goes_on = ((node.test >> right) & 1U) == 0;
-  if (next + goes_on > forest.nodes.size() || node.n_left_leaves == 0) throw Damaged();
-  cursor.node = static_cast<std::uint32_t>(next);
-  cursor.first_leaf += n_passed;
+  cursor.place += 1 + (((n_passed << 32) + n_passed - 1) & (0 - right));
+  // A large forest is not in the cache, and the other cursors move while this node arrives.
+  __builtin_prefetch(nodes.data() + cursor.node());
   return goes_on;
 }
+
+// Enough to hide the wait for memory, and few enough that their rows stay in the cache.
+inline constexpr std::size_t kCursorsInStep = 128;
 
 // Takes every cursor to its leaf, which it writes to leaves[cursor.slot].
 template <bool kIsPlain, class ValueOf>
 void descend_as(const Forest& forest, std::size_t n_columns, Span<Cursor> cursors,
                 std::uint32_t* leaves, ValueOf value_of) {
-  for (std::size_t n_active = cursors.size(); n_active > 0;) {
-    Cursor* kept = cursors.data();
-    for (Cursor cursor : cursors.first(n_active)) {
-      const bool goes_on = step<kIsPlain>(forest, n_columns, cursor, value_of);
-      leaves[cursor.slot] = cursor.first_leaf;
-      *kept = cursor;
-      kept += goes_on;
+  const Span<const PackedNode> nodes = forest.nodes;
+  std::array<Cursor*, 2 * kCursorsInStep> active;
+  for (std::size_t first = 0; first < cursors.size(); first += active.size()) {
+    std::size_t n_active = std::min(active.size(), cursors.size() - first);
+    std::iota(active.begin(), active.begin() + n_active, &cursors[first]);
+    while (n_active > 0) {
+      Cursor** kept = active.data();
+      for (Cursor* const cursor : Span<Cursor*>(active.data(), n_active)) {
+        *kept = cursor;
+        kept += step<kIsPlain>(forest, nodes, n_columns, *cursor, value_of);
+      }
+      n_active = kept - active.data();
     }
-    n_active = kept - cursors.data();
   }
+  for (const Cursor& cursor : cursors) leaves[cursor.slot] = cursor.first_leaf();
 }
 
 template <class ValueOf>

@@ -44,6 +44,7 @@ class ClassCriterion {
   void score_levels(Span<const double> cells, Span<double> scores);
 
  protected:
+  double total(std::size_t slot) const { return total_[slot]; }
   ClassSides sides(const double* left_out) {
     ClassSides result{slot_of_label_.data(), n_slots_, total_.data(), left_.data(), weight_};
     std::fill_n(result.left, n_slots_, 0.0);
@@ -276,7 +277,16 @@ class ClassImpurity : public ClassCriterion {
   Sweep sweep(const double* left_out) { return Sweep(sides(left_out)); }
 };
 
-using Gini = ClassImpurity<GiniSweep>;
+class Gini : public ClassImpurity<GiniSweep> {
+ public:
+  using ClassImpurity::ClassImpurity;
+  NodeTotals open(Samples samples) {
+    NodeTotals totals = ClassCriterion::open(samples);
+    if (cell_width() == 2) totals.most_gain = 2 * total(0) * total(1) / totals.weight;
+    return totals;
+  }
+};
+
 using Entropy = ClassImpurity<EntropySweep>;
 using ChiSquare = ClassImpurity<ChiSquareSweep>;
 

@@ -28,6 +28,8 @@ struct NodeTotals {
   bool is_pure;
   // Gains that differ by less than this are tied, since rounding could account for the difference.
   double tolerance;
+  // No split gains more, for a criterion that can say so cheaply.
+  double most_gain = HUGE_VAL;
 };
 
 inline constexpr double kTieShare = 1e-11;

@@ -35,6 +35,7 @@ class CutScan {
 
   bool improve(const RankedColumn& column, Division& best) {
     const double gain_to_beat = best.gain_to_beat;
+    best.was_constant = false;
     column.read([&](const auto* ranks) { scan(ranks, column, best); });
     return best.gain_to_beat > gain_to_beat;
   }
@@ -61,7 +62,10 @@ class CutScan {
   template <class StoredRank>
   void scan(const StoredRank* ranks, const RankedColumn& column, Division& best) {
     if (column.n_ranks <= most_table_ranks_) {
-      scan_table(tally(ranks, column.n_ranks, [](std::size_t rank) { return rank; }), 1, best);
+      const Groups groups = tally(ranks, column.n_ranks, [](std::size_t rank) { return rank; });
+      const Rank first = ranks[node_.samples[0].row];
+      best.was_constant = first != kMissingRank && groups.counts[first - 1] == node_.samples.size();
+      if (!best.was_constant) scan_table(groups, 1, best);
       return;
     }
     KeyRange range{1, column.n_ranks};
@@ -71,7 +75,9 @@ class CutScan {
     } else if (node_.samples.size() <= kMostRowsToMeasure) {
       range = measure(ranks, [](Rank /*rank*/, std::size_t /*i*/) {});
     }
-    if (range.greatest == kMissingRank || (range.width() == 0 && !column.has_missing)) return;
+    best.was_constant =
+        range.greatest == kMissingRank || (range.width() == 0 && !column.has_missing);
+    if (best.was_constant) return;
 
     if (items != nullptr && range.width() >= most_table_ranks_) {
       sort_and_scan({items, node_.samples.size()}, range, column.has_missing, best);

@@ -72,7 +72,7 @@ class SquaredError {
     weight_ = total[0];
     sum_ = total[1];
     const double squares = std::max(total[2] - sum_ * sum_ / weight_, 1e-4 * total[2]);
-    return {weight_, total[2] == 0, kTieShare * squares};
+    return {weight_, total[2] == 0, kTieShare * squares, squares};
   }
 
   static constexpr std::size_t cell_width() { return kWidth; }

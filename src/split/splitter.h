@@ -55,6 +55,8 @@ struct Division {
   // A caller may ask for more samples on either side of a cut than SplitRules::min_rows.
   std::size_t min_low_rows = 0;
   std::size_t min_high_rows = 0;
+  // Whether the column last searched was seen to have one value in the whole node.
+  bool was_constant = false;
 };
 
 // Searches for binary splits. Among ties the lowest cut wins, and the column searched first.

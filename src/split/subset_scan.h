@@ -21,7 +21,8 @@ class SubsetScan {
 
   bool improve(const RankedColumn& column, Division& best) {
     column.read([&](const auto* codes) { tally_levels(codes, column.n_ranks); });
-    if (groups_.size < 2) return false;
+    best.was_constant = groups_.size < 2;
+    if (best.was_constant) return false;
 
     const bool enumerates = groups_.size <= node_.rules.most_levels_to_enumerate;
     double gain = enumerates ? try_every_subset() : try_ordered_subsets();
@@ -43,13 +44,15 @@ class SubsetScan {
  private:
   using Sweep = typename Criterion::Sweep;
   static constexpr double kNoGain = -std::numeric_limits<double>::infinity();
+  // So few cost less to clear than it would to find the levels that are present.
+  static constexpr std::size_t kFewCells = 24;
   static constexpr int kMostPolishingRounds = 20;
 
   // Lists the levels that are present, in their declared order, and sums each one's rows.
   template <class StoredRank>
   void tally_levels(const StoredRank* codes, Rank n_levels) {
     levels_ = level_store_.reserve(n_levels + std::size_t{2});
-    if (n_levels * node_.criterion.cell_width() <= 2 * node_.samples.size()) {
+    if (n_levels * node_.criterion.cell_width() <= 2 * node_.samples.size() + kFewCells) {
       tally_every_level(codes, n_levels);
     } else {
       tally_present_levels(codes, n_levels);
@@ -69,16 +72,19 @@ class SubsetScan {
   void tally_every_level(const StoredRank* codes, Rank n_levels) {
     const Groups all = store_.tally(node_, codes, n_levels + std::size_t{1},
                                     [](std::size_t code) { return code; });
-    groups_ = all;
-    groups_.size = 0;
+    std::size_t n_present = 0;
     for (Rank level = 0; level <= n_levels; ++level) {
-      if (all.counts[level] == 0) continue;
-      for (std::size_t k = 0; k < node_.criterion.cell_width(); ++k) {
-        all.cell(groups_.size)[k] = all.cell(level)[k];
-      }
-      all.counts[groups_.size] = all.counts[level];
-      levels_[groups_.size++] = level;
+      levels_[n_present] = level;
+      n_present += all.counts[level] != 0;
     }
+    for (std::size_t i = 0; i < n_present; ++i) {
+      for (std::size_t k = 0; k < node_.criterion.cell_width(); ++k) {
+        all.cell(i)[k] = all.cell(levels_[i])[k];
+      }
+      all.counts[i] = all.counts[levels_[i]];
+    }
+    groups_ = all;
+    groups_.size = n_present;
   }
 
   template <class StoredRank>
@@ -155,11 +161,10 @@ class SubsetScan {
     for (std::size_t i = 0; i + 1 < n_levels; ++i) {
       sweep.add(groups_.cell(order[i]));
       n_low += groups_.counts[order[i]];
-      if (!allows(n_low)) continue;
-      if (const double gain = sweep.gain(); gain > best_gain + node_.tolerance) {
-        best_gain = gain;
-        best_size = i + 1;
-      }
+      const double gain = sweep.gain();
+      const bool wins = allows(n_low) & (gain > best_gain + node_.tolerance);
+      best_gain = wins ? gain : best_gain;
+      best_size = wins ? i + 1 : best_size;
     }
     for (std::size_t i = 0; i < n_levels; ++i) is_low_[order[i]] = i < best_size;
     return best_gain;
