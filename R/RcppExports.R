@@ -129,6 +129,10 @@ cpp_route <- function(tree, table, execution) {
     .Call(`_coppice_cpp_route`, tree, table, execution)
 }
 
+cpp_take_rows <- function(values, rows, execution) {
+    .Call(`_coppice_cpp_take_rows`, values, rows, execution)
+}
+
 cpp_spread <- function(tree, table, wanted, execution) {
     .Call(`_coppice_cpp_spread`, tree, table, wanted, execution)
 }

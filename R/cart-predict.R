@@ -37,8 +37,9 @@ predict.coppice_cart <- function(object, newdata = NULL, type = NULL,
   types <- c(if (!is.null(classes)) c("prob", "class"), "vector", "matrix",
              "node")
   type <- check_choice(type %||% types[1L], types, "type")
+  execution <- new_execution(threads, "Predicting")
   if (is.null(newdata)) {
-    prediction <- node_values(frame, training_ends(object), type, classes)
+    prediction <- node_values(frame, training_ends(object), type, classes, execution)
     return(stats::naresid(object$na.action, prediction))
   }
   input <- read_newdata(object$schema, newdata)
@@ -47,10 +48,8 @@ predict.coppice_cart <- function(object, newdata = NULL, type = NULL,
     dropped <- ask_na_action(input, na.action)
     input <- keep_rows(input, setdiff(seq_len(input$table$n_rows), dropped))
   }
-  ends <- cpp_route(node_table(object), input$table,
-                    new_execution(threads, "Predicting"))
-  names(ends) <- row_labels(input)
-  node_values(frame, ends, type, classes)
+  ends <- cpp_route(node_table(object), input$table, execution)
+  node_values(frame, ends, type, classes, execution, row_labels(input))
 }
 
 training_ends <- function(fit) {
@@ -62,21 +61,21 @@ training_ends <- function(fit) {
   where
 }
 
-node_values <- function(frame, ends, type, classes) {
+node_values <- function(frame, ends, type, classes, execution, labels = names(ends)) {
   if (type == "prob") {
     columns <- 1L + length(classes) + seq_along(classes)
-    values <- frame$yval2[ends, columns, drop = FALSE]
-    dimnames(values) <- list(names(ends), classes)
+    values <- cpp_take_rows(frame$yval2[, columns, drop = FALSE], ends, execution)
+    dimnames(values) <- list(labels, classes)
   } else if (type == "matrix" && !is.null(frame$yval2)) {
-    values <- frame$yval2[ends, , drop = FALSE]
-    dimnames(values) <- list(names(ends), NULL)
+    values <- cpp_take_rows(frame$yval2, ends, execution)
+    dimnames(values) <- list(labels, NULL)
   } else {
     values <- switch(type,
       class = as_classes(as.integer(frame$yval)[ends], classes),
       node = as.integer(attr(frame, "row.names"))[ends],
       frame$yval[ends]
     )
-    names(values) <- names(ends)
+    names(values) <- labels
   }
   values
 }

@@ -409,6 +409,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_take_rows
+Rcpp::NumericMatrix cpp_take_rows(const Rcpp::NumericMatrix& values, const Rcpp::IntegerVector& rows, SEXP execution);
+RcppExport SEXP _coppice_cpp_take_rows(SEXP valuesSEXP, SEXP rowsSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_take_rows(values, rows, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_spread
 Rcpp::NumericVector cpp_spread(SEXP tree, SEXP table, SEXP wanted, SEXP execution);
 RcppExport SEXP _coppice_cpp_spread(SEXP treeSEXP, SEXP tableSEXP, SEXP wantedSEXP, SEXP executionSEXP) {
@@ -519,6 +531,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_coppice_cpp_prim", (DL_FUNC) &_coppice_cpp_prim, 3},
     {"_coppice_cpp_prim_find", (DL_FUNC) &_coppice_cpp_prim_find, 3},
     {"_coppice_cpp_route", (DL_FUNC) &_coppice_cpp_route, 3},
+    {"_coppice_cpp_take_rows", (DL_FUNC) &_coppice_cpp_take_rows, 3},
     {"_coppice_cpp_spread", (DL_FUNC) &_coppice_cpp_spread, 4},
     {"_coppice_cpp_summarise", (DL_FUNC) &_coppice_cpp_summarise, 4},
     {"_coppice_cpp_adjacent", (DL_FUNC) &_coppice_cpp_adjacent, 2},

@@ -159,6 +159,28 @@ Rcpp::IntegerVector cpp_route(SEXP tree, SEXP table, SEXP execution) {
   return result;
 }
 
+// values[rows, ], in a third of R's time, which for a small tree is most of a prediction's.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_take_rows(const Rcpp::NumericMatrix& values,
+                                  const Rcpp::IntegerVector& rows, SEXP execution) {
+  using namespace coppice;
+  const int n_values = values.nrow();
+  const auto is_row = [=](int row) { return row >= 1 && row <= n_values; };
+  glue::require(std::all_of(rows.begin(), rows.end(), is_row), "nodes");
+  const std::size_t n_rows = rows.size();
+  Rcpp::NumericMatrix result(Rcpp::no_init(static_cast<int>(n_rows), values.ncol()));
+  const int* const wanted = rows.begin();
+  const double* const from = values.begin();
+  double* const to = result.begin();
+  run_tasks(glue::read_execution(execution).sized_for(static_cast<double>(result.size())),
+            values.ncol(), [=](std::size_t j, Worker& /*worker*/) {
+              for (std::size_t i = 0; i < n_rows; ++i) {
+                to[j * n_rows + i] = from[j * n_values + wanted[i] - 1];
+              }
+            });
+  return result;
+}
+
 // For each of `rows`, the mean of `outputs` (a row for each node) over the nodes that it is spread
 // to.
 // [[Rcpp::export(rng = false)]]
