@@ -72,6 +72,7 @@ collapse_nodes <- function(fit, is_cut, reason) {
 
   notes <- match(attr(frame, "row.names"), fit$growth$node)
   fit$growth$stop[notes[is_cut]] <- reason
+  fit$growth$default_branch[notes[is_cut]] <- 0L
   frame$var[is_cut] <- leaf_marker
   frame$ncompete[is_cut] <- frame$nsurrogate[is_cut] <- 0L
   fit$frame <- number_nodes(frame[is_kept, ])

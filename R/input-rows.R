@@ -60,14 +60,17 @@ rows_without <- function(response) {
 }
 
 ask_na_action <- function(input, na_action) {
-  if (!is.function(na_action) && !is.character(na_action)) {
+  if (is.character(na_action) && length(na_action) == 1L && nzchar(na_action)) {
+    na_action <- get0(na_action, asNamespace("stats"), mode = "function")
+  }
+  if (!is.function(na_action)) {
     abort_argument("na.action", "must be a function, such as `na.omit`.")
   }
   frame <- input_frame(input)
   attr(frame, "terms") <- structure(
     input$schema$formula, response = as.integer(!is.null(input$response))
   )
-  answer <- match.fun(na_action)(frame)
+  answer <- na_action(frame)
   omitted <- attr(answer, "na.action")
   attr(answer, "na.action") <- NULL
   if (length(omitted) == 0L && !identical(c(answer), c(frame))) {

@@ -146,7 +146,8 @@ check_weights <- function(weights, n_rows) {
     abort_argument("weights", "must be from 0 to ", largest_magnitude,
                    " and not missing, but one is ", weights[bad[1L]], ".")
   }
-  weights
+  # A class's prior is divided by its share of the weight, which must not overflow.
+  replace(weights, weights < max(weights, 0) / largest_magnitude^2, 0)
 }
 
 # Sums of products of weights and squared responses must not overflow.

@@ -49,7 +49,7 @@ manual_tree <- function(formula, data = NULL, weights = NULL, subset = NULL,
     abort_argument("splits", "must be a list named with node numbers, such as ",
                    "`list(\"1\" = ~ x <= 2)`.")
   }
-  if (!is.null(finish) && !is.function(finish)) {
+  if (!is.null(finish) && !is_method(finish)) {
     abort_argument("finish", "must be a method, such as `c45`.")
   }
   input <- with_row_weights(read_input(
@@ -97,7 +97,7 @@ apply_split <- function(tree, at, split, input) {
   nodes <- tree$nodes
   subtrees <- if (is.null(split)) {
     rep(list(list(leaf_node())), length(at))
-  } else if (is.function(split)) {
+  } else if (is_method(split)) {
     grow_subtrees(nodes, at, split, input)
   } else {
     lapply(at, function(one) stump_nodes(read_split(split, nodes, one, input)))
@@ -108,6 +108,8 @@ apply_split <- function(tree, at, split, input) {
   tree$growth$stop <- replace(grafted$stop, tree$nodes$n == 0L, "empty")
   tree
 }
+
+is_method <- function(x) is.function(x) && any(c("weights", "...") %in% names(formals(x)))
 
 grow_subtrees <- function(nodes, at, method, input) {
   schema <- input$schema

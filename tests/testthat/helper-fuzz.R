@@ -55,21 +55,27 @@ fuzz_rows <- function(table) {
   structure(columns, class = "data.frame", row.names = .set_row_names(n))
 }
 
-# NULL if `code` runs, or else the condition that stopped it. Only our own warnings pass.
+# NULL if `code` runs, or else the condition that stopped it. Only our own warnings pass, and
+# R's about an axis too short to label.
 first_trouble <- function(code) {
+  pass <- function(w) {
+    if (inherits(w, "coppice_warning") || grepl("very small range", conditionMessage(w))) {
+      invokeRestart("muffleWarning")
+    }
+  }
   tryCatch({
-    withCallingHandlers(code, coppice_warning = function(w) invokeRestart("muffleWarning"))
+    withCallingHandlers(code, warning = pass)
     NULL
   }, error = identity, warning = identity)
 }
 
-# A sound model must not be called damaged.
+# A sound model must not be called damaged, and a fit must not give up.
 is_refusal <- function(trouble) {
-  inherits(trouble, "coppice_error") && !grepl("damaged", conditionMessage(trouble))
+  inherits(trouble, "coppice_error") && !grepl("damaged|converge", conditionMessage(trouble))
 }
 
 fuzz_fault <- function(step, trouble) {
-  paste0("fault in ", step, ": ", conditionMessage(trouble),
+  paste0("fault in ", step, ": ", strtrim(conditionMessage(trouble), 100L),
          if (!is.null(conditionCall(trouble))) {
            paste0(" [", substr(deparse1(conditionCall(trouble)), 1L, 40L), "]")
          })

@@ -1,0 +1,30 @@
+# Faults that random cases have found.
+
+test_that("a pruned node is a leaf in every way", {
+  nodes <- node_table(prune(cart(mpg ~ ., mtcars, minsplit = 4, xval = 0), cp = 0.1))
+  expect_identical(unique(nodes$default_branch[nodes$n_splits == 0L]), 0L)
+  expect_identical(sum(tree_nodes(cart_lines(mpg ~ ., mtcars, maxleaves = 2))$is_leaf), 2L)
+})
+
+test_that("a class with next to no weight can have a prior", {
+  table <- contract_table("two classes")
+  w <- ifelse(table$y == "low", 1, 1e-320)
+  fits <- list(cart(y ~ ., table, w, parms = list(prior = c(0.5, 0.5))),
+               random_forest(y ~ ., table, w, ntree = 5, classwt = c(1, 1)))
+  for (fit in fits) expect_equal(scores(fit, table)[, "low"], rep(1, 60L))
+})
+
+test_that("names and functions that do not suit an argument are refused", {
+  for (name in list("a", "", NA_character_, character())) {
+    expect_error(c45(Species ~ ., iris, na.action = name), "`na.action`", class = "coppice_error")
+  }
+  expect_identical(nobs(cart(Ozone ~ ., airquality, na.action = "na.omit")), 111L)
+  expect_error(manual_tree(Species ~ ., iris, finish = identity), "`finish` must be a method")
+  expect_error(manual_tree(Species ~ ., iris, splits = list("1" = identity)), "`split` must")
+})
+
+test_that("damage that the core finds has our class", {
+  tree <- c45(Species ~ ., iris)
+  tree$nodes$cuts <- NULL
+  expect_error(predict(tree, iris), "`cuts` is not valid", class = "coppice_error_model")
+})

@@ -1,0 +1,55 @@
+# Every path that shares work among threads, on tables large enough that it does.
+# `tools/sanitize thread` runs this file.
+skip_on_cran()
+
+threaded_table <- function(response, n = 9000L) {
+  withr::local_seed(4)
+  table <- contract_table(response, n)
+  table$y[1:900] <- sample(table$y, 900L)
+  table$x[sample(n, 90L)] <- NA
+  cbind(table, matrix(round(stats::rnorm(4L * n), 2L), n, dimnames = list(NULL, paste0("v", 1:4))))
+}
+
+expect_same_on_threads <- function(run) {
+  on_threads <- function(threads) {
+    withr::local_options(coppice.threads = threads)
+    withr::with_seed(1, run())
+  }
+  testthat::expect_identical(on_threads(3L), on_threads(1L))
+}
+
+test_each_model("fits and tools agree on any threads", function(model, response) {
+  table <- threaded_table(response)
+  many_rows <- table[rep(seq_len(nrow(table)), 6L), ]
+  lighter <- switch(model$name, lmt = list(iterations = 3, maxdepth = 2, xval = 2),
+                    nbtree = list(maxdepth = 2), mars_splines = list(nfold = 2))
+  expect_same_on_threads(function() {
+    fit <- do.call(model$fit, c(list(y ~ ., table), lighter))
+    has_shap <- inherits(fit, c("coppice_tree", "coppice_forest")) &&
+      !inherits(fit, "coppice_model_tree")
+    list(scores(fit, many_rows), variable_importance(fit, table[-1L, ], repeats = 1),
+         partial_dependence(fit, table, "z", grid = 3)$prediction,
+         if (has_shap) shap_values(fit, table[1:200, ]))
+  })
+})
+
+test_that("a forest's own tools agree on any threads", {
+  for (response in c("number", "two classes", "classes")) {
+    table <- threaded_table(response, 3000L)
+    expect_same_on_threads(function() {
+      fit <- add_trees(random_forest(y ~ ., table, ntree = 20), 10)
+      list(fit$oob_errors, variable_importance(fit), variable_importance(fit, type = "impurity"),
+           c(proximity(fit, table[1:2000, ])), predict(fit, table, "node"),
+           partial_dependence(fit, table, "z", grid = 3, individual = TRUE)$prediction,
+           if (response == "number") predict(fit, table, "interval"))
+    })
+  }
+})
+
+test_that("folds and imputation agree on any threads", {
+  table <- threaded_table("classes")
+  expect_same_on_threads(function() {
+    list(cross_validate(cart(y ~ ., table), folds = 2)$predictions,
+         impute_missing(table, rounds = 1, ntree = 6))
+  })
+})
