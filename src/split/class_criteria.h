@@ -167,7 +167,8 @@ class EntropySweep : public AdditiveSweep<XLogX> {
     return unsplit_ - (XLogX::of(sides_.left_weight) - left_terms_) - right_impurity();
   }
 
-  // Adding rows never lowers weight times impurity, so no cut beats leaving the cell's rows out.
+  // Starts from the sides without the cell's rows. A row adds to weight times impurity minus the
+  // log of its class's share of the side that it joins, and that share has a ceiling.
   double bound(const double* cell, double /*before*/, double /*after*/) const {
     double weight = 0;
     double terms = 0;
@@ -175,7 +176,14 @@ class EntropySweep : public AdditiveSweep<XLogX> {
       weight += sides_.left[k] - cell[k];
       terms += XLogX::of(sides_.left[k] - cell[k]);
     }
-    return unsplit_ - (XLogX::of(weight) - terms) - right_impurity();
+    double least_added = 0;
+    for (std::size_t k = 0; k < sides_.n_slots; ++k) {
+      if (!(cell[k] > kLeastWeightShare * sides_.weight)) continue;
+      const double on_left = sides_.left[k] / (weight + cell[k]);
+      const double on_right = (sides_.right(k) + cell[k]) / (sides_.right_weight() + cell[k]);
+      least_added -= cell[k] * std::log(std::max(on_left, on_right));
+    }
+    return unsplit_ - (XLogX::of(weight) - terms) - right_impurity() - least_added;
   }
 
  private:
