@@ -27,7 +27,7 @@ test_that("damaged models give R errors", {
   lapply(for_both, expect_refusals, tree)
 })
 
-test_that("long explanations can be interrupted", {
+test_that("long predictions, validations and explanations can be interrupted", {
   skip_on_cran()
   skip_on_os("windows")
   skip_if_not_installed("callr")
@@ -41,8 +41,11 @@ test_that("long explanations can be interrupted", {
     NULL
   })
   calls <- expression(
+    stats::predict(fit, table),
+    stats::predict(fit, table, "interval"),
+    coppice::cross_validate(fit, table),
     coppice::shap_values(fit, table),
-    coppice::partial_dependence(fit, table, c("X2", "X3")),
+    coppice::partial_dependence(fit, table, "X2"),
     coppice::partial_dependence(fit, table, "X2", individual = TRUE),
     coppice::variable_importance(fit, table[-1L, ]),
     coppice::proximity(fit, table[1:8000, ])

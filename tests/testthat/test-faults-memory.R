@@ -1,0 +1,42 @@
+skip_on_cran()
+skip_if_not(file.exists("/proc/self/status"), "The size of a process is read from /proc")
+skip_if(grepl("san[.]so", Sys.getenv("LD_PRELOAD")), "Sanitizers reserve terabytes of addresses")
+
+# What fun() gives in a new R that may take `spare` megabytes more than it starts with.
+with_spare_memory <- function(spare, fun) {
+  start <- in_new_process(function() {
+    loadNamespace("coppice")
+    as.double(gsub("\\D", "", grep("^VmPeak", readLines("/proc/self/status"), value = TRUE)))
+  })
+  file <- withr::local_tempfile()
+  saveRDS(`environment<-`(fun, globalenv()), file)
+  withr::local_envvar(R_LIBS = paste(.libPaths(), collapse = ":"))
+  code <- "file <- commandArgs(TRUE); saveRDS(readRDS(file)(), file)"
+  status <- system(paste("ulimit -v", as.integer(start + 1024 * spare), "&&",
+                         shQuote(file.path(R.home("bin"), "Rscript")), "-e", shQuote(code),
+                         shQuote(file)), timeout = 120)
+  testthat::expect_identical(status, 0L)
+  readRDS(file)
+}
+
+test_that("a fit that outgrows the memory is an error, and R lives on", {
+  outcomes <- with_spare_memory(60, function() {
+    library(coppice)
+    set.seed(1)
+    table <- data.frame(x = stats::runif(1e5), z = stats::runif(1e5), y = stats::rnorm(1e5))
+    many <- transform(table, y = factor(sample(1000L, 1e5, TRUE)))
+    fits <- expression(
+      random_forest(y ~ ., table, ntree = 2000, nodesize = 1, threads = threads),
+      cart(y ~ ., table, cp = 0, minsplit = 2, maxdepth = Inf, threads = threads),
+      nbtree(y ~ ., many, threads = threads),
+      lmt(y ~ ., many, threads = threads)
+    )
+    unlist(lapply(c(4, 1, 200), function(threads) {
+      lapply(fits, function(fit) {
+        c(tryCatch(class(eval(fit))[1L], error = function(e) class(e)[1L]),
+          class(stump(Species ~ ., iris))[1L])
+      })
+    }))
+  })
+  expect_identical(outcomes, rep(c("coppice_error_size", "coppice_stump"), 12L))
+})
