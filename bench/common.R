@@ -68,16 +68,16 @@ time_side_by_side <- function(..., budget = 3) {
   vapply(times, stats::median, 0)
 }
 
-# Quick calls are repeated for a tenth of a second.
-seconds_per_call <- function(f) {
-  gc()
+# Quick calls are repeated for `least` seconds.
+seconds_per_call <- function(f, least = 0.1, collect = TRUE) {
+  gc(full = collect)
   start <- Sys.time()
   n_calls <- 0
   repeat {
     f()
     n_calls <- n_calls + 1
     elapsed <- as.double(Sys.time() - start, units = "secs")
-    if (elapsed >= 0.1) break
+    if (elapsed >= least) break
   }
   elapsed / n_calls
 }
@@ -124,7 +124,10 @@ report_section <- function(title, results, note = NULL) {
   use_packages("knitr")
   is_ratio <- startsWith(names(results), "ratio")
   shown <- lapply(results, function(x) {
-    if (is.double(x)) trimws(formatC(signif(x, 3L), format = "fg")) else x
+    if (!is.double(x)) {
+      return(x)
+    }
+    replace(trimws(formatC(signif(x, 3L), format = "fg")), is.na(x), "")
   })
   means <- vapply(results[is_ratio], geometric_mean, 0)
   lines <- c(

@@ -1,0 +1,127 @@
+# What bench/wide.R times. In each task `table` has the response `y`, `x` is its predictors and
+# `row` its first row. `tree` and `forest` are ours, and `rpart` and `ranger` the peers' own.
+
+# `classes` is 0 for a task on numbers, 2 for two classes, and NA for as many as the table has.
+task <- function(ours, peer = NULL, classes = 0L, fit = NULL, peer_fit = NULL) {
+  list(ours = substitute(ours), peer = substitute(peer), classes = classes,
+       fit = substitute(fit), peer_fit = substitute(peer_fit))
+}
+
+shared_models <- alist(
+  x = table[names(table) != "y"],
+  row = table[1L, ],
+  tree = cart(y ~ ., table, cp = 0.002),
+  rpart = rpart::rpart(y ~ ., table, cp = 0.002, model = TRUE),
+  forest = random_forest(y ~ ., table, ntree = 20),
+  ranger = ranger::ranger(x = x, y = table$y, num.trees = 20, mtry = forest$mtry,
+                          keep.inbag = TRUE),
+  fold = rep_len(1:10, nrow(table)),
+  file = tempfile()
+)
+
+# A method's fit, and what is most often done with it.
+method_tasks <- function(name, fit, peer_fit = NULL, classes = 0L, peer_data = quote(table),
+                         uses = c("fit", "predict", "one row", "print", "summary", "plot")) {
+  ours <- list(fit = fit, predict = quote(predict(fit, table)), "one row" = quote(predict(fit, row)),
+               print = quote(print(fit)), summary = quote(print(summary(fit))),
+               plot = quote(plot(fit)))
+  peers <- list(fit = peer_fit, predict = bquote(predict(peer_fit, .(peer_data))),
+                "one row" = quote(predict(peer_fit, row)),
+                summary = quote(print(summary(peer_fit))))
+  tasks <- lapply(uses, function(use) {
+    list(ours = ours[[use]], peer = if (!is.null(peer_fit)) peers[[use]], classes = classes,
+         fit = fit, peer_fit = peer_fit)
+  })
+  stats::setNames(tasks, paste0(name, ": ", uses))
+}
+
+tree_tasks <- list(
+  "cart: fit" = task(cart(y ~ ., table), rpart::rpart(y ~ ., table)),
+  "cart: fit classes" = task(cart(y ~ ., table), rpart::rpart(y ~ ., table), NA),
+  "cart: predict" = task(predict(tree, table), predict(rpart, table), NA),
+  "cart: one row" = task(predict(tree, row), predict(rpart, row)),
+  "cart: print" = task(print(tree), print(rpart), NA),
+  "cart: summary" = task(summary(tree), summary(rpart), NA),
+  "cart: plot" = task(plot(tree), rpart.plot::rpart.plot(rpart)),
+  "cart: residuals" = task(residuals(tree), residuals(rpart)),
+  "cart: saveRDS" = task(saveRDS(tree, file), saveRDS(peer_fit, file),
+                         peer_fit = rpart::rpart(y ~ ., table, cp = 0.002)),
+  prune = task(prune(tree, cp = 0.01), rpart::prune(rpart, cp = 0.01)),
+  printcp = task(printcp(tree), rpart::printcp(rpart)),
+  plotcp = task(plotcp(tree), rpart::plotcp(rpart)),
+  tree_nodes = task(tree_nodes(tree), labels(rpart, minlength = 0L)),
+  tree_rules = task(tree_rules(tree), rpart.plot::rpart.rules(rpart)),
+  to_sql = task(to_sql(tree)),
+  growth_steps = task(growth_steps(tree, table)),
+  split_scores = task(split_scores(y ~ ., table), classes = NA),
+  compare_leaves = task(compare_leaves(tree, table)),
+  plot_errors = task(plot_errors(tree, table, table)),
+  plot_partition = task(plot_partition(tree, table)),
+  plot_path = task(plot_path(tree, row)),
+  assess = task(assess(tree, table),
+                caret::confusionMatrix(predict(rpart, table, type = "class"), table$y), NA),
+  cross_validate = task(cross_validate(tree, table), for (k in 1:10) {
+    predict(rpart::rpart(y ~ ., table[fold != k, ], cp = 0.002), table[fold == k, ])
+  }),
+  rank_models = task(rank_models(tree, forest, data = table, folds = 3)),
+  split_node = task(split_node(fit, 1, ~x2, table), classes = NA,
+                    fit = manual_tree(y ~ ., table))
+)
+
+forest_tasks <- list(
+  "forest: fit" = task(random_forest(y ~ ., table, ntree = 50),
+                       ranger::ranger(x = x, y = table$y, num.trees = 50, mtry = forest$mtry)),
+  "forest: fit classes" = task(random_forest(y ~ ., table, ntree = 50),
+                               ranger::ranger(x = x, y = table$y, num.trees = 50), NA),
+  "forest: predict" = task(predict(forest, table), predict(ranger, table), NA),
+  "forest: one row" = task(predict(forest, row), predict(ranger, row)),
+  "forest: quantiles" = task(
+    predict(forest, table, "quantile"), predict(peer_fit, table, type = "quantiles"),
+    peer_fit = ranger::ranger(x = x, y = table$y, num.trees = 20, quantreg = TRUE)
+  ),
+  "forest: print" = task(print(forest), classes = NA),
+  "forest: summary" = task(print(summary(forest))),
+  "forest: plot" = task(plot(forest)),
+  "forest: saveRDS" = task(saveRDS(forest, file), saveRDS(peer_fit, file),
+                           peer_fit = ranger::ranger(x = x, y = table$y, num.trees = 20)),
+  "forest: to_sql" = task(to_sql(forest)),
+  forest_tree = task(forest_tree(forest, 1), ranger::treeInfo(ranger, 1)),
+  add_trees = task(add_trees(forest, 20, table),
+                   ranger::ranger(x = x, y = table$y, num.trees = 20, mtry = forest$mtry)),
+  join_forests = task(join_forests(forest, fit, data = table),
+                      fit = random_forest(y ~ ., table, ntree = 20)),
+  in_bag_counts = task(in_bag_counts(forest)),
+  tune_mtry = task(tune_mtry(forest, c(1, 3), 20, table), for (mtry in c(1, 3)) {
+    ranger::ranger(x = x, y = table$y, num.trees = 20, mtry = mtry)
+  }),
+  variable_importance = task(variable_importance(forest, table)),
+  "variable_importance: tree" = task(variable_importance(tree, table)),
+  partial_dependence = task(partial_dependence(forest, table, "x2", grid = 20),
+                            pdp::partial(ranger, "x2", train = x, grid.resolution = 20)),
+  shap_values = task(shap_values(forest, table[1:50, ])),
+  proximity = task(proximity(forest, table[seq_len(min(nrow(table), 2000L)), ], FALSE)),
+  impute_missing = task(impute_missing(replace(x, cbind(1:10, 1:10), NA), rounds = 1, ntree = 10))
+)
+
+three <- c("fit", "predict", "print")
+method_list <- c(
+  method_tasks("c45", quote(c45(y ~ ., table)), quote(C50::C5.0(x, table$y)), NA, quote(x),
+               c("fit", "predict", "one row")),
+  method_tasks("c45", quote(c45(y ~ ., table)), NULL, NA, uses = c("print", "summary", "plot")),
+  method_tasks("id3", quote(id3(y ~ ., table)), NULL, NA, uses = three),
+  method_tasks("chaid", quote(chaid(y ~ ., table)), NULL, NA, uses = three),
+  method_tasks("reptree", quote(reptree(y ~ ., table)), uses = "fit"),
+  method_tasks("random_tree", quote(random_tree(y ~ ., table)), NULL, NA, uses = "fit"),
+  method_tasks("stump", quote(stump(y ~ ., table)), NULL, NA, uses = "fit"),
+  method_tasks("adtree", quote(adtree(y ~ ., table)), NULL, 2L),
+  method_tasks("m5", quote(m5(y ~ ., table)), quote(Cubist::cubist(x, table$y)), 0L, quote(x),
+               c("fit", "predict", "one row")),
+  method_tasks("m5", quote(m5(y ~ ., table)), uses = c("print", "plot")),
+  method_tasks("cart_lines", quote(cart_lines(y ~ ., table)), uses = three),
+  method_tasks("lmt", quote(lmt(y ~ ., table)), NULL, NA, uses = three),
+  method_tasks("nbtree", quote(nbtree(y ~ ., table)), NULL, NA, uses = three),
+  method_tasks("prim_boxes", quote(prim_boxes(y ~ ., table))),
+  method_tasks("mars_splines", quote(mars_splines(y ~ ., table)), quote(earth(y ~ ., table)))
+)
+
+tasks <- c(tree_tasks, forest_tasks, method_list)
