@@ -1,7 +1,8 @@
-# Installs coppice and all that its tests use, and runs them.
+# Installs coppice and the few packages that its tests cannot do without, and runs them. A test of
+# another package skips unless that is installed.
 # Run from the repository's root: Rscript tools/test.R [pattern of file names]
 source("tools/setup.R")
-install_coppice(c("Imports", "LinkingTo", "Suggests"))
+install_coppice(c("Imports", "LinkingTo", "Config/Needs/tests"))
 
 Sys.setenv(NOT_CRAN = "true")
 pattern <- commandArgs(trailingOnly = TRUE)

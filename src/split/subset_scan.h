@@ -178,7 +178,9 @@ class SubsetScan {
       for (std::size_t i = 0; i < scores.size(); ++i) {
         std::size_t place = 0;
         for (std::size_t j = 0; j < scores.size(); ++j) {
-          place += (scores[j] < scores[i]) | ((scores[j] == scores[i]) & (j < i));
+          const bool is_less = scores[j] < scores[i];
+          const bool is_tied = scores[j] == scores[i];
+          place += is_less | (is_tied & (j < i));
         }
         order[place] = i;
       }
