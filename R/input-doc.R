@@ -11,7 +11,7 @@
 #' * `NA` and `NaN` are missing, and `Inf` is the largest number. Rows without a
 #'   response are dropped, and `print()` counts them.
 #' * Weights must be from 0 to 1e60, and a response within 1e60 of zero.
-#'   A weight below 1e-120 of the largest counts as 0.
+#'   A weight below 1e-240, or below 1e-120 of the largest, counts as 0.
 #' * One class, one row or constant predictors give a trivial model. Every
 #'   declared class has a column of probabilities, used or not.
 #'

@@ -146,8 +146,8 @@ check_weights <- function(weights, n_rows) {
     abort_argument("weights", "must be from 0 to ", largest_magnitude,
                    " and not missing, but one is ", weights[bad[1L]], ".")
   }
-  # A class's prior is divided by its share of the weight, which must not overflow.
-  replace(weights, weights < max(weights, 0) / largest_magnitude^2, 0)
+  # A prior over a share of the weight must not overflow, nor a weight times an exposure vanish.
+  replace(weights, weights < max(max(weights, 0) * 1e-120, 1e-240), 0)
 }
 
 # Sums of products of weights and squared responses must not overflow.
@@ -159,7 +159,7 @@ check_enough_rows <- function(input) {
                if (!is.null(input$na.action)) ": all have missing values", ".")
   }
   if (!is.null(input$weights) && !any(input$weights > 0)) {
-    abort_argument("weights", "are all zero.")
+    abort_argument("weights", "are all zero, or too small to use.")
   }
 }
 

@@ -42,7 +42,7 @@ forest <- random_forest(y ~ ., table, ntree = 3L)
 invisible(list(
   add_trees(forest, 1L), join_forests(forest, random_forest(y ~ ., table, ntree = 1L)),
   predict(forest, table, "interval"), predict(forest, table, "node"), proximity(forest),
-  in_bag_counts(forest), variable_importance(forest, type = "impurity"),
+  in_bag_counts(forest), variable_importance(forest), variable_importance(forest, type = "imp"),
   partial_dependence(forest, table, "x"), partial_dependence(forest, table, "x", individual = TRUE),
   random_forest(~., table, ntree = 1L), model.matrix(mars_splines(y ~ ., table), table),
   manual_tree(y ~ ., table, splits = list("1" = ~ x <= 9))

@@ -59,7 +59,7 @@ fuzz_rows <- function(table) {
 # R's about an axis too short to label.
 first_trouble <- function(code) {
   pass <- function(w) {
-    if (inherits(w, "coppice_warning") || grepl("very small range", conditionMessage(w))) {
+    if (inherits(w, "coppice_warning") || grepl("pretty[(]", conditionMessage(w))) {
       invokeRestart("muffleWarning")
     }
   }

@@ -14,6 +14,11 @@ test_that("a class with next to no weight can have a prior", {
   for (fit in fits) expect_equal(scores(fit, table)[, "low"], rep(1, 60L))
 })
 
+test_that("weights too small to multiply are refused", {
+  table <- data.frame(x = 1, exposure = 1e-5, count = 0)
+  expect_error(cart(cbind(exposure, count) ~ x, table, 1e-320), "too small to use")
+})
+
 test_that("names and functions that do not suit an argument are refused", {
   for (name in list("a", "", NA_character_, character())) {
     expect_error(c45(Species ~ ., iris, na.action = name), "`na.action`", class = "coppice_error")
