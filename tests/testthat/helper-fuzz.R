@@ -93,6 +93,12 @@ use_fuzz_fit <- function(use, fit, frame) {
   use(fit, frame$table)
 }
 
+use_damaged_copy <- function(fit, frame) {
+  use <- if (chance(0.7)) scores else draw_from(fuzz_uses, 1L)[[1L]]
+  damaged <- fuzz_damage(fit)
+  try(suppressWarnings(use_fuzz_fit(use, damaged, frame)), silent = TRUE)
+}
+
 # Says "fitted", "refused: why" or "fault in where: what". A share of the uses is tried on the
 # model, and on `n_damaged` copies of it, which may give any R error but must not crash.
 fuzz_outcome <- function(model, seed, share_used = 0, n_damaged = 0L) {
@@ -117,11 +123,7 @@ fuzz_outcome <- function(model, seed, share_used = 0, n_damaged = 0L) {
       return(fuzz_fault(names(fuzz_uses)[i], trouble))
     }
   }
-  for (i in seq_len(n_damaged)) {
-    use <- if (chance(0.7)) scores else draw_from(fuzz_uses, 1L)[[1L]]
-    damaged <- fuzz_damage(fit)
-    try(suppressWarnings(use_fuzz_fit(use, damaged, frame)), silent = TRUE)
-  }
+  for (i in seq_len(n_damaged)) use_damaged_copy(fit, frame)
   "fitted"
 }
 
