@@ -32,6 +32,8 @@ count_of <- function(n, one, many = paste0(one, "s")) {
 
 is_number <- function(x) is.numeric(x) && length(x) == 1L && !is.na(x)
 
+is_at_most <- function(x, most) is.numeric(x) && isTRUE(max(x, 0L) <= most)
+
 describe_range <- function(min, max) {
   if (max < Inf) {
     paste(" from", min, "to", max)

@@ -79,6 +79,10 @@ sample_sizes <- function(sampsize, available, replace) {
 # The plan as the glue reads it.
 core_sampling <- function(fit) {
   sampling <- fit$sampling
+  if (!is_at_most(sampling$sizes, most_draws_per_unit * length(fit$y)) ||
+        !is_at_most(sampling$groups %||% 0L, length(fit$y))) {
+    abort_damaged("sampling")
+  }
   sampling$strata <- sampling$strata %||%
     rep(1L, if (is.null(sampling$groups)) length(fit$y) else max(sampling$groups))
   sampling

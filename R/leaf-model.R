@@ -47,6 +47,7 @@ leaf_models <- function(fit) {
   n_classes <- length(fit$schema$classes)
   if (!is.list(models) || !all(models$classes %in% seq_len(n_classes)) ||
         (length(models$classes) > 0L) != (n_classes > 0L) ||
+        !is_at_most(models$n_terms, length(models$variable)) ||
         !all(models$variable %in% seq_along(fit$schema$names))) {
     abort_damaged("models")
   }

@@ -72,7 +72,10 @@ predict_training <- function(fit, type = check_prediction_type(NULL, fit)) {
   if (is.null(training)) {
     abort_argument("newdata", "is needed: this tree keeps no training rows.")
   }
-  if (!all(training$ends %in% seq_along(nodes$id))) abort_damaged("training")
+  if (!all(training$ends %in% seq_along(nodes$id)) ||
+        !is_at_most(training[["own"]] %||% 0L, length(training$ends))) {
+    abort_damaged("training")
+  }
   switch(type,
     node = nodes$id[training$ends],
     class = as_classes(classes_at(nodes, training), fit$schema$classes),

@@ -39,7 +39,7 @@ node_table.coppice_tree <- function(fit) {
   n_nodes <- length(nodes$parent)
   is_sound <- function(x) is.numeric(x) && length(x) == n_nodes && !anyNA(x)
   fields <- c("id", "parent", "branch", "depth", "n", "weight", "value")
-  if (!is.list(nodes) || !all(vapply(nodes[fields], is_sound, NA))) {
+  if (!is.list(nodes) || !all(vapply(nodes[fields], is_sound, NA)) || !has_sound_sizes(nodes)) {
     abort_damaged("nodes")
   }
   n_classes <- length(fit$schema$classes)
@@ -48,6 +48,13 @@ node_table.coppice_tree <- function(fit) {
     abort_damaged("nodes")
   }
   nodes
+}
+
+# R code makes vectors of these sizes, so a wild one would take all the memory.
+has_sound_sizes <- function(nodes) {
+  is_at_most(c(nodes$parent, nodes$branch, nodes$depth), length(nodes$parent)) &&
+    is_at_most(nodes$n_splits, length(nodes$variable)) &&
+    is_at_most(nodes$n_cuts, length(nodes$cuts)) && is_at_most(nodes$branches, length(nodes$parent))
 }
 
 # From what write_tree() and write_summaries() give in the glue. Without

@@ -17,7 +17,7 @@ time differences. Text is read as a factor.
 \item \code{NA} and \code{NaN} are missing, and \code{Inf} is the largest number. Rows without a
 response are dropped, and \code{print()} counts them.
 \item Weights must be from 0 to 1e60, and a response within 1e60 of zero.
-A weight below 1e-120 of the largest counts as 0.
+A weight below 1e-240, or below 1e-120 of the largest, counts as 0.
 \item One class, one row or constant predictors give a trivial model. Every
 declared class has a column of probabilities, used or not.
 }

@@ -93,14 +93,16 @@ use_fuzz_fit <- function(use, fit, frame) {
   use(fit, frame$table)
 }
 
+# Any result or R error will do, unless the damage has R ask for all the memory there is.
 use_damaged_copy <- function(fit, frame) {
   use <- if (chance(0.7)) scores else draw_from(fuzz_uses, 1L)[[1L]]
   damaged <- fuzz_damage(fit)
-  try(suppressWarnings(use_fuzz_fit(use, damaged, frame)), silent = TRUE)
+  trouble <- first_trouble(suppressWarnings(use_fuzz_fit(use, damaged, frame)))
+  if (!is.null(trouble) && grepl("memory", conditionMessage(trouble))) trouble
 }
 
 # Says "fitted", "refused: why" or "fault in where: what". A share of the uses is tried on the
-# model, and on `n_damaged` copies of it, which may give any R error but must not crash.
+# model, and on `n_damaged` copies of it.
 fuzz_outcome <- function(model, seed, share_used = 0, n_damaged = 0L) {
   set.seed(seed)
   case <- fuzz_case(model)
@@ -123,13 +125,16 @@ fuzz_outcome <- function(model, seed, share_used = 0, n_damaged = 0L) {
       return(fuzz_fault(names(fuzz_uses)[i], trouble))
     }
   }
-  for (i in seq_len(n_damaged)) use_damaged_copy(fit, frame)
-  "fitted"
+  trouble <- Find(Negate(is.null), replicate(n_damaged, use_damaged_copy(fit, frame), FALSE))
+  if (is.null(trouble)) "fitted" else fuzz_fault("a damaged copy", trouble)
 }
 
 # The outcomes of some seeds. `before(seed)` is called as each starts.
 fuzz_outcomes <- function(model, seeds, ..., before = identity) {
   withr::local_preserve_seed()
+  limit <- mem.maxVSize()
+  mem.maxVSize(4000)
+  withr::defer(mem.maxVSize(limit))
   withr::local_pdf(NULL)
   withr::local_output_sink(nullfile())
   vapply(stats::setNames(nm = seeds), function(seed) {

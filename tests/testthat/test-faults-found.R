@@ -28,8 +28,23 @@ test_that("names and functions that do not suit an argument are refused", {
   expect_error(manual_tree(Species ~ ., iris, splits = list("1" = identity)), "`split` must")
 })
 
+test_that("a wild size in a model is refused before anything is made of it", {
+  for (part in c("parent", "depth", "n_splits", "n_cuts")) {
+    tree <- c45(Species ~ ., iris)
+    tree$nodes[[part]][2L] <- 1e6L
+    expect_error(tree_rules(tree), "`nodes` is not valid")
+  }
+  tree <- m5(mpg ~ ., mtcars)
+  tree$models$n_terms[1L] <- tree$training$own[1L] <- 1e6L
+  expect_error(coef(tree), "`models` is not valid")
+  expect_error(fitted(tree), "`training` is not valid")
+  forest <- random_forest(mpg ~ ., mtcars, ntree = 2)
+  forest$sampling$sizes <- 1e6L
+  expect_error(in_bag_counts(forest), "`sampling` is not valid")
+})
+
 test_that("damage that the core finds has our class", {
   tree <- c45(Species ~ ., iris)
-  tree$nodes$cuts <- NULL
+  tree$nodes$cuts[1L] <- NA
   expect_error(predict(tree, iris), "`cuts` is not valid", class = "coppice_error_model")
 })
