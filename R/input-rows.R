@@ -15,7 +15,10 @@ apply_subset <- function(input, subset) {
     return(input)
   }
   n_rows <- input$table$n_rows
-  if (!is.null(input$weights)) check_lengths(input["weights"], n_rows)
+  if (!is.null(input$weights)) {
+    if (!is.atomic(input$weights)) abort_argument("weights", "must be numbers.")
+    check_lengths(input["weights"], n_rows)
+  }
   rows <- if (is.logical(subset) && length(subset) %in% c(1L, n_rows)) {
     which(rep_len(subset, n_rows))
   } else if (is.character(subset)) {

@@ -104,8 +104,8 @@ prim_boxes <- function(formula, data = NULL, weights = NULL, subset = NULL,
 prim_sides <- c("low", "high", "levels", "missing", "observed")
 
 check_support <- function(support, maxboxes) {
-  if (!all(is.na(support)) &&
-        (!is.numeric(support) || any(support <= 0 | support > 1, na.rm = TRUE))) {
+  is_blank <- is.null(support) || is.atomic(support) && all(is.na(support))
+  if (!is_blank && (!is.numeric(support) || any(support <= 0 | support > 1, na.rm = TRUE))) {
     abort_argument("support", "must be shares above 0 and at most 1, or NA.")
   }
   if (length(support) > maxboxes) {

@@ -24,6 +24,8 @@ test_that("names and functions that do not suit an argument are refused", {
     expect_error(c45(Species ~ ., iris, na.action = name), "`na.action`", class = "coppice_error")
   }
   expect_identical(nobs(cart(Ozone ~ ., airquality, na.action = "na.omit")), 111L)
+  expect_no_warning(expect_error(prim_boxes(mpg ~ ., mtcars, support = identity), "`support`"))
+  expect_error(cart(mpg ~ ., mtcars[1L, ], identity, subset = 1L), "`weights` must be numbers")
   expect_error(manual_tree(Species ~ ., iris, finish = identity), "`finish` must be a method")
   expect_error(manual_tree(Species ~ ., iris, splits = list("1" = identity)), "`split` must")
 })
