@@ -58,7 +58,11 @@ cart_components <- function(grown, response, input, settings) {
 first_rows <- function(sizes) cumsum(sizes) - sizes + 1L
 
 relative_to <- function(risks, root_risk, otherwise) {
-  if (root_risk > 0) risks * (1 / root_risk) else rep(otherwise, length(risks))
+  if (root_risk <= 0) {
+    return(rep(otherwise, length(risks)))
+  }
+  # The product has rpart's last digits, but a denormal risk has no reciprocal.
+  if (1 / root_risk < Inf) risks * (1 / root_risk) else risks / root_risk
 }
 
 # rpart's `yval2`.

@@ -19,6 +19,12 @@ test_that("weights too small to multiply are refused", {
   expect_error(cart(cbind(exposure, count) ~ x, table, 1e-320), "too small to use")
 })
 
+test_that("a response whose squares are denormal gives a sound tree", {
+  fit <- cart(I(mpg * 1e-160) ~ wt, mtcars)
+  expect_true(all(is.finite(fit$frame$complexity)))
+  expect_equal(predict(fit, mtcars) * 1e160, predict(cart(mpg ~ wt, mtcars), mtcars))
+})
+
 test_that("names and functions that do not suit an argument are refused", {
   for (name in list("a", "", NA_character_, character())) {
     expect_error(c45(Species ~ ., iris, na.action = name), "`na.action`", class = "coppice_error")
