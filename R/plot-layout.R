@@ -111,8 +111,10 @@ shift_shape <- function(shape, by) {
 
 # How far right `second` must move to be clear of `first`.
 clearance <- function(first, second, gap, compress) {
-  overlap <- outer(first[, "right"], second[, "left"], `-`)
-  is_level <- outer(first[, "top"], second[, "bottom"] + gap / 2, `<`) &
-    outer(first[, "bottom"] + gap / 2, second[, "top"], `>`)
+  # Against each of `first` in turn, as outer() would have it but in less time.
+  spread <- function(side) rep(second[, side], each = nrow(first))
+  overlap <- first[, "right"] - spread("left")
+  is_level <- first[, "top"] < spread("bottom") + gap / 2 &
+    first[, "bottom"] + gap / 2 > spread("top")
   max(overlap[is_level | !compress]) + gap
 }

@@ -40,9 +40,10 @@ even_flow <- function(widths, room, gap) {
   lines[[which.min(vapply(lines, max, 0L))]]
 }
 
-fill_lines <- function(words, width) {
-  lines <- split(words, flow(nchar(words, "width"), width, 1L))
-  vapply(lines, paste, "", collapse = " ", USE.NAMES = FALSE)
+# One text, broken where `line` says.
+fill_lines <- function(words, width, line = flow(nchar(words, "width"), width, 1L)) {
+  breaks <- c(" ", "\n")[1L + (line[-1L] > line[-length(line)])]
+  paste0(words, c(breaks, ""), collapse = "")
 }
 
 longest_label <- 60L
@@ -56,7 +57,7 @@ wrap_text <- function(text, width) {
     lines[is_cut] <- paste0(strtrim(lines[is_cut], longest_label - 3L), "...")
     # A sign stays with the value after it.
     words <- strsplit(lines, "(?<![<>=]) ", perl = TRUE)
-    paste(unlist(lapply(words, fill_lines, width)), collapse = "\n")
+    paste(vapply(words[lengths(words) > 0L], fill_lines, "", width), collapse = "\n")
   }, "")
   text
 }
@@ -73,12 +74,13 @@ wrap_labels <- function(labels, width, most_lines) {
 # A list such as "a, b, c" on a few lines, with a count of what is left out.
 wrap_items <- function(items, width, most_lines) {
   n_items <- length(items)
-  items <- wrap_text(utils::head(items, width * most_lines), Inf)
-  items <- paste0(items, ifelse(seq_along(items) < n_items, ",", ""))
+  items <- items[seq_len(min(n_items, width * most_lines))]
+  if (any(nchar(items, "width") > longest_label)) items <- wrap_text(items, Inf)
+  items <- paste0(items, c("", ",")[1L + (seq_along(items) < n_items)])
   line <- flow(nchar(items, "width"), width, 1L)
-  if (max(line) > most_lines) {
-    items <- items[line < most_lines]
-    items <- c(items, paste0("+", n_items - length(items), " more"))
+  if (max(line) <= most_lines) {
+    return(fill_lines(items, width, line))
   }
-  paste(fill_lines(items, width), collapse = "\n")
+  items <- items[line < most_lines]
+  fill_lines(c(items, paste0("+", n_items - length(items), " more")), width)
 }
