@@ -112,7 +112,7 @@ score_table.coppice_adtree <- function(fit, table, execution) {
 #' @param object A tree from [adtree()].
 #' @param newdata The rows to predict: see [coppice-input]. By default, the
 #'   training rows.
-#' @param type
+#' @param type One of:
 #'   * `"class"`: a factor. The default.
 #'   * `"prob"`: a matrix of class probabilities.
 #'   * `"score"`: the sum of the values that the row reaches.

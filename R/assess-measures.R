@@ -10,9 +10,10 @@ measure_names <- c(
 )
 lower_is_better <- c("log_loss", "rmse", "mae")
 
-measure <- function(outcome) {
+# `...` may hand measure_classes() the tables that the caller already has.
+measure <- function(outcome, ...) {
   figures <- if (is.factor(outcome$observed)) {
-    measure_classes(outcome)
+    measure_classes(outcome, ...)
   } else {
     measure_numbers(outcome)
   }
@@ -36,13 +37,12 @@ measure_numbers <- function(outcome) {
 # Otherwise one sure mistake would make the log loss infinite.
 least_probability <- 1e-15
 
-measure_classes <- function(outcome) {
+measure_classes <- function(outcome, confusion = confusion_matrix(outcome),
+                            classes = class_figures(outcome, confusion)) {
   weights <- outcome_weights(outcome)
-  confusion <- confusion_matrix(outcome)
   shares <- confusion / sum(confusion)
   accuracy <- sum(diag(confusion)) / sum(confusion)
   by_chance <- sum(rowSums(shares) * colSums(shares))
-  classes <- class_figures(outcome, confusion)
   given <- outcome$prob[cbind(seq_along(weights), as.integer(outcome$observed))]
   c(accuracy = accuracy,
     balanced_accuracy = mean(classes$accuracy, na.rm = TRUE),
@@ -57,8 +57,8 @@ confusion_matrix <- function(outcome) {
   n <- length(classes)
   cell <- as.integer(outcome$observed) +
     n * (as.integer(outcome$predicted) - 1L)
-  as.table(matrix(sum_by(outcome_weights(outcome), cell, n^2), n,
-                  dimnames = list(observed = classes, predicted = classes)))
+  sums <- if (is.null(outcome$weights)) tabulate(cell, n^2) else sum_by(outcome$weights, cell, n^2)
+  as.table(matrix(as.double(sums), n, dimnames = list(observed = classes, predicted = classes)))
 }
 
 class_figures <- function(outcome, confusion) {
@@ -78,10 +78,17 @@ class_figures <- function(outcome, confusion) {
 
 # The chance that a positive row scores above a negative one; a tie counts half.
 area_under_curve <- function(score, is_positive, weights) {
-  totals <- rowsum(cbind(weights * is_positive, weights * !is_positive), score)
-  pairs <- prod(colSums(totals))
-  below <- cumsum(totals[, 2L]) - totals[, 2L] / 2
-  if (pairs > 0) sum(totals[, 1L] * below) / pairs else NA_real_
+  rising <- order(score, method = "radix")
+  score <- score[rising]
+  is_last <- c(score[-1L] != score[-length(score)], TRUE)
+  # The weight of such rows at or below each distinct score, after a zero.
+  up_to <- function(is_counted) c(0, cumsum((weights * is_counted)[rising])[is_last])
+  positive <- up_to(is_positive)
+  negative <- up_to(!is_positive)
+  n <- length(positive)
+  pairs <- positive[n] * negative[n]
+  below <- (negative[-1L] + negative[-n]) / 2
+  if (pairs > 0) sum((positive[-1L] - positive[-n]) * below) / pairs else NA_real_
 }
 
 count_leaves <- function(fit) sum(node_table(fit)$n_splits == 0L)

@@ -89,7 +89,7 @@ training_rows <- function(fit, rows, caller) {
   rows <- take_rows(rows, kept)
   if (!is_own_table(fit, rows$data)) {
     abort_argument("data", "is needed: the training rows have changed since ",
-                   "the model was fitted.")
+                   "the model was fitted, or its `subset` is random.")
   }
   rows
 }

@@ -75,14 +75,16 @@ out_of_bag_outcome <- function(fit) {
 }
 
 new_assessment <- function(fit, outcome, source) {
-  result <- c(list(source = source, n = length(outcome$observed),
-                   is_weighted = !is.null(outcome$weights)), measure(outcome))
+  result <- list(source = source, n = length(outcome$observed),
+                 is_weighted = !is.null(outcome$weights))
   if (is.factor(outcome$observed)) {
-    result$confusion <- confusion_matrix(outcome)
-    result$by_class <- class_figures(outcome, result$confusion)
-    if (source == "training") {
-      result <- c(result, training_errors(fit, result$confusion))
-    }
+    confusion <- confusion_matrix(outcome)
+    by_class <- class_figures(outcome, confusion)
+    result <- c(result, measure(outcome, confusion, by_class),
+                list(confusion = confusion, by_class = by_class),
+                if (source == "training") training_errors(fit, confusion))
+  } else {
+    result <- c(result, measure(outcome))
   }
   structure(result, class = "coppice_assessment")
 }

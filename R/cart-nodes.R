@@ -3,6 +3,7 @@
 #' @export
 node_table.coppice_cart <- function(fit) {
   frame <- check_frame(fit)
+  fit <- unclass(fit)
   use <- fit$control$usesurrogate
   roles <- split_roles(frame)
   routes <- which(roles$is_primary | roles$is_surrogate & use > 0L)
@@ -32,31 +33,36 @@ cart_splits <- function(fit, rows) {
   by_cut <- n_levels == 0L
 
   n_bins <- n_levels + 2L * by_cut
-  split <- rep(seq_along(rows), n_bins)
-  bin <- sequence(n_bins)
-  branches <- bin + (ncat[split] > 0) * (3L - 2L * bin)
+  first <- first_rows(n_bins)
+  branches <- integer(sum(n_bins))
+  low_goes_right <- ncat[by_cut] > 0
+  branches[first[by_cut]] <- 1L + low_goes_right
+  branches[first[by_cut] + 1L] <- 2L - low_goes_right
   if (!all(by_cut)) {
     csplit <- fit[["csplit"]]
     if (!is.matrix(csplit) || !all(index[!by_cut] %in% seq_len(nrow(csplit))) ||
           ncol(csplit) < max(n_levels)) {
       abort_damaged("csplit")
     }
-    by_level <- !by_cut[split]
-    sides <- csplit[cbind(index[split][by_level], bin[by_level])]
-    branches[by_level] <- c(1L, 0L, 2L)[match(sides, 1:3)]
+    n_levels <- n_levels[!by_cut]
+    sides <- csplit[sequence(n_levels, index[!by_cut], nrow(csplit))]
+    if (!is.numeric(sides) || !isTRUE(min(sides) >= 1L && max(sides) <= 3L)) abort_damaged("csplit")
+    branches[sequence(n_levels, first[!by_cut])] <- c(1L, 0L, 2L)[sides]
   }
   list(variable = variable, n_cuts = as.integer(by_cut),
        margin = fit$growth$margin[match(index, fit$growth$cut)],
-       cuts = as.double(index[by_cut]), branches = unname(branches))
+       cuts = as.double(index[by_cut]), branches = branches)
 }
 
+# Gives the frame as a plain list. On an object with classes, each `$` looks for a method.
 check_frame <- function(fit) {
-  frame <- check_model(fit, name = "object")$frame
+  fit <- unclass(check_model(fit, name = "object"))
+  if (!is.data.frame(fit$frame)) abort_damaged("frame")
+  frame <- unclass(fit$frame)
   n_nodes <- length(attr(frame, "row.names"))
-  is_sound <- function(x) is.numeric(x) && length(x) == n_nodes && !anyNA(x)
-  numbers <- c("n", "wt", "dev", "yval", "complexity", "ncompete", "nsurrogate")
-  if (!is.data.frame(frame) || length(frame$var) != n_nodes ||
-        !all(vapply(unclass(frame)[numbers], is_sound, NA))) {
+  numbers <- frame[c("n", "wt", "dev", "yval", "complexity", "ncompete", "nsurrogate")]
+  if (any(lengths(numbers) != n_nodes) || length(frame$var) != n_nodes ||
+        anyNA(numbers, recursive = TRUE) || !all(vapply(numbers, is.numeric, NA))) {
     abort_damaged("frame")
   }
   n_classes <- length(fit$schema$classes)

@@ -54,8 +54,8 @@ predict.coppice_cart <- function(object, newdata = NULL, type = NULL,
 
 training_ends <- function(fit) {
   where <- fit$where
-  if (!is.numeric(where) || length(where) == 0L || anyNA(where) ||
-        min(where) < 1L || max(where) > nrow(fit$frame)) {
+  if (!is.numeric(where) || length(where) == 0L ||
+        !isTRUE(min(where) >= 1L && max(where) <= nrow(fit$frame))) {
     abort_damaged("where")
   }
   where

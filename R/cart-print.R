@@ -48,7 +48,7 @@ print.coppice_cart <- function(x, minlength = 0L, spaces = 2L, cp = NULL,
     paste0(indent, format(nodes$id), ") ", c("root", conditions[-1L]), " ",
            nodes$n, " ", format_numbers(fit$frame$dev, digits), " ",
            format_node_values(nodes, fit$schema, digits, nsmall),
-           ifelse(nodes$n_splits == 0L, " *", "  ")),
+           c("  ", " *")[1L + (nodes$n_splits == 0L)]),
     if (length(nodes$id) == 1L) c("", strwrap(explain_root_only(fit)))
   ))
   invisible(x)
@@ -129,7 +129,7 @@ cart_titles <- c(anova = "Regression tree:", class = "Classification tree:",
 printcp <- function(x, digits = getOption("digits") - 2L) {
   check_has_cptable(x)
   digits <- check_count(digits, 1, 22)
-  root <- x$frame[1L, ]
+  root <- list(dev = x$frame$dev[1L], n = x$frame$n[1L])
   writeLines(c("", cart_titles[x$method], deparse(x$call, 70L), "",
                "Variables actually used in tree construction:"))
   print(sort(setdiff(x$frame$var, leaf_marker)), quote = FALSE)

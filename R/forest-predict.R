@@ -13,7 +13,7 @@
 #' @param object A forest from [random_forest()].
 #' @param newdata The rows to predict: see [coppice-input]. Without it, the
 #'   training rows get their out-of-bag predictions, `NA` if they have none.
-#' @param type
+#' @param type One of:
 #'   * `"response"` for numbers; `"class"` (the default) or `"prob"` for classes.
 #'   * `"quantile"`: a column for each of `quantiles`.
 #'   * `"interval"`: the columns `fit`, `lower` and `upper`.

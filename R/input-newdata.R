@@ -95,6 +95,9 @@ read_new_response <- function(schema, data) {
     environment(schema$formula), search_home = FALSE
   )[[1L]]
   if (!is.null(schema$classes)) {
+    if (identical(attributes(response), list(levels = schema$classes, class = "factor"))) {
+      return(response)
+    }
     labels <- as.character(response)
     return(factor(labels, union(schema$classes, labels[!is.na(labels)])))
   }

@@ -3,7 +3,7 @@
 #' @param object A model from [mars_splines()].
 #' @param newdata The rows to predict: see [coppice-input]. By default, the
 #'   training rows.
-#' @param type For classes, `"class"` (the default) or `"prob"`.
+#' @param type `"response"` for numbers. For classes, `"class"` (the default) or `"prob"`.
 #' @param data The rows at which to compute the terms.
 #' @param ... Must be empty.
 #' @inheritParams cart

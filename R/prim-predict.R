@@ -4,8 +4,8 @@
 #' A row in no box gets those of the training rows that were in none.
 #'
 #' @param object A model from [prim_boxes()].
-#' @param type `"box"` gives the number of the box, or 0 for none. For classes,
-#'   `"class"` (the default) or `"prob"`.
+#' @param type `"response"` for numbers. For classes, `"class"` (the default) or
+#'   `"prob"`. `"box"` gives the number of the box, or 0 for none.
 #' @inheritParams predict.coppice_mars
 #' @return A value, or a row of a matrix, for each row. The residual of a class
 #'   is 1 if the prediction is wrong and 0 if it is right.

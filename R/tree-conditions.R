@@ -36,6 +36,9 @@ branch_conditions <- function(nodes, schema) {
     only_missing = takes_missing & tabulate(child, length(split)) == 0L
   )
   by_levels <- n_cuts[child] == 0L
+  if (!any(by_levels)) {
+    return(conditions)
+  }
   conditions$levels[sort(unique(child[by_levels]))] <-
     split(bin[by_levels], child[by_levels])
   keep_reachable_levels(conditions, nodes$parent)
@@ -73,23 +76,23 @@ format_conditions <- function(conditions, schema, digits = 7L,
   variable <- conditions$variable
   name <- schema$names[variable]
   inclusive <- conditions$inclusive %||% logical(length(variable))
-  show <- function(cuts) {
-    format_cuts(cuts, conditions$margin, variable, schema, digits, inclusive)
-  }
-  lower <- show(conditions$lower)
-  upper <- show(conditions$upper)
-  below <- ifelse(inclusive, " <= ", signs[["below"]])
-  text <- ifelse(is.na(lower), paste0(name, below, upper),
-                 paste0(name, ifelse(inclusive, " > ", signs[["from"]]), lower))
-  is_range <- !is.na(lower) & !is.na(upper)
-  text[is_range] <- paste0(lower, ifelse(inclusive, " < ", " <= "), name, below,
-                           upper)[is_range]
+  cuts <- format_cuts(c(conditions$lower, conditions$upper), rep(conditions$margin, 2L),
+                      rep(variable, 2L), schema, digits, rep(inclusive, 2L))
+  lower <- cuts[seq_along(variable)]
+  upper <- cuts[-seq_along(variable)]
+  below <- c(signs[["below"]], " <= ")[1L + inclusive]
+  from <- c(signs[["from"]], " > ")[1L + inclusive]
+  has_lower <- !is.na(lower)
+  text <- paste0(name, replace(below, has_lower, from[has_lower]),
+                 replace(upper, has_lower, lower[has_lower]))
+  rows <- which(has_lower & !is.na(upper))
+  text[rows] <- paste0(lower[rows], c(" <= ", " < ")[1L + inclusive[rows]], name[rows],
+                       below[rows], upper[rows])
 
-  is_logical <- schema$types[variable] %in% "logical" &
-    identical(signs, plain_signs)
-  text[is_logical] <- paste0(name, " = ", is.na(upper))[is_logical]
-  is_open <- is.na(lower) & is.na(upper)
-  text[is_open] <- paste(name[is_open], "is not missing")
+  rows <- which(schema$types[variable] == "logical" & identical(signs, plain_signs))
+  text[rows] <- paste0(name[rows], " = ", is.na(upper[rows]))
+  rows <- which(!has_lower & is.na(upper))
+  text[rows] <- paste(name[rows], "is not missing")
 
   for (j in unique(variable[lengths(conditions$levels) > 0L])) {
     labels <- quote_labels(schema$levels[[j]])
@@ -139,6 +142,7 @@ format_cuts <- function(cuts, margin, variable, schema, digits,
     is_close <- is_within(value, cuts[pending], margin[pending]) &
       (!inclusive[pending] | value >= cuts[pending])
     pending <- pending[!is_close]
+    if (length(pending) == 0L) break
   }
   is_timed <- schema$types[variable] %in% c("date", "datetime", "difftime")
   for (j in unique(variable[is_timed])) {

@@ -28,7 +28,8 @@ Vector join(std::vector<GrownTree>& trees, std::vector<Item> GrownTree::*part) {
   std::size_t n_items = 0;
   for (const GrownTree& tree : trees) n_items += (tree.*part).size();
   require(n_items <= UINT32_MAX, "ntree");
-  constexpr std::size_t kWidth = sizeof(Item) / sizeof(typename Vector::stored_type);
+  constexpr std::size_t kCellSize = sizeof(typename Vector::stored_type);
+  constexpr std::size_t kWidth = sizeof(Item) / kCellSize;
   Vector joined(Rcpp::no_init(static_cast<R_xlen_t>(n_items * kWidth)));
   auto* next = joined.begin();
   for (GrownTree& tree : trees) {
