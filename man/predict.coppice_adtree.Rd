@@ -18,14 +18,13 @@
 \item{newdata}{The rows to predict: see \link{coppice-input}. By default, the
 training rows.}
 
-\item{type}{\itemize{
-\item \code{"class"}: a factor. The default.
+\item{type}{One of:
 \itemize{
+\item \code{"class"}: a factor. The default.
 \item \code{"prob"}: a matrix of class probabilities.
 \item \code{"score"}: the sum of the values that the row reaches.
 \item \code{"contributions"}: a matrix with a column for the root and for each rule,
 whose rows sum to the scores. It needs \code{newdata}.
-}
 }}
 
 \item{...}{Must be empty.}

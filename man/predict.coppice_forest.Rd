@@ -28,15 +28,14 @@
 \item{newdata}{The rows to predict: see \link{coppice-input}. Without it, the
 training rows get their out-of-bag predictions, \code{NA} if they have none.}
 
-\item{type}{\itemize{
-\item \code{"response"} for numbers; \code{"class"} (the default) or \code{"prob"} for classes.
+\item{type}{One of:
 \itemize{
+\item \code{"response"} for numbers; \code{"class"} (the default) or \code{"prob"} for classes.
 \item \code{"quantile"}: a column for each of \code{quantiles}.
 \item \code{"interval"}: the columns \code{fit}, \code{lower} and \code{upper}.
 \item \code{"trees"}: a column of numbers or class labels for each tree.
 \item \code{"node"}: a column for each tree, with the number of the row's leaf in
 \code{\link[=forest_tree]{forest_tree()}}.
-}
 }}
 
 \item{...}{Must be empty.}

@@ -24,7 +24,7 @@
 \item{newdata}{The rows to predict: see \link{coppice-input}. By default, the
 training rows.}
 
-\item{type}{For classes, \code{"class"} (the default) or \code{"prob"}.}
+\item{type}{\code{"response"} for numbers. For classes, \code{"class"} (the default) or \code{"prob"}.}
 
 \item{...}{Must be empty.}
 

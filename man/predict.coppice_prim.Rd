@@ -18,8 +18,8 @@
 \item{newdata}{The rows to predict: see \link{coppice-input}. By default, the
 training rows.}
 
-\item{type}{\code{"box"} gives the number of the box, or 0 for none. For classes,
-\code{"class"} (the default) or \code{"prob"}.}
+\item{type}{\code{"response"} for numbers. For classes, \code{"class"} (the default) or
+\code{"prob"}. \code{"box"} gives the number of the box, or 0 for none.}
 
 \item{...}{Must be empty.}
 
