@@ -148,7 +148,7 @@ plot_joint_effect <- function(grid, fit, arguments) {
   graphics::rect(edges[[1L]][cell[[1L]]], edges[[2L]][cell[[2L]]],
                  edges[[1L]][cell[[1L]] + 1L], edges[[2L]][cell[[2L]] + 1L],
                  col = colours, border = colours)
-  if (n_scores <= 2L && !any(is_discrete) && max(z) > min(z)) {
+  if (n_scores <= 2L && !any(is_discrete) && all(lengths(grid$axes) > 1L) && max(z) > min(z)) {
     graphics::contour(grid$axes[[1L]], grid$axes[[2L]],
                       matrix(z, length(grid$axes[[1L]])), nlevels = 6L,
                       add = TRUE, col = "grey20")

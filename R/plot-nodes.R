@@ -106,7 +106,7 @@ count_text <- function(nodes) {
   }
   rows <- paste("n =", show(nodes$n))
   n_classes <- NCOL(nodes$counts)
-  if (n_classes == 1L) {
+  if (n_classes <= 1L) {
     rows
   } else if (n_classes <= most_counted_classes) {
     cells <- matrix(show(nodes$counts), ncol = n_classes)

@@ -4,7 +4,7 @@ drawn <- function(code, width = 7, height = 5) {
   file <- withr::local_tempfile(fileext = ".pdf")
   withr::with_pdf(file, code, width = width, height = height, compress = FALSE,
                   useKerning = FALSE)
-  lines <- readLines(file, warn = FALSE, encoding = "latin1")
+  lines <- iconv(readLines(file, warn = FALSE), "ISO-8859-1", "UTF-8")
   parts <- utils::strcapture(
     "Tf (\\S+) \\S+ \\S+ \\S+ (\\S+) (\\S+) Tm \\((.*)\\) Tj$",
     grep(" Tj$", lines, value = TRUE),

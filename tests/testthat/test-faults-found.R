@@ -56,3 +56,12 @@ test_that("damage that the core finds has our class", {
   tree$nodes$cuts[1L] <- NA
   expect_error(predict(tree, iris), "`cuts` is not valid", class = "coppice_error_model")
 })
+
+test_that("plots cope with an axis of one point, and refuse one of infinite length", {
+  seeds <- c(prim_boxes = 5071L, cart = 8055L)
+  for (model in Filter(function(model) model$name %in% names(seeds), contract_models)) {
+    expect_identical(unname(fuzz_outcomes(model, seeds[[model$name]], share_used = 1)), "fitted")
+  }
+  local_null_device()
+  expect_error(plot_frame(c(-1e308, 1e308), 0:1, list()), "too wide a range")
+})
