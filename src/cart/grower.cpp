@@ -65,7 +65,7 @@ class Grower::Method {
     record.primary_score = primary->score;
     record.primary_count = primary->count;
     grown_.tree[shoot.id].splits.push_back(std::move(primary->split));
-    divide_rows(shoot);
+    divide_rows(shoot, primary->last_low);
     return 2;
   }
 
@@ -113,7 +113,7 @@ class Grower::Method {
   }
 
   // Leaves the node's samples in the order left, right, stopped, and starts its children.
-  void divide_rows(Shoot& shoot) {
+  void divide_rows(Shoot& shoot, Rank last_low) {
     const NodeId left = grown_.tree.add_children(shoot.id, 2);
     Node& node = grown_.tree[shoot.id];
     const std::size_t first = grown_.records[shoot.id].first_sample;
@@ -122,8 +122,10 @@ class Grower::Method {
     if (!all_placed || !places_all(node.splits[0], shoot.held_out)) add_surrogates(shoot.id);
     if (!all_placed) set_default_branch(node, observed_weights(node.splits[0], samples));
 
-    const auto [n_left, n_right] = divide(node, samples, grower_.spare_samples_, all_placed,
-                                          [](const Sample& sample) { return sample.row; });
+    const auto [n_left, n_right] = all_placed && last_low != kMissingRank
+                                       ? divide_by_rank(node.splits[0], last_low, samples)
+                                       : divide(node, samples, grower_.spare_samples_, all_placed,
+                                                [](const Sample& sample) { return sample.row; });
     start_node(left, first, n_left);
     start_node(left + 1, first + n_left, n_right);
     if (all_placed) {
@@ -150,6 +152,18 @@ class Grower::Method {
     const std::size_t n_left = move_forward(items, kLeft);
     const bool none_stop = all_placed || node.default_branch != kNoBranch;
     return {n_left, none_stop ? items.size() - n_left : move_forward(items.from(n_left), kRight)};
+  }
+
+  // The same division, from ranks that the search has just brought into the cache.
+  std::pair<std::size_t, std::size_t> divide_by_rank(const Split& split, Rank last_low,
+                                                     Span<Sample> samples) const {
+    const bool low_goes_left = split.branches[0] == kLeft;
+    const std::size_t n_left = problem_.ranks[split.variable].read([&](const auto* ranks) {
+      return partition_samples(samples, grower_.spare_samples_, [=](const Sample& sample) {
+        return (ranks[sample.row] <= last_low) == low_goes_left;
+      });
+    });
+    return {n_left, samples.size() - n_left};
   }
 
   bool places_all(const Split& split, Span<const Row> rows) const {

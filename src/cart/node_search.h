@@ -17,6 +17,8 @@ struct ScoredSplit {
   double adjusted = 0;
   // The rows that have the variable or, for a surrogate, that it routes.
   std::size_t count = 0;
+  // For a primary split by a cut, the last rank below it.
+  Rank last_low = kMissingRank;
 };
 
 // Finds a node's primary split and its competitors. The lower mean goes left.

@@ -101,10 +101,9 @@ ScoredSplit PrimarySearch::describe(const Candidate& candidate, Samples samples)
   const auto means_by = [&](auto is_low) {
     return column.read([&](const auto* ranks) {
       SideMeans means(samples[0].value);
-      for (const Sample& sample : samples) {
-        const Rank rank = ranks[sample.row];
+      for_each_value(samples, ranks, [&](const Sample& sample, Rank rank) {
         means.add(sample, rank != kMissingRank, !is_low(rank));
-      }
+      });
       return SideMeans(means);
     });
   };
@@ -113,7 +112,7 @@ ScoredSplit PrimarySearch::describe(const Candidate& candidate, Samples samples)
     const SideMeans means = means_by([&](Rank rank) { return rank <= division.last_low; });
     return {cut_split(problem_, candidate.variable, samples, division.last_low,
                       means.low_side_is_lower()),
-            candidate.score, 0, means.n_rows()};
+            candidate.score, 0, means.n_rows(), division.last_low};
   }
 
   std::vector<std::uint8_t> is_low(column.n_ranks + std::size_t{1});

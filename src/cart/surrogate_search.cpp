@@ -101,11 +101,10 @@ SurrogateSearch::Mimic SurrogateSearch::mimic_by_levels(Variable variable) {
 SurrogateSearch::CutSides SurrogateSearch::tally_cut(const Mimic& mimic) const {
   Sides by_place[3];  // missing, low, high
   problem_.ranks[mimic.variable].read([&](const auto* ranks) {
-    for (const Sample& sample : sided_) {
-      const Rank rank = ranks[sample.row];
+    for_each_value(sided_, ranks, [&](const Sample& sample, Rank rank) {
       by_place[(rank != kMissingRank) + (rank > mimic.last_low)].weight[sample.label] +=
           sample.weight;
-    }
+    });
   });
   return {by_place[1], by_place[2]};
 }

@@ -19,6 +19,22 @@ struct Sample {
 
 using Samples = Span<const Sample>;
 
+// Calls visit(sample, column[sample.row]) in order. A node's rows lie far apart in a long column,
+// so they are fetched ahead.
+template <class Value, class Visit>
+[[gnu::always_inline]] inline void for_each_value(Samples samples, const Value* column,
+                                                  Visit visit) {
+  constexpr std::size_t kAhead = 64;
+  const Sample* sample = samples.begin();
+  if (sizeof(Value) > 1 && samples.size() > 4 * kAhead) {
+    for (; sample != samples.end() - kAhead; ++sample) {
+      __builtin_prefetch(column + sample[kAhead].row);
+      visit(*sample, column[sample->row]);
+    }
+  }
+  for (; sample != samples.end(); ++sample) visit(*sample, column[sample->row]);
+}
+
 // Moves the samples or rows for which goes_first(item) holds to the front, and returns how many
 // they are. Both parts keep their order, so that columns go on being read from low rows to high.
 template <class Item, class Predicate>

@@ -92,12 +92,12 @@ class CutScan {
     const Samples samples = node_.samples;
     Rank least_less_one = std::numeric_limits<Rank>::max();  // a missing rank wraps round to this
     Rank greatest = 0;
-    for (std::size_t i = 0; i < samples.size(); ++i) {
-      const Rank rank = ranks[samples[i].row];
-      visit(rank, i);
+    std::size_t position = 0;
+    for_each_value(samples, ranks, [&](const Sample& /*sample*/, Rank rank) {
+      visit(rank, position++);
       least_less_one = std::min(least_less_one, rank - 1);
       greatest = std::max(greatest, rank);
-    }
+    });
     return {least_less_one + 1, greatest};
   }
 

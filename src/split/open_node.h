@@ -47,11 +47,11 @@ class GroupStore {
     const std::size_t width = node.criterion.cell_width();
     const Groups groups = zeroed(size, width);
     const auto add = node.criterion.tally();
-    for (const Sample& sample : node.samples) {
-      const std::size_t group = group_of(ranks[sample.row]);
+    for_each_value(node.samples, ranks, [=](const Sample& sample, Rank rank) {
+      const std::size_t group = group_of(rank);
       add(groups.cells + group * width, sample);
       ++groups.counts[group];
-    }
+    });
     return groups;
   }
 

@@ -67,11 +67,11 @@ Neighbours find_neighbours(const RankedColumn& column, Samples samples, Rank las
   Keyed least = std::numeric_limits<Keyed>::max();
   Keyed most = 0;
   column.read([&](const auto* ranks) {
-    for (const Sample& sample : samples) {
-      const Keyed item = keyed(ranks[sample.row] - last_low - 1, sample.row);
+    for_each_value(samples, ranks, [&](const Sample& sample, Rank rank) {
+      const Keyed item = keyed(rank - last_low - 1, sample.row);
       least = std::min(least, item);
       most = std::max(most, item);
-    }
+    });
   });
   const Rank rank_below = key_of(most) + last_low + 1;
   const Rank rank_above = key_of(least) + last_low + 1;
