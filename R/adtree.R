@@ -175,5 +175,6 @@ fitted.coppice_adtree <- function(object, ...) {
 #' @rdname predict.coppice_adtree
 #' @export
 residuals.coppice_adtree <- function(object, ...) {
-  as.double(fitted(object, ...) != stats::naresid(object$na.action, object$y))
+  check_dots_empty(...)
+  plain_residuals(object)
 }

@@ -21,26 +21,6 @@ check_has_response <- function(fit) {
   }
 }
 
-# A forest may have been given `x` and `y` in place of `data`.
-recall_table <- function(fit, caller) {
-  if (!is.null(fit$call[["formula"]]) || is.null(fit$call[["x"]])) {
-    return(recall(fit, "data", caller))
-  }
-  forest_source(NULL, NULL, recall(fit, "x", caller),
-                recall(fit, "y", caller))$data
-}
-
-recall <- function(fit, argument, caller, columns = NULL) {
-  value <- tryCatch(eval(fit$call[[argument]], columns, caller),
-                    error = identity)
-  # A table called `data` or `df` that is gone leaves a function in its place.
-  if (inherits(value, "error") || is.function(value)) {
-    abort_argument("data", "is needed: the model's `", argument, "`, `",
-                   term_label(fit$call[[argument]]), "`, cannot be found.")
-  }
-  value
-}
-
 formula_variables <- function(schema) {
   unique(c(setdiff(all.vars(schema$formula), "."), schema$call_variables,
            schema$labels[lengths(schema$calls) == 0L]))
@@ -60,12 +40,6 @@ with_loose_variables <- function(fit, data, caller) {
                           n_rows %||% NROW(columns[[1L]]))
   if (is.data.frame(data)) row.names(frame) <- attr(data, "row.names")
   frame
-}
-
-# Only a name is looked up, since a call might be slow or draw random numbers.
-try_recall <- function(fit, caller) {
-  name <- fit$call[["data"]]
-  if (is.name(name)) get0(as.character(name), caller)
 }
 
 # The model's weights apply to its own table, and to any that has their columns.
@@ -112,18 +86,8 @@ is_own_table <- function(fit, data) {
     return(FALSE)
   }
   schema <- fit$schema
-  found <- input_checksum(read_quietly(schema, data),
-                          evaluate_in(schema$response, data,
-                                      environment(schema$formula)))
-  known <- fit$origin$checksum
-  shared <- seq_len(min(length(found), length(known)))
-  all(mapply(function(a, b) isTRUE(all.equal(a, b, tolerance = 1e-13)),
-             found[shared], known[shared]))
-}
-
-read_quietly <- function(schema, data) {
-  suppressWarnings(read_newdata(schema, data, "data")$table,
-                   classes = "coppice_warning_levels")
+  has_checksum(fit, read_quietly(schema, data),
+               evaluate_in(schema$response, data, environment(schema$formula)))
 }
 
 # A factor, or numbers: for rates, the counts.

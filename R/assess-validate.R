@@ -85,9 +85,8 @@ validate <- function(fits, data, weights, groups, scheme, distribute, threads,
                    "are needed for `data`, since the model has them.")
   }
   groups <- groups %||% fits[[1L]]$call[["groups"]]
-  rows$groups <- check_groups(evaluate_argument(groups, rows$data,
-                                                list(caller)),
-                              nrow(rows$data))
+  rows$groups <- check_row_labels(evaluate_argument(groups, rows$data, list(caller)),
+                                  nrow(rows$data), "groups")
   rows$number <- seq_len(nrow(rows$data))
   rows <- with_response(rows, schema)
   observed <- observed_response(schema, rows$data)
@@ -99,15 +98,6 @@ validate <- function(fits, data, weights, groups, scheme, distribute, threads,
   folds <- draw_folds(scheme, observed, rows$groups)
   lapply(run(recipes, rows, folds, threads), new_validation, folds, rows,
          describe_scheme(scheme, folds, rows))
-}
-
-check_groups <- function(groups, n_rows) {
-  if (!is.null(groups) &&
-        (!is.atomic(groups) || length(groups) != n_rows || anyNA(groups))) {
-    abort_argument("groups", "must be a label for each of the ",
-                   count_of(n_rows, "row"), ", none missing.")
-  }
-  groups
 }
 
 describe_scheme <- function(scheme, folds, rows) {

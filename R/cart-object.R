@@ -54,9 +54,6 @@ cart_components <- function(grown, response, input, settings) {
   fields
 }
 
-# Where each of several runs starts, when they are laid end to end.
-first_rows <- function(sizes) cumsum(sizes) - sizes + 1L
-
 relative_to <- function(risks, root_risk, otherwise) {
   if (root_risk <= 0) {
     return(rep(otherwise, length(risks)))
@@ -188,10 +185,7 @@ cart_terms <- function(schema, method) {
 kept_training_data <- function(keeps, input, response) {
   kept <- list()
   if (keeps[["y"]]) kept$y <- response$y
-  if (keeps[["model"]]) {
-    kept$model <- input_frame(input)
-    kept$model[["(weights)"]] <- input$weights
-  }
+  if (keeps[["model"]]) kept$model <- weighted_frame(input)
   if (keeps[["x"]]) {
     n_rows <- input$table$n_rows
     kept$x <- matrix(vapply(input$table$columns, as.double, numeric(n_rows)),

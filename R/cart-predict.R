@@ -36,6 +36,7 @@ predict.coppice_cart <- function(object, newdata = NULL, type = NULL,
   classes <- object$schema$classes
   types <- c(if (!is.null(classes)) c("prob", "class"), "vector", "matrix",
              "node")
+  check_wants_numbers(type, object)
   type <- check_choice(type %||% types[1L], types, "type")
   execution <- new_execution(threads, "Predicting")
   if (is.null(newdata)) {
@@ -124,17 +125,11 @@ count_residuals <- function(observed, expected, type) {
 refit_response <- function(fit, caller) {
   frame <- fit[["model"]]
   input <- if (is.null(frame)) {
-    call <- fit$call
-    read_input(formula(fit), eval(call$data, caller), call$weights, call$subset,
-               eval(call$na.action, caller), caller, takes_offset = TRUE,
-               drops_blank_rows = TRUE)
+    reread_input(fit, NULL, caller)
   } else {
     list(response = frame[[1L]], offset = frame[["(offset)"]],
          table = list(n_rows = nrow(frame)), row_names = row.names(frame),
          schema = fit$schema)
-  }
-  if (input$table$n_rows != fit$n_rows) {
-    abort_data("The data has changed since the fit. Fit with `y = TRUE`.")
   }
   cart_response(input, fit$method, fit$parms)$y
 }

@@ -34,6 +34,13 @@ prune.coppice_cart <- function(tree, cp = NULL, rule = NULL, ...) {
   prune_at(tree, check_number(cp), reason = "pruned")
 }
 
+#' @export
+#' @rawNamespace S3method(rpart::prune, coppice_model)
+prune.coppice_model <- function(tree, ...) {
+  abort_argument("tree", "must be from `cart()`. Other methods set their size as they are fitted: ",
+                 "change their arguments with `update()`.")
+}
+
 # With coppice attached last, `prune` is not rpart's generic.
 #' @rawNamespace S3method(prune, rpart, prune_rpart_fit)
 prune_rpart_fit <- function(tree, ...) rpart::prune(tree, ...)

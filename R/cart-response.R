@@ -60,19 +60,12 @@ anova_response <- function(input) {
        y = stats::setNames(y, row_labels(input)))
 }
 
-# The loss matrix, and each node's risk, grow with the square of this.
-most_cart_classes <- 5000L
-
 classes_response <- function(input, parms) {
   if (!is.null(input$offset)) {
     abort_argument("formula", "has an offset, which classes cannot have.")
   }
-  y <- class_response(input)
+  y <- check_class_count(class_response(input), input)
   classes <- levels(y)
-  if (length(classes) > most_cart_classes) {
-    abort_response(input, "has ", count_of(length(classes), "class", "classes"),
-                   ", and the limit is ", most_cart_classes, ".")
-  }
   parms <- check_parms(parms, c("prior", "loss", "split"))
   totals <- class_totals(y, input$weights)
   shares <- totals / sum(totals)
@@ -94,13 +87,6 @@ classes_response <- function(input, parms) {
   )
 }
 
-class_totals <- function(y, weights) {
-  if (is.null(weights)) {
-    return(as.double(tabulate(y, nlevels(y))))
-  }
-  vapply(split(weights, y), sum, 0, USE.NAMES = FALSE)
-}
-
 check_prior <- function(prior, classes, shares) {
   if (is.null(prior)) {
     return(shares)
@@ -110,7 +96,7 @@ check_prior <- function(prior, classes, shares) {
     abort_argument("prior", "must be ", length(classes), " probabilities, one ",
                    "for each class, that sum to 1.")
   }
-  prior <- as.double(prior[order_by_name(names(prior), classes)])
+  prior <- as.double(prior[order_by_name(names(prior), classes, "prior")])
   if (!any(prior > 0 & shares > 0)) {
     abort_argument("prior", "is zero for every class in the data.")
   }
@@ -127,19 +113,14 @@ check_loss <- function(loss, classes) {
     abort_argument("loss", "must be a ", n, " x ", n, " matrix of numbers, ",
                    "none negative.")
   }
-  loss <- matrix(as.double(loss), n)[order_by_name(rownames(loss), classes),
-                                     order_by_name(colnames(loss), classes),
+  loss <- matrix(as.double(loss), n)[order_by_name(rownames(loss), classes, "loss"),
+                                     order_by_name(colnames(loss), classes, "loss"),
                                      drop = FALSE]
   if (any(diag(loss) != 0) || n > 1L && any(rowSums(loss) == 0)) {
     abort_argument("loss", "must have zeros on its diagonal, and no row of ",
                    "only zeros.")
   }
   loss
-}
-
-# Values named by exactly the wanted names go by name, and others by position.
-order_by_name <- function(given, wanted) {
-  if (setequal(given, wanted)) match(wanted, given) else seq_along(wanted)
 }
 
 rates_response <- function(counts, input, parms) {

@@ -127,7 +127,7 @@ check_costs <- function(cost, names) {
     abort_argument("cost", "must be a positive number for each of the ",
                    count_of(length(names), "predictor"), ".")
   }
-  as.double(cost[order_by_name(names(cost), names)])
+  as.double(cost[order_by_name(names(cost), names, "cost")])
 }
 
 # Each row's fold, from 1. The draw is rpart's, so that a seed gives its folds.

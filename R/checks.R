@@ -73,6 +73,31 @@ check_choice <- function(x, choices, name = deparse(substitute(x))) {
   choices[found]
 }
 
+# NULL, or a label for each row. Only the rows in `used` must have one that is not missing.
+check_row_labels <- function(labels, n_rows, name, used = seq_len(n_rows)) {
+  if (!is.null(labels) && (!is.atomic(labels) || length(labels) != n_rows || anyNA(labels[used]))) {
+    abort_argument(name, "must be a label for each of the ", count_of(n_rows, "row"),
+                   ", none missing.",
+                   if (is.character(labels) && length(labels) == 1L) {
+                     " Name a column without quotes."
+                   })
+  }
+  labels
+}
+
+# Values named by exactly the wanted names go by name, and others by position. A misspelt name
+# must not send the rest to the wrong places.
+order_by_name <- function(given, wanted, name) {
+  if (setequal(given, wanted)) {
+    return(match(wanted, given))
+  }
+  # rpart names its priors 1, 2, ..., whatever the classes are.
+  if (any(given %in% wanted & given != wanted & given != seq_along(given), na.rm = TRUE)) {
+    abort_argument(name, "has names, but none for ", enumerate(setdiff(wanted, given), "\""), ".")
+  }
+  seq_along(wanted)
+}
+
 check_dots_empty <- function(...) {
   if (...length() == 0L) {
     return(invisible())
@@ -90,5 +115,15 @@ check_fits_in_memory <- function(n_bytes, what) {
     abort(what, " would take ", gigabytes(n_bytes), " GB. The limit is ",
           gigabytes(limit), " GB, and the option `coppice.max_bytes` sets it.",
           class = "coppice_error_size")
+  }
+}
+
+check_graphical_dots <- function(...) {
+  unknown <- setdiff(names(list(...)), c("xlab", "ylab", "xlim", "ylim", "line",
+                                         "outer", "asp", "pos", "offset",
+                                         "main", "sub", "log", ""))
+  if (length(unknown) > 0L) unknown <- setdiff(unknown, names(graphics::par()))
+  if (length(unknown) > 0L) {
+    abort_argument(unknown[1L], "is not an argument of this function.")
   }
 }

@@ -45,3 +45,10 @@ core_criterion <- function(name) match(name, core_criteria) - 1L
 core_scan_way <- function() {
   match(getOption("coppice.scan_way", "fastest"), core_scan_ways) - 1L
 }
+
+# For a loop in R that calls the core many times, and has one progress bar.
+without_progress <- function(execution) execution["threads"]
+
+report_progress <- function(execution, n_done, n_steps) {
+  if (!is.null(execution$progress)) execution$progress(n_done, n_steps)
+}

@@ -87,7 +87,7 @@ importance_type <- function(fit, type, given) {
   own <- if (inherits(fit, "coppice_mars")) {
     "terms"
   } else if (inherits(fit, c("coppice_tree", "coppice_forest")) &&
-               !inherits(fit, "coppice_model_tree")) {
+               !has_leaf_models(fit)) {
     "impurity"
   }
   if (is.null(type)) {

@@ -24,13 +24,6 @@ out_of_bag_importance <- function(fit, data, given, caller, execution) {
   c(found, measure = paste("Rise in out-of-bag", error_name(fit)))
 }
 
-# The forest's training rows, or NULL if `data` is something else.
-own_rows <- function(forest, data) {
-  if (!is.null(forest[["y"]])) {
-    find_training_rows(forest, read_quietly(forest$schema, data))
-  }
-}
-
 check_some_out_of_bag <- function(forest) {
   if (!isTRUE(any(forest$oob_times > 0L))) {
     abort("No row of this forest was ever out of bag. Give new rows as `data`.",
@@ -101,16 +94,9 @@ rise_summariser <- function(observed, weights, n_classes) {
 # On a wide table, a tree leaves most predictors alone.
 used_predictors <- function(fit) {
   all <- seq_along(fit$schema$names)
-  if (inherits(fit, "coppice_tree") && !inherits(fit, "coppice_model_tree")) {
+  if (inherits(fit, "coppice_tree") && !has_leaf_models(fit)) {
     intersect(all, node_table(fit)$variable)
   } else {
     all
   }
-}
-
-# For a loop in R that calls the core many times, and has one progress bar.
-without_progress <- function(execution) execution["threads"]
-
-report_progress <- function(execution, n_done, n_steps) {
-  if (!is.null(execution$progress)) execution$progress(n_done, n_steps)
 }

@@ -57,7 +57,7 @@ proximity <- function(fit, data = NULL, out_of_bag = NULL, threads = NULL) {
   # Setting attributes one by one spares a copy of the matrix.
   near <- cpp_proximity(fit$trees, table, if (out_of_bag) training_set(fit, own),
                         execution)
-  labels <- (if (is.null(own)) input$row_names else fit[["rows"]]) %||%
+  labels <- (if (is.null(own)) input$row_names else own$row_names %||% fit[["rows"]]) %||%
     seq_len(table$n_rows)
   dimnames(near) <- list(labels, labels)
   if (!is.null(own) && is.factor(fit$y) && !isTRUE(fit$unsupervised)) {
@@ -101,15 +101,8 @@ proximity_classes <- function(x, classes) {
   if (!is.matrix(x) || !is.numeric(x) || nrow(x) != ncol(x) || anyNA(x)) {
     abort_argument("x", "must be a matrix from `proximity()`.")
   }
-  classes <- classes %||% attr(x, "classes")
-  if (is.null(classes)) {
-    return(NULL)
-  }
-  if (!is.atomic(classes) || length(classes) != nrow(x) || anyNA(classes)) {
-    abort_argument("classes", "must give a label to each of the ",
-                   count_of(nrow(x), "row"), ".")
-  }
-  as.factor(classes)
+  classes <- check_row_labels(classes %||% attr(x, "classes"), nrow(x), "classes")
+  if (!is.null(classes)) as.factor(classes)
 }
 
 #' @rdname proximity

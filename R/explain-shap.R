@@ -41,7 +41,7 @@
 #' @export
 shap_values <- function(fit, newdata, threads = NULL) {
   check_model(fit, c("coppice_tree", "coppice_forest"), "a tree or a forest")
-  if (inherits(fit, "coppice_model_tree")) {
+  if (has_leaf_models(fit)) {
     abort_argument("fit", "has models in its leaves, which SHAP values for ",
                    "trees cannot explain.")
   }

@@ -116,12 +116,18 @@ oob_confusion <- function(fit, weights, has_vote) {
   cbind(counts, class.error = 1 - diag(counts) / rowSums(counts))
 }
 
-# The forest's training rows if they are in `data`, or else NULL.
-find_training_rows <- function(fit, table) {
+# The forest's training rows, with their `row_names`, or NULL if they are not in `data`.
+own_rows <- function(fit, data) {
+  if (is.null(fit[["y"]])) {
+    return(NULL)
+  }
   is_training <- function(table) {
     table$n_rows == fit$n_rows &&
       identical(cpp_fingerprint(table), fit[["fingerprint"]])
   }
+  # Unseen levels lie in rows that were not fitted, or else the check fails.
+  table <- read_quietly(fit$schema, data)
+  table$row_names <- as_source(data)$row_names
   rows <- fit[["rows"]] %||% seq_len(fit$n_rows)
   if (is_training(table)) {
     table
@@ -136,12 +142,8 @@ training_table <- function(fit, data, caller) {
   if (is.null(data) && !is.null(fit[["table"]])) {
     return(fit$table)
   }
-  source <- data %||% data_of_call(fit, caller)
-  table <- find_training_rows(fit, withCallingHandlers(
-    read_newdata(fit$schema, source, "data")$table,
-    # These lie in rows that were not fitted, or else the check fails.
-    coppice_warning_levels = function(w) invokeRestart("muffleWarning")
-  ))
+  source <- data %||% recall_predictors(fit, caller)
+  table <- own_rows(fit, source)
   if (is.null(table)) {
     abort_data(if (is.null(data)) "The data in the forest's call" else "`data`",
                " is not what the forest was grown from. Give that as `data`.")
@@ -154,23 +156,4 @@ check_has_out_of_bag <- function(fit) {
     abort("This needs out-of-bag rows, which a forest joined from different ",
           "data or sampling does not have.", class = "coppice_error_model")
   }
-}
-
-# The table that a model's call names, as it is now in the frame `caller`.
-data_of_call <- function(fit, caller) {
-  schema <- fit$schema
-  expression <- fit$call[["data"]] %||% fit$call[["x"]]
-  tryCatch(
-    if (is.null(expression)) {
-      mget(c(schema$labels[lengths(schema$calls) == 0L], schema$call_variables),
-           caller, inherits = TRUE)
-    } else {
-      data <- eval(expression, caller)
-      stopifnot(is.list(data) || is.matrix(data))
-      data
-    },
-    error = function(e) {
-      abort_argument("data", "is needed: the model's own cannot be found.")
-    }
-  )
 }

@@ -61,7 +61,7 @@ sample_sizes <- function(sampsize, available, replace) {
   sizes <- if (length(sampsize) == 1L) {
     diff(c(0, round(floor(sampsize) * cumsum(available) / sum(available))))
   } else {
-    floor(sampsize[order_by_name(names(sampsize), names(available))])
+    floor(sampsize[order_by_name(names(sampsize), names(available), "sampsize")])
   }
   most <- if (replace) most_draws_per_unit * available else available
   over <- which(!(sizes <= pmin(most, .Machine$integer.max)) %in% TRUE)

@@ -78,6 +78,7 @@ add_trees <- function(fit, ntree, data = NULL, threads = NULL) {
   wanted <- wanted_trees(fit$seed, max(fit$trees$numbers) + seq_len(ntree),
                          fit$trees$class_ratios)
   more <- grow_forest(fit, training, wanted, execution)
+  fit$call$ntree <- fit$ntree + ntree
   merge_trees(list(fit, more), training, execution)
 }
 

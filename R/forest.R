@@ -100,7 +100,7 @@ random_forest <- function(formula, data = NULL, weights = NULL, subset = NULL,
   check_distribute(distribute)
   execution <- new_execution(threads, "Growing trees")
   call <- match.call()
-  source <- forest_source(if (!missing(formula)) formula, data, x, y)
+  source <- formula_or_xy(if (!missing(formula)) formula, data, x, y)
   caller <- parent.frame()
   input <- read_input(source$formula, source$data, substitute(weights),
                       substitute(subset), na.action, caller,
@@ -129,47 +129,25 @@ random_forest <- function(formula, data = NULL, weights = NULL, subset = NULL,
 
 most_trees <- 1e6
 
+# What to do in place of randomForest's other arguments.
+random_forest_advice <- c(
+  importance = "call `variable_importance()` on the forest",
+  proximity = "call `proximity()` on the forest",
+  oob.prox = "call `proximity()` on the forest",
+  keep.inbag = "call `in_bag_counts()` on the forest",
+  xtest = "call `assess()` or `predict()` on the test rows",
+  ytest = "call `assess()` on the test rows",
+  cutoff = "set `classwt`, or compare the probabilities from `predict()` with your cutoffs",
+  keep.forest = "the trees are always kept",
+  do.trace = "`oob_errors` has the error after each tree"
+)
+
 check_forest_dots <- function(...) {
-  later <- c(importance = "variable_importance", proximity = "proximity")
-  asked <- intersect(names(substitute(list(...))), names(later))
+  asked <- intersect(names(substitute(list(...))), names(random_forest_advice))
   if (length(asked) > 0L) {
-    abort_argument(asked[1L], "is not needed: call `", later[[asked[1L]]],
-                   "()` on the forest.")
+    abort_argument(asked[1L], "is not needed: ", random_forest_advice[[asked[1L]]], ".")
   }
   check_dots_empty(...)
-}
-
-# A formula and a table, from those or from `x` and `y`.
-forest_source <- function(formula, data, x, y) {
-  if (is.data.frame(formula) || is.matrix(formula)) {
-    if (!is.null(x) || !is.null(data) && !is.null(y)) abort_two_sources()
-    return(forest_source(NULL, NULL, formula, data %||% y))
-  }
-  if (is.null(x) && is.null(y)) {
-    return(list(formula = formula, data = data, is_formula = TRUE))
-  }
-  if (!is.null(formula) || !is.null(data)) abort_two_sources()
-  source_from_xy(x, y)
-}
-
-source_from_xy <- function(x, y) {
-  if (!is.data.frame(x) && !is.matrix(x)) {
-    abort_argument("x", "must be a data frame or a matrix.")
-  }
-  data <- as.data.frame(x)
-  formula <- quote(~.)
-  if (!is.null(y)) {
-    check_lengths(list(y = y), nrow(data))
-    response <- utils::tail(make.unique(c(names(data), "y")), 1L)
-    data[[response]] <- y
-    formula <- call("~", as.name(response), quote(.))
-  }
-  list(formula = eval(formula, globalenv()), data = data, is_formula = FALSE)
-}
-
-abort_two_sources <- function() {
-  abort_argument("x", "and `y` take the place of `formula` and `data`: give ",
-                 "one pair or the other.")
 }
 
 # `strata` or `groups`, for the rows that are fitted.
@@ -180,12 +158,7 @@ row_factor <- function(expression, name, source, input, homes) {
     return(NULL)
   }
   n_rows <- table$n_rows %||% max(length(labels), input$rows)
-  if (!is.atomic(labels) || length(labels) != n_rows ||
-        anyNA(labels[input$rows])) {
-    abort_argument(name, "must give a label to each of the ",
-                   count_of(n_rows, "row"), ".")
-  }
-  as.factor(labels[input$rows])
+  as.factor(check_row_labels(labels, n_rows, name, input$rows)[input$rows])
 }
 
 forest_control <- function(fit, mtry, nodesize, minsplit, minbucket, maxdepth,
@@ -198,17 +171,17 @@ forest_control <- function(fit, mtry, nodesize, minsplit, minbucket, maxdepth,
     }
     nodesize <- max(check_count(minsplit) - 1L, 1L)
   }
+  nodesize <- nodesize %||% if (is_class) 1L else 5L
   usual_mtry <- if (is_class) sqrt(n_predictors) else n_predictors / 3
   list(
-    # As in randomForest, a fraction such as sqrt(p) is rounded.
+    # As in randomForest, a fraction such as sqrt(p) is rounded, and one of `nodesize` cut off.
     mtry = as.integer(round(check_number(
       mtry %||% max(floor(usual_mtry), 1), 1, max(n_predictors, 1), "mtry"
     ))),
-    nodesize = check_count(nodesize %||% if (is_class) 1L else 5L, 1,
-                           name = "nodesize"),
+    nodesize = check_count(floor(check_number(nodesize, 1))),
     minbucket = check_count(minbucket),
     maxdepth = check_count(maxdepth),
-    maxnodes = check_count(maxnodes, 1)
+    maxnodes = check_count(maxnodes %||% Inf, 1, name = "maxnodes")
   )
 }
 
@@ -225,7 +198,7 @@ class_ratios <- function(fit, classwt) {
     abort_argument("classwt", "must be a positive number for each of the ",
                    count_of(length(classes), "class", "classes"), ".")
   }
-  priors <- as.double(classwt[order_by_name(names(classwt), classes)])
+  priors <- as.double(classwt[order_by_name(names(classwt), classes, "classwt")])
   shares <- proportions(class_totals(fit$y, fit$weights))
   ifelse(shares > 0, proportions(priors / max(priors)) / shares, 1)
 }

@@ -3,7 +3,7 @@
 
 # A table as its named `columns`, `n_rows` and `row_names` (NULL if 1, 2, ...).
 as_source <- function(data, name = "data") {
-  if (is.matrix(data)) data <- as.data.frame(data)
+  if (is.matrix(data) || is.table(data)) data <- as.data.frame(data)
   if (is.data.frame(data)) {
     n_rows <- .row_names_info(data)
     row_names <- if (n_rows > 0L) attr(data, "row.names")
@@ -140,5 +140,6 @@ new_table <- function(columns, schema, n_rows) {
 table_rows <- function(table, rows) {
   table$columns <- lapply(table$columns, `[`, rows)
   table$n_rows <- length(rows)
+  table$row_names <- table[["row_names"]][rows]
   table
 }

@@ -3,11 +3,12 @@
 #' All models read their data through one layer, so these rules hold for each.
 #'
 #' @section Training data:
-#' * `data` is a data frame, tibble, data.table or matrix. Predictors are
-#'   numbers, logicals, text, factors, ordered factors, dates, date-times or
+#' * `data` is a data frame, tibble, data.table, matrix or table of counts.
+#'   Predictors are numbers, logicals, text, factors, ordered factors, dates, date-times or
 #'   time differences. Text is read as a factor.
 #' * Any column name works, and so do terms such as `log(x)` and `poly(x, 2)`.
 #'   `y ~ . - id` leaves `id` out altogether. Interactions are an error.
+#'   A response such as `train$y` is read as `y`, if `data` has that very column.
 #' * `NA` and `NaN` are missing, and `Inf` is the largest number. Rows without a
 #'   response are dropped, and `print()` counts them.
 #' * Weights must be from 0 to 1e60, and a response within 1e60 of zero.
@@ -19,6 +20,7 @@
 #' * Columns are matched by name, and levels by label. There is one prediction
 #'   for each row, whatever is missing in it.
 #' * A level that the model has not seen is treated as missing, with a warning.
+#'   It has seen every level that a training factor declared, used or not.
 #' * A missing column, or text in place of numbers, is an error. Dates and
 #'   date-times are converted to one another, and time differences to the unit
 #'   that was fitted.

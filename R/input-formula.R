@@ -113,3 +113,18 @@ check_formula <- function(formula, caller) {
   attributes(formula) <- list(class = "formula", .Environment = home)
   formula
 }
+
+# In `train$y ~ .` the response is the column `y`, which is then what new data must have.
+without_table_name <- function(term, columns, home) {
+  if (is_call_to(term, "$") && is.symbol(term[[2L]])) {
+    table <- get0(as.character(term[[2L]]), home)
+    name <- as.character(term[[3L]])
+    is_column <- is.list(table) && name %in% names(columns) &&
+      identical(table[[name]], columns[[name]])
+    return(if (is_column) as.name(name) else term)
+  }
+  for (i in seq_along(term)[-1L]) {
+    if (is.call(term[[i]])) term[[i]] <- without_table_name(term[[i]], columns, home)
+  }
+  term
+}

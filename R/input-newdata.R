@@ -89,11 +89,13 @@ conform_numbers <- function(x, type, schema, j) {
 
 # The response of new rows: numbers, or a factor with the model's classes first.
 read_new_response <- function(schema, data) {
+  source <- as_source(data)
   call <- if (is.call(schema$response)) schema$response
-  response <- evaluate_terms(
-    term_label(schema$response), list(call), as_source(data)$columns,
-    environment(schema$formula), search_home = FALSE
-  )[[1L]]
+  if (!is.null(call)) check_response_variables(schema, names(source$columns))
+  values <- evaluate_terms(term_label(schema$response), list(call), source$columns,
+                           environment(schema$formula), search_home = FALSE)
+  response <- values[[1L]]
+  check_lengths(values, source$n_rows %||% NROW(response))
   if (!is.null(schema$classes)) {
     if (identical(attributes(response), list(levels = schema$classes, class = "factor"))) {
       return(response)
@@ -106,4 +108,25 @@ read_new_response <- function(schema, data) {
                    "fitted on numbers.")
   }
   if (NCOL(response) == 1L) as.double(response) else response
+}
+
+# A variable in the workspace would stand in for a missing column, and give the response of other
+# rows. The model has its own copy of every constant.
+check_response_variables <- function(schema, columns) {
+  home <- environment(schema$formula)
+  kept <- if (!identical(home, globalenv())) names(home)
+  is_loose <- function(name) {
+    value <- get0(name, home)
+    !is.null(value) && !is.function(value) && !identical(value, baseenv()[[name]])
+  }
+  loose <- Filter(is_loose, setdiff(all.vars(schema$response), c(columns, kept)))
+  if (length(loose) > 0L) {
+    abort_response(list(schema = schema), "needs ", enumerate(loose),
+                   ", and the data has no such column.")
+  }
+}
+
+read_quietly <- function(schema, data) {
+  suppressWarnings(read_newdata(schema, data, "data")$table,
+                   classes = "coppice_warning_levels")
 }

@@ -50,3 +50,29 @@ check_magnitude <- function(values, input) {
   }
   values
 }
+
+# A tree holds a probability for each node and class, and a loss matrix one for each pair.
+most_classes <- 5000L
+
+check_class_count <- function(y, input) {
+  if (nlevels(y) > most_classes) {
+    abort_response(input, "has ", count_of(nlevels(y), "class", "classes"),
+                   ", and the limit is ", most_classes, ".")
+  }
+  y
+}
+
+# A copy, since data.table changes columns in place.
+own_response <- function(input) any_response(input)[seq_along(input$rows)]
+
+# Which of the declared classes have any weight.
+present_classes <- function(y, weights) {
+  which(tabulate(if (is.null(weights)) y else y[weights > 0], nlevels(y)) > 0L)
+}
+
+class_totals <- function(y, weights) {
+  if (is.null(weights)) {
+    return(as.double(tabulate(y, nlevels(y))))
+  }
+  vapply(split(weights, y), sum, 0, USE.NAMES = FALSE)
+}

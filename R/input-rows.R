@@ -95,6 +95,12 @@ input_frame <- function(input) {
   frame
 }
 
+weighted_frame <- function(input) {
+  frame <- input_frame(input)
+  frame[["(weights)"]] <- input$weights
+  frame
+}
+
 # Rows that `subset` repeats are told apart as `[.data.frame` does it.
 row_labels <- function(input) {
   if (is.null(input$row_names)) {

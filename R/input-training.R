@@ -13,6 +13,9 @@ read_input <- function(formula, data, weights, subset, na_action, caller,
   if (missing(formula)) abort_argument("formula", "is missing.")
   formula <- check_formula(formula, caller)
   source <- as_source(data)
+  if (length(formula) == 3L && is.call(formula[[2L]])) {
+    formula[[2L]] <- without_table_name(formula[[2L]], source$columns, environment(formula))
+  }
   parts <- parse_formula(formula, names(source$columns))
   check_formula_parts(parts, environment(formula), needs_response, takes_offset)
 
@@ -170,4 +173,25 @@ check_finite_predictors <- function(table, schema) {
     abort_data("This model cannot use the infinite values in ",
                enumerate(schema$names[infinite]), ".")
   }
+}
+
+# Models with slopes multiply predictors together, which must not overflow.
+check_moderate_predictors <- function(table, schema,
+                                      used = seq_along(table$columns)) {
+  is_huge <- function(x) {
+    is.double(x) && max(max(unclass(x), 0, na.rm = TRUE),
+                        -min(unclass(x), 0, na.rm = TRUE)) > largest_magnitude
+  }
+  huge <- used[vapply(table$columns[used], is_huge, NA)]
+  if (length(huge) > 0L) {
+    check_finite_predictors(list(columns = table$columns[huge]),
+                            list(names = schema$names[huge]))
+    abort_data("This model cannot use the values beyond ", largest_magnitude,
+               " in ", enumerate(schema$names[huge]), ".")
+  }
+}
+
+# Weights that average 1 over the rows that have any.
+relative_weights <- function(weights) {
+  if (!is.null(weights)) weights / mean(weights[weights > 0])
 }

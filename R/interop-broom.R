@@ -46,7 +46,7 @@ tidy.coppice_model <- function(x, ...) {
 #' @export
 glance.coppice_model <- function(x, ...) {
   check_dots_empty(...)
-  name <- check_model(x)$origin$name %||% "forest_tree"
+  name <- if (inherits(check_model(x), "coppice_forest_tree")) "forest_tree" else x$origin$name
   as_tidy_table(c(list(model = name), model_figures(x),
                   list(predictors = length(x$schema$names), nobs = nobs(x))))
 }

@@ -49,7 +49,7 @@ each_submodel <- function(fit, submodels, use) {
 
 caret_tree <- function() {
   grow <- function(x, y, wts, cp, ..., xval = 0L) {
-    source <- forest_source(NULL, NULL, x, y)
+    source <- source_from_xy(x, y)
     # By value, so that no column can be mistaken for the weights.
     do.call(cart, list(source$formula, source$data, weights = wts, cp = cp,
                        xval = xval, ...))

@@ -42,6 +42,8 @@ among_all_classes <- function(shares, present, classes) {
   all
 }
 
+has_leaf_models <- function(fit) inherits(fit, "coppice_model_tree")
+
 leaf_models <- function(fit) {
   models <- check_model(fit, name = "object")[["models"]]
   n_classes <- length(fit$schema$classes)

@@ -1,10 +1,5 @@
 # What the fitting of alternating trees and of model trees shares.
 
-# Which of the declared classes have any weight.
-present_classes <- function(y, weights) {
-  which(tabulate(if (is.null(weights)) y else y[weights > 0], nlevels(y)) > 0L)
-}
-
 # Deals each class's rows out in turn, so that every fold has its share of each.
 # There are no folds if fewer than two rows have weight.
 stratified_folds <- function(y, weights, n_folds) {
@@ -39,20 +34,4 @@ size_limits <- function(minsplit, minbucket, maxdepth) {
 # The response among only the classes that are present, for the core.
 present_response <- function(y, present) {
   core_response(as_classes(match(unclass(y), present, 1L), levels(y)[present]))
-}
-
-# Models with slopes multiply predictors together, which must not overflow.
-check_moderate_predictors <- function(table, schema,
-                                      used = seq_along(table$columns)) {
-  is_huge <- function(x) {
-    is.double(x) && max(max(unclass(x), 0, na.rm = TRUE),
-                        -min(unclass(x), 0, na.rm = TRUE)) > largest_magnitude
-  }
-  huge <- used[vapply(table$columns[used], is_huge, NA)]
-  if (length(huge) > 0L) {
-    check_finite_predictors(list(columns = table$columns[huge]),
-                            list(names = schema$names[huge]))
-    abort_data("This model cannot use the values beyond ", largest_magnitude,
-               " in ", enumerate(schema$names[huge]), ".")
-  }
 }

@@ -111,52 +111,6 @@ plot_effect <- function(grid, fit, limits, arguments) {
   if (length(shown) > 1L) top_legend(classes, col = colours, lwd = 2)
 }
 
-score_label <- function(fit, shown) {
-  if (is.null(fit$schema$classes)) {
-    term_label(fit$schema$response)
-  } else if (length(shown) == 1L) {
-    paste("Probability of", fit$schema$classes[shown])
-  } else {
-    "Probability"
-  }
-}
-
-plot_joint_effect <- function(grid, fit, arguments) {
-  names <- fit$schema$names[grid$variables]
-  is_discrete <- vapply(grid$variables, function(j) {
-    !is.null(axis_labels(fit$schema, j))
-  }, NA)
-  edges <- Map(function(at, is_discrete) {
-    ends <- range(at) + is_discrete * c(-0.5, 0.5)
-    c(ends[1L], at[-1L] - diff(at) / 2, ends[2L])
-  }, grid$axes, is_discrete)
-  plot_frame(edges[[1L]], edges[[2L]], arguments, xaxt = "n", yaxt = "n",
-             xaxs = "i", yaxs = "i", xlab = names[1L], ylab = names[2L])
-  n_scores <- ncol(grid$scores)
-  if (n_scores > 2L) {
-    z <- most_probable(grid$scores)
-    key <- class_colours(n_scores)
-    colours <- tint(key, 0.6)[z]
-    top_legend(fit$schema$classes, col = key, pch = 15L)
-  } else {
-    z <- grid$scores[, n_scores]
-    colours <- number_tints(z, deepest = 0.9)
-    top_legend(paste(score_label(fit, n_scores), "from", signif(min(z), 3L),
-                     "(pale) to", signif(max(z), 3L)))
-  }
-  cell <- expand.grid(lapply(grid$axes, seq_along))
-  graphics::rect(edges[[1L]][cell[[1L]]], edges[[2L]][cell[[2L]]],
-                 edges[[1L]][cell[[1L]] + 1L], edges[[2L]][cell[[2L]] + 1L],
-                 col = colours, border = colours)
-  if (n_scores <= 2L && !any(is_discrete) && all(lengths(grid$axes) > 1L) && max(z) > min(z)) {
-    graphics::contour(grid$axes[[1L]], grid$axes[[2L]],
-                      matrix(z, length(grid$axes[[1L]])), nlevels = 6L,
-                      add = TRUE, col = "grey20")
-  }
-  for (side in 1:2) predictor_axis(side, fit$schema, grid$variables[side])
-  graphics::box()
-}
-
 plot_selection <- function(fit, arguments) {
   selection <- fit$selection
   curves <- c(rsq = "Training", grsq = "GCV", cvrsq = "Cross-validation")

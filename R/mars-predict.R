@@ -69,13 +69,6 @@ residuals.coppice_mars <- function(object, ...) {
   plain_residuals(object)
 }
 
-# For models that keep their response as `y`.
-plain_residuals <- function(fit) {
-  y <- stats::naresid(fit$na.action, fit[["y"]])
-  predicted <- predict(fit)
-  if (is.factor(y)) as.double(y != predicted) else y - predicted
-}
-
 #' @rdname predict.coppice_mars
 #' @importFrom stats coef
 #' @export

@@ -128,21 +128,9 @@ mars_settings <- function(control, input) {
   control
 }
 
-# A copy, since data.table changes columns in place.
-own_response <- function(input) any_response(input)[seq_along(input$rows)]
-
-# Weights that average 1 over the rows that have any.
-relative_weights <- function(weights) {
-  if (!is.null(weights)) weights / mean(weights[weights > 0])
-}
-
-weighted_classes <- function(y, weights) {
-  which(tabulate(if (is.null(weights)) y else y[weights > 0], nlevels(y)) > 0L)
-}
-
 # With two classes, one indicator says as much as both.
 class_indicators <- function(y, weights) {
-  present <- weighted_classes(y, weights)
+  present <- present_classes(y, weights)
   if (length(present) == 2L) present <- present[2L]
   outer(as.integer(y), present, `==`) + 0
 }
@@ -150,7 +138,7 @@ class_indicators <- function(y, weights) {
 # Coefficients with a column for each class: zeros for the first class that
 # occurs, and an intercept of -Inf for those that do not.
 log_odds <- function(fields, y, input, execution) {
-  present <- weighted_classes(y, input$weights)
+  present <- present_classes(y, input$weights)
   odds <- matrix(0, max(1L, fields$pieces$term), nlevels(y))
   odds[1L, -present] <- -Inf
   if (length(present) > 1L) {

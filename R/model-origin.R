@@ -34,3 +34,12 @@ input_checksum <- function(table, response) {
     if (is.numeric(response)) total(response),
     if (is.factor(response)) sum(tabulate(response)^2))
 }
+
+# A response that was text has no sum, so only the shared sums are compared.
+has_checksum <- function(fit, table, response) {
+  found <- input_checksum(table, response)
+  known <- fit$origin$checksum
+  shared <- seq_len(min(length(found), length(known)))
+  all(mapply(function(a, b) isTRUE(all.equal(a, b, tolerance = 1e-13)),
+             found[shared], known[shared]))
+}

@@ -56,7 +56,16 @@ check_prediction_type <- function(type, fit, extras = NULL) {
   if (is.null(type) || identical(type, "response")) {
     return(usual[1L])
   }
+  check_wants_numbers(type, fit)
   check_choice(type, c(usual, extras))
+}
+
+# Classes coded 0 and 1 are easily fitted as numbers by mistake.
+check_wants_numbers <- function(type, fit) {
+  if (isTRUE(type %in% c("class", "prob")) && is.null(fit$schema$classes)) {
+    abort_argument("type", "cannot be \"", type, "\": the model was fitted on numbers. For ",
+                   "classes, make the response a factor.")
+  }
 }
 
 # Shapes what score_table() gave into a prediction of one of the usual types.
@@ -67,6 +76,13 @@ shape_prediction <- function(scores, fit, type) {
     class = as_classes(most_probable(scores), classes),
     prob = `dimnames<-`(scores, list(NULL, classes))
   )
+}
+
+# For models that keep their response as `y`.
+plain_residuals <- function(fit) {
+  y <- stats::naresid(fit$na.action, fit[["y"]])
+  predicted <- predict(fit)
+  if (is.factor(y)) as.double(y != predicted) else y - predicted
 }
 
 # "n = 60 (57 rows dropped for missing values)", for print methods.
@@ -81,15 +97,19 @@ describe_rows <- function(fit) {
 #'
 #' `nobs()` is the number of rows that were fitted, `formula()` the formula as
 #' it was given, and `update()` fits the model again with changes.
+#' `model.frame()` finds the fitted rows again through the call, and checks that
+#' they have not changed.
 #'
 #' A model keeps its call but not its data. If the data was passed by value, as
 #' [do.call()] does, give `data` again to `update()`.
 #'
-#' @param object,x A model.
+#' @param object,x,formula A model.
+#' @param data The table that it was fitted on, if that cannot be found from here.
 #' @param formula. A change to the formula, in which `.` is what stood there.
 #' @param evaluate Whether to fit the model, or only return the new call.
 #' @param ... For `update()`, arguments to change; `NULL` removes one.
-#' @return A number, a formula, and a model or call.
+#' @return A number; a formula; a model or call; and a data frame of the response,
+#'   the predictors and any `(offset)` and `(weights)`.
 #' @examples
 #' fit <- cart(Species ~ ., iris)
 #' nobs(fit)

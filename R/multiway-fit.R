@@ -12,9 +12,6 @@ criterion_measures <- c(gain = "entropy", gain_ratio = "entropy", gini = "gini",
                         accuracy = "misclassification", chisq = "chi_square",
                         variance = "squared_error")
 
-# A node table holds a probability for each node and class.
-most_multiway_classes <- 5000L
-
 default_settings <- list(
   criterion = "gain", merit = "gain", missing = "spread", binary = FALSE,
   c45_cuts = FALSE, minsplit = 2, minbucket = 1, maxdepth = Inf,
@@ -75,14 +72,6 @@ with_row_weights <- function(input) {
     if (mean_weight < 1) input$weights <- input$weights / mean_weight
   }
   input
-}
-
-check_class_count <- function(y, input) {
-  if (nlevels(y) > most_multiway_classes) {
-    abort_response(input, "has ", count_of(nlevels(y), "class", "classes"),
-                   ", and the limit is ", most_multiway_classes, ".")
-  }
-  y
 }
 
 fit_multiway <- function(input, y, settings, call, name, title, threads) {

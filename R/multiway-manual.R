@@ -208,7 +208,7 @@ read_cut_test <- function(variable, test, value, schema) {
                    "` with one value, by `<`, `<=`, `>` or `>=`.")
   }
   # The value is read as a new row would be, so that dates and units convert.
-  own <- lapply(schema[c("names", "types", "levels", "units")], `[`, variable)
+  own <- predictor_schema(schema, variable)
   column <- stats::setNames(list(value), own$names)
   value <- as.double(unclass(conform_columns(column, own)[[1L]]))
   inclusive <- test %in% c("<=", ">")

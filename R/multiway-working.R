@@ -2,14 +2,9 @@
 
 # The training rows of a fit, with their response as `y`.
 reread_training <- function(fit, data, caller) {
-  call <- fit$call
-  is_cart <- inherits(fit, "coppice_cart")
-  input <- read_input(formula(fit), data %||% eval(call$data, caller),
-                      call$weights, call$subset, eval(call$na.action, caller),
-                      caller, takes_offset = TRUE, drops_blank_rows = is_cart)
+  input <- reread_input(fit, data, caller)
   parts <- c("names", "types", "levels")
-  is_same <- input$table$n_rows == fit$n_rows &&
-    identical(input$schema[parts], fit$schema[parts])
+  is_same <- identical(input$schema[parts], fit$schema[parts])
   if (is_same) {
     input$y <- if (!is.null(fit$schema$classes)) {
       class_response(input)
@@ -21,7 +16,7 @@ reread_training <- function(fit, data, caller) {
     is_same <- identical(levels(input$y), fit$schema$classes) &&
       has_training_rows(fit, input)
   }
-  if (!is_same) abort_argument("data", "is not what the tree was fitted on.")
+  if (!is_same) abort_other_data()
   if (inherits(fit, "coppice_multiway")) with_row_weights(input) else input
 }
 

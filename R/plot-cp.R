@@ -58,14 +58,3 @@ plotcp <- function(x, minline = TRUE, lty = 3, col = 1, upper = "size", ...) {
                   bg = ifelse(is_chosen, colour, "white"))
   invisible(table)
 }
-
-# Empty axes around `x` and `y`. The user's `arguments` win over those in `...`.
-plot_frame <- function(x, y, arguments, ...) {
-  defaults <- list(x = range(x, finite = TRUE), y = range(y, finite = TRUE),
-                   type = "n", las = 1L, ...)
-  if (isTRUE(diff(as.double(defaults$x)) == Inf || diff(as.double(defaults$y)) == Inf)) {
-    abort_data("The values span too wide a range to draw.")
-  }
-  do.call(graphics::plot.default, utils::modifyList(defaults, arguments),
-          quote = TRUE)
-}

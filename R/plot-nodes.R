@@ -13,8 +13,6 @@ leaf_text.default <- function(fit, nodes, digits) {
   }
 }
 
-has_leaf_models <- function(fit) inherits(fit, "coppice_model_tree")
-
 # With `digits` digits, or more if the numbers differ only in later ones.
 format_apart <- function(x, digits) {
   spread <- diff(range(x))

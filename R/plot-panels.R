@@ -1,5 +1,16 @@
 # Panels whose axes are a model's predictors.
 
+# Empty axes around `x` and `y`. The user's `arguments` win over those in `...`.
+plot_frame <- function(x, y, arguments, ...) {
+  defaults <- list(x = range(x, finite = TRUE), y = range(y, finite = TRUE),
+                   type = "n", las = 1L, ...)
+  if (isTRUE(diff(as.double(defaults$x)) == Inf || diff(as.double(defaults$y)) == Inf)) {
+    abort_data("The values span too wide a range to draw.")
+  }
+  do.call(graphics::plot.default, utils::modifyList(defaults, arguments),
+          quote = TRUE)
+}
+
 # Lays out a grid of panels, and returns the settings to restore. One panel
 # leaves the user's own layout alone.
 arrange_panels <- function(n_panels) {
@@ -54,4 +65,50 @@ top_legend <- function(labels, ..., seg.len = 1) {
   }
   room <- diff(graphics::par("usr")[1:2])
   draw(min(0.9, room / draw(1, FALSE)$rect$w), TRUE)
+}
+
+score_label <- function(fit, shown) {
+  if (is.null(fit$schema$classes)) {
+    term_label(fit$schema$response)
+  } else if (length(shown) == 1L) {
+    paste("Probability of", fit$schema$classes[shown])
+  } else {
+    "Probability"
+  }
+}
+
+plot_joint_effect <- function(grid, fit, arguments) {
+  names <- fit$schema$names[grid$variables]
+  is_discrete <- vapply(grid$variables, function(j) {
+    !is.null(axis_labels(fit$schema, j))
+  }, NA)
+  edges <- Map(function(at, is_discrete) {
+    ends <- range(at) + is_discrete * c(-0.5, 0.5)
+    c(ends[1L], at[-1L] - diff(at) / 2, ends[2L])
+  }, grid$axes, is_discrete)
+  plot_frame(edges[[1L]], edges[[2L]], arguments, xaxt = "n", yaxt = "n",
+             xaxs = "i", yaxs = "i", xlab = names[1L], ylab = names[2L])
+  n_scores <- ncol(grid$scores)
+  if (n_scores > 2L) {
+    z <- most_probable(grid$scores)
+    key <- class_colours(n_scores)
+    colours <- tint(key, 0.6)[z]
+    top_legend(fit$schema$classes, col = key, pch = 15L)
+  } else {
+    z <- grid$scores[, n_scores]
+    colours <- number_tints(z, deepest = 0.9)
+    top_legend(paste(score_label(fit, n_scores), "from", signif(min(z), 3L),
+                     "(pale) to", signif(max(z), 3L)))
+  }
+  cell <- expand.grid(lapply(grid$axes, seq_along))
+  graphics::rect(edges[[1L]][cell[[1L]]], edges[[2L]][cell[[2L]]],
+                 edges[[1L]][cell[[1L]] + 1L], edges[[2L]][cell[[2L]] + 1L],
+                 col = colours, border = colours)
+  if (n_scores <= 2L && !any(is_discrete) && all(lengths(grid$axes) > 1L) && max(z) > min(z)) {
+    graphics::contour(grid$axes[[1L]], grid$axes[[2L]],
+                      matrix(z, length(grid$axes[[1L]])), nlevels = 6L,
+                      add = TRUE, col = "grey20")
+  }
+  for (side in 1:2) predictor_axis(side, fit$schema, grid$variables[side])
+  graphics::box()
 }

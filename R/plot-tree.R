@@ -123,13 +123,3 @@ text.coppice_tree <- function(x, splits = TRUE, label = NULL, FUN = NULL,
   remember_plot(look, style,
                 add_diagram(tree_diagram(x, look), style, erases = TRUE))
 }
-
-check_graphical_dots <- function(...) {
-  unknown <- setdiff(names(list(...)), c("xlab", "ylab", "xlim", "ylim", "line",
-                                         "outer", "asp", "pos", "offset",
-                                         "main", "sub", "log", ""))
-  if (length(unknown) > 0L) unknown <- setdiff(unknown, names(graphics::par()))
-  if (length(unknown) > 0L) {
-    abort_argument(unknown[1L], "is not an argument of this function.")
-  }
-}

@@ -119,7 +119,7 @@ prim_target <- function(y, input, direction) {
   class <- NULL
   if (is.factor(y)) {
     candidates <- if (nlevels(y) > 2L) {
-      weighted_classes(y, input$weights)
+      present_classes(y, input$weights)
     } else {
       nlevels(y)
     }

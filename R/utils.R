@@ -11,3 +11,6 @@ sum_by <- function(x, group, n_groups) {
 new_data_frame <- function(columns, n_rows = NROW(columns[[1L]])) {
   structure(columns, class = "data.frame", row.names = .set_row_names(n_rows))
 }
+
+# Where each of several runs starts, when they are laid end to end.
+first_rows <- function(sizes) cumsum(sizes) - sizes + 1L

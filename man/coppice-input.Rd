@@ -9,11 +9,12 @@ All models read their data through one layer, so these rules hold for each.
 \section{Training data}{
 
 \itemize{
-\item \code{data} is a data frame, tibble, data.table or matrix. Predictors are
-numbers, logicals, text, factors, ordered factors, dates, date-times or
+\item \code{data} is a data frame, tibble, data.table, matrix or table of counts.
+Predictors are numbers, logicals, text, factors, ordered factors, dates, date-times or
 time differences. Text is read as a factor.
 \item Any column name works, and so do terms such as \code{log(x)} and \code{poly(x, 2)}.
 \code{y ~ . - id} leaves \code{id} out altogether. Interactions are an error.
+A response such as \code{train$y} is read as \code{y}, if \code{data} has that very column.
 \item \code{NA} and \code{NaN} are missing, and \code{Inf} is the largest number. Rows without a
 response are dropped, and \code{print()} counts them.
 \item Weights must be from 0 to 1e60, and a response within 1e60 of zero.
@@ -29,6 +30,7 @@ declared class has a column of probabilities, used or not.
 \item Columns are matched by name, and levels by label. There is one prediction
 for each row, whatever is missing in it.
 \item A level that the model has not seen is treated as missing, with a warning.
+It has seen every level that a training factor declared, used or not.
 \item A missing column, or text in place of numbers, is an error. Dates and
 date-times are converted to one another, and time differences to the unit
 that was fitted.

@@ -68,3 +68,9 @@ test_that("a matrix that cannot fit is refused, with its size", {
   expect_error(proximity(fit, data.frame(x = numeric(1e6))),
                "1,000,000 rows would take 8,000 GB")
 })
+
+test_that("the training rows keep their names", {
+  fit <- random_forest(mpg ~ ., mtcars, subset = cyl > 4, ntree = 20)
+  expect_named(outlier_scores(proximity(fit)), rownames(mtcars)[mtcars$cyl > 4])
+  expect_identical(proximity(fit, mtcars), proximity(fit))
+})

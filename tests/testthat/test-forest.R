@@ -172,3 +172,16 @@ test_that("a result that cannot fit is refused with its size", {
   expect_error(random_forest(mpg ~ ., mtcars, ntree = 1e6), "0.004 GB",
                class = "coppice_error_size")
 })
+
+test_that("arguments are taken in the forms that scripts give them", {
+  trees <- function(...) {
+    set.seed(1)
+    random_forest(iris[1:4], ..., ntree = 3)$trees
+  }
+  expect_identical(trees(iris[5], nodesize = 150 / 40, maxnodes = NULL),
+                   trees(iris$Species, nodesize = 3))
+})
+
+test_that("update() keeps the trees that were added", {
+  expect_identical(update(add_trees(random_forest(mpg ~ ., mtcars, ntree = 3), 2))$ntree, 5L)
+})

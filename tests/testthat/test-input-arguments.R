@@ -32,3 +32,44 @@ test_that("subset and na.action keep the rows that model.frame() keeps", {
   padded <- cart(Ozone ~ ., airquality, na.action = na.exclude)
   expect_identical(unname(is.na(fitted(padded))), !stats::complete.cases(airquality))
 })
+
+test_that("a response that names its table is read from the new rows", {
+  train <- mtcars[1:16, ]
+  test <- mtcars[17:32, ]
+  expect_identical(assess(cart(log(train$mpg) ~ wt, train, minsplit = 4), test),
+                   assess(cart(log(mpg) ~ wt, train, minsplit = 4), test))
+  expect_identical(nobs(cart(test$mpg ~ wt, train)), 16L)
+  expect_equal(unname(cart(test$mpg ~ wt, train)$y), test$mpg)
+})
+
+test_that("a variable in the workspace never stands in for the response of new rows", {
+  assign("coppice_test_y", mtcars$mpg[1:16], globalenv())
+  on.exit(rm("coppice_test_y", envir = globalenv()))
+  train <- mtcars[1:16, ]
+  fit <- cart(log(coppice_test_y) ~ wt, train)
+  expect_error(assess(fit, mtcars[17:32, ]), "needs `coppice_test_y`", class = "coppice_error")
+  expect_identical(assess(fit)$source, "training")
+  expect_error(assess(cart(mtcars$mpg[1:16] ~ wt, train), mtcars[17:24, ]), "has 16 values")
+})
+
+test_that("a table of counts is data", {
+  expect_identical(cart(Survived ~ Sex + Age, Titanic, weights = Freq)$frame$wt[1L], sum(Titanic))
+})
+
+test_that("a misspelt name does not send values to the wrong classes", {
+  wrong <- c(virginica = 0.2, setosa = 0.3, versicolour = 0.5)
+  expect_error(cart(Species ~ ., iris, parms = list(prior = wrong)), "none for \"versicolor\"")
+  expect_error(random_forest(Species ~ ., iris, classwt = wrong), "`classwt` has names")
+  expect_error(random_forest(Species ~ ., iris, sampsize = 50 * wrong), "`sampsize` has names")
+  numbered <- list(prior = c("1" = 0.3, "2" = 0.7))
+  expect_equal(cart(factor(am) ~ wt, mtcars, parms = numbered)$parms$prior, c(0.3, 0.7))
+})
+
+test_that("common slips get an error that says what to do", {
+  for (fit in list(cart(am ~ ., mtcars), random_forest(am ~ ., mtcars, ntree = 2))) {
+    expect_error(predict(fit, mtcars, type = "prob"), "make the response a factor")
+    expect_error(cross_validate(fit, groups = "cyl"), "without quotes")
+  }
+  expect_error(prune(c45(Species ~ ., iris)), "must be from `cart()`", fixed = TRUE)
+  expect_error(random_forest(am ~ ., mtcars, xtest = mtcars), "call `assess()`", fixed = TRUE)
+})

@@ -113,6 +113,6 @@ test_that("a tree of event rates shows its improvements", {
 
 test_that("other data than the tree's is refused", {
   fit <- id3(play ~ ., weather)
-  expect_error(growth_steps(fit, weather[-1L, ]), "not what the tree was fitted")
-  expect_error(growth_steps(fit, weather[14:1, ]), "not what the tree was fitted")
+  expect_error(growth_steps(fit, weather[-1L, ]), "not what the model was fitted")
+  expect_error(growth_steps(fit, weather[14:1, ]), "not what the model was fitted")
 })
