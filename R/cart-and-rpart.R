@@ -40,5 +40,11 @@
 #' values are errors. Named priors and costs are matched by name. A fit with
 #' more than 500 predictors has no `terms`, whose size grows with their square.
 #'
+#' @section rpart's own tools:
+#' `snip.rpart()`, `path.rpart()`, `rsq.rpart()` and `xpred.rpart()` take a
+#' `cart()` fit. In rpart 4.1.19 the last crashes R on any tree, rpart's own
+#' included, unless `rpart()` has run in that process. [cross_validate()] gives
+#' held-out predictions without it.
+#'
 #' @name cart-and-rpart
 NULL

@@ -52,3 +52,11 @@ values are errors. Named priors and costs are matched by name. A fit with
 more than 500 predictors has no \code{terms}, whose size grows with their square.
 }
 
+\section{rpart's own tools}{
+
+\code{snip.rpart()}, \code{path.rpart()}, \code{rsq.rpart()} and \code{xpred.rpart()} take a
+\code{cart()} fit. In rpart 4.1.19 the last crashes R on any tree, rpart's own
+included, unless \code{rpart()} has run in that process. \code{\link[=cross_validate]{cross_validate()}} gives
+held-out predictions without it.
+}
+
