@@ -15,13 +15,24 @@ refit_recipe <- function(fit, data, caller) {
     settings <- settings[names(settings) %in% c("na.action", "parms", "cost")]
     settings$method <- fit$method
     settings$control <- utils::modifyList(fit$control, list(xval = 0L))
-    if ("pruned" %in% fit$growth$stop) recipe$cp <- min(fit$cptable[, "CP"])
+    recipe$cp <- pruning_cp(fit)
   }
   # Trees may have been added since the call.
   if (inherits(fit, "coppice_forest")) settings$ntree <- fit$ntree
   recipe$settings <- Map(recall_setting, settings, names(settings),
                          MoreArgs = list(fit$origin$constants, data, caller))
   recipe
+}
+
+# NULL if the tree is as it grew. rpart's own tools leave `growth` as it was.
+pruning_cp <- function(fit) {
+  if (!"pruned" %in% fit$growth$stop && nrow(fit$frame) == length(fit$growth$node)) {
+    return(NULL)
+  }
+  if (count_leaves(fit) != max(fit$cptable[, "nsplit"]) + 1L) {
+    abort_argument("fit", "was snipped by hand, which cannot be repeated on other rows.")
+  }
+  min(fit$cptable[, "CP"])
 }
 
 # The settings that have a value for each row.

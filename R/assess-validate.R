@@ -84,7 +84,7 @@ validate <- function(fits, data, weights, groups, scheme, distribute, threads,
     abort_argument("weights",
                    "are needed for `data`, since the model has them.")
   }
-  groups <- groups %||% fits[[1L]]$call[["groups"]]
+  groups <- groups %||% fitted_groups(fits)
   rows$groups <- check_row_labels(evaluate_argument(groups, rows$data, list(caller)),
                                   nrow(rows$data), "groups")
   rows$number <- seq_len(nrow(rows$data))
@@ -98,6 +98,13 @@ validate <- function(fits, data, weights, groups, scheme, distribute, threads,
   folds <- draw_folds(scheme, observed, rows$groups)
   lapply(run(recipes, rows, folds, threads), new_validation, folds, rows,
          describe_scheme(scheme, folds, rows))
+}
+
+# Folds that ignored one model's groups would flatter every model.
+fitted_groups <- function(fits) {
+  groups <- unique(Filter(Negate(is.null), lapply(fits, function(fit) fit$call[["groups"]])))
+  if (length(groups) > 1L) abort_argument("groups", "must be given, since the models' own differ.")
+  if (length(groups) == 1L) groups[[1L]]
 }
 
 describe_scheme <- function(scheme, folds, rows) {

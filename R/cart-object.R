@@ -195,3 +195,5 @@ kept_training_data <- function(keeps, input, response) {
   }
   kept
 }
+
+is_rate_tree <- function(fit) isTRUE(fit[["method"]] %in% c("poisson", "exp"))

@@ -20,8 +20,6 @@ reread_training <- function(fit, data, caller) {
   if (inherits(fit, "coppice_multiway")) with_row_weights(input) else input
 }
 
-is_rate_tree <- function(fit) isTRUE(fit[["method"]] %in% c("poisson", "exp"))
-
 # Whether the rows end where the training rows did, with the same response.
 has_training_rows <- function(fit, input) {
   kept <- fit[["training"]] %||% list(ends = fit[["where"]], y = fit[["y"]])

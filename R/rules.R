@@ -141,8 +141,7 @@ own_share <- function(x, nodes) {
 node_risks <- function(fit, nodes) nodes$risk %||% fit[["frame"]]$dev
 
 leaf_rmse <- function(fit, nodes) {
-  is_known <- nodes$n_splits == 0L & nodes$weight > 0 &
-    !isTRUE(fit[["method"]] %in% c("poisson", "exp"))
+  is_known <- nodes$n_splits == 0L & nodes$weight > 0 & !is_rate_tree(fit)
   ifelse(is_known, sqrt((node_risks(fit, nodes) %||% NA) / nodes$weight),
          NA_real_)
 }

@@ -151,3 +151,19 @@ test_each_model("it can be assessed and validated", function(model, response) {
     expect_gt(result$summary["accuracy", "pooled"], 0.6)
   }
 })
+
+test_that("a forest's groups are kept apart wherever it stands among the models", {
+  tree <- cart(weight ~ Time, ChickWeight)
+  forest <- random_forest(weight ~ Time, ChickWeight, groups = Chick, ntree = 2)
+  held <- attr(rank_models(tree, forest, folds = 2), "validations")$forest$predictions
+  expect_true(all(rowSums(table(ChickWeight$Chick[held$row], held$fold) > 0) == 1))
+  expect_error(rank_models(forest, update(forest, groups = Diet)), "own differ")
+})
+
+test_that("a tree that rpart has cut back is not validated at its full size", {
+  skip_if_not_installed("rpart")
+  fit <- cart(ozone ~ ., ozone)
+  figures <- function(tree) withr::with_seed(1, cross_validate(tree, folds = 3)$summary)
+  expect_identical(figures(rpart::prune.rpart(fit, 0.1)), figures(prune(fit, 0.1)))
+  expect_error(cross_validate(rpart::snip.rpart(fit, 2:3)), "snipped by hand")
+})
