@@ -29,7 +29,9 @@ new_forest <- function(input, call, keep_data) {
     }, NA, USE.NAMES = FALSE))
   )
   fields$weights <- rep(input$weights, 1L + unsupervised)
-  if (!identical(input$rows, seq_len(n_rows))) fields$rows <- input$rows
+  if (is.unsorted(input$rows, strictly = TRUE) || input$rows[n_rows] > n_rows) {
+    fields$rows <- input$rows
+  }
   if (keep_data) fields$table <- table_rows(input$table, seq_len(n_rows))
   new_model(fields, input, call, "random_forest", "coppice_forest", levels(y))
 }

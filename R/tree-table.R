@@ -79,7 +79,7 @@ with_summaries <- function(nodes, summaries, classes) {
 
 # A factor or numbers, as read_samples() in the glue wants them.
 core_response <- function(y) {
-  list(values = as.double(unclass(y)) - is.factor(y), n_classes = nlevels(y))
+  list(values = if (is.factor(y)) as.integer(y) - 1 else as.double(y), n_classes = nlevels(y))
 }
 
 # The row of each child, given the row of its parent and its branch.

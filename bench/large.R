@@ -9,7 +9,8 @@ measure_fit <- function(fit) {
   callr::r(function(fit) {
     source("bench/common.R")
     options(coppice.threads = 2L)
-    gigabytes <- function(x) as.double(utils::object.size(x)) / 1e9
+    # object.size() would count row names that R has not yet had to spell out.
+    gigabytes <- function(x) length(serialize(x, NULL)) / 1e9
     table <- friedman(1e7)
     gc()
     writeLines("5", "/proc/self/clear_refs") # resets the peak

@@ -104,7 +104,8 @@ Fit fit(const Problem& problem, Span<const std::uint32_t> fold_of_row, std::size
   });
 
   // Competitors and most surrogates are only reported, so they wait until it is known which nodes
-  // survive.
+  // survive. They use other scratch than growth did, which is given back first.
+  growers = PerWorker<Grower>(sized);
   const Tree& tree = result.grown.tree;
   const std::vector<NodeId> nodes = tree.preorder();
   result.primaries.resize(tree.size());

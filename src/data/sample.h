@@ -39,6 +39,16 @@ template <class Value, class Visit>
 // they are. Both parts keep their order, so that columns go on being read from low rows to high.
 template <class Item, class Predicate>
 std::size_t partition_samples(Span<Item> items, Scratch<Item>& scratch, Predicate goes_first) {
+  // A huge node is divided in halves, so that the spare copy stays small beside the table.
+  constexpr std::size_t kMostAtOnce = std::size_t{1} << 20;
+  if (items.size() > kMostAtOnce) {
+    const Span<Item> later = items.from(items.size() / 2);
+    const std::size_t n_early =
+        partition_samples(items.first(items.size() / 2), scratch, goes_first);
+    const std::size_t n_later = partition_samples(later, scratch, goes_first);
+    std::rotate(items.begin() + n_early, later.begin(), later.begin() + n_later);
+    return n_early + n_later;
+  }
   Item* const others = scratch.reserve(items.size());
   Item* next_first = items.data();
   Item* next_other = others;

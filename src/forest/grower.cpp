@@ -5,6 +5,7 @@
 #include <cmath>
 #include <memory>
 #include <numeric>
+#include <utility>
 
 #include "tree/grow.h"
 
@@ -61,16 +62,20 @@ class Grower {
     random_ = seed.random();
     bag_.draw(problem_.plan, random_);
     std::iota(variables_.begin(), variables_.end(), 0);
-    tree_.nodes.clear();
-    tree_.leaf_values.clear();
-    tree_.leaf_weights.clear();
-    tree_.level_lists.clear();
-    tree_.mixtures.clear();
     const Span<Sample> samples = bagged_samples();
+    // Pages that are never reached cost nothing, whereas growing would copy.
+    tree_.nodes.reserve(samples.size());
+    tree_.leaf_values.reserve(samples.size());
+    tree_.leaf_weights.reserve(samples.size());
     constant_until_.assign(variables_.size(), samples.begin());
     grow(*this, Shoot{samples, 0, problem_.control.max_leaves});
     place_cuts();
-    return tree_;  // a copy has no spare capacity
+    tree_.nodes.shrink_to_fit();
+    tree_.leaf_values.shrink_to_fit();
+    tree_.leaf_weights.shrink_to_fit();
+    tree_.level_lists.shrink_to_fit();
+    tree_.mixtures.shrink_to_fit();
+    return std::exchange(tree_, {});
   }
 
   const Bag& bag() const { return bag_; }

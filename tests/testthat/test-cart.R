@@ -136,3 +136,11 @@ test_that("bad settings name themselves", {
     expect_error(cart(Species ~ ., iris, parms = parms[i]), names(parms)[i])
   }
 })
+
+test_that("a node of over a million rows is divided as a small one is", {
+  table <- withr::with_seed(1, data.frame(a = sample(4L, 1.1e6, TRUE), b = sample(2L, 1.1e6, TRUE)))
+  table$y <- 10 * (table$a > 2L) + table$b
+  fit <- cart(y ~ ., table, cp = 0, xval = 0)
+  expect_identical(fit$frame$n[fit$frame$var == "<leaf>"], as.vector(table(table$y)))
+  expect_identical(max(abs(residuals(fit))), 0)
+})
