@@ -22,9 +22,9 @@ shared_models <- alist(
 # A method's fit, and what is most often done with it.
 method_tasks <- function(name, fit, peer_fit = NULL, classes = 0L, peer_data = quote(table),
                          uses = c("fit", "predict", "one row", "print", "summary", "plot")) {
-  ours <- list(fit = fit, predict = quote(predict(fit, table)), "one row" = quote(predict(fit, row)),
-               print = quote(print(fit)), summary = quote(print(summary(fit))),
-               plot = quote(plot(fit)))
+  ours <- list(fit = fit, predict = quote(predict(fit, table)),
+               "one row" = quote(predict(fit, row)), print = quote(print(fit)),
+               summary = quote(print(summary(fit))), plot = quote(plot(fit)))
   peers <- list(fit = peer_fit, predict = bquote(predict(peer_fit, .(peer_data))),
                 "one row" = quote(predict(peer_fit, row)),
                 summary = quote(print(summary(peer_fit))))

@@ -68,8 +68,8 @@ chosen <- tasks[grepl(c(pattern, "")[1L], names(tasks))]
 grDevices::pdf(NULL, width = 7, height = 5)
 times <- vapply(names(shapes), time_shape, matrix(0, 2L, length(chosen)), chosen)
 by_shape <- function(values) {
-  data.frame(task = names(chosen), matrix(values, length(chosen), dimnames = list(NULL, names(shapes))),
-             check.names = FALSE)
+  cells <- matrix(values, length(chosen), dimnames = list(NULL, names(shapes)))
+  data.frame(task = names(chosen), cells, check.names = FALSE)
 }
 ratios <- by_shape(times[2L, , ] / times[1L, , ])
 packages <- c("coppice", "rpart", "ranger", "earth", "C50")
