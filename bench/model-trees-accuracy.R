@@ -2,6 +2,7 @@
 # Weka's. WEKA_JAR names Weka's jar.
 
 source("bench/common.R")
+`%||%` <- coppice:::`%||%` # the tests' helpers use it
 for (helper in c("awkward", "data", "leaf", "weka")) {
   source(paste0("tests/testthat/helper-", helper, ".R"))
 }

@@ -33,6 +33,8 @@ install_missing <- function(wanted) {
   if ("@CRAN@" %in% getOption("repos")) {
     utils::chooseCRANmirror(ind = 1L, local.only = TRUE)
   }
+  # Otherwise fs, which testthat needs, wants a system library that a fresh machine lacks.
+  Sys.setenv(USE_BUNDLED_LIBUV = "1")
   utils::install.packages(lacking(wanted), Ncpus = 2L)
   if (length(lacking(wanted)) > 0L) {
     stop("Could not install ", toString(lacking(wanted)), call. = FALSE)
