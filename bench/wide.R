@@ -1,4 +1,4 @@
-# Every function on tables of many shapes, beside the nearest peer in R.
+# Most functions on tables of many shapes, beside the nearest peer in R.
 # Usage: Rscript bench/wide.R [pattern of tasks]; with a pattern, no report is written.
 source("bench/common.R")
 source("bench/wide-tasks.R")
@@ -85,5 +85,5 @@ sections <- c(
                                        row.names = NULL))
 )
 if (length(pattern) == 0L) {
-  write_report("wide", "Every function on tables of many shapes", packages[-1L], sections)
+  write_report("wide", "Most functions on tables of many shapes", packages[-1L], sections)
 }

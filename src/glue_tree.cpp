@@ -159,7 +159,7 @@ Rcpp::IntegerVector cpp_route(SEXP tree, SEXP table, SEXP execution) {
   return result;
 }
 
-// values[rows, ], in a third of R's time, which for a small tree is most of a prediction's.
+// values[rows, ], on threads. For a small tree, this takes longer than routing the rows.
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericMatrix cpp_take_rows(const Rcpp::NumericMatrix& values,
                                   const Rcpp::IntegerVector& rows, SEXP execution) {
