@@ -11,14 +11,19 @@ namespace {
 
 // A working response is at most this large, which keeps every step finite on separable data.
 constexpr double kLargestResponse = 3;
-// A row whose fitted probability is as near to the truth as this has nothing left to say.
-constexpr double kLeastResidual = 1e-100;
+// A smaller probability counts as none, so that a row which is fitted has nothing left to say.
+constexpr double kLeastProbability = 1e-100;
+constexpr double kLeastLogProbability = -231;
 // Beyond this the odds would overflow.
 constexpr double kLargestLogOdds = 700;
 // A term needs more variance than these shares of its mean square and of its squared offset.
 constexpr double kLeastOwnShare = 1e-9;
 constexpr double kLeastVariation = 1e-18;
 constexpr double kTieShare = 1e-11;
+
+double unless_negligible(double probability) {
+  return probability < kLeastProbability ? 0 : probability;
+}
 
 // Rises by one for each eighth of an octave.
 std::int64_t weight_grade(double weight) {
@@ -35,12 +40,14 @@ LogitBoost::LogitBoost(const CodedTable& predictors, Samples samples, const Leaf
       n_classes_(start.intercepts.size()),
       trim_(trim),
       worker_(worker),
-      outputs_(samples.size() * n_classes_) {
+      outputs_(samples.size() * n_classes_),
+      probabilities_(outputs_.size()) {
   for (Variable j = 0; j < predictors.table().columns.size(); ++j) add_predictor(predictors, j);
   lay_out_panels(predictors.table());
+  std::vector<double> own(n_classes_);
   for (std::size_t i = 0; i < samples.size(); ++i) {
-    start.evaluate(predictors.table(), predictors.codings(), samples[i].row,
-                   &outputs_[i * n_classes_]);
+    start.evaluate(predictors.table(), predictors.codings(), samples[i].row, own.data());
+    for (std::size_t k = 0; k < n_classes_; ++k) outputs_[cell(k, i)] = own[k];
     worker.checkpoint(start.terms.size());
   }
   update_probabilities();
@@ -90,38 +97,56 @@ void LogitBoost::lay_out_panels(const Table& table) {
   }
 }
 
+// softmax() of every row, a class at a time, so that no row waits for its own sum.
 void LogitBoost::update_probabilities() {
+  const std::size_t n = samples_.size();
+  const double* const outputs = outputs_.data();
+  double* const probabilities = probabilities_.data();
   if (n_classes_ == 2) {
     // The first output is zero, so there is no need to seek the greater.
-    probabilities_.resize(outputs_.size());
-    for (std::size_t i = 0; i < outputs_.size(); i += 2) {
-      const double odds = std::exp(std::min(outputs_[i + 1], kLargestLogOdds));
-      probabilities_[i] = 1 / (1 + odds);
-      probabilities_[i + 1] = odds * probabilities_[i];
+    double* const odds = probabilities + n;
+    for (std::size_t i = 0; i < n; ++i)
+      odds[i] = std::exp(std::min(outputs[n + i], kLargestLogOdds));
+    for (std::size_t i = 0; i < n; ++i) {
+      probabilities[i] = 1 / (1 + odds[i]);
+      odds[i] = unless_negligible(odds[i] * probabilities[i]);
     }
     return;
   }
-  probabilities_ = outputs_;
-  for (std::size_t i = 0; i < samples_.size(); ++i) {
-    softmax({&probabilities_[i * n_classes_], n_classes_});
+  greatest_.assign(n, -HUGE_VAL);
+  for (std::size_t first = 0; first < outputs_.size(); first += n) {
+    for (std::size_t i = 0; i < n; ++i) greatest_[i] = std::max(greatest_[i], outputs[first + i]);
+  }
+  scales_.assign(n, 0);
+  for (std::size_t first = 0; first < outputs_.size(); first += n) {
+    for (std::size_t i = 0; i < n; ++i) {
+      const double gap = outputs[first + i] - greatest_[i];
+      scales_[i] += probabilities[first + i] = gap < kLeastLogProbability ? 0 : std::exp(gap);
+    }
+  }
+  for (double& scale : scales_) scale = 1 / scale;
+  for (std::size_t first = 0; first < outputs_.size(); first += n) {
+    for (std::size_t i = 0; i < n; ++i) {
+      probabilities[first + i] = unless_negligible(probabilities[first + i] * scales_[i]);
+    }
   }
 }
 
 double LogitBoost::deviance() const {
   double sum = 0;
   for (std::size_t i = 0; i < samples_.size(); ++i) {
-    const double probability = probabilities_[i * n_classes_ + samples_[i].label];
-    sum -= samples_[i].weight * std::log(std::max(probability, kLeastResidual));
+    const double probability = probabilities_[cell(samples_[i].label, i)];
+    sum -= samples_[i].weight * std::log(std::max(probability, kLeastProbability));
   }
   return 2 * sum;
 }
 
 double LogitBoost::error() const {
+  std::vector<double> own(n_classes_);
   double sum = 0;
   for (std::size_t i = 0; i < samples_.size(); ++i) {
-    if (best_output({&outputs_[i * n_classes_], n_classes_}) != samples_[i].label) {
-      sum += samples_[i].weight;
-    }
+    for (std::size_t k = 0; k < n_classes_; ++k) own[k] = outputs_[cell(k, i)];
+    if (best_output(own) != samples_[i].label) sum += samples_[i].weight;
   }
   return sum;
 }
@@ -141,16 +166,19 @@ LeafModel LogitBoost::step() {
 // Newton's weights and working responses for one class, less the rows that are trimmed.
 void LogitBoost::choose_rows(std::size_t k) {
   const Span<WorkingRow> all(row_store_.reserve(samples_.size()), samples_.size());
+  const double* const probabilities = &probabilities_[cell(k, 0)];
+  // Looked up, because a branch on the class cannot be predicted.
+  static constexpr double kTargets[] = {0, 1};
   double total = 0;
   for (std::size_t i = 0; i < all.size(); ++i) {
-    const double p = probabilities_[i * n_classes_ + k];
-    double residual = static_cast<int>(samples_[i].label == k) - p;
-    if (std::abs(residual) < kLeastResidual) residual = 0;
+    const double residual = kTargets[samples_[i].label == k] - probabilities[i];
     const double size = std::abs(residual);
     const double weight = samples_[i].weight * size * std::max(1 - size, 1 / kLargestResponse);
     all[i] = {i, weight, samples_[i].weight * residual};
     total += weight;
   }
+  weight_ = total;
+  if (total == 0) return;
 
   const std::int64_t least_grade = trim_ > 0 ? first_grade_kept(all, trim_ * total) : 0;
   std::size_t n_kept = 0;
@@ -174,16 +202,19 @@ std::int64_t LogitBoost::first_grade_kept(Span<const WorkingRow> rows, double al
   constexpr std::int64_t kGrades = 128;
   // Rows below the lowest grade cannot add up to the allowance.
   const std::int64_t lowest = weight_grade(allowance / rows.size());
+  // Nor can any from the allowance's own grade up be dropped, so a small node needs few grades.
+  const std::int64_t highest = std::min(weight_grade(allowance) - lowest + 1, kGrades - 1);
   // Neighbours often share a grade, so each has a lane of its own and need not wait for the last.
   constexpr std::size_t kLanes = 4;
-  std::array<std::array<double, kLanes>, kGrades> weights{};
+  std::array<std::array<double, kLanes>, kGrades> weights;
+  std::fill_n(weights.begin(), highest + 1, std::array<double, kLanes>{});
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const std::int64_t grade = std::max<std::int64_t>(weight_grade(rows[i].weight) - lowest, 0);
-    weights[std::min(grade, kGrades - 1)][i % kLanes] += rows[i].weight;
+    weights[std::min(grade, highest)][i % kLanes] += rows[i].weight;
   }
   std::int64_t grade = 0;
-  for (double dropped = 0; grade < kGrades - 1; ++grade) {
-    dropped = std::accumulate(weights[grade].begin(), weights[grade].end(), dropped);
+  for (double dropped = 0; grade < highest; ++grade) {
+    dropped += std::accumulate(weights[grade].begin(), weights[grade].end(), 0.0);
     if (dropped >= allowance) break;
   }
   return grade == 0 ? 0 : lowest + grade;
@@ -226,13 +257,13 @@ LogitBoost::Line LogitBoost::best_line() {
   for (const Factor& factor : factors_) {
     level_sums_.assign(2 * factor.levels.size(), 0);
     for (const WorkingRow& row : rows_) {
-      double* const cell = &level_sums_[2 * std::size_t{factor.slots[row.position]}];
-      cell[0] += row.weight;
-      cell[1] += row.pull;
+      double* const sums = &level_sums_[2 * std::size_t{factor.slots[row.position]}];
+      sums[0] += row.weight;
+      sums[1] += row.pull;
     }
     for (std::size_t slot = 0; slot < factor.levels.size(); ++slot) {
-      const double* const cell = &level_sums_[2 * slot];
-      offer({0, 0, 0, &factor, slot}, cell[0], cell[0], cell[1], 0);
+      const double* const sums = &level_sums_[2 * slot];
+      offer({0, 0, 0, &factor, slot}, sums[0], sums[0], sums[1], 0);
     }
   }
   return best;
@@ -243,9 +274,8 @@ void LogitBoost::add_line(const Line& line, std::size_t k, LeafModel& change) {
   const double slope = shrinkage * line.slope;
   const double intercept = shrinkage * pull_ / weight_ - slope * line.mean;
   const auto raise = [&](auto value) {
-    for (std::size_t i = 0; i < samples_.size(); ++i) {
-      outputs_[i * n_classes_ + k] += intercept + slope * value(i);
-    }
+    double* const outputs = &outputs_[cell(k, 0)];
+    for (std::size_t i = 0; i < samples_.size(); ++i) outputs[i] += intercept + slope * value(i);
   };
   change.intercepts[k] = intercept;
   if (slope == 0) {

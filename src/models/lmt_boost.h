@@ -57,6 +57,7 @@ class LogitBoost {
   static std::int64_t first_grade_kept(Span<const WorkingRow> rows, double allowance);
   Line best_line();
   void add_line(const Line& line, std::size_t k, LeafModel& change);
+  std::size_t cell(std::size_t k, std::size_t sample) const { return k * samples_.size() + sample; }
   double* column(std::size_t term) {
     return &panels_[term / kPanelWidth * kPanelWidth * samples_.size() + term % kPanelWidth];
   }
@@ -71,7 +72,8 @@ class LogitBoost {
   std::vector<double> means_, panels_;
   std::vector<Factor> factors_;
 
-  std::vector<double> outputs_, probabilities_;  // for each sample, one for each class
+  std::vector<double> outputs_, probabilities_;  // by cell()
+  std::vector<double> greatest_, scales_;        // of each sample's outputs and their exponentials
   Scratch<WorkingRow> row_store_;
   Span<const WorkingRow> rows_;
   double weight_ = 0;  // of rows_
