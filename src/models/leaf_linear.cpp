@@ -1,8 +1,10 @@
 #include "models/leaf_linear.h"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 
-#include "models/armadillo.h"
+#include "models/quad.h"
 
 namespace coppice {
 namespace {
@@ -17,32 +19,60 @@ constexpr double kLeastVariance = 1e-150;
 // Errors below this share of the response's variance may be nothing but rounding.
 constexpr double kLeastErrorShare = 1e-12;
 
-Moments measure_block(const Table& table, Span<const Term> terms, Samples samples) {
-  const std::size_t size = terms.size() + 1;
-  arma::mat rows(size, samples.size(), arma::fill::none);
-  for (std::size_t j = 0; j < terms.size(); ++j) {
-    const Term term = terms[j];
-    const Column x = table.columns[term.variable];
-    for (std::size_t i = 0; i < samples.size(); ++i) rows.at(j, i) = term(x[samples[i].row]);
-  }
-  for (std::size_t i = 0; i < samples.size(); ++i) rows.at(size - 1, i) = samples[i].value;
-
-  // Measured from the first row, a constant is exactly zero.
-  Moments moments{samples.size(), 0, std::vector<double>(size), std::vector<double>(size * size)};
-  double* const means = moments.means.data();
-  for (std::size_t i = 0; i < samples.size(); ++i) {
-    moments.weight += samples[i].weight;
-    for (std::size_t j = 0; j < size; ++j) {
-      means[j] += samples[i].weight * (rows.at(j, i) - rows.at(j, 0));
+// The inner products of all pairs of `size` columns, which lie in panels of four abreast.
+std::vector<double> cross_products(const std::vector<Quad>& panels, std::size_t n_rows,
+                                   std::size_t size) {
+  std::vector<double> products(size * size);
+  for (std::size_t j = 0; j < size; j += kQuadSize) {
+    const Quad* const left = &panels[j / kQuadSize * n_rows];
+    for (std::size_t k = 0; k <= j; k += kQuadSize) {
+      const Quad* const right = &panels[k / kQuadSize * n_rows];
+      std::array<Quad, kQuadSize> sums{};
+      for (std::size_t i = 0; i < n_rows; ++i) {
+        const auto add = [&](std::size_t a) { sums[a].add(left[i][a], right[i]); };
+        add(0), add(1), add(2), add(3);
+      }
+      for (std::size_t a = j; a < std::min(j + kQuadSize, size); ++a) {
+        for (std::size_t b = k; b < std::min(k + kQuadSize, size); ++b) {
+          products[a * size + b] = products[b * size + a] = sums[a - j][b - k];
+        }
+      }
     }
   }
-  for (std::size_t j = 0; j < size; ++j) means[j] = rows.at(j, 0) + means[j] / moments.weight;
-  for (std::size_t i = 0; i < samples.size(); ++i) {
-    const double root = std::sqrt(samples[i].weight);
-    for (std::size_t j = 0; j < size; ++j) rows.at(j, i) = root * (rows.at(j, i) - means[j]);
+  return products;
+}
+
+Moments measure_block(const Table& table, Span<const Term> terms, Samples samples) {
+  const std::size_t size = terms.size() + 1;
+  const std::size_t n_rows = samples.size();
+  Moments moments{n_rows, 0, std::vector<double>(size), {}};
+  std::array<double, kRowsInBlock> roots;
+  for (std::size_t i = 0; i < n_rows; ++i) {
+    moments.weight += samples[i].weight;
+    roots[i] = std::sqrt(samples[i].weight);
   }
-  arma::mat products(moments.products.data(), size, size, false, true);
-  products = rows * rows.t();
+
+  std::vector<Quad> panels(in_whole_quads(size) / kQuadSize * n_rows);
+  const auto centre = [&](std::size_t j, auto value_of) {
+    Quad* const panel = &panels[j / kQuadSize * n_rows];
+    const std::size_t lane = j % kQuadSize;
+    // Measured from the first row, a constant is exactly zero.
+    const double origin = value_of(samples[0]);
+    double sum = 0;
+    for (std::size_t i = 0; i < n_rows; ++i) {
+      panel[i][lane] = value_of(samples[i]);
+      sum += samples[i].weight * (panel[i][lane] - origin);
+    }
+    const double mean = moments.means[j] = origin + sum / moments.weight;
+    for (std::size_t i = 0; i < n_rows; ++i) panel[i][lane] = roots[i] * (panel[i][lane] - mean);
+  };
+  for (std::size_t j = 0; j < terms.size(); ++j) {
+    centre(j, [term = terms[j], x = table.columns[terms[j].variable]](const Sample& sample) {
+      return term(x[sample.row]);
+    });
+  }
+  centre(terms.size(), [](const Sample& sample) { return sample.value; });
+  moments.products = cross_products(panels, n_rows, size);
   return moments;
 }
 
@@ -53,40 +83,48 @@ class Regression {
  public:
   Regression(Span<const Term> terms, const Moments& moments)
       : last_(moments.means.size() - 1),
-        matrix_(moments.products.data(), last_ + 1, last_ + 1),
-        scales_(last_ + 1) {
+        stride_(in_whole_quads(last_ + 1)),
+        matrix_(stride_ * (last_ + 1)),
+        scales_(last_ + 1),
+        column_(stride_) {
     for (std::size_t j = 0; j <= last_; ++j) {
-      const double variance = matrix_.at(j, j) / moments.weight;
+      const double* const products = &moments.products[j * (last_ + 1)];
+      const double variance = products[j] / moments.weight;
       const double mean = j < last_ && terms[j].is_line ? terms[j].lower + moments.means[j] : 0;
       const bool varies = variance > std::max(kLeastVariance, kLeastVariation * mean * mean);
-      scales_[j] = varies ? 1 / std::sqrt(matrix_.at(j, j)) : 0;
+      scales_[j] = varies ? 1 / std::sqrt(products[j]) : 0;
+      for (std::size_t k = 0; k <= j; ++k) {
+        matrix_[cell(k, j)] = products[k] * (scales_[k] * scales_[j]);
+      }
     }
-    for (std::size_t j = 0; j <= last_; ++j) matrix_.col(j) %= scales_ * scales_[j];
   }
 
-  bool can_enter(std::size_t j) const { return matrix_.at(j, j) > kLeastOwnShare; }
+  bool can_enter(std::size_t j) const { return at(j, j) > kLeastOwnShare; }
 
   // The share of the response's variance that is unexplained, and its rise if a term leaves.
-  double error() const { return std::max(matrix_.at(last_, last_), kLeastErrorShare); }
-  double cost_of_leaving(std::size_t j) const {
-    return -matrix_.at(j, last_) * matrix_.at(j, last_) / matrix_.at(j, j);
-  }
-  double slope(std::size_t j) const { return matrix_.at(j, last_) * scales_[j] / scales_[last_]; }
+  double error() const { return std::max(at(last_, last_), kLeastErrorShare); }
+  double cost_of_leaving(std::size_t j) const { return -at(j, last_) * at(j, last_) / at(j, j); }
+  double slope(std::size_t j) const { return at(j, last_) * scales_[j] / scales_[last_]; }
 
   void toggle(std::size_t j) {
-    const double pivot = matrix_.at(j, j);
-    const arma::vec column = matrix_.col(j);
-    for (std::size_t k = 0; k <= last_; ++k) matrix_.col(k) -= column * (column[k] / pivot);
+    const double pivot = at(j, j);
+    for (std::size_t k = 0; k <= last_; ++k) column_[k] = at(j, k);
     for (std::size_t k = 0; k <= last_; ++k) {
-      matrix_.at(j, k) = matrix_.at(k, j) = column[k] / std::abs(pivot);
+      add_scaled(&matrix_[cell(0, k)], -column_[k] / pivot, column_.data(), k + 1);
     }
-    matrix_.at(j, j) = -1 / pivot;
+    for (std::size_t k = 0; k <= last_; ++k) matrix_[cell(j, k)] = column_[k] / std::abs(pivot);
+    matrix_[cell(j, j)] = -1 / pivot;
   }
 
  private:
-  std::size_t last_;
-  arma::mat matrix_;
-  arma::vec scales_;
+  // The matrix is symmetric, so only its upper triangle is kept.
+  std::size_t cell(std::size_t j, std::size_t k) const {
+    return std::max(j, k) * stride_ + std::min(j, k);
+  }
+  double at(std::size_t j, std::size_t k) const { return matrix_[cell(j, k)]; }
+
+  std::size_t last_, stride_;
+  std::vector<double> matrix_, scales_, column_;
 };
 
 }  // namespace

@@ -84,15 +84,15 @@ void LogitBoost::add_predictor(const CodedTable& predictors, Variable variable) 
 
 void LogitBoost::lay_out_panels(const Table& table) {
   const std::size_t n = samples_.size();
-  panels_.resize((terms_.size() + kPanelWidth - 1) / kPanelWidth * kPanelWidth * n);
+  panels_.resize(in_whole_quads(terms_.size()) * n);
   for (std::size_t t = 0; t < terms_.size(); ++t) {
     const Term term = terms_[t];
     const Column x = table.columns[term.variable];
     double* const values = column(t);
     double sum = 0;
-    for (std::size_t i = 0; i < n; ++i) sum += values[i * kPanelWidth] = term(x[samples_[i].row]);
+    for (std::size_t i = 0; i < n; ++i) sum += values[i * kQuadSize] = term(x[samples_[i].row]);
     const double mean = means_.emplace_back(sum / n);
-    for (std::size_t i = 0; i < n; ++i) values[i * kPanelWidth] -= mean;
+    for (std::size_t i = 0; i < n; ++i) values[i * kQuadSize] -= mean;
     worker_.checkpoint(n);
   }
 }
@@ -234,13 +234,13 @@ LogitBoost::Line LogitBoost::best_line() {
     if (line.gain > best.gain * (1 + kTieShare) && std::isfinite(line.gain)) best = line;
   };
 
-  for (std::size_t first = 0; first < terms_.size(); first += kPanelWidth) {
+  for (std::size_t first = 0; first < terms_.size(); first += kQuadSize) {
     const double* const panel = column(first);
-    double sums[kPanelWidth] = {};
-    double squares[kPanelWidth] = {};
-    double products[kPanelWidth] = {};
+    double sums[kQuadSize] = {};
+    double squares[kQuadSize] = {};
+    double products[kQuadSize] = {};
     for (const WorkingRow& row : rows_) {
-      const double* const x = panel + row.position * kPanelWidth;
+      const double* const x = panel + row.position * kQuadSize;
       const auto add = [&](std::size_t j) {
         sums[j] += row.weight * x[j];
         squares[j] += row.weight * x[j] * x[j];
@@ -248,7 +248,7 @@ LogitBoost::Line LogitBoost::best_line() {
       };
       add(0), add(1), add(2), add(3);
     }
-    for (std::size_t t = first; t < std::min(first + kPanelWidth, terms_.size()); ++t) {
+    for (std::size_t t = first; t < std::min(first + kQuadSize, terms_.size()); ++t) {
       offer({0, 0, 0, nullptr, t}, sums[t - first], squares[t - first], products[t - first],
             means_[t]);
     }
@@ -286,7 +286,7 @@ void LogitBoost::add_line(const Line& line, std::size_t k, LeafModel& change) {
     change.coefficients_of(Term::step(factor->variable, level, level))[k] = slope;
   } else {
     const double* const values = column(line.index);
-    raise([&](std::size_t i) { return values[i * kPanelWidth]; });
+    raise([&](std::size_t i) { return values[i * kQuadSize]; });
     change.coefficients_of(terms_[line.index])[k] = slope;
     change.intercepts[k] -= slope * means_[line.index];
   }

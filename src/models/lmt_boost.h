@@ -8,6 +8,7 @@
 
 #include "data/sample.h"
 #include "models/leaf_coding.h"
+#include "models/quad.h"
 #include "support/tasks.h"
 
 namespace coppice::lmt {
@@ -27,8 +28,6 @@ class LogitBoost {
   double error() const;
 
  private:
-  static constexpr std::size_t kPanelWidth = 4;
-
   // A row of one class's regression, with its weight, and that times its working response.
   struct WorkingRow {
     std::size_t position;
@@ -59,7 +58,7 @@ class LogitBoost {
   void add_line(const Line& line, std::size_t k, LeafModel& change);
   std::size_t cell(std::size_t k, std::size_t sample) const { return k * samples_.size() + sample; }
   double* column(std::size_t term) {
-    return &panels_[term / kPanelWidth * kPanelWidth * samples_.size() + term % kPanelWidth];
+    return &panels_[term / kQuadSize * kQuadSize * samples_.size() + term % kQuadSize];
   }
 
   Samples samples_;

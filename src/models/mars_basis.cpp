@@ -18,17 +18,17 @@ Basis::Basis(const std::vector<std::vector<double>>& responses) : n_responses_(r
 }
 
 void Basis::append(const std::vector<double>& column) {
-  const std::size_t lane = n_columns_++ % kLanes;
+  const std::size_t lane = n_columns_++ % kQuadSize;
   if (lane == 0) panels_.emplace_back(column.size());
   for (std::size_t row = 0; row < column.size(); ++row) panels_.back()[row][lane] = column[row];
 }
 
-std::vector<Lanes> Basis::inner_products(const std::vector<double>& column,
-                                         std::size_t n_columns) const {
-  std::vector<Lanes> products;
-  for (std::size_t p = 0; p * kLanes < n_columns; ++p) {
+std::vector<Quad> Basis::inner_products(const std::vector<double>& column,
+                                        std::size_t n_columns) const {
+  std::vector<Quad> products;
+  for (std::size_t p = 0; p * kQuadSize < n_columns; ++p) {
     const Panel& panel = panels_[p];
-    Lanes sum{};
+    Quad sum{};
     for (std::size_t row = 0; row < column.size(); ++row) sum.add(column[row], panel[row]);
     products.push_back(sum);
   }
@@ -37,9 +37,9 @@ std::vector<Lanes> Basis::inner_products(const std::vector<double>& column,
 
 // One round of Gram-Schmidt, which `recipe` records.
 void Basis::remove_projection(std::vector<double>& column, std::vector<double>& recipe) const {
-  std::vector<Lanes> products = inner_products(column, n_columns_);
+  std::vector<Quad> products = inner_products(column, n_columns_);
   for (std::size_t j = 0; j < n_columns_; ++j) {
-    double& product = products[j / kLanes][j % kLanes];
+    double& product = products[j / kQuadSize][j % kQuadSize];
     if (j < n_responses_) {
       product = 0;
       continue;
@@ -47,9 +47,9 @@ void Basis::remove_projection(std::vector<double>& column, std::vector<double>& 
     const std::vector<double>& earlier = inverse_[j - n_responses_];
     for (std::size_t m = 0; m < earlier.size(); ++m) recipe[m] -= product * earlier[m];
   }
-  for (std::size_t p = n_responses_ / kLanes; p < panels_.size(); ++p) {
+  for (std::size_t p = n_responses_ / kQuadSize; p < panels_.size(); ++p) {
     const Panel& panel = panels_[p];
-    const Lanes shares = products[p];
+    const Quad shares = products[p];
     for (std::size_t row = 0; row < column.size(); ++row) column[row] -= shares.dot(panel[row]);
   }
 }
@@ -70,9 +70,10 @@ bool Basis::add(std::vector<double> column) {
   for (double& value : column) value *= scale;
   for (double& value : recipe) value *= scale;
 
-  const std::vector<Lanes> products = inner_products(column, n_responses_);
+  const std::vector<Quad> products = inner_products(column, n_responses_);
   std::vector<double> effects(n_responses_);
-  for (std::size_t k = 0; k < n_responses_; ++k) effects[k] = products[k / kLanes][k % kLanes];
+  for (std::size_t k = 0; k < n_responses_; ++k)
+    effects[k] = products[k / kQuadSize][k % kQuadSize];
   rss_ -= squared_length(effects);
   effects_.push_back(std::move(effects));
   inverse_.push_back(std::move(recipe));

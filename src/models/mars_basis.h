@@ -1,10 +1,10 @@
 // The least-squares fit on the terms so far, kept as an orthonormal basis.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <vector>
 
+#include "models/quad.h"
 #include "support/span.h"
 
 namespace coppice::mars {
@@ -12,24 +12,9 @@ namespace coppice::mars {
 // A column counts as new if this share of its squared length lies outside the basis.
 inline constexpr double kLeastNovelty = 1e-10;
 
-// One row of four adjacent columns.
-inline constexpr std::size_t kLanes = 4;
-struct alignas(32) Lanes : std::array<double, kLanes> {
-  void add(double scale, const Lanes& other) {
-    (*this)[0] += scale * other[0];
-    (*this)[1] += scale * other[1];
-    (*this)[2] += scale * other[2];
-    (*this)[3] += scale * other[3];
-  }
-  double dot(const Lanes& other) const {
-    return ((*this)[0] * other[0] + (*this)[2] * other[2]) +
-           ((*this)[1] * other[1] + (*this)[3] * other[3]);
-  }
-};
-
 // Columns in panels of four, because sweeps visit the rows out of order, and one fetch should
 // serve several columns. Lanes not yet used hold zeros.
-using Panel = std::vector<Lanes>;
+using Panel = std::vector<Quad>;
 
 class Basis {
  public:
@@ -54,7 +39,7 @@ class Basis {
 
  private:
   void append(const std::vector<double>& column);
-  std::vector<Lanes> inner_products(const std::vector<double>& column, std::size_t n_columns) const;
+  std::vector<Quad> inner_products(const std::vector<double>& column, std::size_t n_columns) const;
   void remove_projection(std::vector<double>& column, std::vector<double>& recipe) const;
 
   std::size_t n_responses_;

@@ -94,30 +94,30 @@ void KnotSearch::place_levels(Points points, const Parent& parent) {
 }
 
 // The inner product of each candidate with the panel's columns.
-void KnotSearch::sweep(Points points, const Axis& axis, const Panel& panel, Lanes* products) const {
+void KnotSearch::sweep(Points points, const Axis& axis, const Panel& panel, Quad* products) const {
   std::size_t i = 0;
   if (axis.shape != Shape::linear) {
     for (const Candidate& level : candidates_) {
-      Lanes sum{};
+      Quad sum{};
       for (; i < level.end; ++i) sum.add(points[i].parent, panel[points[i].row]);
       *products++ = sum;
     }
     return;
   }
-  Lanes sum{};
-  Lanes moment{};
+  Quad sum{};
+  Quad moment{};
   double last = points[0].x;
   for (const Candidate& hinge : candidates_) {
     const double knot = hinge.knot;
     moment.add(last - knot, sum);
     for (; i < hinge.end; ++i) {
       __builtin_prefetch(&panel[points[std::min(i + kLookAhead, points.size() - 1)].row]);
-      const Lanes& values = panel[points[i].row];
+      const Quad& values = panel[points[i].row];
       sum.add(points[i].parent, values);
       moment.add(points[i].parent * (points[i].x - knot), values);
     }
     last = knot;
-    Lanes scaled{};
+    Quad scaled{};
     scaled.add(axis.scale, moment);
     *products++ = scaled;
   }
@@ -125,11 +125,11 @@ void KnotSearch::sweep(Points points, const Axis& axis, const Panel& panel, Lane
 
 // Takes in the panel's unseen columns one at a time, so that a search which starts afresh rounds
 // exactly as one that remembers.
-void KnotSearch::absorb(const Basis& basis, std::size_t panel, const Lanes* products) {
+void KnotSearch::absorb(const Basis& basis, std::size_t panel, const Quad* products) {
   const std::size_t n = candidates_.size();
-  const std::size_t end = std::min(basis.n_columns(), (panel + 1) * kLanes);
+  const std::size_t end = std::min(basis.n_columns(), (panel + 1) * kQuadSize);
   for (; n_columns_seen_ < end; ++n_columns_seen_) {
-    const std::size_t lane = n_columns_seen_ % kLanes;
+    const std::size_t lane = n_columns_seen_ % kQuadSize;
     const std::size_t n_responses = basis.n_responses();
     if (n_columns_seen_ < n_responses) {
       for (std::size_t c = 0; c < n; ++c) {
@@ -204,7 +204,7 @@ Proposal KnotSearch::best(const Parent& parent, const Axis& axis, const Basis& b
   if (candidates_.empty()) return {};
   if (scratch.products.size() < candidates_.size()) scratch.products.resize(candidates_.size());
   while (n_columns_seen_ < basis.n_columns()) {
-    const std::size_t panel = n_columns_seen_ / kLanes;
+    const std::size_t panel = n_columns_seen_ / kQuadSize;
     sweep(points, axis, basis.panels()[panel], scratch.products.data());
     absorb(basis, panel, scratch.products.data());
     worker.checkpoint(points.size());

@@ -37,7 +37,7 @@ struct SweepScratch {
     double x;
   };
   std::vector<Point> points;
-  std::vector<Lanes> products;
+  std::vector<Quad> products;
 };
 
 // Friedman's updating gives the inner products of a column with the hinges at all knots in one
@@ -67,8 +67,8 @@ class KnotSearch {
   void place_knots(Points points, const Parent& parent);
   void measure_hinges(Points points, double scale);
   void place_levels(Points points, const Parent& parent);
-  void sweep(Points points, const Axis& axis, const Panel& panel, Lanes* products) const;
-  void absorb(const Basis& basis, std::size_t panel, const Lanes* products);
+  void sweep(Points points, const Axis& axis, const Panel& panel, Quad* products) const;
+  void absorb(const Basis& basis, std::size_t panel, const Quad* products);
   double gain_alone(std::size_t i, std::size_t n_responses) const;
   Proposal best_hinge(const Axis& axis, std::size_t n_responses, bool allows_pair) const;
   Proposal best_level(const Axis& axis, std::size_t n_responses) const;

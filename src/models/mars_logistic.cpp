@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "models/armadillo.h"
-#include "models/mars_basis.h"
+#include "models/quad.h"
 
 namespace coppice::mars {
 namespace {
@@ -22,23 +22,6 @@ constexpr std::size_t kRowsInBlock = 2048;
 
 [[noreturn]] void give_up() {
   throw std::runtime_error("The logistic fit on the terms did not converge.");
-}
-
-// These round `n` up to whole lanes, which lets the compiler use vector instructions.
-void add_scaled(double* sum, double scale, const double* x, std::size_t n) {
-  for (std::size_t i = 0; i < n; i += kLanes) {
-    Lanes lanes{{sum[i], sum[i + 1], sum[i + 2], sum[i + 3]}};
-    lanes.add(scale, {{x[i], x[i + 1], x[i + 2], x[i + 3]}});
-    std::copy(lanes.begin(), lanes.end(), sum + i);
-  }
-}
-
-double dot(const double* a, const double* b, std::size_t n) {
-  Lanes sum{};
-  for (std::size_t i = 0; i < n; i += kLanes) {
-    sum.add(1, {{a[i] * b[i], a[i + 1] * b[i + 1], a[i + 2] * b[i + 2], a[i + 3] * b[i + 3]}});
-  }
-  return (sum[0] + sum[2]) + (sum[1] + sum[3]);
 }
 
 // Newton's method. Two classes have one column of coefficients. More have a column each, which sum
@@ -209,8 +192,8 @@ std::vector<double> fit_logistic(const FilledTable& data, const std::vector<Term
   arma::vec shares(n_rows);
   for (std::size_t row = 0; row < n_rows; ++row) shares[row] = weights[row];
   shares /= arma::accu(shares);
-  // The terms are standardised, and padded with zeros to fill whole lanes.
-  arma::mat x((terms.size() + kLanes - 1) / kLanes * kLanes, n_rows, arma::fill::zeros);
+  // The terms are standardised, and padded with zeros to fill whole quads.
+  arma::mat x(in_whole_quads(terms.size()), n_rows, arma::fill::zeros);
   x.row(0).ones();
   arma::vec centres(terms.size(), arma::fill::zeros);
   arma::vec spreads(terms.size(), arma::fill::ones);
