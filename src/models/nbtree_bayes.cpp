@@ -46,6 +46,38 @@ NaiveBayes::Mixture NaiveBayes::measure(Samples samples) {
   return mixture;
 }
 
+// Readies the splitter. The part of a cut's cost that does not depend on the cut is returned, and
+// spares the scan most of its work. It is infinite if the samples are of one class.
+double NaiveBayes::open(Samples samples) {
+  if (samples.size() < 2) return HUGE_VAL;
+  const Mixture whole = measure(samples);
+  if (whole.n_classes < 2) return HUGE_VAL;
+  tolerance_ = splitter_->open(samples).tolerance;
+  return std::log(samples.size() - 1.0) + whole.n_classes * (std::log(3.0) - whole.entropy) +
+         std::log1p(-2 * std::pow(3.0, -whole.n_classes));
+}
+
+std::optional<Division> NaiveBayes::best_cut(const RankedColumn& column, double least_cost) {
+  Division best;
+  best.gain_to_beat = std::max(least_cost, tolerance_);
+  if (least_cost == HUGE_VAL || !splitter_->improve(column, best)) return std::nullopt;
+  return best;
+}
+
+// Columns without gaps have the same rows, so one opening shows which of them get no cut.
+void NaiveBayes::screen_columns(Samples samples, Worker& worker) {
+  const double least_cost = open(samples);
+  may_matter_.clear();
+  for (Variable j = 0; j < ranks_.size(); ++j) {
+    const RankedColumn& column = ranks_[j];
+    if (column.n_ranks < 2) continue;
+    if (column.is_nominal || column.has_missing || best_cut(column, least_cost)) {
+      may_matter_.push_back(j);
+    }
+    worker.checkpoint(samples.size());
+  }
+}
+
 // Cuts in two, again and again, while a cut saves more information than it takes to describe.
 void NaiveBayes::find_cuts(const RankedColumn& column, Samples samples) {
   column.read([&](const auto* ranks) {
@@ -57,24 +89,17 @@ void NaiveBayes::find_cuts(const RankedColumn& column, Samples samples) {
     while (!pending_.empty()) {
       const Span<Sample> range = pending_.back();
       pending_.pop_back();
-      if (range.size() < 2) continue;
-      const Mixture whole = measure(range);
-      if (whole.n_classes < 2) continue;
-      // The part of the cost that does not depend on the cut spares the scan most of its work.
-      const double least_cost = std::log(range.size() - 1.0) +
-                                whole.n_classes * (std::log(3.0) - whole.entropy) +
-                                std::log1p(-2 * std::pow(3.0, -whole.n_classes));
-      Division best;
-      best.gain_to_beat = std::max(least_cost, splitter_->open(range).tolerance);
-      if (!splitter_->improve(column, best)) continue;
+      const double least_cost = open(range);
+      const std::optional<Division> best = best_cut(column, least_cost);
+      if (!best) continue;
       const std::size_t n_low = partition_samples(
-          range, scratch_, [&](const Sample& s) { return ranks[s.row] <= best.last_low; });
+          range, scratch_, [&](const Sample& s) { return ranks[s.row] <= best->last_low; });
       const Mixture low = measure(range.first(n_low));
       const Mixture high = measure(range.from(n_low));
-      if (best.gain <= least_cost + low.n_classes * low.entropy + high.n_classes * high.entropy) {
+      if (best->gain <= least_cost + low.n_classes * low.entropy + high.n_classes * high.entropy) {
         continue;
       }
-      last_ranks_.push_back(best.last_low);
+      last_ranks_.push_back(best->last_low);
       pending_.push_back(range.first(n_low));
       pending_.push_back(range.from(n_low));
     }
@@ -86,7 +111,6 @@ void NaiveBayes::find_cuts(const RankedColumn& column, Samples samples) {
 // Returns the number of bins, without that of the missing. With one, the column says nothing.
 std::size_t NaiveBayes::tabulate(Variable variable, Samples samples) {
   const RankedColumn& column = ranks_[variable];
-  if (column.n_ranks < 2) return 1;
   last_ranks_.clear();
   bins_.resize(samples.size());
   if (column.is_nominal) {
@@ -152,7 +176,8 @@ Span<const double> NaiveBayes::left_out_errors(Samples samples, Worker& worker) 
   }
 
   std::size_t n_factors = 0;
-  for (Variable j = 0; j < ranks_.size(); ++j) {
+  screen_columns(samples, worker);
+  for (const Variable j : may_matter_) {
     worker.checkpoint(samples.size());
     if (tabulate(j, samples) < 2) continue;
     const bool rescales = ++n_factors % kFactorsBetweenRescaling == 0;
@@ -190,7 +215,8 @@ LeafModel NaiveBayes::fit(Samples samples, Worker& worker) {
   for (const double weight : class_weights_) {
     model.intercepts.push_back(std::log((weight + 1) / total));
   }
-  for (Variable j = 0; j < ranks_.size(); ++j) {
+  screen_columns(samples, worker);
+  for (const Variable j : may_matter_) {
     worker.checkpoint(samples.size());
     const std::size_t n_bins = tabulate(j, samples);
     if (n_bins < 2) continue;

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "data/ranks.h"
@@ -24,6 +25,9 @@ class NaiveBayes {
   LeafModel fit(Samples samples, Worker& worker);
 
  private:
+  double open(Samples samples);
+  std::optional<Division> best_cut(const RankedColumn& column, double least_cost);
+  void screen_columns(Samples samples, Worker& worker);
   void find_cuts(const RankedColumn& column, Samples samples);
   void bin_levels(const RankedColumn& column, Samples samples);
   void bin_numbers(const RankedColumn& column, Samples samples);
@@ -42,6 +46,8 @@ class NaiveBayes {
   const RankedTable& ranks_;
   std::size_t n_classes_;
   std::unique_ptr<Splitter> splitter_;
+  double tolerance_ = 0;              // of the samples last opened
+  std::vector<Variable> may_matter_;  // the columns that passed the screen
 
   // Of the column last tabulated. Bin 0 holds the missing values.
   std::vector<Rank> last_ranks_;  // of each other bin
