@@ -59,14 +59,12 @@ class Permuter {
     return forest_.n_classes == 0 ? error * error : static_cast<double>(error != 0);
   }
 
-  // Each variable's permutation is its own rotation of one shuffled order, which costs nothing for
-  // the variables that a row's path does not test.
+  // A row takes each variable's new value from the same donor, so that its walk reads only two
+  // rows. Variables are shuffled one at a time, so they lose nothing by sharing a permutation.
   void walk_rows(Random& random, Worker& worker) {
     const std::size_t n_rows = rows_.size();
     donors_ = rows_;
     random.shuffle(Span<Row>(donors_));
-    rotations_.resize(n_variables_);
-    for (std::uint32_t& rotation : rotations_) rotation = random.below(n_rows);
     has_left_.assign(n_variables_, 0);
     for (std::size_t first = 0; first < n_rows; first += kBatchSize) {
       const std::size_t size = std::min(kBatchSize, n_rows - first);
@@ -85,9 +83,14 @@ class Permuter {
   template <bool kIsPlain>
   void walk_batch(std::size_t first, std::size_t size) {
     std::array<Cursor, kBatchSize> active;
-    for (std::size_t i = 0; i < size; ++i)
+    const Row* const donors = &donors_[first];
+    for (std::size_t i = 0; i < size; ++i) {
       active[i] = start_of(forest_, tree_, rows_[first + i], i);
-    const std::size_t n_rows = rows_.size();
+      // Donors lie all over the table.
+      __builtin_prefetch(table_.row(donors[i]));
+      __builtin_prefetch(table_.row(donors[i]) + n_variables_ / 2);
+      __builtin_prefetch(table_.row(donors[i]) + n_variables_);
+    }
     std::size_t n_detours = 0;
     std::size_t n_unfinished = 0;
     for (std::size_t n_active = size; n_active > 0;) {
@@ -96,13 +99,12 @@ class Permuter {
       for (Cursor own : Span<Cursor>(active.data(), n_active)) {
         Cursor other = own;
         Detour detour{0, own.slot, 0};
-        const bool goes_on = step<kIsPlain>(
-            forest_, forest_.nodes, n_variables_, own, [&](const Cursor& at, Variable variable) {
-              const std::size_t place = first + at.slot + rotations_[variable];
-              detour.variable = variable;
-              detour.value = table_.row(donors_[place < n_rows ? place : place - n_rows])[variable];
-              return table_.row(at.row)[variable];
-            });
+        const bool goes_on = step<kIsPlain>(forest_, forest_.nodes, n_variables_, own,
+                                            [&](const Cursor& at, Variable variable) {
+                                              detour.variable = variable;
+                                              detour.value = table_.row(donors[at.slot])[variable];
+                                              return table_.row(at.row)[variable];
+                                            });
         const bool other_goes_on =
             step<kIsPlain>(forest_, forest_.nodes, n_variables_, other,
                            [&](const Cursor&, Variable) { return detour.value; });
@@ -156,8 +158,9 @@ class Permuter {
       const double rise =
           response_.weights[row] * (loss(row, leaves_[i]) - own_losses[detour.slot]);
       rises_[detour.variable] += rise;
-      if (forest_.n_classes > 0)
+      if (forest_.n_classes > 0) {
         rises_[(1 + label_of(row)) * n_variables_ + detour.variable] += rise;
+      }
       has_left_[detour.variable] = 0;
     }
   }
@@ -174,7 +177,7 @@ class Permuter {
   std::vector<RowBits> has_left_;  // for each variable, the rows whose detour has started
   std::array<std::uint32_t, kBatchSize> own_leaves_{};
   std::size_t n_detours_ = 0, n_unfinished_ = 0;
-  std::vector<std::uint32_t> rotations_, leaves_;
+  std::vector<std::uint32_t> leaves_;
   std::vector<Cursor> cursors_;
   std::vector<Detour> detours_;
 };

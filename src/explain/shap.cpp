@@ -69,8 +69,9 @@ class Explainer {
       if (plan && plan->depth() > 0) walk(*plan, worker);
     }
     for (std::size_t j = 0; j < sums_.size(); ++j) {
-      for (std::size_t row = first; row < end; ++row)
+      for (std::size_t row = first; row < end; ++row) {
         sums[j * table_.n_rows + row] = sums_[j][row - first];
+      }
     }
   }
 
@@ -267,8 +268,9 @@ std::vector<double> add_shap_values(const Ensemble& ensemble, const Table& table
                 plans[i].emplace(std::move(tree), ensemble.n_outputs, n_variables);
               });
               for (const std::optional<ShapPlan>& plan : plans) {
-                for (std::size_t k = 0; k < baseline.size(); ++k)
+                for (std::size_t k = 0; k < baseline.size(); ++k) {
                   baseline[k] += plan->baseline()[k];
+                }
               }
               run_blocks(wave, table.n_rows, kLanes,
                          [&](std::size_t first, std::size_t end, Worker& worker) {

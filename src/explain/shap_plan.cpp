@@ -30,8 +30,9 @@ void ShapPlan::list_edges(NodeId id) {
     const double share = total > 0 ? weights[i] / total : (may_stop ? 0 : 1.0 / node.n_children);
     edges_.items.push_back({child, static_cast<Branch>(i), share, tree()[child].is_leaf()});
   }
-  if (may_stop)
+  if (may_stop) {
     edges_.items.push_back({id, kNoBranch, total > 0 ? 1 - passed_on / total : 1, true});
+  }
 }
 
 void ShapPlan::list_live_outputs(std::size_t n_outputs) {
