@@ -24,7 +24,7 @@ term_names <- function(models, schema, digits = 7L) {
       codes <- models$positions[first_rows(n_placed)[j] + codes - 1L]
     }
     own <- which(variable == j)
-    key <- paste(models$lower[own], models$upper[own])
+    key <- complex(real = models$lower[own], imaginary = models$upper[own])
     names[own] <- vapply(own[!duplicated(key)], function(term) {
       is_in <- codes >= models$lower[term] & codes <= models$upper[term]
       format_levels(schema$names[j], labels[which(is_in)], plain_signs)
@@ -149,10 +149,17 @@ format_model <- function(fit, terms, values, digits) {
 equation_pieces <- function(fit, terms, values, digits) {
   is_plain <- terms %in% fit$schema$names
   terms[!is_plain] <- paste0("[", terms[!is_plain], "]")
-  size <- vapply(abs(values), format, "", digits = digits)
+  size <- format_sizes(abs(values), digits)
   c(paste0(term_label(fit$schema$response), " = ", if (values[1L] < 0) "-",
            size[1L]),
     paste(ifelse(values < 0, "-", "+"), size, "*", terms)[-1L])
+}
+
+# Each number to its own `digits`, or whole if it has a few more before the point.
+# format() would have to be called for each, and a model may have hundreds.
+format_sizes <- function(x, digits) {
+  is_whole <- signif(x, digits) >= 10^digits & x < 1e9
+  ifelse(is_whole, sprintf("%.0f", x), sprintf("%.*g", as.integer(digits), x))
 }
 
 #' @export
