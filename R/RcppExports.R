@@ -93,8 +93,8 @@ cpp_nbtree <- function(input, response, control, execution) {
     .Call(`_coppice_cpp_nbtree`, input, response, control, execution)
 }
 
-cpp_leaf_scores <- function(nodes, models, table, execution) {
-    .Call(`_coppice_cpp_leaf_scores`, nodes, models, table, execution)
+cpp_leaf_scores <- function(ends, models, table, execution) {
+    .Call(`_coppice_cpp_leaf_scores`, ends, models, table, execution)
 }
 
 cpp_mars <- function(input, control, execution) {

@@ -50,18 +50,22 @@ leaf_models <- function(fit) {
   if (!is.list(models) || !all(models$classes %in% seq_len(n_classes)) ||
         (length(models$classes) > 0L) != (n_classes > 0L) ||
         !is_at_most(models$n_terms, length(models$variable)) ||
-        !all(models$variable %in% seq_along(fit$schema$names))) {
+        !are_indices(models$variable, length(fit$schema$names))) {
     abort_damaged("models")
   }
   models
 }
+
+are_indices <- function(x, n) is.integer(x) && is_at_most(x, n) && min(x, 1L) == 1L
 
 #' @export
 score_table.coppice_model_tree <- function(fit, table, execution) {
   models <- leaf_models(fit)
   sloped <- tabulate(models$variable * models$is_line, length(table$columns))
   check_moderate_predictors(table, fit$schema, which(sloped > 0L))
-  scores <- cpp_leaf_scores(node_table(fit), models, table, execution)
+  nodes <- node_table(fit)
+  ends <- list(node = cpp_route(nodes, table, execution), n_nodes = length(nodes$parent))
+  scores <- cpp_leaf_scores(ends, models, table, execution)
   if (is.null(fit$schema$classes)) {
     return(scores)
   }

@@ -300,15 +300,15 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_leaf_scores
-Rcpp::NumericVector cpp_leaf_scores(SEXP nodes, SEXP models, SEXP table, SEXP execution);
-RcppExport SEXP _coppice_cpp_leaf_scores(SEXP nodesSEXP, SEXP modelsSEXP, SEXP tableSEXP, SEXP executionSEXP) {
+Rcpp::NumericVector cpp_leaf_scores(SEXP ends, SEXP models, SEXP table, SEXP execution);
+RcppExport SEXP _coppice_cpp_leaf_scores(SEXP endsSEXP, SEXP modelsSEXP, SEXP tableSEXP, SEXP executionSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type nodes(nodesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type ends(endsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type models(modelsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
     Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_leaf_scores(nodes, models, table, execution));
+    rcpp_result_gen = Rcpp::wrap(cpp_leaf_scores(ends, models, table, execution));
     return rcpp_result_gen;
 END_RCPP
 }

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "glue_leaf.h"
-#include "models/adtree_model.h"
+#include "glue_models.h"
+#include "models/adtree_fit.h"
 
 namespace coppice::glue {
 namespace {

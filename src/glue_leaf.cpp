@@ -1,9 +1,8 @@
 // Model trees. R/leaf-model.R describes the form that their models have in R.
-#include "glue_leaf.h"
-
 #include <cmath>
 #include <utility>
 
+#include "glue_models.h"
 #include "models/lmt_fit.h"
 #include "models/m5_fit.h"
 #include "models/nbtree_fit.h"
@@ -93,34 +92,36 @@ std::vector<Coding> read_codings(SEXP models, const Table& table) {
   return codings;
 }
 
-ModelTree read_model_tree(SEXP nodes, SEXP models, const Table& table, std::size_t width) {
-  OrderedTree ordered = read_tree(nodes, table);
-  const std::vector<std::uint32_t> owners = indices(models, "node", ordered.order.size());
+// The models by their row of the node table. Only those that are `wanted` are read, so that a few
+// rows do not pay for a large tree.
+std::vector<LeafModel> read_models(SEXP models, const std::vector<bool>& wanted,
+                                   std::size_t n_variables, std::size_t width) {
+  const std::vector<std::uint32_t> owners = indices(models, "node", wanted.size());
   const Span<const int> n_terms = integers(models, "n_terms", owners.size());
   const Span<const double> intercepts = reals(models, "intercepts", owners.size() * width);
-  const std::vector<Variable> variables = indices(models, "variable", table.columns.size());
+  const Span<const int> variables = integers(models, "variable");
   const Span<const int> is_line = integers(models, "is_line", variables.size());
   const Span<const double> lower = reals(models, "lower", variables.size());
   const Span<const double> upper = reals(models, "upper", variables.size());
   const Span<const double> coefficients = reals(models, "coefficients", variables.size() * width);
 
-  ModelTree result{std::move(ordered.tree), std::vector<LeafModel>(ordered.order.size()),
-                   read_codings(models, table)};
-  std::size_t next = 0;
-  for (std::size_t i = 0; i < owners.size(); ++i) {
+  std::vector<LeafModel> result(wanted.size());
+  for (std::size_t i = 0, next = 0; i < owners.size(); next += n_terms[i++]) {
     require(n_terms[i] >= 0 && next + n_terms[i] <= variables.size(), "n_terms");
+    if (!wanted[owners[i]]) continue;
     const Span<const double> first = intercepts.slice(i * width, width);
     const Span<const double> rest = coefficients.slice(next * width, n_terms[i] * width);
     LeafModel model{{first.begin(), first.end()}, {}, {rest.begin(), rest.end()}};
     model.terms.reserve(n_terms[i]);
-    for (const std::size_t end = next + n_terms[i]; next < end; ++next) {
-      model.terms.push_back({variables[next], is_line[next] != 0, lower[next], upper[next]});
+    for (std::size_t t = next; t < next + n_terms[i]; ++t) {
+      const Variable variable = static_cast<Variable>(variables[t]) - 1;
+      require(variable < n_variables, "variable");
+      model.terms.push_back({variable, is_line[t] != 0, lower[t], upper[t]});
     }
-    result.models[ordered.order[owners[i]]] = std::move(model);
+    result[owners[i]] = std::move(model);
   }
-  for (const NodeId id : ordered.order) {
-    require(result.tree[id].default_branch != kNoBranch || !result.models[id].intercepts.empty(),
-            "node");
+  for (std::size_t node = 0; node < wanted.size(); ++node) {
+    require(!wanted[node] || !result[node].intercepts.empty(), "node");
   }
   return result;
 }
@@ -164,23 +165,29 @@ Rcpp::List cpp_nbtree(SEXP input, SEXP response, SEXP control, SEXP execution) {
   return request.write(nbtree::fit(request.problem, glue::real(control, "saving"), request.how));
 }
 
-// The columns of a matrix: each row's number or, with classes, their probabilities.
+// The columns of a matrix: each row's number or, with classes, their probabilities. `ends` has the
+// `node` at which each row ends, and the tree's `n_nodes`.
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_leaf_scores(SEXP nodes, SEXP models, SEXP table, SEXP execution) {
+Rcpp::NumericVector cpp_leaf_scores(SEXP ends, SEXP models, SEXP table, SEXP execution) {
   using namespace coppice;
   const Table predictors = glue::read_table(table);
   const std::size_t n_rows = predictors.n_rows;
   const std::size_t n_classes = glue::integers(models, "classes").size();
   const std::size_t width = std::max<std::size_t>(n_classes, 1);
-  const ModelTree fit = glue::read_model_tree(nodes, models, predictors, width);
+  std::vector<bool> is_reached(glue::count(ends, "n_nodes"));
+  const std::vector<std::uint32_t> nodes = glue::indices(ends, "node", is_reached.size(), n_rows);
+  for (const std::uint32_t node : nodes) is_reached[node] = true;
+  const std::vector<LeafModel> by_node =
+      glue::read_models(models, is_reached, predictors.columns.size(), width);
+  const std::vector<Coding> codings = glue::read_codings(models, predictors);
   Rcpp::NumericVector result(Rcpp::no_init(static_cast<R_xlen_t>(n_rows * width)));
   double* const scores = result.begin();
   run_blocks(glue::read_execution(execution), n_rows, glue::kRowsInBlock,
              [&](std::size_t first, std::size_t end, Worker& worker) {
                std::vector<double> outputs(width);
                for (std::size_t row = first; row < end; ++row) {
-                 const LeafModel& model = fit.models[fit.tree.route(predictors, row)];
-                 model.evaluate(predictors, fit.codings, row, outputs.data());
+                 const LeafModel& model = by_node[nodes[row]];
+                 model.evaluate(predictors, codings, row, outputs.data());
                  if (n_classes > 0) softmax(outputs);
                  for (std::size_t k = 0; k < width; ++k) scores[k * n_rows + row] = outputs[k];
                  worker.checkpoint(model.terms.size());

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "glue.h"
+#include "glue_models.h"
 #include "models/mars_fit.h"
 #include "models/mars_logistic.h"
 
@@ -59,11 +59,10 @@ mars::Control read_mars_control(SEXP control) {
 }
 
 mars::Pruning read_pruning(SEXP control, std::size_t n_rows) {
-  const std::size_t n_folds = count(control, "n_folds");
+  const Folds folds = read_folds(control, n_rows);
   const mars::Criterion criterion = choice(control, "criterion", mars::Criterion::none);
-  require(n_folds > 0 || criterion != mars::Criterion::cross_validation, "n_folds");
-  return {criterion, std::max<std::size_t>(1, count(control, "nprune")),
-          indices(control, "folds", n_folds, n_folds > 0 ? n_rows : 0), n_folds};
+  require(folds.size > 0 || criterion != mars::Criterion::cross_validation, "n_folds");
+  return {criterion, std::max<std::size_t>(1, count(control, "nprune")), folds};
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "glue.h"
+#include "glue_models.h"
 #include "models/prim_cover.h"
 
 namespace coppice::glue {
@@ -27,16 +27,16 @@ prim::Box read_faces(SEXP faces, const Table& table) {
   const auto variables = indices(faces, "variable", table.columns.size(), cuts.size());
   const auto sides =
       indices(faces, "side", static_cast<int>(prim::Side::observed) + 1, cuts.size());
-  Span<const int> excluded = integers(faces, "excluded");
+  Pieces<int> excluded(integers(faces, "excluded"), "excluded");
   prim::Box box;
   for (std::size_t i = 0; i < cuts.size(); ++i) {
     require(!std::isnan(cuts[i]), "cut");
     box.push_back({variables[i], static_cast<prim::Side>(sides[i]), cuts[i]});
     if (box.back().side != prim::Side::levels) continue;
     const Column& x = table.columns[variables[i]];
-    require(x.is_nominal() && x.n_levels() <= excluded.size(), "excluded");
-    box.back().excluded_levels.assign(excluded.begin(), excluded.begin() + x.n_levels());
-    excluded = excluded.from(x.n_levels());
+    require(x.is_nominal(), "excluded");
+    const Span<const int> own = excluded.take(static_cast<int>(x.n_levels()));
+    box.back().excluded_levels.assign(own.begin(), own.end());
   }
   return box;
 }
@@ -54,15 +54,10 @@ Rcpp::List write_round(const prim::Round& round) {
 }
 
 prim::Control read_prim_control(SEXP control, std::size_t n_rows) {
-  const std::size_t n_folds = count(control, "n_folds");
-  return {count(control, "maxboxes"),
-          std::max<std::size_t>(1, count(control, "minbucket")),
-          real(control, "se"),
-          flag(control, "simplify"),
-          real(control, "least_t"),
-          reals(control, "support"),
-          indices(control, "folds", n_folds, n_folds > 0 ? n_rows : 0),
-          n_folds};
+  return {count(control, "maxboxes"), std::max<std::size_t>(1, count(control, "minbucket")),
+          real(control, "se"),        flag(control, "simplify"),
+          real(control, "least_t"),   reals(control, "support"),
+          read_folds(control, n_rows)};
 }
 
 }  // namespace
@@ -96,8 +91,9 @@ Rcpp::IntegerVector cpp_prim_find(SEXP boxes, SEXP table, SEXP execution) {
   const Table rows = glue::read_table(table);
   glue::require(TYPEOF(boxes) == VECSXP, "faces");
   std::vector<prim::Box> all(Rf_xlength(boxes));
-  for (std::size_t b = 0; b < all.size(); ++b)
+  for (std::size_t b = 0; b < all.size(); ++b) {
     all[b] = glue::read_faces(VECTOR_ELT(boxes, b), rows);
+  }
   Rcpp::IntegerVector found = Rcpp::no_init(rows.n_rows);
   prim::find_boxes(rows, all, {found.begin(), rows.n_rows}, glue::read_execution(execution));
   return found;

@@ -1,10 +1,11 @@
+#include "models/adtree_fit.h"
+
 #include <algorithm>
 #include <numeric>
 #include <optional>
 #include <utility>
 
 #include "models/adtree_criterion.h"
-#include "models/adtree_model.h"
 #include "models/leaf_cut.h"
 #include "split/cut_scan.h"
 

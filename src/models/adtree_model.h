@@ -6,11 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "data/ranks.h"
-#include "data/sample.h"
-#include "models/leaf_folds.h"
-#include "split/splitter.h"
-#include "support/tasks.h"
+#include "data/table.h"
 
 namespace coppice::adtree {
 
@@ -66,18 +62,5 @@ void apply_rules(const Model& model, const Table& table, std::size_t first, std:
     }
   }
 }
-
-struct Problem {
-  const Table& table;
-  const RankedTable& ranks;
-  Samples samples;  // label 1 is the class of positive scores
-  ScanWay way;
-};
-
-Model fit(const Problem& problem, std::size_t n_iterations, const Execution& execution);
-
-// The weight of the held-out rows that are misclassified after 0, ..., n_iterations iterations.
-std::vector<double> cross_validate(const Problem& problem, const Folds& folds,
-                                   std::size_t n_iterations, const Execution& execution);
 
 }  // namespace coppice::adtree

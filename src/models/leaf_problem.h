@@ -1,9 +1,7 @@
 // What every method of growing a model tree is given, and what it gives back.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
-#include <utility>
 #include <vector>
 
 #include "data/sample.h"
@@ -22,10 +20,6 @@ struct LeafProblem {
   std::size_t max_depth;
   ScanWay way;
 
-  bool allows_split(std::size_t n_rows, std::size_t depth) const {
-    return n_rows >= std::max(min_split, 2 * min_bucket) && depth < max_depth;
-  }
-
   multiway::SearchRules c45_search() const {
     multiway::SearchRules rules;
     rules.missing = multiway::MissingRule::discount;
@@ -40,12 +34,6 @@ struct ModelTree {
   Tree tree;
   std::vector<LeafModel> models{1};  // by node id; needed only where a row can end
   std::vector<Coding> codings;       // by variable
-
-  NodeId add_children(NodeId parent, Split split, std::uint32_t n_children) {
-    tree[parent].splits = {std::move(split)};
-    models.resize(tree.size() + n_children);
-    return tree.add_children(parent, n_children);
-  }
 };
 
 }  // namespace coppice

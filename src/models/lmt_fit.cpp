@@ -4,10 +4,9 @@
 #include <optional>
 #include <utility>
 
+#include "models/leaf_grower.h"
 #include "models/lmt_boost.h"
 #include "multiway/score_chooser.h"
-#include "tree/grow.h"
-#include "tree/partition.h"
 
 namespace coppice::lmt {
 namespace {
@@ -42,23 +41,16 @@ multiway::ChoiceRules c45_rules(const LeafProblem& problem) {
 }
 
 // Splits as C4.5 does. Each node carries on boosting its parent's model, on its own rows.
-class Grower {
+class Grower : public ModelGrower {
  public:
-  struct Shoot {
-    NodeId id;
-    Span<Sample> samples;
-    std::size_t depth;
-    Partition partition;
-  };
-
   Grower(const Setting& setting, Worker& worker)
-      : setting_(setting),
-        worker_(worker),
+      : ModelGrower(setting.problem, setting.predictors.table(), worker),
+        setting_(setting),
         chooser_(setting.ranked, c45_rules(setting.problem), Execution()) {}
 
   CostedTree run(std::vector<Sample> samples) {
     grown_.models[0] = setting_.empty_model();
-    grow(*this, Shoot{0, samples, 0, {}});
+    grow(*this, root(samples));
     cap_complexities(grown_.tree, costs_);
     return {std::move(grown_), std::move(costs_)};
   }
@@ -70,21 +62,16 @@ class Grower {
     cost.risk = boost(shoot, grown_.models[shoot.id]);
     cost.count_as_leaf();
     // Where the model makes no errors, any split would be pruned.
-    if (cost.risk == 0 || !setting_.problem.allows_split(shoot.samples.size(), shoot.depth)) {
-      return 0;
-    }
+    if (cost.risk == 0 || !may_split(shoot)) return 0;
     std::vector<multiway::Rating> ratings;
     std::optional<Node> node = chooser_.choose(shoot.samples, worker_, ratings);
-    if (!node) return 0;
-    shoot.partition = Partition(*node, setting_.predictors.table(), shoot.samples, scratch_);
-    grown_.add_children(shoot.id, std::move(node->splits[0]), node->n_children);
-    return node->n_children;
+    return node ? divide(shoot, std::move(*node)) : 0;
   }
 
   Shoot child(const Shoot& parent, std::uint32_t branch) {
-    const NodeId id = grown_.tree[parent.id].first_child + branch;
-    grown_.models[id] = grown_.models[parent.id];
-    return {id, parent.partition.placed(branch), parent.depth + 1, {}};
+    Shoot shoot = ModelGrower::child(parent, branch);
+    grown_.models[shoot.id] = grown_.models[parent.id];
+    return shoot;
   }
 
   void finish(const Shoot& shoot) {
@@ -119,11 +106,8 @@ class Grower {
   }
 
   const Setting& setting_;
-  Worker& worker_;
   multiway::ScoreChooser chooser_;
-  ModelTree grown_;
   std::vector<NodeCost> costs_;
-  PartitionScratch scratch_;
 };
 
 // The held-out squared error of the root's probabilities after 1, 2, ... iterations. A count of

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "models/leaf_folds.h"
+#include "models/folds.h"
 #include "models/leaf_problem.h"
 #include "prune/cost_complexity.h"
 

@@ -6,10 +6,10 @@
 
 #include "models/leaf_coding.h"
 #include "models/leaf_cut.h"
+#include "models/leaf_grower.h"
 #include "models/leaf_linear.h"
 #include "models/m5_criterion.h"
 #include "split/cut_scan.h"
-#include "tree/grow.h"
 
 namespace coppice::m5 {
 namespace {
@@ -61,61 +61,43 @@ double expected_error(double squared_error, double n_rows, double n_parameters) 
 }
 
 // Grows the whole tree. On the way back up it fits each node's model, and prunes.
-class Grower {
+class Grower : public ModelGrower {
  public:
-  struct Shoot {
-    NodeId id;
-    Span<Sample> samples;
-    std::size_t depth;
-    std::size_t n_low = 0;
-    double gain = 0;
-  };
-
   Grower(const LeafProblem& problem, const Control& control, const CodedTable& predictors,
          const RankedTable& ranks, Worker& worker)
-      : problem_(problem),
+      : ModelGrower(problem, predictors.table(), worker),
         control_(control),
-        predictors_(predictors),
+        codings_(predictors.codings()),
         ranks_(ranks),
-        worker_(worker),
         cuts_(node_) {
     node_.rules.way = problem.way;
   }
 
   ModelTree run(Span<Sample> samples) {
-    grow(*this, Shoot{0, samples, 0});
+    grow(*this, root(samples));
     smooth();
-    return std::move(result_);
+    return std::move(grown_);
   }
 
   std::uint32_t split(Shoot& shoot) {
-    n_rows_.resize(result_.tree.size());
+    n_rows_.resize(grown_.tree.size());
     n_rows_[shoot.id] = shoot.samples.size();
     Division best;
     const std::optional<Variable> variable = search(shoot, best);
     if (!variable) {
       Subtree& leaf = finished_.emplace_back();
       leaf.samples = shoot.samples;
-      leaf.moments = measure_moments(predictors_.table(), {}, shoot.samples, worker_);
+      leaf.moments = measure_moments(table_, {}, shoot.samples, worker_);
       leaf.squared_error = leaf.moments.products[0];
-      result_.models[shoot.id].intercepts = leaf.moments.means;
+      grown_.models[shoot.id].intercepts = leaf.moments.means;
       return 0;
     }
-    result_.add_children(
-        shoot.id,
-        midpoint_split(predictors_.table(), ranks_, *variable, shoot.samples, best.last_low), 2);
-    shoot.gain = best.gain;
-    shoot.n_low = ranks_[*variable].read([&](const auto* ranks) {
-      return partition_samples(shoot.samples, scratch_,
-                               [&](const Sample& s) { return ranks[s.row] <= best.last_low; });
-    });
-    return 2;
-  }
-
-  Shoot child(const Shoot& shoot, std::uint32_t i) const {
-    return {result_.tree[shoot.id].first_child + i,
-            i == 0 ? shoot.samples.first(shoot.n_low) : shoot.samples.from(shoot.n_low),
-            shoot.depth + 1};
+    gains_.resize(grown_.tree.size());
+    gains_[shoot.id] = best.gain;
+    Node node;
+    node.n_children = 2;
+    node.splits.push_back(midpoint_split(table_, ranks_, *variable, shoot.samples, best.last_low));
+    return divide(shoot, std::move(node));
   }
 
   void finish(const Shoot& shoot) {
@@ -126,17 +108,17 @@ class Grower {
     if (control_.prunes &&
         (fit.is_exact || expected_error(fit.squared_error, n_rows, n_parameters) <=
                              expected_error(whole.squared_error, n_rows, whole.n_parameters))) {
-      result_.tree.make_leaf(shoot.id);
+      grown_.tree.make_leaf(shoot.id);
       whole.squared_error = fit.squared_error;
       whole.n_parameters = n_parameters;
     }
-    result_.models[shoot.id] = std::move(fit.model);
+    grown_.models[shoot.id] = std::move(fit.model);
     finished_.push_back(std::move(whole));
   }
 
  private:
   std::optional<Variable> search(const Shoot& shoot, Division& best) {
-    if (!problem_.allows_split(shoot.samples.size(), shoot.depth)) return std::nullopt;
+    if (!may_split(shoot)) return std::nullopt;
     const NodeTotals totals = node_.criterion.open(shoot.samples);
     const double deviation = node_.criterion.deviation();
     if (shoot.id == 0) least_deviation_ = kLeastDeviationShare * deviation;
@@ -156,8 +138,8 @@ class Grower {
 
   // A number enters a model as it is, and a factor by the side of the split that it takes.
   Term tested_term(const Split& split) const {
-    if (predictors_.table().columns[split.variable].n_levels() == 0) {
-      return Term::line(split.variable, predictors_.codings()[split.variable].fill);
+    if (table_.columns[split.variable].n_levels() == 0) {
+      return Term::line(split.variable, codings_[split.variable].fill);
     }
     return Term::step(split.variable, std::ceil(split.cuts[0]), HUGE_VAL);
   }
@@ -166,7 +148,7 @@ class Grower {
     const Span<const Subtree> children(&finished_[finished_.size() - 2], 2);
     Subtree whole;
     whole.samples = shoot.samples;
-    whole.include(tested_term(result_.tree[shoot.id].splits[0]), shoot.gain);
+    whole.include(tested_term(grown_.tree[shoot.id].splits[0]), gains_[shoot.id]);
     for (const Subtree& child : children) {
       for (std::size_t i = 0; i < child.terms.size(); ++i) {
         whole.include(child.terms[i], child.gains[i]);
@@ -177,10 +159,9 @@ class Grower {
     whole.keep_strongest_terms();
     // Near the root, where rows are many, a child usually has all the terms already.
     for (const Subtree& child : children) {
-      whole.moments.pool(
-          child.terms == whole.terms
-              ? child.moments
-              : measure_moments(predictors_.table(), whole.terms, child.samples, worker_));
+      whole.moments.pool(child.terms == whole.terms
+                             ? child.moments
+                             : measure_moments(table_, whole.terms, child.samples, worker_));
     }
     finished_.resize(finished_.size() - 2);
     return whole;
@@ -190,38 +171,35 @@ class Grower {
   // done once and for all to the leaves' coefficients.
   void smooth() {
     if (control_.smoothing == 0) return;
-    std::vector<LeafModel> from_above(result_.tree.size());
-    std::vector<double> shares(result_.tree.size(), 1);
-    for (const NodeId id : result_.tree.preorder()) {
-      const Node& node = result_.tree[id];
+    std::vector<LeafModel> from_above(grown_.tree.size());
+    std::vector<double> shares(grown_.tree.size(), 1);
+    for (const NodeId id : grown_.tree.preorder()) {
+      const Node& node = grown_.tree[id];
       LeafModel blend = std::move(from_above[id]);
       if (node.is_leaf()) {
-        blend.add(result_.models[id], shares[id]);
-        result_.models[id] = std::move(blend);
+        blend.add(grown_.models[id], shares[id]);
+        grown_.models[id] = std::move(blend);
         continue;
       }
       for (const NodeId child : {node.first_child, node.first_child + 1}) {
         shares[child] = shares[id] * n_rows_[child] / (n_rows_[child] + control_.smoothing);
         from_above[child] = blend;
-        from_above[child].add(result_.models[id], shares[id] - shares[child]);
+        from_above[child].add(grown_.models[id], shares[id] - shares[child]);
       }
     }
   }
 
-  const LeafProblem& problem_;
   const Control& control_;
-  const CodedTable& predictors_;
+  const std::vector<Coding>& codings_;
   const RankedTable& ranks_;
-  Worker& worker_;
 
-  ModelTree result_;
   std::vector<std::size_t> n_rows_;  // by node id
+  std::vector<double> gains_;        // of the splits, by node id
   std::vector<Subtree> finished_;    // those whose parents are not
   double least_deviation_ = 0;
 
   OpenNode<StandardDeviation> node_{};
   CutScan<StandardDeviation> cuts_;
-  Scratch<Sample> scratch_;
 };
 
 }  // namespace

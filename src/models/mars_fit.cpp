@@ -84,7 +84,7 @@ Fit prune(const Problem& problem, const Grown& grown, const Pruning& pruning,
   result.stop = grown.stop;
   result.rss.resize(grown.terms.size());
   result.gcv.resize(grown.terms.size());
-  if (pruning.n_folds > 0) result.held_out = sum_folds(fold_errors, grown.terms.size());
+  if (pruning.folds.size > 0) result.held_out = sum_folds(fold_errors, grown.terms.size());
   walk_back(grown, worker, [&](const Submodel& model) {
     const std::size_t size = model.terms().size();
     result.rss[size - 1] = model.rss();
@@ -106,18 +106,18 @@ Fit prune(const Problem& problem, const Grown& grown, const Pruning& pruning,
 
 Fit fit(const Problem& problem, Weights weights, const Pruning& pruning,
         const Execution& execution) {
-  const std::size_t n_fits = pruning.n_folds + 1;
+  const std::size_t n_fits = pruning.folds.size + 1;
   std::atomic<std::size_t> n_terms{0};
   const Execution outer = execution.reporting(n_terms, n_fits * problem.most_terms());
   std::optional<Grown> whole;
-  std::vector<std::vector<double>> fold_errors(pruning.n_folds);
+  std::vector<std::vector<double>> fold_errors(pruning.folds.size);
   // The fit to all rows is the last task. It has the threads to itself if there are no folds.
   run_tasks(outer, n_fits, [&](std::size_t fold, Worker& worker) {
-    const bool is_whole = fold == pruning.n_folds;
+    const bool is_whole = fold == pruning.folds.size;
     std::vector<double> kept(problem.n_rows());
     std::vector<Row> held_out;
     for (Row row = 0; row < kept.size(); ++row) {
-      if (is_whole || pruning.folds[row] != fold) {
+      if (is_whole || pruning.folds.fold_of_row[row] != fold) {
         kept[row] = weights[row];
       } else if (weights[row] > 0) {
         held_out.push_back(row);

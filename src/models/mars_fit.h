@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "models/folds.h"
 #include "models/mars_forward.h"
 
 namespace coppice::mars {
@@ -13,8 +14,7 @@ enum class Criterion : std::uint8_t { gcv, cross_validation, none };
 struct Pruning {
   Criterion criterion = Criterion::gcv;
   std::size_t most_terms = 1;
-  std::vector<std::uint32_t> folds;  // each row's
-  std::size_t n_folds = 0;
+  Folds folds;
 };
 
 struct Fit {

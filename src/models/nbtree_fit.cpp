@@ -5,8 +5,8 @@
 #include <optional>
 #include <utility>
 
+#include "models/leaf_grower.h"
 #include "models/nbtree_bayes.h"
-#include "tree/grow.h"
 #include "tree/partition.h"
 
 namespace coppice::nbtree {
@@ -72,46 +72,27 @@ class Judge {
   PartitionScratch scratch_;
 };
 
-class Grower {
+class Grower : public ModelGrower {
  public:
-  struct Shoot {
-    NodeId id;
-    Span<Sample> samples;
-    std::size_t depth;
-    Partition partition;
-  };
-
   Grower(const LeafProblem& problem, const RankedTable& ranks, double least_saving,
          const Execution& execution, Worker& worker)
-      : problem_(problem),
+      : ModelGrower(problem, problem.table, worker),
         ranked_{problem.table, ranks, problem.n_classes},
         least_saving_(least_saving),
         threads_(execution.threads),
-        worker_(worker),
         bayes_(problem.table, ranks, problem.n_classes, problem.way),
         judges_(execution) {}
 
   ModelTree run(std::vector<Sample> samples) {
-    grow(*this, Shoot{0, samples, 0, {}});
+    grow(*this, root(samples));
     grown_.codings.resize(problem_.table.columns.size());
     return std::move(grown_);
   }
 
   std::uint32_t split(Shoot& shoot) {
     grown_.models[shoot.id] = bayes_.fit(shoot.samples, worker_);
-    if (!problem_.allows_split(shoot.samples.size(), shoot.depth)) return 0;
-    std::optional<Node> node = choose(shoot.samples);
-    if (!node) return 0;
-    shoot.partition = Partition(*node, problem_.table, shoot.samples, scratch_);
-    grown_.add_children(shoot.id, std::move(node->splits[0]), node->n_children);
-    return node->n_children;
-  }
-
-  Shoot child(const Shoot& parent, std::uint32_t branch) const {
-    return {grown_.tree[parent.id].first_child + branch,
-            parent.partition.placed(branch),
-            parent.depth + 1,
-            {}};
+    std::optional<Node> node = may_split(shoot) ? choose(shoot.samples) : std::nullopt;
+    return node ? divide(shoot, std::move(*node)) : 0;
   }
 
   void finish(const Shoot& /*shoot*/) const {}
@@ -145,16 +126,11 @@ class Grower {
     return best;
   }
 
-  const LeafProblem& problem_;
   multiway::Problem ranked_;
   double least_saving_;
   std::size_t threads_;
-  Worker& worker_;
-
-  ModelTree grown_;
   NaiveBayes bayes_;
   PerWorker<Judge> judges_;
-  PartitionScratch scratch_;
 };
 
 }  // namespace

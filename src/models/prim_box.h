@@ -35,9 +35,6 @@ struct Face {
         return side == Side::observed;
     }
   }
-  bool excludes(const Table& table, Row row) const {
-    return excludes(table.columns[variable][row]);
-  }
   bool is_on(Variable other_variable, Side other_side) const {
     return variable == other_variable && side == other_side;
   }

@@ -33,7 +33,9 @@ Trial try_fold(const Problem& problem, const Control& control, const std::vector
                std::size_t fold, Worker& worker) {
   std::vector<Row> held_out;
   std::vector<Row> kept;
-  for (const Row row : rows) (control.folds[row] == fold ? held_out : kept).push_back(row);
+  for (const Row row : rows) {
+    (control.folds.fold_of_row[row] == fold ? held_out : kept).push_back(row);
+  }
   if (held_out.empty() || kept.empty()) return {};
   const std::size_t least_rows =
       std::max<std::size_t>(1, control.least_rows * kept.size() / rows.size());
@@ -71,7 +73,7 @@ std::size_t choose_step(const std::vector<Estimate>& estimates, double n_errors)
 Round peel_round(const Problem& problem, const Control& control, const std::vector<Row>& rows,
                  const Execution& execution) {
   Round round;
-  std::vector<Trial> trials(control.n_folds);
+  std::vector<Trial> trials(control.folds.size);
   const auto work = static_cast<double>(rows.size() * problem.sorted.size() * trials.size());
   run_tasks(execution.sized_for(work), trials.size() + 1, [&](std::size_t i, Worker& worker) {
     if (i == 0) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "models/folds.h"
 #include "models/prim_peel.h"
 
 namespace coppice::prim {
@@ -19,8 +20,7 @@ struct Control {
   double least_t = 0;
   // The shares of the whole weight at which the first boxes are to be taken, or NaN to choose.
   Span<const double> supports;
-  std::vector<std::uint32_t> folds;  // each row's
-  std::size_t n_folds = 0;
+  Folds folds;
 };
 
 struct Estimate {

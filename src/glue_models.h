@@ -1,4 +1,4 @@
-// What the glue of alternating trees and of model trees shares.
+// What the glue of the methods in models/ shares.
 #pragma once
 
 #include <algorithm>
@@ -6,11 +6,11 @@
 
 #include "data/sample.h"
 #include "glue.h"
-#include "models/leaf_folds.h"
+#include "models/folds.h"
 
 namespace coppice::glue {
 
-// These methods set weights against counts of rows, so the weights must average one.
+// Alternating and model trees set weights against counts of rows, so the weights must average one.
 inline std::vector<Sample> with_unit_mean_weight(std::vector<Sample> samples) {
   constexpr double kLeastWeight = 1e-100;
   double total = 0;
@@ -21,7 +21,7 @@ inline std::vector<Sample> with_unit_mean_weight(std::vector<Sample> samples) {
   return samples;
 }
 
-// From what stratified_folds() makes in R.
+// From `n_folds`, and each row's place in `folds`.
 inline Folds read_folds(SEXP control, std::size_t n_rows) {
   const std::size_t n_folds = count(control, "n_folds");
   return {n_folds, indices(control, "folds", n_folds, n_folds > 0 ? n_rows : 0)};

@@ -1,4 +1,4 @@
-// Cross-validation folds for the boosted models.
+// Cross-validation folds.
 #pragma once
 
 #include <algorithm>
