@@ -34,6 +34,8 @@ check_some_out_of_bag <- function(forest) {
 shuffled_importance <- function(fit, rows, repeats, execution) {
   schema <- fit$schema
   source <- if (is_own_table(fit, rows$data)) "training" else "new"
+  # A row without weight must not lend its values to the others.
+  if (any(rows$weights == 0)) rows <- take_rows(rows, which(rows$weights > 0))
   rows <- with_response(rows, schema)
   table <- read_newdata(schema, rows$data, "data")$table
   observed <- observed_response(schema, rows$data)

@@ -29,7 +29,8 @@ class Permuter {
     rows_.clear();
     std::vector<double> weights(1 + forest_.n_classes);
     for (Row row = 0; row < plan.n_rows; ++row) {
-      if (bag_[row] > 0) continue;
+      // A row without weight is never drawn, and must not lend its values to the others.
+      if (bag_[row] > 0 || response_.weights[row] == 0) continue;
       rows_.push_back(row);
       weights[0] += response_.weights[row];
       if (forest_.n_classes > 0) weights[1 + label_of(row)] += response_.weights[row];

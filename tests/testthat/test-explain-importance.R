@@ -51,6 +51,19 @@ test_that("each class has the importance among its own rows", {
   expect_true(all(is.na(found$importance[found$class == "unused"])))
 })
 
+test_that("rows without weight lend their values to no shuffle", {
+  table <- table_to_explain(150L)
+  weights <- rep(0:1, 75L)
+  wild <- table
+  wild$a[weights == 0] <- 100
+  out_of_bag <- function(data) variable_importance(small_forest(data, weights = weights))
+  expect_equal(out_of_bag(wild), out_of_bag(table))
+
+  tree <- cart(y ~ ., table_to_explain(seed = 2L), xval = 0)
+  expect_equal(withr::with_seed(1, variable_importance(tree, wild, weights = weights)),
+               withr::with_seed(1, variable_importance(tree, table[weights > 0, ])))
+})
+
 test_that("importance agrees with randomForest's and ranger's", {
   skip_if_not_installed("randomForest")
   skip_if_not_installed("ranger")

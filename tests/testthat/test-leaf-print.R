@@ -89,3 +89,8 @@ test_that("only the ratios of weights matter, and a row of weight 0 does not", {
                  scores(fit(table[table$w > 0, ]), table))
   }
 })
+
+test_that("each coefficient of an equation has its own digits", {
+  expect_identical(format_sizes(c(0, 1.23456, 9999.7, 123456.7, 1.23456e-7, 1.23456e12), 4L),
+                   c("0", "1.235", "10000", "123457", "1.235e-07", "1.235e+12"))
+})
