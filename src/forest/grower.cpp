@@ -151,6 +151,7 @@ class Grower {
     if (std::none_of(samples.begin(), samples.end(), differs)) return kNoVariable;
     // A split that gains nothing is taken too, since its children may gain.
     const NodeTotals totals = splitter_->open(samples);
+    node_weight_ = totals.weight;
     division_.gain_to_beat = -totals.tolerance;
     Variable chosen = kNoVariable;
     for (std::size_t i = 0; i < problem_.control.n_tried; ++i) {
@@ -169,22 +170,26 @@ class Grower {
   template <class GoesLeft>
   std::size_t divide(Span<Sample> samples, PackedNode& node, MissingSide missing_side,
                      GoesLeft goes_left) {
-    double left_lead = 0;
     const std::size_t n_left = problem_.ranks[node.variable()].read([&](const auto* ranks) {
-      double lead = 0;
-      const std::size_t n_first = partition_samples(samples, spare_, [&](const Sample& sample) {
-        static constexpr double kSigns[] = {-1, 1};
-        const bool is_left = goes_left(ranks[sample.row]);
-        lead += kSigns[is_left] * sample.weight;
-        return is_left;
-      });
-      left_lead = lead;
-      return n_first;
+      return partition_samples(samples, spare_,
+                               [=](const Sample& sample) { return goes_left(ranks[sample.row]); });
     });
-    const bool missing_goes_right =
-        missing_side == MissingSide::none ? left_lead < 0 : missing_side == MissingSide::high;
+    const bool missing_goes_right = missing_side == MissingSide::none
+                                        ? is_right_heavier(samples, n_left)
+                                        : missing_side == MissingSide::high;
     node.test |= missing_goes_right * PackedNode::kMissingGoesRight;
     return n_left;
+  }
+
+  // Only the side with fewer samples is summed.
+  bool is_right_heavier(Samples samples, std::size_t n_left) const {
+    const bool sums_left = 2 * n_left <= samples.size();
+    double weight = 0;
+    for (const Sample& sample : samples.slice(sums_left ? 0 : n_left,
+                                              std::min(n_left, samples.size() - n_left))) {
+      weight += sample.weight;
+    }
+    return (sums_left ? weight : node_weight_ - weight) < node_weight_ / 2;
   }
 
   std::size_t divide_by_cut(Span<Sample> samples, PackedNode& node) {
@@ -290,6 +295,7 @@ class Grower {
   Bag bag_;
   GrownTree tree_;
   Division division_;
+  double node_weight_ = 0;
   std::vector<Variable> variables_;
   // Nodes are visited from left to right, so one that starts before this lies within a node in
   // which the variable had only one value.

@@ -22,19 +22,24 @@ struct CutPass {
   double tolerance, gain_to_beat;
   Rank last_low = kMissingRank;
 
-  bool allows_cut() const { return n_left >= least_left && n_left <= most_left; }
+  bool allows_cut() const { return (n_left >= least_left) & (n_left <= most_left); }
 
   void add(const Groups& groups, std::size_t group) {
     sweep.add(groups.cell(group));
     n_left += groups.counts[group];
   }
 
-  // Written as selections, because whether a cut is the best so far cannot be predicted.
+  // Whether a cut is the best so far cannot be predicted. Compilers turn a choice between plain
+  // doubles into a branch, but not one between vectors.
   void offer(Rank rank, bool is_cut = true) {
-    const double gain = sweep.gain();
-    const bool wins = (gain > gain_to_beat) & is_cut & allows_cut();
-    gain_to_beat = wins ? gain + tolerance : gain_to_beat;
-    last_low = wins ? rank : last_low;
+    using Pair = double __attribute__((vector_size(16)));
+    static constexpr double kHandicaps[] = {-HUGE_VAL, 0};
+    const double gain = sweep.gain() + kHandicaps[is_cut & allows_cut()];
+    const Pair rival{gain, gain};
+    const Pair leader{gain_to_beat, gain_to_beat};
+    const auto wins = rival > leader;
+    gain_to_beat = (wins ? rival + tolerance : leader)[0];
+    last_low ^= (last_low ^ rank) & static_cast<Rank>(wins[0]);
   }
 
   // Offers the cut after each group, each of which is one rank.

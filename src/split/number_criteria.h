@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstring>
 #include <limits>
 
 #include "split/criterion.h"
@@ -24,8 +25,12 @@ class SquaredError {
     void operator()(double* cell, const Sample& sample) const {
       const double deviation = sample.value - origin;
       const double weighted = sample.weight * deviation;
-      cell[0] += sample.weight;
-      cell[1] += weighted;
+      // Left to itself the compiler stores these two as one but loads them apart, which stalls.
+      using Pair = double __attribute__((vector_size(16)));
+      Pair sums;
+      std::memcpy(&sums, cell, sizeof sums);
+      sums += Pair{sample.weight, weighted};
+      std::memcpy(cell, &sums, sizeof sums);
       cell[2] += weighted * deviation;
     }
   };
