@@ -27,8 +27,9 @@ double ask_relevance(SEXP function, Variable variable, const BranchTable& table)
   return Rcpp::as<double>(relevance(variable + 1.0, write_rows(counts, table.width())));
 }
 
-Plan read_plan(SEXP settings) {
+Plan read_plan(SEXP settings, std::size_t threads) {
   Plan plan;
+  plan.threads = threads;
   plan.limits = {real(settings, "minsplit"), count(settings, "maxdepth"),
                  real(settings, "minvariance")};
   plan.pruning = choice(settings, "pruning", Pruning::reduced_error);
@@ -97,7 +98,7 @@ Rcpp::List cpp_multiway(SEXP input, SEXP response, SEXP settings, SEXP execution
   const RankedTable ranks = rank_table(table, how);
   const multiway::Problem problem{table, ranks, training.n_classes};
   const auto chooser = glue::read_chooser(settings, problem, training.samples, how);
-  const multiway::Plan plan = glue::read_plan(settings);
+  const multiway::Plan plan = glue::read_plan(settings, how.threads);
 
   multiway::Fit fit{{}, NodeSummaries(problem.n_classes), {}};
   // A single task runs on this thread, so the chooser may call R.

@@ -28,6 +28,12 @@ class Column {
     return value == kMissingInteger ? std::numeric_limits<double>::quiet_NaN() : value;
   }
 
+  // Starts to fetch a value that will be read soon.
+  void prefetch(std::size_t row) const {
+    __builtin_prefetch(integers_ == nullptr ? static_cast<const void*>(reals_ + row)
+                                            : integers_ + row);
+  }
+
   Scale scale() const { return scale_; }
   bool is_nominal() const { return scale_ == Scale::nominal; }
   std::uint32_t n_levels() const { return n_levels_; }

@@ -14,6 +14,7 @@ namespace {
 
 // Beyond this, ordering the levels is much faster and nearly as good.
 constexpr std::size_t kMostLevelsToEnumerate = 5;
+constexpr std::size_t kSpareLevelWords = 4;
 
 struct Problem {
   const Table& table;
@@ -185,8 +186,8 @@ class Grower {
   bool is_right_heavier(Samples samples, std::size_t n_left) const {
     const bool sums_left = 2 * n_left <= samples.size();
     double weight = 0;
-    for (const Sample& sample : samples.slice(sums_left ? 0 : n_left,
-                                              std::min(n_left, samples.size() - n_left))) {
+    for (const Sample& sample :
+         samples.slice(sums_left ? 0 : n_left, std::min(n_left, samples.size() - n_left))) {
       weight += sample.weight;
     }
     return (sums_left ? weight : node_weight_ - weight) < node_weight_ / 2;
@@ -240,12 +241,26 @@ class Grower {
       node.set_operand(missing_goes_right ? ~mask : mask);
       node.test |= PackedNode::kLevelMask;
     } else {
-      node.set_operand(tree_.level_lists.size());
-      node.test |= PackedNode::kLevelList;
-      tree_.level_lists.push_back(exceptions.size());
-      tree_.level_lists.insert(tree_.level_lists.end(), exceptions.begin(), exceptions.end());
+      list_levels(exceptions, n_levels, node);
     }
     return n_left;
+  }
+
+  // Bits are quicker to read, but a few levels out of very many would waste them.
+  void list_levels(Span<const Rank> levels, Rank n_levels, PackedNode& node) {
+    std::vector<std::uint32_t>& lists = tree_.level_lists;
+    const std::size_t start = lists.size();
+    const std::size_t n_words = n_levels / 32 + 1;
+    if (n_words <= levels.size() + kSpareLevelWords) {
+      lists.resize(start + n_words);
+      for (const Rank level : levels) lists[start + level / 32] |= 1U << level % 32;
+      node.test |= PackedNode::kLevelMask;
+    } else {
+      lists.insert(lists.end(), levels.begin(), levels.end());
+    }
+    node.test |= PackedNode::kLevelList;
+    node.operand_low = start;
+    node.operand_high = lists.size() - start;
   }
 
   void add_leaf(Samples samples) {

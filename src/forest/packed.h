@@ -33,8 +33,11 @@ struct PackedNode {
     kLeftIsLeaf = 1,
     kRightIsLeaf = 2,
     kMissingGoesRight = 4,
-    kLevelMask = 8,   // the operand has a bit for each level that goes right; bit 0 is missing
-    kLevelList = 16,  // the operand points at the levels that do not go where missing values do
+    // The operand has a bit for each level that goes right; bit 0 is missing.
+    kLevelMask = 8,
+    // The operand's words are the start and length of a piece of `level_lists`, with the levels
+    // that do not go where missing values do: in ascending order or, with kLevelMask, as bits.
+    kLevelList = 16,
   };
   static constexpr int kFlagBits = 5;
   static constexpr std::size_t kMostVariables = std::size_t{1} << (32 - kFlagBits);
@@ -63,7 +66,6 @@ struct TreeParts {
   Array<double> leaf_values;
   // The bits of floats, in units of the mean weight of a row. Only explanations use them.
   Array<std::uint32_t> leaf_weights;
-  // Each list is its length, then that many levels in ascending order.
   Array<std::uint32_t> level_lists;
   // Each mixture is its number of classes, then a class and its share for each.
   Array<double> mixtures;

@@ -8,6 +8,15 @@ namespace {
 constexpr std::size_t kMostValuesInBlock = std::size_t{1} << 16;
 constexpr std::size_t kLeastBlocks = 8;
 
+// The last item that passes a test which only the first few do, or else the first. Unlike the
+// standard library's binary search, it has no branch that depends on the items.
+template <class Item, class Test>
+const Item& last_that(Span<const Item> items, Test passes) {
+  const Item* last = items.data();
+  for (std::size_t n = items.size(); n > 1; n -= n / 2) last += passes(last[n / 2]) * (n / 2);
+  return *last;
+}
+
 }  // namespace
 
 void RowBlock::load(const Table& table, std::size_t first, std::size_t end) {
@@ -30,16 +39,19 @@ void RowBlock::load(const Table& table, std::size_t first, std::size_t end) {
 }
 
 bool is_listed(const Forest& forest, const PackedNode& node, double level) {
-  const auto starts_later = [](const PackedNode* a, const PackedTree& tree) {
-    return a < tree.nodes.data();
-  };
   const Span<const std::uint32_t> lists =
-      (std::upper_bound(forest.trees.begin(), forest.trees.end(), &node, starts_later) - 1)
-          ->level_lists;
-  const std::uint64_t start = node.operand();
-  if (start >= lists.size() || lists[start] >= lists.size() - start) throw Damaged();
-  const Span<const std::uint32_t> levels = lists.slice(start + 1, lists[start]);
-  return !std::isnan(level) && std::binary_search(levels.begin(), levels.end(), level);
+      last_that(Span<const PackedTree>(forest.trees), [&](const PackedTree& tree) {
+        return tree.nodes.data() <= &node;
+      }).level_lists;
+  const std::size_t length = node.operand_high;
+  if (length == 0 || std::uint64_t{node.operand_low} + length > lists.size()) throw Damaged();
+  const Span<const std::uint32_t> list = lists.slice(node.operand_low, length);
+  if (!(level >= 1 && level <= INT32_MAX)) return false;
+  const auto code = static_cast<std::uint32_t>(level);
+  if (node.has(PackedNode::kLevelMask)) {
+    return code / 32 < length && ((list[code / 32] >> code % 32) & 1U) != 0;
+  }
+  return last_that(list, [code](std::uint32_t listed) { return listed <= code; }) == code;
 }
 
 std::size_t Walker::block_size(const Table& table) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -34,6 +35,9 @@ class Chooser {
 
   // The split that each variable offers, for showing the working.
   virtual std::vector<Contender> explain(Samples samples, Worker& worker) = 0;
+
+  // One for another thread, or none if it calls R or its choices depend on their order.
+  virtual std::unique_ptr<Chooser> helper() const { return nullptr; }
 };
 
 }  // namespace coppice::multiway

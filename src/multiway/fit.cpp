@@ -46,7 +46,7 @@ class Fitter {
   Tree& tree() { return fit_.grown.tree; }
 
   void grow_on(Span<Sample> samples) {
-    fit_.grown = grow_tree(problem_, samples, plan_.limits, chooser_, worker_);
+    fit_.grown = grow_tree(problem_, samples, plan_.limits, chooser_, plan_.threads, worker_);
   }
 
   void summarise_nodes(Span<Sample> samples) {

@@ -27,6 +27,7 @@ struct Plan {
   // If not 0, the rows in ID3's first window, and the most that each round adds.
   std::size_t window = 0;
   std::uint64_t seed = 0;
+  std::size_t threads = 1;
 };
 
 struct Fit {

@@ -34,12 +34,12 @@ struct Limits {
 struct GrownTree {
   Tree tree;
   // By node.
-  std::vector<Stop> stops;
-  std::vector<std::vector<Rating>> ratings;
+  std::vector<Stop> stops{Stop::none};
+  std::vector<std::vector<Rating>> ratings = std::vector<std::vector<Rating>>(1);
 };
 
 // Reorders the samples.
 GrownTree grow_tree(const Problem& problem, Span<Sample> samples, const Limits& limits,
-                    Chooser& chooser, Worker& worker);
+                    Chooser& chooser, std::size_t threads, Worker& worker);
 
 }  // namespace coppice::multiway

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <mutex>
 #include <vector>
 
 #include "data/ranks.h"
@@ -9,14 +10,21 @@
 namespace coppice::multiway {
 
 // The predictors that a multiway tree is grown on.
-struct Problem {
+class Problem {
+ public:
+  Problem(const Table& table, const RankedTable& ranks, std::size_t n_classes)
+      : table(table), ranks(ranks), n_classes(n_classes), values_(ranks.size()) {}
+
   const Table& table;
   const RankedTable& ranks;
   std::size_t n_classes;  // 0 for numbers
 
-  // The value of each of a column's ranks.
-  std::vector<double> values_by_rank(Variable variable) const {
-    std::vector<double> values(ranks[variable].n_ranks + std::size_t{1});
+  // The value of each of a column's ranks, worked out when any thread first asks.
+  const std::vector<double>& values_by_rank(Variable variable) const {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    std::vector<double>& values = values_[variable];
+    if (!values.empty()) return values;
+    values.resize(ranks[variable].n_ranks + std::size_t{1});
     ranks[variable].read([&](const auto* rank_of) {
       for (Row row = 0; row < table.n_rows; ++row) {
         values[rank_of[row]] = table.columns[variable][row];
@@ -24,6 +32,10 @@ struct Problem {
     });
     return values;
   }
+
+ private:
+  mutable std::mutex mutex_;
+  mutable std::vector<std::vector<double>> values_;
 };
 
 }  // namespace coppice::multiway

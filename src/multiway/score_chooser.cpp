@@ -41,6 +41,11 @@ ScoreChooser::ScoreChooser(const Problem& problem, ChoiceRules rules, Execution 
   std::iota(deck_.begin(), deck_.end(), 0);
 }
 
+std::unique_ptr<Chooser> ScoreChooser::helper() const {
+  if (rules_.n_drawn > 0 || rules_.relevance) return nullptr;
+  return std::make_unique<ScoreChooser>(problem_, rules_, Execution());
+}
+
 void ScoreChooser::find_all(Samples samples, bool wants_losers, Worker& worker) {
   const std::size_t n_variables = problem_.ranks.size();
   const std::size_t work = samples.size() * n_variables;

@@ -34,6 +34,7 @@ class ScoreChooser final : public Chooser {
   std::optional<Node> choose(Samples samples, Worker& worker,
                              std::vector<Rating>& ratings) override;
   std::vector<Contender> explain(Samples samples, Worker& worker) override;
+  std::unique_ptr<Chooser> helper() const override;
 
  private:
   void find_all(Samples samples, bool wants_losers, Worker& worker);

@@ -77,7 +77,6 @@ class CandidateSearch {
   Division division_;
   std::vector<Rank> levels_;  // of each of table_'s branches
   std::vector<Branch> branch_of_level_;
-  std::vector<std::vector<double>> values_by_rank_;  // filled as variables win
 };
 
 }  // namespace coppice::multiway

@@ -4,11 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <numeric>
 #include <utility>
 #include <vector>
 
 #include "split/open_node.h"
+#include "support/sort.h"
 
 namespace coppice {
 
@@ -152,7 +152,7 @@ class SubsetScan {
     const std::size_t n_levels = groups_.size;
     const Span<double> scores(scores_.reserve(n_levels), n_levels);
     node_.criterion.score_levels({groups_.cells, n_levels * groups_.cell_width}, scores);
-    const Span<const std::uint32_t> order = order_by(scores);
+    const Span<const std::uint32_t> order = orderer_.order(scores);
 
     Sweep sweep = node_.criterion.sweep(left_out_);
     std::size_t n_low = 0;
@@ -168,29 +168,6 @@ class SubsetScan {
     }
     for (std::size_t i = 0; i < n_levels; ++i) is_low_[order[i]] = i < best_size;
     return best_gain;
-  }
-
-  // Equal scores keep their order.
-  Span<const std::uint32_t> order_by(Span<double> scores) {
-    const Span<std::uint32_t> order(order_.reserve(scores.size()), scores.size());
-    for (double& score : scores) score = std::isnan(score) ? 0 : score;
-    if (scores.size() <= kMostLevelsToCount) {
-      for (std::size_t i = 0; i < scores.size(); ++i) {
-        std::size_t place = 0;
-        for (std::size_t j = 0; j < scores.size(); ++j) {
-          const bool is_less = scores[j] < scores[i];
-          const bool is_tied = scores[j] == scores[i];
-          place += is_less | (is_tied & (j < i));
-        }
-        order[place] = i;
-      }
-    } else {
-      std::iota(order.begin(), order.end(), 0);
-      std::sort(order.begin(), order.end(), [&](std::uint32_t a, std::uint32_t b) {
-        return std::pair(scores[a], a) < std::pair(scores[b], b);
-      });
-    }
-    return order;
   }
 
   // Moves single levels across for as long as that gains.
@@ -215,9 +192,6 @@ class SubsetScan {
     return best_gain;
   }
 
-  // Up to here, counting the smaller scores is faster than a sort's unpredictable branches.
-  static constexpr std::size_t kMostLevelsToCount = 16;
-
   OpenNode<Criterion>& node_;
   Groups groups_{};
   Rank* levels_ = nullptr;
@@ -230,7 +204,7 @@ class SubsetScan {
   Scratch<Rank> level_store_;
   Scratch<std::uint8_t> is_low_store_;
   Scratch<double> scores_;
-  Scratch<std::uint32_t> order_;
+  ScoreOrderer orderer_;
 };
 
 }  // namespace coppice

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstring>
 #include <utility>
 
@@ -13,6 +14,8 @@ constexpr std::size_t kFew = std::size_t{1} << kFewBits;
 constexpr int kMostDigitBits = 11;
 constexpr std::size_t kMostDigits = std::size_t{1} << kMostDigitBits;
 constexpr std::uint32_t kMostToInsert = 24;
+constexpr std::size_t kMostScoresToCount = 6;
+constexpr std::uint32_t kGreatestRoughKey = (1U << 26) - 1;
 
 using Lanes = std::int32_t __attribute__((vector_size(16)));
 
@@ -115,6 +118,48 @@ Span<Keyed> KeySorter::sort(Span<Keyed> items, KeyRange range) {
     }
   }
   return radix_sort(items, spare, range, digit_bits);
+}
+
+Span<const std::uint32_t> ScoreOrderer::order(Span<double> scores) {
+  const Span<std::uint32_t> order(order_.reserve(scores.size()), scores.size());
+  for (double& score : scores) score = std::isnan(score) ? 0 : score;
+  const auto precedes = [scores](std::size_t a, std::size_t b) {
+    const bool is_less = scores[a] < scores[b];
+    const bool is_tied = scores[a] == scores[b];
+    return is_less | (is_tied & (a < b));
+  };
+  if (scores.size() <= kMostScoresToCount) {
+    for (std::size_t i = 0; i < scores.size(); ++i) {
+      std::size_t place = 0;
+      for (std::size_t j = 0; j < scores.size(); ++j) place += precedes(j, i);
+      order[place] = i;
+    }
+    return order;
+  }
+  order_roughly(scores, order);
+  if (!std::is_sorted(order.begin(), order.end(), precedes)) {
+    std::sort(order.begin(), order.end(), precedes);
+  }
+  return order;
+}
+
+// By whole numbers in proportion to the scores, which seldom tie where the scores do not.
+void ScoreOrderer::order_roughly(Span<const double> scores, Span<std::uint32_t> order) {
+  double least = scores[0];
+  double greatest = least;
+  for (const double score : scores) {
+    least = std::min(least, score);
+    greatest = std::max(greatest, score);
+  }
+  const double scale = kGreatestRoughKey / (greatest - least);
+  const Span<Keyed> items(items_.reserve(scores.size()), scores.size());
+  for (std::size_t i = 0; i < scores.size(); ++i) {
+    // In this order of arguments, min() also replaces a NaN.
+    const double key = std::min<double>(kGreatestRoughKey, (scores[i] - least) * scale);
+    items[i] = keyed(static_cast<std::uint32_t>(key), i);
+  }
+  const Span<const Keyed> sorted = sorter_.sort(items, {0, kGreatestRoughKey});
+  std::transform(sorted.begin(), sorted.end(), order.begin(), position_of);
 }
 
 }  // namespace coppice

@@ -33,4 +33,18 @@ class KeySorter {
   Scratch<Keyed> spare_;
 };
 
+// The positions of some numbers, from the least to the greatest. Equal ones keep their order.
+class ScoreOrderer {
+ public:
+  // Sets any NaN to 0. The result lasts until the next call.
+  Span<const std::uint32_t> order(Span<double> scores);
+
+ private:
+  void order_roughly(Span<const double> scores, Span<std::uint32_t> order);
+
+  Scratch<std::uint32_t> order_;
+  Scratch<Keyed> items_;
+  KeySorter sorter_;
+};
+
 }  // namespace coppice

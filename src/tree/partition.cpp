@@ -3,24 +3,37 @@
 #include <algorithm>
 
 namespace coppice {
+namespace {
+
+constexpr std::size_t kRowsAhead = 32;
+
+}  // namespace
 
 Partition::Partition(const Node& node, const Table& table, Span<Sample> samples,
                      PartitionScratch& scratch)
     : samples_(samples), parts_(node.n_children + std::size_t{1}) {
   std::uint32_t* const part_of = scratch.parts.reserve(samples.size());
   Sample* const copies = scratch.samples.reserve(samples.size());
+  const Column x = table.columns[node.splits[0].variable];
   for (std::size_t i = 0; i < samples.size(); ++i) {
+    x.prefetch(samples[std::min(i + kRowsAhead, samples.size() - 1)].row);
     const Branch branch = node.branch_for(table, samples[i].row);
     part_of[i] = branch == kNoBranch ? node.n_children : branch;
     copies[i] = samples[i];
     ++parts_[part_of[i]].end;
-    parts_[part_of[i]].weight += samples[i].weight;
   }
   // A counting sort, in which `end` starts as each part's beginning.
   std::size_t start = 0;
   for (Part& part : parts_) start += std::exchange(part.end, start);
   for (std::size_t i = 0; i < samples.size(); ++i) samples[parts_[part_of[i]].end++] = copies[i];
-  for (std::size_t i = 0; i < node.n_children; ++i) placed_weight_ += parts_[i].weight;
+
+  // Weights only share out the rows that were not placed.
+  if (placed(node.n_children).empty()) return;
+  set_weights([this](std::size_t branch) {
+    double weight = 0;
+    for (const Sample& sample : placed(branch)) weight += sample.weight;
+    return weight;
+  });
 }
 
 Span<Sample> Partition::placed(std::size_t branch) const {

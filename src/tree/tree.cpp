@@ -1,6 +1,16 @@
 #include "tree/tree.h"
 
+#include <iterator>
+#include <utility>
+
 namespace coppice {
+
+void Tree::graft(NodeId leaf, Tree scion) {
+  const auto shift = static_cast<NodeId>(size() - 1);
+  for (Node& node : scion.nodes_) node.first_child += node.is_leaf() ? 0 : shift;
+  nodes_[leaf] = std::move(scion[0]);
+  std::move(scion.nodes_.begin() + 1, scion.nodes_.end(), std::back_inserter(nodes_));
+}
 
 std::vector<NodeId> Tree::preorder() const {
   std::vector<NodeId> order;

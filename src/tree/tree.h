@@ -82,6 +82,9 @@ class Tree {
     return first;
   }
 
+  // Puts the root of `scion` in the place of a leaf, and its other nodes, in order, at the end.
+  void graft(NodeId leaf, Tree scion);
+
   // Its descendants stay in the table, out of reach.
   void make_leaf(NodeId id) { nodes_[id] = Node(); }
 

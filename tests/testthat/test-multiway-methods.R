@@ -99,11 +99,11 @@ test_that("every way of scanning, and any order of rows, gives one tree", {
   }
 })
 
-test_that("threads share the variables of a large node, and change nothing", {
+test_that("threads share large nodes and small subtrees, and change nothing", {
   table <- multiway_table(15000L, 6, missing = 0.01)
   for (method in list(c45, id3)) {
-    expect_identical(method(y ~ ., table, maxdepth = 3, threads = 2)$nodes,
-                     method(y ~ ., table, maxdepth = 3, threads = 1)$nodes)
+    expect_identical(method(y ~ ., table, maxdepth = 7, threads = 2)$nodes,
+                     method(y ~ ., table, maxdepth = 7, threads = 1)$nodes)
   }
 })
 
