@@ -13,6 +13,26 @@ cpp_cart <- function(input, response, control, execution) {
     .Call(`_coppice_cpp_cart`, input, response, control, execution)
 }
 
+cpp_check_frame <- function(fit) {
+    invisible(.Call(`_coppice_cpp_check_frame`, fit))
+}
+
+cpp_frame_splits <- function(fit, wanted) {
+    .Call(`_coppice_cpp_frame_splits`, fit, wanted)
+}
+
+cpp_frame_importance <- function(fit, variables, gains_are_shares) {
+    .Call(`_coppice_cpp_frame_importance`, fit, variables, gains_are_shares)
+}
+
+cpp_branch_conditions <- function(tree, table, takes_missing) {
+    .Call(`_coppice_cpp_branch_conditions`, tree, table, takes_missing)
+}
+
+cpp_write_cuts <- function(cuts, margins, is_threshold, digits) {
+    .Call(`_coppice_cpp_write_cuts`, cuts, margins, is_threshold, digits)
+}
+
 cpp_permutation_importance <- function(trees, training, execution) {
     .Call(`_coppice_cpp_permutation_importance`, trees, training, execution)
 }
@@ -81,6 +101,14 @@ cpp_blank_rows <- function(table) {
     .Call(`_coppice_cpp_blank_rows`, table)
 }
 
+cpp_offsets_across <- function(parents, sizes, places, compress) {
+    .Call(`_coppice_cpp_offsets_across`, parents, sizes, places, compress)
+}
+
+cpp_flow <- function(widths, sizes, room, gap) {
+    .Call(`_coppice_cpp_flow`, widths, sizes, room, gap)
+}
+
 cpp_m5 <- function(input, response, control, execution) {
     .Call(`_coppice_cpp_m5`, input, response, control, execution)
 }
@@ -123,6 +151,14 @@ cpp_prim <- function(input, control, execution) {
 
 cpp_prim_find <- function(boxes, table, execution) {
     .Call(`_coppice_cpp_prim_find`, boxes, table, execution)
+}
+
+cpp_paste_runs <- function(pieces, sizes, separator) {
+    .Call(`_coppice_cpp_paste_runs`, pieces, sizes, separator)
+}
+
+cpp_sql_tree <- function(routes, results) {
+    .Call(`_coppice_cpp_sql_tree`, routes, results)
 }
 
 cpp_route <- function(tree, table, execution) {

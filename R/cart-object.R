@@ -143,13 +143,11 @@ cart_importance <- function(fit) {
   if (is.null(splits)) {
     return(NULL)
   }
-  roles <- split_roles(fit$frame)
-  gains <- splits[roles$is_primary, "improve"][cumsum(roles$is_primary)]
-  if (fit$method == "anova") gains <- gains * fit$frame$dev[roles$node]
-  counted <- roles$is_primary | roles$is_surrogate
-  credit <- gains * (roles$is_primary + splits[, "adj"])
-  totals <- rowsum(credit[counted], rownames(splits)[counted])
-  stats::setNames(c(totals), rownames(totals))[order(-totals)]
+  names <- unique(dimnames(splits)[[1L]])
+  groups <- list(group = match(dimnames(splits)[[1L]], names), n_groups = length(names))
+  totals <- stats::setNames(cpp_frame_importance(fit, groups, fit$method == "anova"), names)
+  totals <- totals[!is.na(totals)]
+  totals[if (anyDuplicated(totals)) order(-totals, names(totals)) else order(-totals)]
 }
 
 most_predictors_in_terms <- 500L

@@ -85,7 +85,7 @@ format_node_values <- function(nodes, schema, digits, nsmall) {
 }
 
 paste_rows <- function(cells, n_rows) {
-  do.call(paste, unname(split(cells, (seq_along(cells) - 1L) %/% n_rows)))
+  cpp_paste_runs(t(matrix(cells, n_rows)), rep(length(cells) %/% n_rows, n_rows), " ")
 }
 
 describe_cart_rows <- function(fit) {

@@ -101,7 +101,7 @@ align <- function(text, widest = 30L) {
 }
 
 describe_directions <- function(fit, digits) {
-  splits <- cart_splits(fit, seq_len(nrow(fit$splits)))
+  splits <- cart_nodes(fit, competitors = TRUE, surrogates = TRUE)
   by_cut <- splits$n_cuts > 0L
   n_bins <- bin_counts(splits, fit$schema)
   cuts <- format_cuts(splits$cuts, splits$margin[by_cut],

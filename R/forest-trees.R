@@ -54,11 +54,6 @@ forest_tree <- function(fit, index) {
   tree
 }
 
-# A table with the model's kinds of column, and no rows.
-empty_table <- function(schema) {
-  new_table(rep(list(integer()), length(schema$names)), schema, 0L)
-}
-
 #' @rdname forest_tree
 #' @export
 in_bag_counts <- function(fit) {

@@ -137,6 +137,11 @@ new_table <- function(columns, schema, n_rows) {
        nominal = schema$types == "factor")
 }
 
+# A table with the model's kinds of column, and no rows.
+empty_table <- function(schema) {
+  new_table(rep(list(integer()), length(schema$names)), schema, 0L)
+}
+
 table_rows <- function(table, rows) {
   table$columns <- lapply(table$columns, `[`, rows)
   table$n_rows <- length(rows)

@@ -160,8 +160,7 @@ chaid_working <- function(found, nodes, input, criterion) {
 cart_working <- function(fit, nodes, at, input) {
   roles <- split_roles(fit$frame)
   kept <- which(!roles$is_surrogate)
-  given <- c(cart_splits(fit, kept), nodes[c("parent", "default_branch")],
-             list(n_splits = tabulate(roles$node[kept], length(nodes$id))))
+  given <- cart_nodes(fit, competitors = TRUE, surrogates = FALSE)
   criterion <- if (fit$method == "class") {
     c("gini", "gain", "accuracy")[fit$parms$split]
   } else {

@@ -1,13 +1,10 @@
 # Colours that colour-blind readers can tell apart: Okabe and Ito's while they
 # last, and then viridis, which varies in lightness.
 class_colours <- function(n) {
-  okabe_ito <- unname(grDevices::palette.colors(9L, "Okabe-Ito"))
-  if (n <= 9L) {
-    okabe_ito[c(6L, 2L, 4L, 8L, 3L, 7L, 5L, 9L, 1L)][seq_len(n)]
-  } else {
-    grDevices::hcl.colors(n, "viridis")
-  }
+  if (n <= 9L) okabe_ito[seq_len(n)] else grDevices::hcl.colors(n, "viridis")
 }
+
+okabe_ito <- unname(grDevices::palette.colors(9L))[c(6L, 2L, 4L, 8L, 3L, 7L, 5L, 9L, 1L)]
 
 # Mixed with white, since not every device has transparency.
 tint <- function(colours, strength) {

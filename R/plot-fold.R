@@ -57,12 +57,11 @@ fold_nodes <- function(diagram, is_folded, tells_depth = FALSE) {
   if (!any(is_folded)) {
     return(diagram)
   }
-  folded <- diagram$folded[is_folded, ]
-  folded$border_lty <- 2
+  folded <- some_boxes(diagram$folded, is_folded)
+  folded$border_lty[] <- 2
   folded$detail <- join_lines(folded$detail,
                               count_of(folded$n_leaves, "leaf", "leaves"))
-  nodes[is_folded, ] <- folded[names(nodes)]
-  diagram$nodes <- nodes
+  diagram$nodes <- new_data_frame(Map(replace, nodes, list(is_folded), folded[names(nodes)]))
   opening <- if (tells_depth) {
     paste0("Cut at depth ",
            paste(unique(range(folded$depth)), collapse = " to "), " of ",
@@ -75,9 +74,12 @@ fold_nodes <- function(diagram, is_folded, tells_depth = FALSE) {
   keep_nodes(diagram, sum_down(+is_folded, nodes$parent) == is_folded)
 }
 
+# Faster than `[.data.frame`, since the search for what fits does this again and again.
+some_boxes <- function(nodes, rows) new_data_frame(lapply(nodes, `[`, rows))
+
 keep_nodes <- function(diagram, is_kept) {
-  diagram$nodes <- diagram$nodes[is_kept, ]
-  diagram$folded <- diagram$folded[is_kept, ]
+  diagram$nodes <- some_boxes(diagram$nodes, is_kept)
+  diagram$folded <- some_boxes(diagram$folded, is_kept)
   diagram$nodes$parent <- diagram$folded$parent <-
     match(diagram$nodes$parent, which(is_kept), nomatch = 0L)
   diagram

@@ -7,7 +7,7 @@
 layout_tree <- function(nodes, sizes, room, compress, aligns_leaves) {
   places <- place_down(nodes, sizes, room[2L], aligns_leaves)
   half <- pmax(sizes$width, sizes$label_width) / 2
-  x <- place_across(nodes$parent, sizes, places, compress)
+  x <- sum_down(cpp_offsets_across(nodes$parent, sizes, places, compress), nodes$parent)
   # Moving centres apart cannot make boxes meet.
   spare <- room[1L] - (max(x + half) - min(x - half))
   if (spare > 0 && any(x != 0)) x <- x * min(1.5, 1 + spare / diff(range(x)))
@@ -61,60 +61,4 @@ sum_up <- function(x, parent) {
     x[parent[node]] <- x[parent[node]] + x[node]
   }
   x
-}
-
-# From the leaves up, each subtree is a set of rectangles, and is pushed as near
-# to its elder siblings as they allow. A parent is centred over its children.
-place_across <- function(parent, sizes, places, compress) {
-  gap <- 0.45 * sizes$line
-  children <- children_by_node(parent)
-  shapes <- vector("list", length(parent))
-  offset <- numeric(length(parent))
-  for (node in rev(seq_along(parent))) {
-    own <- children[[node]]
-    shape <- NULL
-    for (child in own) {
-      if (!is.null(shape)) {
-        offset[child] <- clearance(shape, shapes[[child]], gap, compress)
-      }
-      shape <- rbind(shape, shift_shape(shapes[[child]], offset[child]))
-    }
-    bottom <- places$bottom[node]
-    if (length(own) > 0L) {
-      middle <- stem_place(offset[own], 3 * gap)
-      offset[own] <- offset[own] - middle
-      bottom <- places$fork[own[1L]]
-      shape <- rbind(shift_shape(shape, -middle),
-                     c(range(offset[own]), bottom, max(places$label_top[own])))
-      shapes[own] <- list(NULL)
-    }
-    half <- c(sizes$label_width[node], sizes$width[node]) / 2
-    shapes[[node]] <- rbind(shape, cbind(
-      left = -half, right = half, top = c(places$fork[node], places$top[node]),
-      bottom = c(places$top[node], bottom)
-    ))
-  }
-  sum_down(offset, parent)
-}
-
-# Halfway, or in line with a middle child that is within `reach` of that.
-stem_place <- function(offsets, reach) {
-  middle <- max(offsets) / 2
-  inner <- offsets[-c(1L, length(offsets))]
-  c(inner[abs(inner - middle) < reach], middle)[1L]
-}
-
-shift_shape <- function(shape, by) {
-  shape[, c("left", "right")] <- shape[, c("left", "right")] + by
-  shape
-}
-
-# How far right `second` must move to be clear of `first`.
-clearance <- function(first, second, gap, compress) {
-  # Against each of `first` in turn, as outer() would have it but in less time.
-  spread <- function(side) rep(second[, side], each = nrow(first))
-  overlap <- first[, "right"] - spread("left")
-  is_level <- first[, "top"] < spread("bottom") + gap / 2 &
-    first[, "bottom"] + gap / 2 > spread("top")
-  max(overlap[is_level | !compress]) + gap
 }

@@ -18,21 +18,9 @@ split_lines <- function(text) strsplit(text, "\n", fixed = TRUE)
 
 count_lines <- function(text) lengths(split_lines(text))
 
-# The line on which each item falls, when lines are filled in turn.
-flow <- function(widths, room, gap) {
-  line <- integer(length(widths))
-  used <- Inf
-  current <- 0L
-  for (i in seq_along(widths)) {
-    used <- used + gap + widths[i]
-    if (i == 1L || used > room) {
-      current <- current + 1L
-      used <- widths[i]
-    }
-    line[i] <- current
-  }
-  line
-}
+# The line on which each item falls, when lines are filled in turn. The items may be of several
+# texts, which have these `sizes`.
+flow <- function(widths, room, gap, sizes = length(widths)) cpp_flow(widths, sizes, room, gap)
 
 # As many lines as flow() takes, but of like lengths.
 even_flow <- function(widths, room, gap) {
@@ -40,10 +28,12 @@ even_flow <- function(widths, room, gap) {
   lines[[which.min(vapply(lines, max, 0L))]]
 }
 
-# One text, broken where `line` says.
-fill_lines <- function(words, width, line = flow(nchar(words, "width"), width, 1L)) {
-  breaks <- c(" ", "\n")[1L + (line[-1L] > line[-length(line)])]
-  paste0(words, c(breaks, ""), collapse = "")
+# A text from each run of `sizes` words, in lines of up to `width` characters.
+fill_lines <- function(words, sizes, width) {
+  line <- flow(nchar(words, "width"), width, 1L, sizes)
+  before <- c(" ", "\n")[1L + (line > c(0L, line[-length(line)]))]
+  before[sequence(sizes) == 1L] <- ""
+  cpp_paste_runs(c(rbind(before, words)), 2L * sizes, "")
 }
 
 longest_label <- 60L
@@ -52,13 +42,18 @@ longest_label <- 60L
 wrap_text <- function(text, width) {
   text <- as.character(text)
   is_long <- nchar(text, "width") > min(width, longest_label)
-  text[is_long] <- vapply(split_lines(text[is_long]), function(lines) {
-    is_cut <- nchar(lines, "width") > longest_label
-    lines[is_cut] <- paste0(strtrim(lines[is_cut], longest_label - 3L), "...")
-    # A sign stays with the value after it.
-    words <- strsplit(lines, "(?<![<>=]) ", perl = TRUE)
-    paste(vapply(words[lengths(words) > 0L], fill_lines, "", width), collapse = "\n")
-  }, "")
+  if (!any(is_long)) {
+    return(text)
+  }
+  lines <- split_lines(text[is_long])
+  owner <- rep(seq_along(lines), lengths(lines))
+  lines <- unlist(lines)
+  is_cut <- nchar(lines, "width") > longest_label
+  lines[is_cut] <- paste0(strtrim(lines[is_cut], longest_label - 3L), "...")
+  # A sign stays with the value after it.
+  words <- strsplit(lines[nzchar(lines)], "(?<![<>=]) ", perl = TRUE)
+  filled <- fill_lines(as.character(unlist(words)), lengths(words), width)
+  text[is_long] <- cpp_paste_runs(filled, tabulate(owner[nzchar(lines)], sum(is_long)), "\n")
   text
 }
 
@@ -67,20 +62,22 @@ wrap_labels <- function(labels, width, most_lines) {
   is_list <- lengths(labels) != 1L
   text <- character(length(labels))
   text[!is_list] <- wrap_text(unlist(labels[!is_list]), width)
-  text[is_list] <- vapply(labels[is_list], wrap_items, "", width, most_lines)
+  if (any(is_list)) text[is_list] <- wrap_items(labels[is_list], width, most_lines)
   text
 }
 
-# A list such as "a, b, c" on a few lines, with a count of what is left out.
-wrap_items <- function(items, width, most_lines) {
-  n_items <- length(items)
-  items <- items[seq_len(min(n_items, width * most_lines))]
-  if (any(nchar(items, "width") > longest_label)) items <- wrap_text(items, Inf)
-  items <- paste0(items, c("", ",")[1L + (seq_along(items) < n_items)])
-  line <- flow(nchar(items, "width"), width, 1L)
-  if (max(line) <= most_lines) {
-    return(fill_lines(items, width, line))
-  }
-  items <- items[line < most_lines]
-  fill_lines(c(items, paste0("+", n_items - length(items), " more")), width)
+# Lists such as "a, b, c", each on a few lines with a count of what is left out.
+wrap_items <- function(lists, width, most_lines) {
+  n_items <- lengths(lists)
+  n_tried <- pmin(n_items, width * most_lines)
+  owner <- rep(seq_along(lists), n_tried)
+  items <- wrap_text(unlist(lists)[sequence(n_tried, first_rows(n_items))], Inf)
+  items <- paste0(items, c("", ",")[1L + (sequence(n_tried) < n_items[owner])])
+  line <- flow(nchar(items, "width"), width, 1L, n_tried)
+  overflowing <- unique(owner[line > most_lines])
+  is_shown <- line < most_lines | !owner %in% overflowing
+  n_left_out <- (n_items - tabulate(owner[is_shown], length(lists)))[overflowing]
+  items <- c(items[is_shown], sprintf("+%d more", n_left_out))
+  owner <- c(owner[is_shown], overflowing)
+  fill_lines(items[order(owner)], tabulate(owner, length(lists)), width)
 }

@@ -31,7 +31,7 @@ branch_tests <- function(nodes, schema, language) {
     }
     sides <- rbind(side("<"), side(">="))
     sides[, low[own] == 2L] <- sides[2:1, low[own] == 2L]
-    tests[own] <- split(sides, col(sides))
+    tests[own] <- split(sides, as_classes(col(sides), character(length(own))))
   }
   tests[!is_plain] <- lapply(which(!is_plain), function(i) {
     split_tests(nodes$variable[i],
@@ -137,8 +137,4 @@ splits_by_node <- function(nodes) {
   nodes_in_order <- seq_along(nodes$n_splits)
   split(seq_along(nodes$variable),
         factor(rep(nodes_in_order, nodes$n_splits), nodes_in_order))
-}
-
-children_by_node <- function(parent) {
-  unname(split(seq_along(parent), factor(parent, seq_along(parent))))
 }

@@ -73,15 +73,16 @@ remembering <- function(quote) {
 # read an integer, which some divide with rounding.
 sql_number <- function(x) {
   distinct <- unique(c(x))
-  text <- sub("^(-?[0-9]+)$", "\\1.0", sprintf("%.17g", distinct + 0))
-  text[match(x, distinct)]
+  is_whole <- distinct == trunc(distinct) & abs(distinct) < 1e17
+  sprintf(c("%.17g", "%.1f")[1L + is_whole %in% TRUE], distinct + 0)[match(x, distinct)]
 }
 
 # SQL has no literal for infinity, but only it lies beyond the largest double.
 sql_compare <- function(column, sign, cuts) {
   is_upper <- sign %in% c("<", "<=")
-  sign <- ifelse(cuts == Inf, if (is_upper) "<=" else ">",
-                 ifelse(cuts == -Inf, if (is_upper) "<" else ">=", sign))
+  sign <- rep(sign, length(cuts))
+  sign[cuts == Inf] <- if (is_upper) "<=" else ">"
+  sign[cuts == -Inf] <- if (is_upper) "<" else ">="
   largest <- .Machine$double.xmax
   paste(column, sign, sql_number(pmax(-largest, pmin(cuts, largest))))
 }

@@ -37,7 +37,7 @@ write_sql.coppice_model_tree <- function(fit, speak) {
     parts <- c(sql_number(of_output(models$intercepts)),
                sql_times(of_output(models$coefficients), terms))
     sums <- vapply(split(parts, owner), sql_sum, "")
-    sql_tree(routes, replace(rep("NULL", length(nodes$id)), models$node, sums))
+    cpp_sql_tree(routes, replace(rep("NULL", length(nodes$id)), models$node, sums))
   }, "")
   sql_outcome(scores, schema$classes[models$classes], language)
 }

@@ -35,7 +35,7 @@ sql_routes <- function(nodes, schema, language) {
     ways[branch > 0L]
   stops[others] <- ways[branch == 0L]
   list(enters = enters, stops = replace(stops, default > 0L, NA),
-       parent = nodes$parent, depth = nodes$depth)
+       parent = nodes$parent)
 }
 
 # A test for each branch, after one for none of them.
@@ -53,76 +53,18 @@ ways_by_case <- function(tests, default) {
   replace(ways, default + 1L, paste(choice, "=", default))
 }
 
-# For each root, the one of `results` that belongs to the node where a row ends.
-#
-# Databases allow little nesting, so the most nested child of each node goes on
-# in its parent's CASE. Then n leaves never nest more than log2(n) deep.
-sql_tree <- function(routes, results) {
-  clauses <- character(length(results))
-  nesting <- integer(length(results))
-  length_of_test <- nchar(routes$enters, "bytes")
-  whole <- function(nodes) {
-    is_case <- nesting[nodes] > 0L
-    replace(results[nodes], is_case,
-            sprintf("CASE %s END", clauses[nodes[is_case]]))
-  }
-  for (level in rev(split(seq_along(results), routes$depth)[-1L])) {
-    # Among equals the longest test comes last, and so is not written.
-    level <- level[order(routes$parent[level], nesting[level],
-                         length_of_test[level])]
-    last <- level[!duplicated(routes$parent[level], fromLast = TRUE)]
-    above <- routes$parent[last]
-    others <- setdiff(level, last)
-    family <- match(routes$parent[others], above)
-
-    # A test is needless if the row would get the same result without it.
-    is_case <- nesting[last] > 0L
-    can_stop <- !is.na(routes$stops[above]) &
-      (is_case | results[above] != results[last])
-    is_needed <- is_case[family] | results[others] != results[last][family]
-    others <- others[is_needed]
-    family <- family[is_needed]
-
-    own <- c(sprintf("WHEN %s THEN %s", routes$stops[above[can_stop]],
-                     results[above[can_stop]]),
-             sprintf("WHEN %s THEN %s", routes$enters[others], whole(others)),
-             ifelse(is_case, clauses[last], paste("ELSE", results[last])))
-    clauses[above] <- paste_by(own,
-                               c(which(can_stop), family, seq_along(above)))
-    clauses[level] <- ""
-    results[above] <- results[last]
-    nesting[above] <- pmax(nesting[last], can_stop)
-    # Siblings are in order of nesting, so the greatest is assigned last.
-    nesting[above[family]] <- pmax(nesting[last][family], nesting[others] + 1L)
-  }
-  whole(which(routes$parent == 0L))
-}
-
-# The pieces of each of the groups 1, 2, 3, ..., joined in their order.
-paste_by <- function(pieces, group) {
-  pieces <- pieces[order(group)]
-  sizes <- tabulate(group)
-  first <- first_rows(sizes)
-  text <- pieces[first]
-  for (k in seq_len(max(sizes) - 1L)) {
-    longer <- which(sizes > k)
-    text[longer] <- paste(text[longer], pieces[first[longer] + k])
-  }
-  text
-}
-
 # A tree with a constant in each leaf.
 sql_constants <- function(nodes, schema, language) {
   routes <- sql_routes(nodes, schema, language)
   labels <- if (!is.null(schema$classes)) language$literal(schema$classes)
   results <- labels[nodes$value] %||% sql_number(nodes$value)
   if (!isTRUE(nodes$spreads) || all(is.na(routes$stops))) {
-    return(sql_tree(routes, results))
+    return(cpp_sql_tree(routes, results))
   }
   # The long way round is only for the rows that stop at an inner node.
   spread <- sql_spread(nodes, routes, nodes$prob %||% nodes$value)
   paste0("COALESCE(",
-         sql_tree(routes, replace(results, nodes$n_splits > 0L, "NULL")), ", ",
+         cpp_sql_tree(routes, replace(results, nodes$n_splits > 0L, "NULL")), ", ",
          if (is.null(labels)) spread else sql_best(labels, spread), ")")
 }
 

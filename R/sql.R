@@ -49,33 +49,41 @@ write_sql.coppice_tree <- function(fit, speak) {
 
 #' @export
 write_sql.coppice_forest <- function(fit, speak) {
-  nodes <- stacked_trees(check_forest(fit))
-  language <- speak(nodes$variable)
-  routes <- sql_routes(nodes, fit$schema, language)
-  total <- function(values) sql_sum(sql_tree(routes, sql_number(values)))
+  n_leaves <- as.double(check_forest(fit)$trees$n_leaves)
   classes <- fit$schema$classes
+  check_fits_in_memory(sum(n_leaves) * 300 * max(1, length(classes)),
+                       paste("Writing the SQL of", count_of(sum(n_leaves), "leaf", "leaves")))
+  # R slows down as it holds more strings, so each batch's tests are let go before the next.
+  batches <- split(seq_along(n_leaves), cumsum(n_leaves) %/% leaves_in_sql_batch)
+  trees <- do.call(rbind, lapply(batches, sql_forest_trees, fit, speak))
+  sums <- apply(trees, 2L, sql_sum)
   if (is.null(classes)) {
-    return(paste(total(nodes$outputs), "/", sql_number(fit$ntree)))
+    return(paste(sums, "/", sql_number(fit$ntree)))
   }
-  sql_best(language$literal(classes), vapply(seq_along(classes), function(k) {
-    total(nodes$outputs[, k] * fit$trees$class_ratios[k])
-  }, ""))
+  sql_best(speak(integer())$literal(classes), sums)
 }
 
-# A forest's trees in one node table, with the `outputs` of their leaves.
-stacked_trees <- function(fit) {
-  n_leaves <- sum(as.double(fit$trees$n_leaves))
-  check_fits_in_memory(
-    n_leaves * (1000 + 50 * length(fit$schema$classes)),
-    paste("Writing the SQL of", count_of(n_leaves, "leaf", "leaves"))
-  )
+leaves_in_sql_batch <- 4000
+
+# A matrix with a row for each of these trees, and a column for each output.
+sql_forest_trees <- function(indices, fit, speak) {
+  nodes <- stacked_trees(fit, indices)
+  routes <- sql_routes(nodes, fit$schema, speak(nodes$variable))
+  ratios <- if (is.null(fit$schema$classes)) 1 else fit$trees$class_ratios
+  do.call(cbind, lapply(seq_along(ratios), function(k) {
+    cpp_sql_tree(routes, sql_number(nodes$outputs[, k] * ratios[k]))
+  }))
+}
+
+# Some of a forest's trees in one node table, with the `outputs` of their leaves.
+stacked_trees <- function(fit, indices) {
   no_rows <- empty_table(fit$schema)
-  trees <- lapply(seq_along(fit$trees$n_leaves), function(index) {
+  trees <- lapply(indices, function(index) {
     unpacked <- cpp_forest_tree(fit$trees, no_rows, index)
     c(new_node_table(unpacked$tree), list(outputs = unpacked$outputs))
   })
   parts <- function(name) lapply(trees, `[[`, name)
-  fields <- c("parent", "depth", "n_splits", "default_branch", "variable",
+  fields <- c("parent", "n_splits", "default_branch", "variable",
               "n_cuts", "cuts", "branches")
   nodes <- lapply(stats::setNames(nm = fields), function(x) unlist(parts(x)))
   sizes <- lengths(parts("parent"))

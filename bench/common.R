@@ -74,8 +74,10 @@ seconds_per_call <- function(f, least = 0.1, collect = TRUE) {
   start <- Sys.time()
   n_calls <- 0
   repeat {
-    f()
-    n_calls <- n_calls + 1
+    # In growing batches, since reading the clock takes as long as the quickest calls.
+    batch <- n_calls %/% 4 + 1
+    for (i in seq_len(batch)) f()
+    n_calls <- n_calls + batch
     elapsed <- as.double(Sys.time() - start, units = "secs")
     if (elapsed >= least) break
   }

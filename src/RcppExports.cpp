@@ -50,6 +50,63 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_check_frame
+void cpp_check_frame(SEXP fit);
+RcppExport SEXP _coppice_cpp_check_frame(SEXP fitSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
+    cpp_check_frame(fit);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_frame_splits
+Rcpp::List cpp_frame_splits(SEXP fit, SEXP wanted);
+RcppExport SEXP _coppice_cpp_frame_splits(SEXP fitSEXP, SEXP wantedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type wanted(wantedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_frame_splits(fit, wanted));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_frame_importance
+std::vector<double> cpp_frame_importance(SEXP fit, SEXP variables, bool gains_are_shares);
+RcppExport SEXP _coppice_cpp_frame_importance(SEXP fitSEXP, SEXP variablesSEXP, SEXP gains_are_sharesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type variables(variablesSEXP);
+    Rcpp::traits::input_parameter< bool >::type gains_are_shares(gains_are_sharesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_frame_importance(fit, variables, gains_are_shares));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_branch_conditions
+Rcpp::List cpp_branch_conditions(SEXP tree, SEXP table, const Rcpp::LogicalVector& takes_missing);
+RcppExport SEXP _coppice_cpp_branch_conditions(SEXP treeSEXP, SEXP tableSEXP, SEXP takes_missingSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type tree(treeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::LogicalVector& >::type takes_missing(takes_missingSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_branch_conditions(tree, table, takes_missing));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_write_cuts
+Rcpp::CharacterVector cpp_write_cuts(const Rcpp::NumericVector& cuts, const Rcpp::NumericVector& margins, const Rcpp::LogicalVector& is_threshold, int digits);
+RcppExport SEXP _coppice_cpp_write_cuts(SEXP cutsSEXP, SEXP marginsSEXP, SEXP is_thresholdSEXP, SEXP digitsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type cuts(cutsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type margins(marginsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::LogicalVector& >::type is_threshold(is_thresholdSEXP);
+    Rcpp::traits::input_parameter< int >::type digits(digitsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_write_cuts(cuts, margins, is_threshold, digits));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_permutation_importance
 Rcpp::List cpp_permutation_importance(SEXP trees, SEXP training, SEXP execution);
 RcppExport SEXP _coppice_cpp_permutation_importance(SEXP treesSEXP, SEXP trainingSEXP, SEXP executionSEXP) {
@@ -260,6 +317,32 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_offsets_across
+std::vector<double> cpp_offsets_across(const std::vector<int>& parents, SEXP sizes, SEXP places, bool compress);
+RcppExport SEXP _coppice_cpp_offsets_across(SEXP parentsSEXP, SEXP sizesSEXP, SEXP placesSEXP, SEXP compressSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type parents(parentsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type sizes(sizesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type places(placesSEXP);
+    Rcpp::traits::input_parameter< bool >::type compress(compressSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_offsets_across(parents, sizes, places, compress));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_flow
+std::vector<int> cpp_flow(const std::vector<double>& widths, const std::vector<int>& sizes, double room, double gap);
+RcppExport SEXP _coppice_cpp_flow(SEXP widthsSEXP, SEXP sizesSEXP, SEXP roomSEXP, SEXP gapSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type widths(widthsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type sizes(sizesSEXP);
+    Rcpp::traits::input_parameter< double >::type room(roomSEXP);
+    Rcpp::traits::input_parameter< double >::type gap(gapSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_flow(widths, sizes, room, gap));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_m5
 Rcpp::List cpp_m5(SEXP input, SEXP response, SEXP control, SEXP execution);
 RcppExport SEXP _coppice_cpp_m5(SEXP inputSEXP, SEXP responseSEXP, SEXP controlSEXP, SEXP executionSEXP) {
@@ -397,6 +480,29 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_paste_runs
+Rcpp::CharacterVector cpp_paste_runs(SEXP pieces, const std::vector<int>& sizes, const std::string& separator);
+RcppExport SEXP _coppice_cpp_paste_runs(SEXP piecesSEXP, SEXP sizesSEXP, SEXP separatorSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type pieces(piecesSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type sizes(sizesSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type separator(separatorSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_paste_runs(pieces, sizes, separator));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sql_tree
+Rcpp::CharacterVector cpp_sql_tree(SEXP routes, SEXP results);
+RcppExport SEXP _coppice_cpp_sql_tree(SEXP routesSEXP, SEXP resultsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type routes(routesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type results(resultsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sql_tree(routes, results));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_route
 Rcpp::IntegerVector cpp_route(SEXP tree, SEXP table, SEXP execution);
 RcppExport SEXP _coppice_cpp_route(SEXP treeSEXP, SEXP tableSEXP, SEXP executionSEXP) {
@@ -502,6 +608,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_coppice_cpp_adtree", (DL_FUNC) &_coppice_cpp_adtree, 4},
     {"_coppice_cpp_adtree_scores", (DL_FUNC) &_coppice_cpp_adtree_scores, 4},
     {"_coppice_cpp_cart", (DL_FUNC) &_coppice_cpp_cart, 4},
+    {"_coppice_cpp_check_frame", (DL_FUNC) &_coppice_cpp_check_frame, 1},
+    {"_coppice_cpp_frame_splits", (DL_FUNC) &_coppice_cpp_frame_splits, 2},
+    {"_coppice_cpp_frame_importance", (DL_FUNC) &_coppice_cpp_frame_importance, 3},
+    {"_coppice_cpp_branch_conditions", (DL_FUNC) &_coppice_cpp_branch_conditions, 3},
+    {"_coppice_cpp_write_cuts", (DL_FUNC) &_coppice_cpp_write_cuts, 4},
     {"_coppice_cpp_permutation_importance", (DL_FUNC) &_coppice_cpp_permutation_importance, 3},
     {"_coppice_cpp_impurity_importance", (DL_FUNC) &_coppice_cpp_impurity_importance, 3},
     {"_coppice_cpp_proximity", (DL_FUNC) &_coppice_cpp_proximity, 4},
@@ -519,6 +630,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_coppice_cpp_draw_rows", (DL_FUNC) &_coppice_cpp_draw_rows, 3},
     {"_coppice_cpp_fingerprint", (DL_FUNC) &_coppice_cpp_fingerprint, 1},
     {"_coppice_cpp_blank_rows", (DL_FUNC) &_coppice_cpp_blank_rows, 1},
+    {"_coppice_cpp_offsets_across", (DL_FUNC) &_coppice_cpp_offsets_across, 4},
+    {"_coppice_cpp_flow", (DL_FUNC) &_coppice_cpp_flow, 4},
     {"_coppice_cpp_m5", (DL_FUNC) &_coppice_cpp_m5, 4},
     {"_coppice_cpp_lmt", (DL_FUNC) &_coppice_cpp_lmt, 4},
     {"_coppice_cpp_nbtree", (DL_FUNC) &_coppice_cpp_nbtree, 4},
@@ -530,6 +643,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_coppice_cpp_multiway", (DL_FUNC) &_coppice_cpp_multiway, 4},
     {"_coppice_cpp_prim", (DL_FUNC) &_coppice_cpp_prim, 3},
     {"_coppice_cpp_prim_find", (DL_FUNC) &_coppice_cpp_prim_find, 3},
+    {"_coppice_cpp_paste_runs", (DL_FUNC) &_coppice_cpp_paste_runs, 3},
+    {"_coppice_cpp_sql_tree", (DL_FUNC) &_coppice_cpp_sql_tree, 2},
     {"_coppice_cpp_route", (DL_FUNC) &_coppice_cpp_route, 3},
     {"_coppice_cpp_take_rows", (DL_FUNC) &_coppice_cpp_take_rows, 3},
     {"_coppice_cpp_spread", (DL_FUNC) &_coppice_cpp_spread, 4},

@@ -77,6 +77,13 @@ Execution read_execution(SEXP execution);
 struct OrderedTree {
   Tree tree;
   std::vector<NodeId> order;
+
+  // The row of each node.
+  std::vector<std::size_t> rows() const {
+    std::vector<std::size_t> rows(order.size());
+    for (std::size_t i = 0; i < order.size(); ++i) rows[order[i]] = i;
+    return rows;
+  }
 };
 OrderedTree read_tree(SEXP tree, const Table& table);
 

@@ -144,16 +144,13 @@ Rcpp::IntegerVector cpp_route(SEXP tree, SEXP table, SEXP execution) {
   using namespace coppice;
   const Table predictors = glue::read_table(table);
   const glue::OrderedTree ordered = glue::read_tree(tree, predictors);
-  std::vector<int> row_of_node(ordered.order.size());
-  for (std::size_t i = 0; i < ordered.order.size(); ++i) {
-    row_of_node[ordered.order[i]] = static_cast<int>(i + 1);
-  }
+  const std::vector<std::size_t> row_of_node = ordered.rows();
   Rcpp::IntegerVector result(Rcpp::no_init(static_cast<R_xlen_t>(predictors.n_rows)));
   int* const ends = result.begin();
   run_blocks(glue::read_execution(execution), predictors.n_rows, glue::kRowsInBlock,
              [&](std::size_t first, std::size_t end, Worker& /*worker*/) {
                for (std::size_t row = first; row < end; ++row) {
-                 ends[row] = row_of_node[ordered.tree.route(predictors, row)];
+                 ends[row] = static_cast<int>(row_of_node[ordered.tree.route(predictors, row)] + 1);
                }
              });
   return result;
@@ -194,12 +191,9 @@ Rcpp::NumericVector cpp_spread(SEXP tree, SEXP table, SEXP wanted, SEXP executio
   const std::size_t width = outputs.size() / n_nodes;
   glue::require(width > 0 && outputs.size() == width * n_nodes, "outputs");
   const Span<const double> listed_weights = glue::reals(tree, "weight", n_nodes);
-  std::vector<double> weights(n_nodes);
-  std::vector<std::size_t> position(n_nodes);
-  for (std::size_t i = 0; i < n_nodes; ++i) {
-    weights[ordered.order[i]] = listed_weights[i];
-    position[ordered.order[i]] = i;
-  }
+  const std::vector<std::size_t> position = ordered.rows();
+  const std::vector<double> weights =
+      glue::each<double>(position, [&](std::size_t row) { return listed_weights[row]; });
   std::vector<double> means(rows.size() * width);
   const Execution how = glue::read_execution(execution);
   run_blocks(how.sized_for(static_cast<double>(rows.size() * n_nodes)), rows.size(), 256,

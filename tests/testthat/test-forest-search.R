@@ -79,7 +79,7 @@ test_that("a whole tree finds each of very many levels, and sends unknown ones o
   for (n_levels in c(64L, 100L, 2000L)) {
     y <- withr::with_seed(1, sample.int(n_levels))
     table <- data.frame(g = factor(seq_len(n_levels), 0:n_levels), y = as.double(y))
-    fit <- whole_tree(table)
+    fit <- whole_tree(table, nodesize = 1)
     expect_identical(predict(fit, table), table$y)
     expect_identical(predict(forest_tree(fit, 1), table), table$y)
     expect_length(unique(predict(fit, data.frame(g = c("0", NA)))), 1L)

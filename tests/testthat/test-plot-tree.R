@@ -76,9 +76,9 @@ test_that("Czech and Ukrainian labels are kept whole", {
 })
 
 test_that("long lists of levels are wrapped, and the rest counted", {
-  expect_identical(wrap_items(c("one", "two", "three"), 10L, 4L),
+  expect_identical(wrap_items(list(c("one", "two", "three")), 10L, 4L),
                    "one, two,\nthree")
-  expect_identical(wrap_items(as.character(101:200), 9L, most_lines = 3L),
+  expect_identical(wrap_items(list(as.character(101:200)), 9L, most_lines = 3L),
                    "101, 102,\n103, 104,\n+96 more")
 })
 
