@@ -101,6 +101,10 @@ cpp_blank_rows <- function(table) {
     .Call(`_coppice_cpp_blank_rows`, table)
 }
 
+cpp_column_sums <- function(columns) {
+    .Call(`_coppice_cpp_column_sums`, columns)
+}
+
 cpp_offsets_across <- function(parents, sizes, places, compress) {
     .Call(`_coppice_cpp_offsets_across`, parents, sizes, places, compress)
 }

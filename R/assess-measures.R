@@ -57,8 +57,8 @@ confusion_matrix <- function(outcome) {
   n <- length(classes)
   cell <- as.integer(outcome$observed) +
     n * (as.integer(outcome$predicted) - 1L)
-  sums <- if (is.null(outcome$weights)) tabulate(cell, n^2) else sum_by(outcome$weights, cell, n^2)
-  as.table(matrix(as.double(sums), n, dimnames = list(observed = classes, predicted = classes)))
+  structure(sum_by(outcome$weights, cell, n^2), dim = c(n, n), class = "table",
+            dimnames = list(observed = classes, predicted = classes))
 }
 
 class_figures <- function(outcome, confusion) {
@@ -66,13 +66,14 @@ class_figures <- function(outcome, confusion) {
     unname(ifelse(totals > 0, diag(confusion) / totals, NA_real_))
   }
   weights <- outcome_weights(outcome)
-  auc <- vapply(seq_len(nrow(confusion)), function(k) {
+  # Two classes have the same area.
+  auc <- vapply(seq_len(nrow(confusion) - (nrow(confusion) == 2L)), function(k) {
     area_under_curve(outcome$prob[, k], unclass(outcome$observed) == k, weights)
   }, 0)
   new_data_frame(list(
     class = rownames(confusion), n = unname(rowSums(confusion)),
     accuracy = share_of(rowSums(confusion)),
-    precision = share_of(colSums(confusion)), auc = auc
+    precision = share_of(colSums(confusion)), auc = rep_len(auc, nrow(confusion))
   ))
 }
 
@@ -80,9 +81,9 @@ class_figures <- function(outcome, confusion) {
 area_under_curve <- function(score, is_positive, weights) {
   rising <- order(score, method = "radix")
   score <- score[rising]
-  is_last <- c(score[-1L] != score[-length(score)], TRUE)
+  last <- c(which(score[-1L] != score[-length(score)]), length(score))
   # The weight of such rows at or below each distinct score, after a zero.
-  up_to <- function(is_counted) c(0, cumsum((weights * is_counted)[rising])[is_last])
+  up_to <- function(is_counted) c(0, cumsum((weights * is_counted)[rising])[last])
   positive <- up_to(is_positive)
   negative <- up_to(!is_positive)
   n <- length(positive)

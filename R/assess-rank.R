@@ -77,7 +77,8 @@ check_comparable <- function(fits, has_weights) {
     abort_argument("...", "must be models of the same response, all for ",
                    "classes or all for numbers.")
   }
-  if (!has_weights && differs(function(fit) fit$call[["weights"]])) {
+  weighting <- function(fit) list(fit$call[["weights"]], fit$origin$weight_sums)
+  if (!has_weights && differs(weighting)) {
     abort_argument("weights", "must be given, since the models' own differ.")
   }
 }

@@ -40,7 +40,8 @@ row_settings <- c("strata", "groups", "xval")
 
 recall_setting <- function(expression, name, constants, data, caller) {
   known <- c(if (name %in% row_settings) data, constants)
-  tryCatch(eval(expression, known, caller), error = function(e) {
+  filled <- if (name %in% row_settings) expression else with_constants(expression, constants)
+  tryCatch(eval(filled, known, caller), error = function(e) {
     abort("The model cannot be fitted again, because its `", name, "`, `",
           term_label(expression), "`, cannot be found from here.",
           class = "coppice_error_model")
@@ -50,9 +51,8 @@ recall_setting <- function(expression, name, constants, data, caller) {
 refit <- function(recipe, rows, train, threads) {
   settings <- recipe$settings
   for (name in intersect(row_settings, names(settings))) {
-    if (length(settings[[name]]) == nrow(rows$data)) {
-      settings[[name]] <- settings[[name]][train]
-    }
+    labels <- for_kept_rows(settings[[name]], rows)
+    if (length(labels) == nrow(rows$data)) settings[[name]] <- labels[train]
   }
   data <- rows$data[train, recipe$columns, drop = FALSE]
   # A class that these rows lack must keep its place in priors and losses.

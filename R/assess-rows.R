@@ -1,18 +1,37 @@
 # The rows on which a model is judged.
 
-# Returns the `data` as a data frame and its `weights`. Without `data`, they are
-# the training rows, found again through the model's call. `weights` is
+# Returns the `data` as a data frame, and each row's `weights` and `number` in the user's table.
+# Without `data`, they are the training rows, found again through the model's call. `weights` is
 # unevaluated, and by default is what the model was fitted with.
 judged_rows <- function(fit, data, weights, caller) {
   check_has_response(fit)
   is_recalled <- is.null(data)
   if (is_recalled) data <- recall_table(fit, caller)
   data <- with_loose_variables(fit, data, caller)
+  has_own_weights <- is.null(weights)
   weights <- weights %||% fitted_weights(fit, data, is_recalled, caller)
-  rows <- list(data = data, weights = check_weights(
+  rows <- list(data = data, number = seq_len(nrow(data)), weights = check_weights(
     evaluate_argument(weights, data, list(caller)), nrow(data)
   ))
-  if (is_recalled) training_rows(fit, rows, caller) else rows
+  if (is_recalled) rows <- training_rows(fit, rows, caller)
+  # A column of weights in the user's own `data` is as the user means it.
+  is_loose <- !any(all.vars(fit$call[["weights"]]) %in% names(data))
+  if (has_own_weights && (is_recalled || is_loose && nrow(data) == fit$n_rows)) {
+    check_same_weights(fit, rows$weights)
+  }
+  rows
+}
+
+check_same_weights <- function(fit, weights) {
+  if (!is.null(weights) && !isTRUE(all.equal(fit$origin$weight_sums, weight_sums(weights)))) {
+    abort_argument("weights", "of the model have changed since it was fitted.")
+  }
+}
+
+# Labels such as `table$site` also cover the rows that were left out.
+for_kept_rows <- function(labels, rows) {
+  is_whole <- length(labels) != nrow(rows$data) && length(labels) >= max(rows$number)
+  if (is_whole) labels[rows$number] else labels
 }
 
 check_has_response <- function(fit) {

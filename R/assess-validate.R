@@ -7,6 +7,9 @@
 #' chosen on these rows, the figures are a little optimistic. A level that a
 #' fold's training rows lack is treated as missing, without a warning.
 #'
+#' A row is held out whole, whatever its weight. If the weights are counts of cases, repeat each
+#' row that often instead, or the figures will be far too poor.
+#'
 #' @inheritParams assess
 #' @param data The rows to divide, all of them, whatever `subset` the model had.
 #'   By default its training rows, found again through its call.
@@ -85,9 +88,9 @@ validate <- function(fits, data, weights, groups, scheme, distribute, threads,
                    "are needed for `data`, since the model has them.")
   }
   groups <- groups %||% fitted_groups(fits)
-  rows$groups <- check_row_labels(evaluate_argument(groups, rows$data, list(caller)),
-                                  nrow(rows$data), "groups")
-  rows$number <- seq_len(nrow(rows$data))
+  groups <- evaluate_argument(groups, rows$data, list(caller))
+  if (is.null(data)) groups <- for_kept_rows(groups, rows)
+  rows$groups <- check_row_labels(groups, nrow(rows$data), "groups")
   rows <- with_response(rows, schema)
   observed <- observed_response(schema, rows$data)
   recipes <- lapply(fits, function(fit) {

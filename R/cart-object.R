@@ -124,7 +124,7 @@ as_rpart_object <- function(fit) {
 refresh_cart <- function(fit) {
   fit$variable.importance <- cart_importance(fit)
   is_shallow <- max(frame_shape(fit$frame)$depth) <= deepest_numbered_node
-  class(fit) <- c(setdiff(class(fit), "rpart"), if (is_shallow) "rpart")
+  class(fit) <- c(without(class(fit), "rpart"), if (is_shallow) "rpart")
   fit
 }
 

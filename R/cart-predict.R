@@ -54,9 +54,9 @@ predict.coppice_cart <- function(object, newdata = NULL, type = NULL,
 }
 
 training_ends <- function(fit) {
-  where <- fit$where
+  where <- .subset2(fit, "where")
   if (!is.numeric(where) || length(where) == 0L ||
-        !isTRUE(min(where) >= 1L && max(where) <= nrow(fit$frame))) {
+        !isTRUE(min(where) >= 1L && max(where) <= length(.subset2(fit, c("frame", "var"))))) {
     abort_damaged("where")
   }
   where
@@ -95,7 +95,7 @@ residuals.coppice_cart <- function(object, type = "usual", ...) {
   check_dots_empty(...)
   frame <- check_frame(object)
   type <- check_choice(type, c("usual", "pearson", "deviance"))
-  y <- object[["y"]] %||% refit_response(object, parent.frame())
+  y <- .subset2(object, "y") %||% refit_response(object, parent.frame())
   ends <- training_ends(object)
   predicted <- frame$yval[ends]
   residuals <- switch(object$method,

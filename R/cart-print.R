@@ -45,7 +45,7 @@ print.coppice_cart <- function(x, minlength = 0L, spaces = 2L, cp = NULL,
     paste0("node), split, n, ",
            if (is_class) "loss, yval, (yprob)" else "deviance, yval"),
     "      * denotes terminal node", "",
-    paste0(indent, format(nodes$id), ") ", c("root", conditions[-1L]), " ",
+    paste0(indent, sprintf("%*d", nchar(max(nodes$id)), nodes$id), ") ", c("root", conditions[-1L]), " ",
            nodes$n, " ", format_numbers(fit$frame$dev, digits), " ",
            format_node_values(nodes, fit$schema, digits, nsmall),
            c("  ", " *")[1L + (nodes$n_splits == 0L)]),
@@ -57,7 +57,13 @@ print.coppice_cart <- function(x, minlength = 0L, spaces = 2L, cp = NULL,
 # Beyond this, output would grow with the square of the depth.
 deepest_indent <- 100L
 
-format_numbers <- function(x, digits) format(signif(x, digits), digits = digits)
+format_numbers <- function(x, digits) format_column(signif(x, digits), digits)
+
+# As format() does, without its overhead.
+format_column <- function(x, digits, nsmall = 0L) {
+  layout <- format.info(as.double(x), digits, nsmall)
+  sprintf(paste0("%", layout[1L], ".", layout[2L], if (layout[3L] > 0L) "e" else "f"), x + 0)
+}
 
 shorten_levels <- function(schema, minlength) {
   shorten <- function(levels) {
@@ -76,7 +82,7 @@ format_node_values <- function(nodes, schema, digits, nsmall) {
     return(format_numbers(nodes$value, digits))
   }
   shares <- if (ncol(nodes$prob) < 5L) {
-    format(nodes$prob, digits = digits, nsmall = check_count(nsmall, max = 20))
+    format_column(nodes$prob, digits, check_count(nsmall, max = 20))
   } else {
     sprintf("%.2g", nodes$prob)
   }
@@ -129,17 +135,18 @@ cart_titles <- c(anova = "Regression tree:", class = "Classification tree:",
 printcp <- function(x, digits = getOption("digits") - 2L) {
   check_has_cptable(x)
   digits <- check_count(digits, 1, 22)
-  root <- list(dev = x$frame$dev[1L], n = x$frame$n[1L])
+  root <- lapply(unclass(x$frame)[c("dev", "n")], `[`, 1L)
   writeLines(c("", cart_titles[x$method], deparse(x$call, 70L), "",
                "Variables actually used in tree construction:"))
-  print(sort(setdiff(x$frame$var, leaf_marker)), quote = FALSE)
+  used <- without(unique(as.character(x$frame$var)), leaf_marker)
+  print.default(used[order(used)], quote = FALSE)
   writeLines(c(
     "",
-    paste0("Root node error: ", format(root$dev, digits = digits), "/", root$n,
-           " = ", format(root$dev / root$n, digits = digits)),
+    paste0("Root node error: ", format_column(root$dev, digits), "/", root$n,
+           " = ", format_column(root$dev / root$n, digits)),
     "", describe_cart_rows(x), ""
   ))
-  print(x$cptable, digits = digits)
+  print.default(x$cptable, digits = digits)
   invisible(x$cptable)
 }
 

@@ -104,7 +104,11 @@ check_dots_empty <- function(...) {
   }
   named <- setdiff(names(substitute(list(...))), "")
   if (length(named) == 0L) abort_argument("...", "holds an unnamed argument.")
-  abort_argument(named[1L], "is not an argument of this function.")
+  abort_unknown_argument(named[1L])
+}
+
+abort_unknown_argument <- function(name) {
+  abort_argument(name, "is not an argument of this function.")
 }
 
 # One result may not be larger than this, so that a mistake is refused at once.
@@ -123,7 +127,5 @@ check_graphical_dots <- function(...) {
                                          "outer", "asp", "pos", "offset",
                                          "main", "sub", "log", ""))
   if (length(unknown) > 0L) unknown <- setdiff(unknown, names(graphics::par()))
-  if (length(unknown) > 0L) {
-    abort_argument(unknown[1L], "is not an argument of this function.")
-  }
+  if (length(unknown) > 0L) abort_unknown_argument(unknown[1L])
 }

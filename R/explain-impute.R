@@ -66,7 +66,13 @@ impute_missing <- function(data, ..., rounds = 3L, ntree = 100L,
     if (is.matrix(data)) data[, j] <- known[[j]] else data[[j]] <- known[[j]]
   }
   attr(data, "oob_error") <- errors
-  data
+  if (inherits(data, "data.table")) own_data_table(data) else data
+}
+
+# data.table changes columns in place, and trusts a key or index that filled values have broken.
+own_data_table <- function(data) {
+  attr(data, "sorted") <- attr(data, "index") <- NULL
+  data.table::copy(data)
 }
 
 check_imputing_dots <- function(...) {

@@ -126,7 +126,7 @@ standardise_column <- function(x, type) {
 
 standardise_columns <- function(columns, types) {
   special <- which(types == "factor" | vapply(columns, is.object, NA))
-  columns[special] <- Map(standardise_column, columns[special], types[special])
+  for (j in special) columns[[j]] <- standardise_column(columns[[j]], types[j])
   columns
 }
 

@@ -3,7 +3,8 @@
 #' All models read their data through one layer, so these rules hold for each.
 #'
 #' @section Training data:
-#' * `data` is a data frame, tibble, data.table, matrix or table of counts.
+#' * `data` is a data frame, tibble, data.table, matrix or table of counts. The last needs
+#'   `weights = Freq`.
 #'   Predictors are numbers, logicals, text, factors, ordered factors, dates, date-times or
 #'   time differences. Text is read as a factor.
 #' * Any column name works, and so do terms such as `log(x)` and `poly(x, 2)`.
@@ -27,8 +28,8 @@
 #'
 #' @section Saved models:
 #' A model is a plain list, to be saved with [saveRDS()]. It holds copies of the
-#' functions and constants that its formula uses, and nothing else from the
-#' frame in which it was fitted.
+#' functions and constants that its formula uses and of its settings' small values, and nothing
+#' else from the frame in which it was fitted.
 #'
 #' @name coppice-input
 NULL

@@ -2,17 +2,18 @@
 # square of the number of columns.
 
 # Returns the `response` and `offsets` as expressions, and the predictors as
-# their `labels` with their `calls` (NULL for a plain column).
-parse_formula <- function(formula, column_names) {
+# their `labels` with their `calls` (NULL for a plain column). A `.` leaves out `not_in_dot`.
+parse_formula <- function(formula, column_names, not_in_dot = NULL) {
   response <- if (length(formula) == 3L) formula[[2L]]
-  sum <- resolve_sum(formula[[length(formula)]], dot_columns(column_names, response))
-  kept <- setdiff(sum$kept, term_label(response))
+  sum <- resolve_sum(formula[[length(formula)]],
+                     dot_columns(column_names, c(all.vars(response), not_in_dot)))
+  kept <- without(sum$kept, term_label(response))
   list(
     response = response,
     labels = kept,
     calls = unname(sum$calls[kept]),
     offsets = sum$offsets,
-    unknown_drops = setdiff(sum$dropped, column_names)
+    unknown_drops = without(sum$dropped, column_names)
   )
 }
 
@@ -25,24 +26,24 @@ resolve_sum <- function(expression, dot) {
   labels <- vapply(terms, term_label, "")
   is_group <- vapply(terms, is_call_to, NA, "(")
   groups <- lapply(terms[is_group], function(group) resolve_sum(group[[2L]], dot))
-  in_groups <- function(part) do.call(c, lapply(groups, `[[`, part))
+  in_groups <- function(part) if (any(is_group)) do.call(c, lapply(groups, `[[`, part))
 
   expanded <- as.list(labels)
   if ("." %in% labels) expanded[labels == "."] <- list(dot)
-  expanded[is_group] <- lapply(groups, `[[`, "kept")
+  if (any(is_group)) expanded[is_group] <- lapply(groups, `[[`, "kept")
   named <- as.character(unlist(expanded))
   added <- rep(summands$added[!is_offset], lengths(expanded))
   # The last mention of a predictor decides whether it is in.
   dropped <- named[!added & !duplicated(named, fromLast = TRUE)]
   list(
-    kept = setdiff(named[added], dropped),
-    dropped = c(setdiff(dropped, named[added]), in_groups("dropped")),
+    kept = without(unique(named[added]), dropped),
+    dropped = c(without(dropped, named[added]), in_groups("dropped")),
     calls = c(stats::setNames(terms, labels)[vapply(terms, is.call, NA)], in_groups("calls")),
     offsets = c(summands$terms[is_offset & summands$added], in_groups("offsets"))
   )
 }
 
-dot_columns <- function(column_names, response) {
+dot_columns <- function(column_names, left_out) {
   if (is.null(column_names)) {
     abort_argument("data", "is needed when the formula has a `.` in it.")
   }
@@ -50,7 +51,7 @@ dot_columns <- function(column_names, response) {
   if (length(unnamed) > 0L) {
     abort_data("Column ", unnamed[1L], " of `data` has no name.")
   }
-  setdiff(column_names, all.vars(response))
+  without(column_names, left_out)
 }
 
 # The terms of a sum, left to right, and whether each is added or taken away. A
@@ -114,14 +115,15 @@ check_formula <- function(formula, caller) {
   formula
 }
 
-# In `train$y ~ .` the response is the column `y`, which is then what new data must have.
+# In `train$y ~ .` or `train[[5]] ~ .` the response is a column. It must not be a predictor too, and
+# it is what new data must have.
 without_table_name <- function(term, columns, home) {
-  if (is_call_to(term, "$") && is.symbol(term[[2L]])) {
-    table <- get0(as.character(term[[2L]]), home)
-    name <- as.character(term[[3L]])
-    is_column <- is.list(table) && name %in% names(columns) &&
-      identical(table[[name]], columns[[name]])
-    return(if (is_column) as.name(name) else term)
+  if (is_call_to(term, c("$", "[", "[[")) && is.symbol(term[[2L]]) &&
+        is.list(get0(as.character(term[[2L]]), home))) {
+    value <- tryCatch(eval(term, home), error = function(e) NULL)
+    is_same <- vapply(columns, identical, NA, value)
+    if (is_call_to(term, "$")) is_same <- is_same & names(columns) == as.character(term[[3L]])
+    return(if (sum(is_same) == 1L) as.name(names(columns)[is_same]) else term)
   }
   for (i in seq_along(term)[-1L]) {
     if (is.call(term[[i]])) term[[i]] <- without_table_name(term[[i]], columns, home)

@@ -3,7 +3,7 @@
 read_newdata <- function(schema, newdata, name = "newdata") {
   source <- as_source(newdata, name)
   calls <- schema$calls
-  absent <- setdiff(schema$call_variables, names(source$columns))
+  absent <- without(schema$call_variables, names(source$columns))
   if (length(absent) > 0L) {
     # A model frame holds `log(x)` ready made, and not `x`.
     if (!all(schema$labels %in% names(source$columns))) abort_no_column(absent)

@@ -70,9 +70,4 @@ present_classes <- function(y, weights) {
   which(tabulate(if (is.null(weights)) y else y[weights > 0], nlevels(y)) > 0L)
 }
 
-class_totals <- function(y, weights) {
-  if (is.null(weights)) {
-    return(as.double(tabulate(y, nlevels(y))))
-  }
-  vapply(split(weights, y), sum, 0, USE.NAMES = FALSE)
-}
+class_totals <- function(y, weights) sum_by(weights, as.integer(y), nlevels(y))

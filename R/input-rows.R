@@ -33,21 +33,24 @@ apply_subset <- function(input, subset) {
     abort_argument("subset", "must be a logical for each of the ",
                    count_of(n_rows, "row"), ", or their numbers or names.")
   }
-  keep_rows(input, rows)
+  input <- keep_rows(input, rows)
+  # Repeated rows are told apart as `[.data.frame` does it.
+  if (anyDuplicated(rows)) input$row_names <- make.unique(row_labels(input))
+  input
 }
 
 drop_incomplete_rows <- function(input, na_action, drops_blank_rows) {
   omitted <- if (!is.null(na_action)) ask_na_action(input, na_action)
   dropped <- c(as.integer(omitted), rows_without(input$response))
   if (is.null(na_action) && drops_blank_rows) {
-    with_blank <- union(dropped, cpp_blank_rows(input$table))
+    with_blank <- unique(c(dropped, cpp_blank_rows(input$table)))
     # With no predictor observed anywhere, the response still gives a root.
     if (length(with_blank) < input$table$n_rows) dropped <- with_blank
   }
   if (length(dropped) == 0L) {
     return(input)
   }
-  dropped <- sort(unique(dropped))
+  dropped <- which(tabulate(dropped, input$table$n_rows) > 0L)
   names(dropped) <- input$row_names[dropped] %||% dropped
   input <- keep_rows(input, seq_len(input$table$n_rows)[-dropped])
   class(dropped) <- oldClass(omitted) %||% "omit"
@@ -91,7 +94,7 @@ input_frame <- function(input) {
   columns <- c(response, input$table$columns)
   columns[["(offset)"]] <- input$offset
   frame <- new_data_frame(columns, input$table$n_rows)
-  if (!is.null(input$row_names)) row.names(frame) <- row_labels(input)
+  if (!is.null(input$row_names)) frame <- `attr<-`(frame, "row.names", row_labels(input))
   frame
 }
 
@@ -101,11 +104,4 @@ weighted_frame <- function(input) {
   frame
 }
 
-# Rows that `subset` repeats are told apart as `[.data.frame` does it.
-row_labels <- function(input) {
-  if (is.null(input$row_names)) {
-    return(as.character(seq_len(input$table$n_rows)))
-  }
-  labels <- as.character(input$row_names)
-  if (anyDuplicated(input$row_names)) make.unique(labels) else labels
-}
+row_labels <- function(input) as.character(input$row_names %||% seq_len(input$table$n_rows))

@@ -7,6 +7,7 @@
 #   rows       where each row stands in `data`
 #   na.action  the rows that were dropped, as model.frame() records them
 #   caller     as given
+#   weight_sums   by which to know the weights again, however a method scales them
 read_input <- function(formula, data, weights, subset, na_action, caller,
                        needs_response = TRUE, takes_offset = FALSE,
                        drops_blank_rows = FALSE) {
@@ -16,7 +17,10 @@ read_input <- function(formula, data, weights, subset, na_action, caller,
   if (length(formula) == 3L && is.call(formula[[2L]])) {
     formula[[2L]] <- without_table_name(formula[[2L]], source$columns, environment(formula))
   }
-  parts <- parse_formula(formula, names(source$columns))
+  if (is.table(data) && is.null(weights)) {
+    abort_argument("data", "is a table of counts, so it needs `weights = Freq`.")
+  }
+  parts <- parse_formula(formula, names(source$columns), if (is.table(data)) "Freq")
   check_formula_parts(parts, environment(formula), needs_response, takes_offset)
 
   input <- evaluate_formula(parts, source, formula)
@@ -28,8 +32,11 @@ read_input <- function(formula, data, weights, subset, na_action, caller,
                                 drops_blank_rows)
   check_enough_rows(input)
   input$caller <- caller
+  input$weight_sums <- weight_sums(input$weights)
   input
 }
+
+weight_sums <- function(weights) c(sum(weights), sum(weights^2))
 
 check_formula_parts <- function(parts, home, needs_response, takes_offset) {
   if (needs_response && is.null(parts$response)) {
@@ -71,19 +78,18 @@ formula_schema <- function(parts, values, formula, columns, n_rows) {
   calls <- parts$calls
   computed <- which(lengths(calls) > 0L)
   # scale(x) and poly(x, 2) must reuse what they learnt from the training data.
-  calls[computed] <- Map(stats::makepredictcall, values[computed],
-                         calls[computed])
+  for (j in computed) calls[[j]] <- stats::makepredictcall(values[[j]], calls[[j]])
   home <- environment(formula)
   is_variable <- function(name) {
     name %in% names(columns) || n_rows > 1L && NROW(get0(name, home)) == n_rows
   }
   variables <- function(expressions) {
-    Filter(is_variable, unique(unlist(lapply(expressions, all.vars))))
+    if (length(expressions) > 0L) Filter(is_variable, unique(unlist(lapply(expressions, all.vars))))
   }
   expressions <- c(calls[computed], parts$offsets,
                    if (is.call(parts$response)) parts$response)
   environment(formula) <- portable_environment(
-    setdiff(unlist(lapply(expressions, all.names)), variables(expressions)),
+    without(unlist(lapply(expressions, all.names)), variables(expressions)),
     home
   )
   list(formula = formula, response = parts$response, offsets = parts$offsets,

@@ -1,9 +1,10 @@
 # What a model keeps so that it can be fitted again and can tell its training
 # rows from others: the `name` of its function, the small `constants` that its
-# call refers to, and a `checksum`.
+# call refers to, a `checksum` and the `weight_sums`.
 model_origin <- function(input, call, name) {
   list(name = name, constants = call_constants(call, input$caller),
-       checksum = input_checksum(input$table, input$response))
+       checksum = input_checksum(input$table, input$response),
+       weight_sums = input$weight_sums)
 }
 
 row_arguments <- c("formula", "data", "weights", "subset")
@@ -18,28 +19,61 @@ call_settings <- function(call) {
 # would be fitted again with some other `cp`.
 call_constants <- function(call, caller) {
   constants <- list()
-  for (name in unique(unlist(lapply(call_settings(call), all.vars)))) {
-    value <- tryCatch(list(eval(as.name(name), caller)),
-                      error = function(e) NULL)
-    if (length(value) > 0L && is_small_constant(value)) constants[name] <- value
+  for (lookup in unique(unlist(lapply(call_settings(call), lookups_in)))) {
+    value <- tryCatch(list(eval(lookup, caller)), error = function(e) NULL)
+    if (length(value) > 0L) value <- small_copy(value[[1L]])
+    if (length(value) > 0L) constants[term_label(lookup)] <- value
   }
   constants
 }
 
-# Sums of some columns, which the order of the rows does not change.
+largest_kept_function <- 1e5 # bytes, with what it refers to
+
+# A list with a copy of `value`, or an empty one if that is too large to keep.
+small_copy <- function(value) {
+  if (!is.function(value)) {
+    return(list(value)[is_small_constant(value)])
+  }
+  copy <- portable_value(value, list())
+  list(copy)[length(serialize(copy, NULL)) <= largest_kept_function]
+}
+
+# The names in an expression, and its parts such as `grid$cp[i]`: all safe to evaluate twice.
+lookups_in <- function(expression) {
+  if (!is.call(expression) || is.object(expression)) {
+    return(lapply(all.vars(expression), as.name))
+  }
+  is_lookup <- all(all.names(expression) %in% c(all.vars(expression), "$", "[", "[["))
+  parts <- if (is_call_to(expression, "$")) expression[1:2] else expression
+  c(if (is_lookup) expression, unlist(lapply(as.list(parts)[-1L], lookups_in)))
+}
+
+# Puts the kept value in the place of each lookup.
+with_constants <- function(expression, constants) {
+  if (is.language(expression) && term_label(expression) %in% names(constants)) {
+    return(constants[[term_label(expression)]])
+  }
+  if (!is.call(expression) || is.object(expression) ||
+        is_call_to(expression, c("$", "@", "::", ":::", "~", "function"))) {
+    return(expression)
+  }
+  as.call(c(expression[[1L]], lapply(as.list(expression)[-1L], with_constants, constants)))
+}
+
+# A column for the number of rows, each predictor and the response, with a sum and the sum of the
+# terms' sizes. The order of the rows changes neither.
 input_checksum <- function(table, response) {
-  total <- function(x) .colSums(x, length(x), 1L, na.rm = TRUE)
-  columns <- table$columns[seq_len(min(8L, length(table$columns)))]
-  c(table$n_rows, vapply(columns, total, 0, USE.NAMES = FALSE),
-    if (is.numeric(response)) total(response),
-    if (is.factor(response)) sum(tabulate(response)^2))
+  if (is.factor(response)) response <- tabulate(response)^2
+  of_response <- if (is.numeric(response)) cpp_column_sums(list(as.double(response)))
+  matrix(c(table$n_rows, 0, cpp_column_sums(table$columns), of_response), 2L)
 }
 
 # A response that was text has no sum, so only the shared sums are compared.
 has_checksum <- function(fit, table, response) {
   found <- input_checksum(table, response)
   known <- fit$origin$checksum
+  if (!is.numeric(known) || NROW(known) != 2L) abort_damaged("origin")
   shared <- seq_len(min(length(found), length(known)))
-  all(mapply(function(a, b) isTRUE(all.equal(a, b, tolerance = 1e-13)),
-             found[shared], known[shared]))
+  slack <- 1e-13 * rep(found[2L, ], each = 2L)[shared]
+  isTRUE(all(found[shared] == known[shared] | abs(found[shared] - known[shared]) <= slack))
 }

@@ -16,11 +16,21 @@ model.frame.coppice_model <- function(formula, data = NULL, ...) {
 # What read_input() gave when the model was fitted.
 reread_input <- function(fit, data, caller) {
   call <- fit$call
-  input <- read_input(formula(fit), data %||% recall_table(fit, caller), call$weights, call$subset,
+  data <- without_later_columns(data %||% recall_table(fit, caller), fit$schema)
+  input <- read_input(formula(fit), data, call$weights, call$subset,
                       eval(call$na.action, caller), caller, needs_response = FALSE,
                       takes_offset = TRUE, drops_blank_rows = inherits(fit, "coppice_cart"))
   if (!has_checksum(fit, input$table, input$response)) abort_other_data()
+  check_same_weights(fit, input$weights)
   input
+}
+
+# A `.` must not take in columns that were added after the fit, such as its predictions.
+without_later_columns <- function(data, schema) {
+  if (!is.data.frame(data) || !"." %in% all.vars(schema$formula)) {
+    return(data)
+  }
+  as.data.frame(data)[names(data) %in% formula_variables(schema)]
 }
 
 abort_other_data <- function() abort_argument("data", "is not what the model was fitted on.")
@@ -38,7 +48,8 @@ recall <- function(fit, argument, caller, columns = NULL) {
                     error = identity)
   # A table called `data` or `df` that is gone leaves a function in its place.
   if (inherits(value, "error") || is.function(value)) {
-    abort_argument("data", "is needed: the model's `", argument, "`, `",
+    wanted <- if (argument == "weights") "weights" else "data"
+    abort_argument(wanted, "is needed: the model's `", argument, "`, `",
                    term_label(fit$call[[argument]]), "`, cannot be found.")
   }
   value

@@ -97,8 +97,8 @@ describe_rows <- function(fit) {
 #'
 #' `nobs()` is the number of rows that were fitted, `formula()` the formula as
 #' it was given, and `update()` fits the model again with changes.
-#' `model.frame()` finds the fitted rows again through the call, and checks that
-#' they have not changed.
+#' `model.frame()` finds the fitted rows again through the call, and checks their number and the
+#' sum of each column.
 #'
 #' A model keeps its call but not its data. If the data was passed by value, as
 #' [do.call()] does, give `data` again to `update()`.

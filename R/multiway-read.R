@@ -117,6 +117,8 @@ check_counts <- function(declared, found) {
 
 read_column <- function(text, name, may_be_numbers, na, dec) {
   text <- trimws(text, whitespace = "[\\h\\v]")
+  # fread() leaves a quotation mark doubled, as it is written inside a quoted value.
+  text <- gsub("\"\"", "\"", text, fixed = TRUE)
   text[text %in% na] <- NA
   if (may_be_numbers) {
     values <- utils::type.convert(text, character(), as.is = TRUE, dec = dec)
@@ -146,7 +148,7 @@ check_stray_text <- function(text, name, dec) {
   stray <- which(!is_numeric & !is.na(text))
   if (length(stray) == 0L && any(is_numeric)) {
     abort_data("Column `", name, "` has numbers whose decimal mark is not \"",
-               dec, "\". Set `dec`, or `numbers = FALSE`.")
+               dec, "\". Set `dec`, or `numbers = FALSE`. If the mark is for thousands, remove it.")
   }
   if (sum(is_numeric) > length(stray)) {
     warn("Column `", name, "` is read as labels, because row ", stray[1L],

@@ -47,7 +47,9 @@ plotcp <- function(x, minline = TRUE, lty = 3, col = 1, upper = "size", ...) {
                       cex = graphics::par("cex"))
     }
   }
-  graphics::title(dots[["main"]], line = if (upper != "none") 2.6 else NA)
+  if (!is.null(dots[["main"]])) {
+    graphics::title(dots[["main"]], line = if (upper != "none") 2.6 else NA)
+  }
   if (minline) {
     graphics::abline(h = high[which.min(error)], lty = lty, col = col)
   }
@@ -55,6 +57,6 @@ plotcp <- function(x, minline = TRUE, lty = 3, col = 1, upper = "size", ...) {
   graphics::segments(step, low, step, high, col = colour)
   is_chosen <- step == choose_step(table, "1se")
   graphics::lines(step, error, type = "o", pch = 21L, col = colour,
-                  bg = ifelse(is_chosen, colour, "white"))
+                  bg = c("white", colour)[1L + is_chosen])
   invisible(table)
 }

@@ -7,8 +7,9 @@ plot_frame <- function(x, y, arguments, ...) {
   if (isTRUE(diff(as.double(defaults$x)) == Inf || diff(as.double(defaults$y)) == Inf)) {
     abort_data("The values span too wide a range to draw.")
   }
-  do.call(graphics::plot.default, utils::modifyList(defaults, arguments),
-          quote = TRUE)
+  if (length(arguments) > 0L) defaults <- utils::modifyList(defaults, arguments)
+  # By name, since plot.default() would otherwise write their values out as text.
+  do.call(function(x, y, ...) graphics::plot.default(x, y, ...), defaults, quote = TRUE)
 }
 
 # Lays out a grid of panels, and returns the settings to restore. One panel

@@ -2,7 +2,7 @@
 #'
 #' Writes SQL that gives the number or class that [predict()] gives, so that a
 #' database can score a table too large for R. It follows surrogates, and treats
-#' `NULL` and unseen levels as the model treats missing values.
+#' `NULL` and unseen levels as the model treats missing values. This needs the package DBI.
 #'
 #' The table must have the model's predictors as columns, so terms such as
 #' `log(x)` are refused. Factors are compared by label, with the database's own

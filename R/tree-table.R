@@ -97,7 +97,7 @@ bin_counts <- function(nodes, schema) {
 
 # The split that each node divides its rows by, or NA at a leaf.
 primary_splits <- function(nodes) {
-  ifelse(nodes$n_splits > 0L, first_rows(nodes$n_splits), NA_integer_)
+  replace(first_rows(nodes$n_splits), nodes$n_splits == 0L, NA)
 }
 
 node_predictions <- function(nodes, schema) {
@@ -111,7 +111,7 @@ node_predictions <- function(nodes, schema) {
 #' @export
 score_table.coppice_tree <- function(fit, table, execution) {
   nodes <- node_table(fit)
-  scores_at(nodes, place_rows(nodes, table, execution))
+  scores_at(nodes, place_rows(nodes, table, execution), execution)
 }
 
 #' @export
@@ -134,11 +134,11 @@ place_rows <- function(nodes, table, execution) {
   places
 }
 
-scores_at <- function(nodes, places) {
+scores_at <- function(nodes, places, execution = list(threads = 1L)) {
   if (is.null(nodes$prob)) {
     return(replace(nodes$value[places$ends], places$own, places$scores))
   }
-  scores <- nodes$prob[places$ends, , drop = FALSE]
+  scores <- cpp_take_rows(nodes$prob, places$ends, execution)
   if (length(places$own) > 0L) scores[places$own, ] <- places$scores
   scores
 }

@@ -9,7 +9,8 @@ All models read their data through one layer, so these rules hold for each.
 \section{Training data}{
 
 \itemize{
-\item \code{data} is a data frame, tibble, data.table, matrix or table of counts.
+\item \code{data} is a data frame, tibble, data.table, matrix or table of counts. The last needs
+\code{weights = Freq}.
 Predictors are numbers, logicals, text, factors, ordered factors, dates, date-times or
 time differences. Text is read as a factor.
 \item Any column name works, and so do terms such as \code{log(x)} and \code{poly(x, 2)}.
@@ -40,7 +41,7 @@ that was fitted.
 \section{Saved models}{
 
 A model is a plain list, to be saved with \code{\link[=saveRDS]{saveRDS()}}. It holds copies of the
-functions and constants that its formula uses, and nothing else from the
-frame in which it was fitted.
+functions and constants that its formula uses and of its settings' small values, and nothing
+else from the frame in which it was fitted.
 }
 

@@ -73,6 +73,9 @@ it on the rest. The folds follow \code{\link[=set.seed]{set.seed()}}.
 A pruned \code{\link[=cart]{cart()}} tree is pruned at the same \code{cp} in every fold; if that was
 chosen on these rows, the figures are a little optimistic. A level that a
 fold's training rows lack is treated as missing, without a warning.
+
+A row is held out whole, whatever its weight. If the weights are counts of cases, repeat each
+row that often instead, or the figures will be far too poor.
 }
 \examples{
 set.seed(1)

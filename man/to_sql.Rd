@@ -24,7 +24,7 @@ A string.
 \description{
 Writes SQL that gives the number or class that \code{\link[=predict]{predict()}} gives, so that a
 database can score a table too large for R. It follows surrogates, and treats
-\code{NULL} and unseen levels as the model treats missing values.
+\code{NULL} and unseen levels as the model treats missing values. This needs the package DBI.
 }
 \details{
 The table must have the model's predictors as columns, so terms such as

@@ -317,6 +317,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_column_sums
+std::vector<double> cpp_column_sums(const Rcpp::List& columns);
+RcppExport SEXP _coppice_cpp_column_sums(SEXP columnsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_column_sums(columns));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_offsets_across
 std::vector<double> cpp_offsets_across(const std::vector<int>& parents, SEXP sizes, SEXP places, bool compress);
 RcppExport SEXP _coppice_cpp_offsets_across(SEXP parentsSEXP, SEXP sizesSEXP, SEXP placesSEXP, SEXP compressSEXP) {
@@ -630,6 +640,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_coppice_cpp_draw_rows", (DL_FUNC) &_coppice_cpp_draw_rows, 3},
     {"_coppice_cpp_fingerprint", (DL_FUNC) &_coppice_cpp_fingerprint, 1},
     {"_coppice_cpp_blank_rows", (DL_FUNC) &_coppice_cpp_blank_rows, 1},
+    {"_coppice_cpp_column_sums", (DL_FUNC) &_coppice_cpp_column_sums, 1},
     {"_coppice_cpp_offsets_across", (DL_FUNC) &_coppice_cpp_offsets_across, 4},
     {"_coppice_cpp_flow", (DL_FUNC) &_coppice_cpp_flow, 4},
     {"_coppice_cpp_m5", (DL_FUNC) &_coppice_cpp_m5, 4},

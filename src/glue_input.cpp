@@ -125,3 +125,23 @@ std::vector<int> cpp_blank_rows(SEXP table) {
   }
   return blank;
 }
+
+// For each column, the sum of its finite values and the sum of their sizes.
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_column_sums(const Rcpp::List& columns) {
+  std::vector<double> sums;
+  for (SEXP values : columns) {
+    const std::size_t n_rows = Rf_xlength(values);
+    const coppice::Column x = coppice::glue::read_column(values, n_rows, 0, false);
+    // The extra digits keep the order of the rows from showing.
+    long double sum = 0;
+    long double size = 0;
+    for (std::size_t row = 0; row < n_rows; ++row) {
+      const double value = std::isfinite(x[row]) ? x[row] : 0;
+      sum += value;
+      size += std::abs(value);
+    }
+    sums.insert(sums.end(), {static_cast<double>(sum), static_cast<double>(size)});
+  }
+  return sums;
+}

@@ -26,15 +26,15 @@ std::vector<ScoredSplit> SurrogateSearch::surrogates(Samples samples, const Spli
   const std::size_t n_wanted = problem_.control.max_surrogates;
   if (n_wanted == 0) return {};
   const Column& x = problem_.table.columns[primary.variable];
-  sides_ = {};
+  double weights[3] = {0, 0, 0};  // unplaced, left, right
   sided_ = filter_samples(samples, sided_store_, [&](Sample& sample) {
     const Branch branch = primary.branch_for(x[sample.row]);
-    if (branch == kNoBranch) return false;
     sample.label = branch;
     sample.weight = problem_.weights[sample.row];
-    sides_.weight[branch] += sample.weight;
-    return sample.weight > 0;
+    weights[branch - kNoBranch] += sample.weight;
+    return (branch != kNoBranch) & (sample.weight > 0);
   });
+  sides_ = {{weights[1], weights[2]}};
   tolerance_ = splitter_->open(sided_).tolerance;
 
   std::vector<Mimic> best;

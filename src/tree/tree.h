@@ -33,8 +33,9 @@ struct Split {
   bool is_inclusive = false;
 
   Branch branch_for(double value) const {
+    // In bits, since whether a value is missing cannot be predicted.
+    if (cuts.size() == 1) return branches[value >= cuts[0] ? 1 : 0] | kNoBranch * std::isnan(value);
     if (std::isnan(value)) return kNoBranch;
-    if (cuts.size() == 1) return branches[value >= cuts[0] ? 1 : 0];
     if (cuts.empty()) return branches[static_cast<std::size_t>(value) - 1];
     return branches[std::upper_bound(cuts.begin(), cuts.end(), value) - cuts.begin()];
   }

@@ -59,3 +59,14 @@ test_that("trivial tables pass, and bad input is refused", {
   expect_error(impute_missing(airquality, 5), "by name")
   expect_error(impute_missing(data.frame(x = I(list(1, 2)))), "`x`")
 })
+
+test_that("a filled data.table shares nothing with the user's, and has no stale key", {
+  skip_if_not_installed("data.table")
+  table <- data.table::as.data.table(airquality)
+  data.table::setkeyv(table, "Ozone")
+  before <- data.table::copy(table)
+  filled <- impute_missing(table, rounds = 1, ntree = 5)
+  expect_null(data.table::key(filled))
+  data.table::setorderv(filled, "Wind")
+  expect_identical(as.data.frame(table), as.data.frame(before))
+})

@@ -73,3 +73,17 @@ test_that("common slips get an error that says what to do", {
   expect_error(prune(c45(Species ~ ., iris)), "must be from `cart()`", fixed = TRUE)
   expect_error(random_forest(am ~ ., mtcars, xtest = mtcars), "call `assess()`", fixed = TRUE)
 })
+
+test_that("a response that is picked out of its table is no predictor", {
+  expected <- cart(Species ~ ., iris, xval = 0)$frame
+  target <- "Species"
+  for (formula in c(iris[, 5] ~ ., iris[["Species"]] ~ ., iris[[target]] ~ .)) {
+    expect_identical(cart(formula, iris, xval = 0)$frame, expected)
+  }
+})
+
+test_that("the counts of a table are weights, and no predictor", {
+  fit <- c45(Survived ~ ., Titanic, weights = Freq)
+  expect_named(model.frame(fit), c("Survived", "Class", "Sex", "Age", "(weights)"))
+  expect_error(c45(Survived ~ ., Titanic), "needs `weights = Freq`")
+})

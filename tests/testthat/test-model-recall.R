@@ -28,3 +28,62 @@ test_that("a tree from a forest of `x` and `y` finds its rows, and says what it 
   expect_identical(growth_steps(tree)$nodes$n[1L], 150L)
   expect_identical(generics::glance(tree)$model, "forest_tree")
 })
+
+test_that("a change to any predictor is noticed, and another order of rows is not", {
+  table <- as.data.frame(scale(mtcars))
+  fit <- cart(mpg ~ ., table)
+  expect_identical(assess(fit, table[32:1, ])$source, "training")
+  table$carb <- 2 * table$carb
+  expect_error(assess(fit), "have changed")
+})
+
+test_that("columns that were added after the fit are not taken for predictors", {
+  table <- weather
+  fit <- id3(play ~ ., table)
+  steps <- growth_steps(fit)
+  table$predicted <- predict(fit, table)
+  expect_identical(growth_steps(fit), steps)
+  expect_setequal(names(model.frame(fit)), names(weather))
+})
+
+test_that("weights that have changed since the fit are refused", {
+  fits <- list()
+  for (power in c(1, 8)) {
+    w <- proportions(ozone$wind^power)
+    fits[[paste(power)]] <- cart(ozone ~ ., ozone, weights = w)
+  }
+  expect_error(assess(fits[[1L]]), "`weights` of the model have changed")
+  expect_error(assess(fits[[1L]], ozone), "`weights` of the model have changed")
+  expect_error(model.frame(fits[[1L]]), "`weights` of the model have changed")
+  expect_error(rank_models(fits), "`weights` must be given")
+  expect_equal(assess(fits[[2L]])$rmse, sqrt(sum(w * residuals(fits[[2L]])^2)))
+})
+
+test_that("a model is fitted again with the settings that it had, however they were written", {
+  leaves <- function(fit) withr::with_seed(1, cross_validate(fit, iris, folds = 3)$folds$leaves)
+  expected <- leaves(c45(Species ~ ., iris, minbucket = 40))
+  grid <- data.frame(size = c(40, 2))
+  fits <- list()
+  for (i in 1:2) {
+    row <- grid[i, , drop = FALSE]
+    fits[[i]] <- c45(Species ~ ., iris, minbucket = floor(row$size))
+  }
+  expect_identical(leaves(fits[[1L]]), expected)
+  expect_false(identical(leaves(fits[[2L]]), expected))
+  wrapper <- function(table, ...) c45(Species ~ ., table, ...)
+  expect_identical(leaves(wrapper(iris, minbucket = grid$size[1L])), expected)
+
+  judge <- function(counts) -nrow(counts)
+  fit <- relevance_tree(play ~ ., weather, relevance = judge)
+  judge <- function(counts) stop("This is not the model's function.")
+  expect_s3_class(cross_validate(fit, folds = 2), "coppice_validation")
+})
+
+test_that("validation numbers rows as the user's table does, and takes its labels", {
+  fit <- cart(Ozone ~ ., airquality, subset = Day > 3)
+  found <- cross_validate(fit, groups = airquality$Month)$predictions
+  expect_equal(airquality$Ozone[found$row], found$observed)
+  expect_true(all(tapply(found$fold, airquality$Month[found$row], stats::var) == 0))
+  forest <- random_forest(Ozone ~ ., airquality, groups = airquality$Month, ntree = 5)
+  expect_match(cross_validate(forest, folds = 3)$description, "5 groups")
+})

@@ -22,6 +22,10 @@ test_that("the thesis's format gives the weather tree", {
   expect_identical(read_lines(lines), weather)
 })
 
+test_that("a quotation mark inside a quoted label is read once", {
+  expect_identical(levels(read_lines(c("1 2", "size,y", "\"5\"\" disk\",x"))$size), "5\" disk")
+})
+
 test_that("files as editors and spreadsheets save them give the same table", {
   expect_identical(read_lines(days), days_table)
   for (end in c("\r\n", "\r", "\n\n", "\n  \n")) {
