@@ -15,6 +15,18 @@ shared_models <- alist(
   forest = random_forest(y ~ ., table, ntree = 20),
   ranger = ranger::ranger(x = x, y = table$y, num.trees = 20, mtry = forest$mtry,
                           keep.inbag = TRUE),
+  # For what ranger lacks.
+  classic = randomForest::randomForest(x, table$y, ntree = 20),
+  some = table[seq_len(min(nrow(table), 2000L)), ],
+  gaps = replace(x, cbind(1:10, 1:10), NA),
+  stump_control = rpart::rpart.control(maxdepth = 1, xval = 0, maxsurrogate = 0, cp = 0,
+                                       maxcompete = ncol(x)),
+  csv = {
+    path <- tempfile()
+    writeLines(c(paste(dim(table), collapse = " "), toString(names(table)),
+                 do.call(paste, c(table, sep = ","))), path)
+    path
+  },
   fold = rep_len(1:10, nrow(table)),
   file = tempfile()
 )
@@ -53,7 +65,8 @@ tree_tasks <- list(
   tree_rules = task(tree_rules(tree), rpart.plot::rpart.rules(rpart)),
   to_sql = task(to_sql(tree)),
   growth_steps = task(growth_steps(tree, table)),
-  split_scores = task(split_scores(y ~ ., table), classes = NA),
+  split_scores = task(split_scores(y ~ ., table),
+                      rpart::rpart(y ~ ., table, control = stump_control), NA),
   compare_leaves = task(compare_leaves(tree, table)),
   plot_errors = task(plot_errors(tree, table, table)),
   plot_partition = task(plot_partition(tree, table)),
@@ -65,7 +78,15 @@ tree_tasks <- list(
   }),
   rank_models = task(rank_models(tree, forest, data = table, folds = 3)),
   split_node = task(split_node(fit, 1, ~x2, table), classes = NA,
-                    fit = manual_tree(y ~ ., table))
+                    fit = manual_tree(y ~ ., table)),
+  manual_tree = task(manual_tree(y ~ ., table, splits = list("1" = ~x2, "2" = ~x4)), classes = NA),
+  model.frame = task(model.frame(tree, table), model.frame(y ~ ., table)),
+  read_training_set = task(read_training_set(csv),
+                           read.csv(csv, skip = 1, stringsAsFactors = TRUE)),
+  cart_control = task(cart_control(cp = 0), rpart::rpart.control(cp = 0)),
+  plot_impurity = task(plot_impurity()),
+  caret_model = task(caret_model("cart"), caret::getModelInfo("rpart", regex = FALSE)),
+  parsnip_mars = task(parsnip_mars(y ~ ., table), earth(y ~ ., table))
 )
 
 forest_tasks <- list(
@@ -79,9 +100,9 @@ forest_tasks <- list(
     predict(forest, table, "quantile"), predict(peer_fit, table, type = "quantiles"),
     peer_fit = ranger::ranger(x = x, y = table$y, num.trees = 20, quantreg = TRUE)
   ),
-  "forest: print" = task(print(forest), classes = NA),
+  "forest: print" = task(print(forest), print(ranger), NA),
   "forest: summary" = task(print(summary(forest))),
-  "forest: plot" = task(plot(forest)),
+  "forest: plot" = task(plot(forest), plot(classic)),
   "forest: saveRDS" = task(saveRDS(forest, file), saveRDS(peer_fit, file),
                            peer_fit = ranger::ranger(x = x, y = table$y, num.trees = 20)),
   "forest: to_sql" = task(to_sql(forest)),
@@ -89,8 +110,9 @@ forest_tasks <- list(
   add_trees = task(add_trees(forest, 20, table),
                    ranger::ranger(x = x, y = table$y, num.trees = 20, mtry = forest$mtry)),
   join_forests = task(join_forests(forest, fit, data = table),
+                      randomForest::combine(classic, classic),
                       fit = random_forest(y ~ ., table, ntree = 20)),
-  in_bag_counts = task(in_bag_counts(forest)),
+  in_bag_counts = task(in_bag_counts(forest), simplify2array(ranger$inbag.counts)),
   tune_mtry = task(tune_mtry(forest, c(1, 3), 20, table), for (mtry in c(1, 3)) {
     ranger::ranger(x = x, y = table$y, num.trees = 20, mtry = mtry)
   }),
@@ -99,9 +121,18 @@ forest_tasks <- list(
   partial_dependence = task(partial_dependence(forest, table, "x2", grid = 20),
                             pdp::partial(ranger, "x2", train = x, grid.resolution = 20)),
   shap_values = task(shap_values(forest, table[1:50, ])),
-  proximity = task(proximity(forest, table[seq_len(min(nrow(table), 2000L)), ], FALSE)),
-  impute_missing = task(impute_missing(replace(x, cbind(1:10, 1:10), NA), rounds = 1, ntree = 10))
+  proximity = task(proximity(forest, some, FALSE), predict(classic, some, proximity = TRUE)),
+  outlier_scores = task(outlier_scores(fit), randomForest::outlier(unclass(fit)),
+                        fit = proximity(forest, some, FALSE)),
+  impute_missing = task(impute_missing(gaps, rounds = 1, ntree = 10),
+                        if (nrow(gaps) <= 2000L) {
+                          randomForest::rfImpute(gaps, table$y, iter = 1, ntree = 10)
+                        } else {
+                          stop("Its matrix of proximities would take gigabytes.")
+                        })
 )
+
+purity <- function(counts) sum(counts^2 / rowSums(counts), na.rm = TRUE) / sum(counts)
 
 three <- c("fit", "predict", "print")
 method_list <- c(
@@ -112,7 +143,10 @@ method_list <- c(
   method_tasks("chaid", quote(chaid(y ~ ., table)), NULL, NA, uses = three),
   method_tasks("reptree", quote(reptree(y ~ ., table)), uses = "fit"),
   method_tasks("random_tree", quote(random_tree(y ~ ., table)), NULL, NA, uses = "fit"),
-  method_tasks("stump", quote(stump(y ~ ., table)), NULL, NA, uses = "fit"),
+  method_tasks("stump", quote(stump(y ~ ., table)),
+               quote(rpart::rpart(y ~ ., table, control = stump_control)), NA, uses = "fit"),
+  method_tasks("relevance_tree", quote(relevance_tree(y ~ ., table, relevance = purity)),
+               NULL, NA, uses = "fit"),
   method_tasks("adtree", quote(adtree(y ~ ., table)), NULL, 2L),
   method_tasks("m5", quote(m5(y ~ ., table)), quote(Cubist::cubist(x, table$y)), 0L, quote(x),
                c("fit", "predict", "one row")),
@@ -125,3 +159,7 @@ method_list <- c(
 )
 
 tasks <- c(tree_tasks, forest_tasks, method_list)
+
+timed <- unlist(lapply(tasks, function(task) all.names(task$ours)))
+untimed <- setdiff(getNamespaceExports("coppice"), timed)
+if (length(untimed) > 0L) stop("No task times ", toString(untimed))

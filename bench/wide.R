@@ -1,8 +1,9 @@
-# Most functions on tables of many shapes, beside the nearest peer in R.
+# Every function on tables of many shapes, beside the nearest peer in R.
 # Usage: Rscript bench/wide.R [pattern of tasks]; with a pattern, no report is written.
 source("bench/common.R")
 source("bench/wide-tasks.R")
-use_packages("C50", "callr", "caret", "Cubist", "earth", "pdp", "ranger", "rpart.plot")
+use_packages("C50", "callr", "caret", "Cubist", "earth", "pdp", "randomForest", "ranger",
+             "rpart.plot")
 suppressPackageStartupMessages(library(earth)) # it looks for its own contrasts on the search path
 options(coppice.threads = 2L, ranger.num.threads = 2L)
 
@@ -31,10 +32,14 @@ new_workspace <- function(table, classes) {
 milliseconds <- function(call, workspace) {
   sink(nullfile())
   on.exit(sink())
-  run <- function() suppressMessages(suppressWarnings(eval(call, workspace)))
+  run <- function() eval(call, workspace)
   set.seed(1)
-  run()
-  1000 * seconds_per_call(run, least = 0.04, collect = FALSE)
+  suppressMessages(suppressWarnings({
+    first <- system.time(run(), gcFirst = FALSE)[["elapsed"]]
+    # The first call may have fitted a model. Quick ones are timed thrice, for the noise.
+    n_timings <- if (first < 0.02) 3L else 1L
+    1000 * stats::median(replicate(n_timings, seconds_per_call(run, 0.02, FALSE)))
+  }))
 }
 
 time_task <- function(task, shared) {
@@ -72,18 +77,18 @@ by_shape <- function(values) {
   data.frame(task = names(chosen), cells, check.names = FALSE)
 }
 ratios <- by_shape(times[2L, , ] / times[1L, , ])
-packages <- c("coppice", "rpart", "ranger", "earth", "C50")
+packages <- c("coppice", "rpart", "ranger", "randomForest", "earth", "C50")
 
 sections <- c(
   report_section("The peer's time over ours", ratios[rowSums(!is.na(ratios[-1L])) > 0L, ], paste(
     "[The tasks](../wide-tasks.R) name the peers. A blank is a table that the peer refuses, or a",
     "task without classes. The tables are simulated: 2,000 x 10 unless they say otherwise, and",
-    "200 x 1,000 when wide. Each figure is one short timing, so it may be off by a third."
+    "200 x 1,000 when wide. The timings are short, so one may be off by a third."
   )),
   report_section("Milliseconds", by_shape(times[1L, , ])),
   report_section("Loading", data.frame(package = packages, ms = vapply(packages, time_loading, 0),
                                        row.names = NULL))
 )
 if (length(pattern) == 0L) {
-  write_report("wide", "Most functions on tables of many shapes", packages[-1L], sections)
+  write_report("wide", "Every function on tables of many shapes", packages[-1L], sections)
 }
