@@ -45,6 +45,10 @@ cpp_proximity <- function(trees, table, training, execution) {
     .Call(`_coppice_cpp_proximity`, trees, table, training, execution)
 }
 
+cpp_group_squares <- function(near, groups) {
+    .Call(`_coppice_cpp_group_squares`, near, groups)
+}
+
 cpp_mean_dependence <- function(trees, table, grid, execution) {
     .Call(`_coppice_cpp_mean_dependence`, trees, table, grid, execution)
 }

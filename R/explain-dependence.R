@@ -24,7 +24,8 @@
 #'   empty.
 #' @inheritParams cart
 #' @return A data frame with a column for each of `variables`, then `class` for
-#'   classes, `row` for individual curves, and the `prediction`: a number or a
+#'   classes, `row` (its place among the rows used) for individual curves,
+#'   and the `prediction`: a number or a
 #'   probability. If a predictor has one of those names, ours gets a suffix.
 #'
 #'   `plot()` draws curves with ticks at the predictor's deciles, or for two

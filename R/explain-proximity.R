@@ -86,8 +86,10 @@ print.coppice_proximity <- function(x, digits = 3L, ...) {
 outlier_scores <- function(x, classes = NULL) {
   classes <- proximity_classes(x, classes)
   scores <- stats::setNames(numeric(nrow(x)), rownames(x))
-  for (rows in split(seq_along(scores), classes %||% 1L, drop = TRUE)) {
-    remoteness <- vapply(rows, function(row) 1 / sum(x[rows, row]^2), 0)
+  groups <- rep_len(as.integer(classes %||% 1L), nrow(x))
+  squares <- cpp_group_squares(x, groups)
+  for (rows in split(seq_along(scores), groups)) {
+    remoteness <- 1 / squares[rows]
     excess <- remoteness - stats::median(remoteness)
     spread <- stats::mad(remoteness)
     if (!isTRUE(spread > 0)) spread <- mean(abs(excess))
@@ -98,7 +100,7 @@ outlier_scores <- function(x, classes = NULL) {
 
 # A factor, or NULL if the rows are of one class.
 proximity_classes <- function(x, classes) {
-  if (!is.matrix(x) || !is.numeric(x) || nrow(x) != ncol(x) || anyNA(x)) {
+  if (!is.matrix(x) || !is.numeric(x) || nrow(x) != ncol(x) || is.na(sum(x))) {
     abort_argument("x", "must be a matrix from `proximity()`.")
   }
   classes <- check_row_labels(classes %||% attr(x, "classes"), nrow(x), "classes")

@@ -63,8 +63,8 @@ describe_oob_error <- function(fit, digits) {
 
 describe_r_squared <- function(fit, show) {
   weights <- (fit[["weights"]] %||% 1) * (fit$oob_times > 0L)
-  deviations <- fit$y - stats::weighted.mean(fit$y, weights)
-  variance <- stats::weighted.mean(deviations^2, weights)
+  average <- function(x) sum(weights * x) / sum(weights)
+  variance <- average((fit$y - average(fit$y))^2)
   if (variance > 0) paste0(" (R-squared ", show(1 - fit$oob_error / variance), ")")
 }
 

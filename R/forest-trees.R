@@ -33,9 +33,11 @@ forest_tree <- function(fit, index) {
   nodes <- new_node_table(unpacked$tree)
   nodes$n <- as.integer(round(unpacked$weight))
   nodes$weight <- unpacked$weight
-  is_default <- nodes$branch == c(0L, nodes$default_branch[nodes$parent])
-  split_above <- c(NA, nodes$variable[primary_splits(nodes)[nodes$parent]])
-  nodes$takes_missing <- is_default & split_above %in% fit$incomplete
+  if (length(fit$incomplete) > 0L) {
+    is_default <- nodes$branch == c(0L, nodes$default_branch[nodes$parent])
+    split_above <- c(NA, nodes$variable[primary_splits(nodes)[nodes$parent]])
+    nodes$takes_missing <- is_default & split_above %in% fit$incomplete
+  }
   if (is.null(fit$schema$classes)) {
     nodes$value <- c(unpacked$outputs)
   } else {
@@ -60,7 +62,7 @@ in_bag_counts <- function(fit) {
   check_has_out_of_bag(check_forest(fit))
   check_fits_in_memory(4 * length(fit$y) * fit$ntree, "The in-bag counts")
   counts <- cpp_forest_bags(fit$trees, core_sampling(fit), length(fit$y))
-  counts[seq_len(fit$n_rows), , drop = FALSE]
+  if (fit$unsupervised) counts[seq_len(fit$n_rows), , drop = FALSE] else counts
 }
 
 #' @rdname forest_tree

@@ -49,15 +49,16 @@ read_training_set <- function(file, numbers = TRUE, na = c("", "?", "NA"),
     data.table = FALSE
   ), "Its rows must all have the same number of values.")
   # Spreadsheets pad a table with empty rows and columns.
-  is_filled <- cells != ""
-  cells <- cells[rowSums(is_filled) > 0L, colSums(is_filled) > 0L, drop = FALSE]
-  check_counts(declared, dim(cells) - 1:0)
+  is_filled <- lapply(cells, nzchar)
+  rows <- which(Reduce(`|`, is_filled))
+  cells <- lapply(unclass(cells)[vapply(is_filled, any, NA)], `[`, rows)
+  check_counts(declared, c(length(rows) - 1L, length(cells)))
 
-  names <- unlist(cells[1L, ], use.names = FALSE)
+  names <- clean_cells(vapply(cells, `[`, "", 1L, USE.NAMES = FALSE))
   if (anyDuplicated(names) || !all(nzchar(names))) {
     abort_data("The line of names must have a different one for each column.")
   }
-  columns <- Map(read_column, cells[-1L, , drop = FALSE], names,
+  columns <- Map(read_column, lapply(cells, `[`, -1L), names,
                  numbers & seq_along(names) < length(names), list(na), dec)
   new_data_frame(stats::setNames(columns, names))
 }
@@ -91,8 +92,7 @@ read_text <- function(file, encoding) {
          quiet = TRUE),
     advice
   )
-  # An accent may be stored apart from its letter, and look the same.
-  utf8::utf8_normalize(lines[grepl("[^[:space:]]", lines)])
+  lines[grepl("[^[:space:]]", lines)]
 }
 
 read_counts <- function(line) {
@@ -116,18 +116,28 @@ check_counts <- function(declared, found) {
 }
 
 read_column <- function(text, name, may_be_numbers, na, dec) {
-  text <- trimws(text, whitespace = "[\\h\\v]")
-  # fread() leaves a quotation mark doubled, as it is written inside a quoted value.
-  text <- gsub("\"\"", "\"", text, fixed = TRUE)
-  text[text %in% na] <- NA
-  if (may_be_numbers) {
-    values <- utils::type.convert(text, character(), as.is = TRUE, dec = dec)
-    if (is.numeric(values)) {
-      return(values)
-    }
-    check_stray_text(text, name, dec)
+  as_numbers <- function() {
+    values <- if (may_be_numbers) utils::type.convert(text, na, as.is = TRUE, dec = dec)
+    if (is.numeric(values)) values
   }
-  factor(text, check_spellings(unique(text[!is.na(text)]), name))
+  # Cleaning is slow, and most columns of numbers need none, unless a code in `na` slipped through.
+  values <- as_numbers()
+  codes <- suppressWarnings(as.double(chartr(dec, ".", na)))
+  if (!is.null(values) && !any(values %in% codes[!is.na(codes)])) {
+    return(values)
+  }
+  text <- clean_cells(text)
+  text[text %in% na] <- NA
+  values <- as_numbers()
+  if (is.null(values) && may_be_numbers) check_stray_text(text, name, dec)
+  values %||% factor(text, check_spellings(unique(text[!is.na(text)]), name))
+}
+
+# An accent may be stored apart from its letter, and fread() leaves a quotation mark doubled.
+clean_cells <- function(text) {
+  distinct <- unique(text)
+  clean <- utf8::utf8_normalize(trimws(distinct, whitespace = "[\\h\\v]"))
+  gsub("\"\"", "\"", clean, fixed = TRUE)[match(text, distinct)]
 }
 
 check_spellings <- function(labels, name) {

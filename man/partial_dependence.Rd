@@ -45,7 +45,8 @@ factor has the levels that occur.}
 }
 \value{
 A data frame with a column for each of \code{variables}, then \code{class} for
-classes, \code{row} for individual curves, and the \code{prediction}: a number or a
+classes, \code{row} (its place among the rows used) for individual curves,
+and the \code{prediction}: a number or a
 probability. If a predictor has one of those names, ours gets a suffix.
 
 \code{plot()} draws curves with ticks at the predictor's deciles, or for two

@@ -144,6 +144,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_group_squares
+std::vector<double> cpp_group_squares(const Rcpp::NumericMatrix& near, const std::vector<int>& groups);
+RcppExport SEXP _coppice_cpp_group_squares(SEXP nearSEXP, SEXP groupsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type near(nearSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type groups(groupsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_group_squares(near, groups));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_mean_dependence
 std::vector<double> cpp_mean_dependence(SEXP trees, SEXP table, SEXP grid, SEXP execution);
 RcppExport SEXP _coppice_cpp_mean_dependence(SEXP treesSEXP, SEXP tableSEXP, SEXP gridSEXP, SEXP executionSEXP) {
@@ -626,6 +637,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_coppice_cpp_permutation_importance", (DL_FUNC) &_coppice_cpp_permutation_importance, 3},
     {"_coppice_cpp_impurity_importance", (DL_FUNC) &_coppice_cpp_impurity_importance, 3},
     {"_coppice_cpp_proximity", (DL_FUNC) &_coppice_cpp_proximity, 4},
+    {"_coppice_cpp_group_squares", (DL_FUNC) &_coppice_cpp_group_squares, 2},
     {"_coppice_cpp_mean_dependence", (DL_FUNC) &_coppice_cpp_mean_dependence, 4},
     {"_coppice_cpp_individual_dependence", (DL_FUNC) &_coppice_cpp_individual_dependence, 4},
     {"_coppice_cpp_tree_shap", (DL_FUNC) &_coppice_cpp_tree_shap, 4},

@@ -101,6 +101,22 @@ Rcpp::NumericMatrix cpp_proximity(SEXP trees, SEXP table, SEXP training, SEXP ex
   return matrix;
 }
 
+// For each column of a square matrix, the sum of squares over the rows of its own group.
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_group_squares(const Rcpp::NumericMatrix& near,
+                                      const std::vector<int>& groups) {
+  const std::size_t n = groups.size();
+  glue::require(static_cast<std::size_t>(near.size()) == n * n, "classes");
+  std::vector<double> sums(n);
+  for (std::size_t j = 0; j < n; ++j) {
+    const double* const column = near.begin() + j * n;
+    double sum = 0;
+    for (std::size_t i = 0; i < n; ++i) sum += (groups[i] == groups[j]) * column[i] * column[i];
+    sums[j] = sum;
+  }
+  return sums;
+}
+
 // [[Rcpp::export(rng = false)]]
 std::vector<double> cpp_mean_dependence(SEXP trees, SEXP table, SEXP grid, SEXP execution) {
   const Table predictors = glue::read_table(table);

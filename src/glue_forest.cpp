@@ -193,13 +193,13 @@ Rcpp::IntegerMatrix cpp_forest_bags(SEXP trees, SEXP sampling, int n_rows) {
   glue::require(n_rows > 0, "n_rows");
   const forest::SamplingPlan plan = glue::read_plan(sampling, n_rows);
   const std::vector<forest::TreeSeed> seeds = glue::read_seeds(trees);
-  Rcpp::IntegerMatrix counts(n_rows, static_cast<int>(seeds.size()));
+  Rcpp::IntegerMatrix counts(Rcpp::no_init(n_rows, static_cast<int>(seeds.size())));
   forest::Bag bag;
   for (std::size_t tree = 0; tree < seeds.size(); ++tree) {
     Random random = seeds[tree].random();
     bag.draw(plan, random);
-    for (std::size_t row = 0; row < plan.n_rows; ++row)
-      counts(row, tree) = static_cast<int>(bag[row]);
+    int* const column = counts.begin() + tree * plan.n_rows;
+    for (std::size_t row = 0; row < plan.n_rows; ++row) column[row] = static_cast<int>(bag[row]);
     Rcpp::checkUserInterrupt();
   }
   return counts;

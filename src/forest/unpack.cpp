@@ -62,6 +62,7 @@ UnpackedTree unpack(const Forest& forest, std::size_t index, const Table& table)
   UnpackedTree result;
   Tree& tree = result.tree;
 
+  tree.reserve(2 * packed.nodes.size() + 1);
   std::vector<NodeId> leaves;
   const auto add_split = [&](NodeId id, const PackedNode& node) {
     const NodeId left = tree.add_children(id, 2);

@@ -71,6 +71,7 @@ class Tree {
   Tree() : nodes_(1) {}
 
   std::size_t size() const { return nodes_.size(); }
+  void reserve(std::size_t n_nodes) { nodes_.reserve(n_nodes); }
   Node& operator[](NodeId id) { return nodes_[id]; }
   const Node& operator[](NodeId id) const { return nodes_[id]; }
 

@@ -26,6 +26,11 @@ test_that("a quotation mark inside a quoted label is read once", {
   expect_identical(levels(read_lines(c("1 2", "size,y", "\"5\"\" disk\",x"))$size), "5\" disk")
 })
 
+test_that("a number that stands for a missing value is found among spaces", {
+  lines <- c("2 2", "x,y", "\" -99\",a", "1,b")
+  expect_identical(read_lines(lines, na = "-99")$x, c(NA, 1L))
+})
+
 test_that("files as editors and spreadsheets save them give the same table", {
   expect_identical(read_lines(days), days_table)
   for (end in c("\r\n", "\r", "\n\n", "\n  \n")) {
