@@ -21,13 +21,32 @@ check_model <- function(fit, class = "coppice_model", what = "a coppice model",
   if (!inherits(fit, class) || !is.list(fit)) {
     abort_argument(name, "must be ", what, ".")
   }
-  if (!is_number(fit$format_version)) abort_damaged("format_version")
-  if (fit$format_version > model_format) {
+  parts <- unclass(fit)
+  if (!is_number(parts$format_version)) abort_damaged("format_version")
+  if (parts$format_version > model_format) {
     abort("This model was saved by a newer version of coppice.",
           class = "coppice_error_model")
   }
-  if (!is.list(fit$schema)) abort_damaged("schema")
+  check_common_parts(parts)
   fit
+}
+
+# Each model has some of these. Their insides are checked where they are read.
+listed_parts <- c("boxes", "control", "faces", "growth", "models", "nodes", "origin", "pieces",
+                  "rules", "sampling", "settings", "training", "trees")
+
+check_common_parts <- function(parts) {
+  for (name in listed_parts) {
+    if (!is.list(parts[[name]]) && !is.null(parts[[name]])) abort_damaged(name)
+  }
+  if (!is.call(parts[["call"]])) abort_damaged("call")
+  if (!is_number(parts[["n_rows"]])) abort_damaged("n_rows")
+  if (!is_sound_schema(parts[["schema"]])) abort_damaged("schema")
+}
+
+is_sound_schema <- function(schema) {
+  is.list(schema) && is.character(schema$types) && is.list(schema$levels) &&
+    length(schema$types) == length(schema$names) && length(schema$levels) == length(schema$names)
 }
 
 # Every model scores an encoded table: a number for each row or, for classes, a

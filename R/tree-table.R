@@ -43,7 +43,8 @@ node_table.coppice_tree <- function(fit) {
     abort_damaged("nodes")
   }
   n_classes <- length(fit$schema$classes)
-  if (n_classes > 0L && (!identical(dim(nodes$prob), c(n_nodes, n_classes)) ||
+  is_by_class <- function(x) is.numeric(x) && identical(dim(x), c(n_nodes, n_classes))
+  if (n_classes > 0L && (!is_by_class(nodes$prob) || !is_by_class(nodes$counts %||% nodes$prob) ||
                            !all(nodes$value %in% seq_len(n_classes)))) {
     abort_damaged("nodes")
   }
