@@ -39,7 +39,7 @@ check_common_parts <- function(parts) {
   for (name in listed_parts) {
     if (!is.list(parts[[name]]) && !is.null(parts[[name]])) abort_damaged(name)
   }
-  if (!is.call(parts[["call"]])) abort_damaged("call")
+  if (!is.call(parts[["call"]]) && !is.null(parts[["call"]])) abort_damaged("call")
   if (!is_number(parts[["n_rows"]])) abort_damaged("n_rows")
   if (!is_sound_schema(parts[["schema"]])) abort_damaged("schema")
 }
