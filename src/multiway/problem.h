@@ -12,8 +12,8 @@ namespace coppice::multiway {
 // The predictors that a multiway tree is grown on.
 class Problem {
  public:
-  Problem(const Table& table, const RankedTable& ranks, std::size_t n_classes)
-      : table(table), ranks(ranks), n_classes(n_classes), values_(ranks.size()) {}
+  Problem(const Table& predictors, const RankedTable& ranked, std::size_t class_count)
+      : table(predictors), ranks(ranked), n_classes(class_count), values_(ranked.size()) {}
 
   const Table& table;
   const RankedTable& ranks;
