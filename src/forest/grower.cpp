@@ -190,7 +190,7 @@ class Grower {
          samples.slice(sums_left ? 0 : n_left, std::min(n_left, samples.size() - n_left))) {
       weight += sample.weight;
     }
-    return (sums_left ? weight : node_weight_ - weight) < node_weight_ / 2;
+    return (sums_left ? weight : node_weight_ - weight) < (0.5 - kTieShare) * node_weight_;
   }
 
   std::size_t divide_by_cut(Span<Sample> samples, PackedNode& node) {
