@@ -49,7 +49,7 @@ growth_steps <- function(fit, data = NULL) {
   described$stop <- stop_reasons(fit, nodes)
   growing_rows <- fit[["growth"]][["rows"]]
   if (!is.null(growing_rows)) {
-    is_growing <- seq_len(fit$n_rows) %in% growing_rows
+    is_growing <- seq_len(input$table$n_rows) %in% growing_rows
     input$weights <- (input$weights %||% 1) * is_growing
   }
   rows <- node_rows(nodes, seq_along(nodes$id), input)

@@ -9,7 +9,7 @@ reread_training <- function(fit, data, caller) {
     input$y <- if (!is.null(fit$schema$classes)) {
       class_response(input)
     } else if (is_rate_tree(fit)) {
-      numeric(fit$n_rows)
+      numeric(input$table$n_rows)
     } else {
       number_response(input) - as.double(input$offset %||% 0)
     }

@@ -51,11 +51,14 @@ node_table.coppice_tree <- function(fit) {
   nodes
 }
 
-# R code makes vectors of these sizes, so a wild one would take all the memory.
+# R code follows the parents to the root and makes vectors of these sizes, so a wild one would take
+# all the time or memory.
 has_sound_sizes <- function(nodes) {
-  is_at_most(c(nodes$parent, nodes$branch, nodes$depth), length(nodes$parent)) &&
+  n_nodes <- length(nodes$parent)
+  all(nodes$parent < seq_len(n_nodes)) &&
+    is_at_most(c(nodes$branch, nodes$depth, nodes$default_branch), n_nodes) &&
     is_at_most(nodes$n_splits, length(nodes$variable)) &&
-    is_at_most(nodes$n_cuts, length(nodes$cuts)) && is_at_most(nodes$branches, length(nodes$parent))
+    is_at_most(nodes$n_cuts, length(nodes$cuts)) && is_at_most(nodes$branches, n_nodes)
 }
 
 # From what write_tree() and write_summaries() give in the glue. Without

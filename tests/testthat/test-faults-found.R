@@ -51,6 +51,16 @@ test_that("a wild size in a model is refused before anything is made of it", {
   expect_error(in_bag_counts(forest), "`sampling` is not valid")
 })
 
+test_that("a root with a parent and a wild default branch are refused", {
+  sound <- reptree(Species ~ ., iris)
+  tree <- sound
+  tree$nodes$parent[1L] <- 1L
+  expect_error(tree_rules(tree), "`nodes` is not valid")
+  tree <- sound
+  tree$nodes$default_branch[1L] <- 2e9L
+  expect_error(tree_rules(tree), "`nodes` is not valid")
+})
+
 test_that("damage that the core finds has our class", {
   tree <- c45(Species ~ ., iris)
   tree$nodes$cuts[1L] <- NA
