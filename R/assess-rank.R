@@ -71,14 +71,17 @@ name_models <- function(fits, expressions) {
 }
 
 check_comparable <- function(fits, has_weights) {
-  differs <- function(part) length(unique(lapply(fits, part))) > 1L
+  n_kinds <- function(part) length(unique(lapply(fits, part)))
+  differs <- function(part) n_kinds(part) > 1L
   if (differs(function(fit) fit$schema$response) ||
         differs(function(fit) is.null(fit$schema$classes))) {
     abort_argument("...", "must be models of the same response, all for ",
                    "classes or all for numbers.")
   }
-  weighting <- function(fit) list(fit$call[["weights"]], fit$origin$weight_sums)
-  if (!has_weights && differs(weighting)) {
+  # The same weights have other sums on other rows.
+  rows <- function(fit) list(fit$call[["data"]], fit$call[["subset"]], as.integer(fit$na.action))
+  sums_differ <- n_kinds(function(fit) list(rows(fit), fit$origin$weight_sums)) > n_kinds(rows)
+  if (!has_weights && (sums_differ || differs(function(fit) fit$call[["weights"]]))) {
     abort_argument("weights", "must be given, since the models' own differ.")
   }
 }

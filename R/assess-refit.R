@@ -8,7 +8,7 @@ refit_recipe <- function(fit, data, caller) {
   }
   if (!is.character(fit$origin$name)) abort_damaged("origin")
   settings <- call_settings(fit$call)
-  recipe <- list(name = fit$origin$name, schema = fit$schema,
+  recipe <- list(name = fit$origin$name, schema = fit$schema, n_rows = nrow(data),
                  columns = intersect(names(data),
                                      formula_variables(fit$schema)))
   if (inherits(fit, "coppice_cart")) {
@@ -51,7 +51,7 @@ recall_setting <- function(expression, name, constants, data, caller) {
 refit <- function(recipe, rows, train, threads) {
   settings <- recipe$settings
   for (name in intersect(row_settings, names(settings))) {
-    labels <- for_kept_rows(settings[[name]], rows)
+    labels <- for_kept_rows(settings[[name]], rows, recipe$n_rows)
     if (length(labels) == nrow(rows$data)) settings[[name]] <- labels[train]
   }
   data <- rows$data[train, recipe$columns, drop = FALSE]

@@ -1,15 +1,15 @@
 # The rows on which a model is judged.
 
-# Returns the `data` as a data frame, and each row's `weights` and `number` in the user's table.
-# Without `data`, they are the training rows, found again through the model's call. `weights` is
-# unevaluated, and by default is what the model was fitted with.
-judged_rows <- function(fit, data, weights, caller) {
+# Returns the `data` as a data frame, and each row's `weights` and `number` in the user's table,
+# which is the attribute `table`. Without `data`, they are the training rows, found again through
+# the model's call. `weights` is unevaluated, and by default is what the model was fitted with.
+judged_rows <- function(fit, data, weights, caller, needs_weights = TRUE) {
   check_has_response(fit)
   is_recalled <- is.null(data)
   if (is_recalled) data <- recall_table(fit, caller)
   data <- with_loose_variables(fit, data, caller)
   has_own_weights <- is.null(weights)
-  weights <- weights %||% fitted_weights(fit, data, is_recalled, caller)
+  weights <- weights %||% if (needs_weights) fitted_weights(fit, data, is_recalled, caller)
   rows <- list(data = data, number = seq_len(nrow(data)), weights = check_weights(
     evaluate_argument(weights, data, list(caller)), nrow(data)
   ))
@@ -19,7 +19,11 @@ judged_rows <- function(fit, data, weights, caller) {
   if (has_own_weights && (is_recalled || is_loose && nrow(data) == fit$n_rows)) {
     check_same_weights(fit, rows$weights)
   }
-  rows
+  structure(rows, table = data)
+}
+
+unweighted_rows <- function(fit, data, caller) {
+  judged_rows(fit, data, NULL, caller, needs_weights = FALSE)
 }
 
 check_same_weights <- function(fit, weights) {
@@ -28,10 +32,9 @@ check_same_weights <- function(fit, weights) {
   }
 }
 
-# Labels such as `table$site` also cover the rows that were left out.
-for_kept_rows <- function(labels, rows) {
-  is_whole <- length(labels) != nrow(rows$data) && length(labels) >= max(rows$number)
-  if (is_whole) labels[rows$number] else labels
+# Labels for all `n_rows` of the user's table, whose rows `subset` may drop, repeat or reorder.
+for_kept_rows <- function(labels, rows, n_rows) {
+  if (length(labels) == n_rows) labels[rows$number] else labels
 }
 
 check_has_response <- function(fit) {

@@ -29,8 +29,7 @@ compare_leaves <- function(fit, data = NULL, ranks = FALSE) {
   check_flag(ranks)
   schema <- fit$schema
   nodes <- node_table(fit)
-  data <- with_response(judged_rows(fit, data, NULL, parent.frame()),
-                        schema)$data
+  data <- with_response(unweighted_rows(fit, data, parent.frame()), schema)$data
   ends <- cpp_route(nodes, read_newdata(schema, data, "data")$table,
                     new_execution(NULL, "Predicting"))
   y <- observed_response(schema, data)

@@ -83,20 +83,21 @@ validate <- function(fits, data, weights, groups, scheme, distribute, threads,
   run <- if (check_distribute(distribute)) distribute_folds else run_folds
   schema <- fits[[1L]]$schema
   rows <- judged_rows(fits[[1L]], data, weights, caller)
+  table <- attr(rows, "table")
+  attr(rows, "table") <- NULL
   if (is.null(rows$weights) && !is.null(fits[[1L]]$call[["weights"]])) {
     abort_argument("weights",
                    "are needed for `data`, since the model has them.")
   }
   groups <- groups %||% fitted_groups(fits)
-  groups <- evaluate_argument(groups, rows$data, list(caller))
-  if (is.null(data)) groups <- for_kept_rows(groups, rows)
+  groups <- for_kept_rows(evaluate_argument(groups, table, list(caller)), rows, nrow(table))
   rows$groups <- check_row_labels(groups, nrow(rows$data), "groups")
   rows <- with_response(rows, schema)
   observed <- observed_response(schema, rows$data)
   recipes <- lapply(fits, function(fit) {
     read_quietly(fit$schema, rows$data[0L, , drop = FALSE])
     if (is.factor(observed)) fit$schema$classes <- levels(observed)
-    refit_recipe(fit, rows$data, caller)
+    refit_recipe(fit, table, caller)
   })
   folds <- draw_folds(scheme, observed, rows$groups)
   lapply(run(recipes, rows, folds, threads), new_validation, folds, rows,

@@ -63,7 +63,9 @@ format_numbers <- function(x, digits) format_column(signif(x, digits), digits)
 # As format() does, without its overhead.
 format_column <- function(x, digits, nsmall = 0L) {
   layout <- format.info(as.double(x), digits, nsmall)
-  sprintf(paste0("%", layout[1L], ".", layout[2L], if (layout[3L] > 0L) "e" else "f"), x + 0)
+  form <- paste0("%", layout[1L], ".", layout[2L], if (layout[3L] > 0L) "e" else "f")
+  text <- sprintf(form, x + 0)
+  if (getOption("OutDec") == ".") text else sub(".", getOption("OutDec"), text, fixed = TRUE)
 }
 
 shorten_levels <- function(schema, minlength) {

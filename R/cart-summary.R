@@ -77,7 +77,7 @@ describe_children <- function(nodes) {
 # A line for each row of `splits`.
 describe_splits <- function(fit, digits) {
   splits <- fit[["splits"]]
-  if (is.null(splits)) {
+  if (NROW(splits) == 0L) {
     return(character())
   }
   roles <- split_roles(fit$frame)

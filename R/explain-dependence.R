@@ -74,7 +74,7 @@ explained_table <- function(fit, data, caller) {
   if (is.null(data) && inherits(fit, "coppice_forest")) {
     return(training_table(check_forest(fit), NULL, caller))
   }
-  data <- data %||% judged_rows(fit, NULL, NULL, caller)$data
+  data <- data %||% unweighted_rows(fit, NULL, caller)$data
   read_newdata(fit$schema, data, "data")$table
 }
 

@@ -4,7 +4,7 @@
 #'
 #' @section Training data:
 #' * `data` is a data frame, tibble, data.table, matrix or table of counts. The last needs
-#'   `weights = Freq`.
+#'   `weights = Freq`, unless `Freq` is the response.
 #'   Predictors are numbers, logicals, text, factors, ordered factors, dates, date-times or
 #'   time differences. Text is read as a factor.
 #' * Any column name works, and so do terms such as `log(x)` and `poly(x, 2)`.

@@ -17,7 +17,7 @@ read_input <- function(formula, data, weights, subset, na_action, caller,
   if (length(formula) == 3L && is.call(formula[[2L]])) {
     formula[[2L]] <- without_table_name(formula[[2L]], source$columns, environment(formula))
   }
-  if (is.table(data) && is.null(weights)) {
+  if (is.table(data) && is.null(weights) && !"Freq" %in% all.vars(formula[[2L]])) {
     abort_argument("data", "is a table of counts, so it needs `weights = Freq`.")
   }
   parts <- parse_formula(formula, names(source$columns), if (is.table(data)) "Freq")

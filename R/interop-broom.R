@@ -60,7 +60,7 @@ augment.coppice_model <- function(x, data = NULL, newdata = NULL, ...) {
   if (!is.null(data) && !is.null(newdata)) {
     abort_argument("data", "and `newdata` cannot both be given.")
   }
-  rows <- newdata %||% data %||% judged_rows(x, NULL, NULL, parent.frame())$data
+  rows <- newdata %||% data %||% unweighted_rows(x, NULL, parent.frame())$data
   table <- read_newdata(schema, rows)$table
   execution <- new_execution(NULL, "Predicting")
   scores <- score_table(x, table, execution)

@@ -50,6 +50,7 @@ leaf_models <- function(fit) {
   if (!is.list(models) || !all(models$classes %in% seq_len(n_classes)) ||
         (length(models$classes) > 0L) != (n_classes > 0L) ||
         !is_at_most(models$n_terms, length(models$variable)) ||
+        !is_at_most(models$node, length(fit[["nodes"]]$parent)) ||
         !are_indices(models$variable, length(fit$schema$names))) {
     abort_damaged("models")
   }

@@ -2,7 +2,7 @@
 # rows from others: the `name` of its function, the small `constants` that its
 # call refers to, a `checksum` and the `weight_sums`.
 model_origin <- function(input, call, name) {
-  list(name = name, constants = call_constants(call, input$caller),
+  list(name = name, constants = call_constants(call, input),
        checksum = input_checksum(input$table, input$response),
        weight_sums = input$weight_sums)
 }
@@ -17,10 +17,12 @@ call_settings <- function(call) {
 
 # Without these, a model from `lapply(cps, function(cp) cart(..., cp = cp))`
 # would be fitted again with some other `cp`.
-call_constants <- function(call, caller) {
+call_constants <- function(call, input) {
   constants <- list()
   for (lookup in unique(unlist(lapply(call_settings(call), lookups_in)))) {
-    value <- tryCatch(list(eval(lookup, caller)), error = function(e) NULL)
+    value <- tryCatch(list(eval(lookup, input$caller)), error = function(e) NULL)
+    # A column such as `patients$id` is data, however short the table.
+    if (is.call(lookup) && NROW(value[[1L]]) >= input$table$n_rows) next
     if (length(value) > 0L) value <- small_copy(value[[1L]])
     if (length(value) > 0L) constants[term_label(lookup)] <- value
   }
@@ -35,7 +37,16 @@ small_copy <- function(value) {
     return(list(value)[is_small_constant(value)])
   }
   copy <- portable_value(value, list())
-  list(copy)[length(serialize(copy, NULL)) <= largest_kept_function]
+  list(copy)[!refers_to_data(copy) && length(serialize(copy, NULL)) <= largest_kept_function]
+}
+
+# Of a function from portable_value().
+refers_to_data <- function(copy) {
+  home <- environment(copy)
+  if (is.null(home) || isNamespace(home) || identical(parent.env(home), globalenv())) {
+    return(FALSE)
+  }
+  !all(vapply(as.list(parent.env(home)), function(x) is.function(x) || is_small_constant(x), NA))
 }
 
 # The names in an expression, and its parts such as `grid$cp[i]`: all safe to evaluate twice.
@@ -48,9 +59,11 @@ lookups_in <- function(expression) {
   c(if (is_lookup) expression, unlist(lapply(as.list(parts)[-1L], lookups_in)))
 }
 
-# Puts the kept value in the place of each lookup.
+# Puts the kept value in the place of each lookup, and of `..1`. Other names are left to eval(),
+# since in `with(grid, cp)` one means a column.
 with_constants <- function(expression, constants) {
-  if (is.language(expression) && term_label(expression) %in% names(constants)) {
+  is_filled <- is.call(expression) || is.name(expression) && grepl("^[.][.][0-9]", expression)
+  if (is_filled && term_label(expression) %in% names(constants)) {
     return(constants[[term_label(expression)]])
   }
   if (!is.call(expression) || is.object(expression) ||
@@ -74,6 +87,8 @@ has_checksum <- function(fit, table, response) {
   known <- fit$origin$checksum
   if (!is.numeric(known) || NROW(known) != 2L) abort_damaged("origin")
   shared <- seq_len(min(length(found), length(known)))
-  slack <- 1e-13 * rep(found[2L, ], each = 2L)[shared]
+  # poly() makes its columns by other arithmetic the second time.
+  precision <- if (any(lengths(fit$schema$calls) > 0L)) 1e-9 else 1e-13
+  slack <- precision * rep(found[2L, ], each = 2L)[shared]
   isTRUE(all(found[shared] == known[shared] | abs(found[shared] - known[shared]) <= slack))
 }

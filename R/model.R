@@ -40,7 +40,7 @@ check_common_parts <- function(parts) {
     if (!is.list(parts[[name]]) && !is.null(parts[[name]])) abort_damaged(name)
   }
   if (!is.call(parts[["call"]]) && !is.null(parts[["call"]])) abort_damaged("call")
-  if (!is_number(parts[["n_rows"]])) abort_damaged("n_rows")
+  if (!is_number(parts[["n_rows"]] %||% 0)) abort_damaged("n_rows")
   if (!is_sound_schema(parts[["schema"]])) abort_damaged("schema")
 }
 

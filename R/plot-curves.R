@@ -58,7 +58,7 @@ smaller_trees <- function(fit, rows, caller, most = 50L) {
   if (!has_leaf_models(fit)) {
     return(c(list(fit), lapply(depths, cut_at_depth, fit = fit)))
   }
-  recipe <- refit_recipe(fit, rows$data, caller)
+  recipe <- refit_recipe(fit, attr(rows, "table"), caller)
   c(list(fit), lapply(depths, function(depth) {
     recipe$settings$maxdepth <- depth
     refit(recipe, rows, seq_len(nrow(rows$data)), getOption("coppice.threads"))

@@ -22,8 +22,7 @@ plot_partition <- function(fit, data = NULL, variables = NULL, ...) {
   used <- leading_variables(fit)
   pair <- check_pair(variables %||% utils::head(union(used, schema$names), 2L),
                      schema)
-  data <- with_response(judged_rows(fit, data, NULL, parent.frame()),
-                        schema)$data
+  data <- with_response(unweighted_rows(fit, data, parent.frame()), schema)$data
   table <- read_newdata(schema, data, "data")$table
   x <- partition_axis(table, schema, pair[1L], nodes, list(...)[["xlim"]])
   y <- partition_axis(table, schema, pair[2L], nodes, list(...)[["ylim"]])

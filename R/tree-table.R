@@ -57,6 +57,7 @@ has_sound_sizes <- function(nodes) {
   n_nodes <- length(nodes$parent)
   all(nodes$parent < seq_len(n_nodes)) &&
     is_at_most(c(nodes$branch, nodes$depth, nodes$default_branch), n_nodes) &&
+    is.logical(nodes$takes_missing %||% NA) &&
     is_at_most(nodes$n_splits, length(nodes$variable)) &&
     is_at_most(nodes$n_cuts, length(nodes$cuts)) && is_at_most(nodes$branches, n_nodes)
 }

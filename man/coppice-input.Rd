@@ -10,7 +10,7 @@ All models read their data through one layer, so these rules hold for each.
 
 \itemize{
 \item \code{data} is a data frame, tibble, data.table, matrix or table of counts. The last needs
-\code{weights = Freq}.
+\code{weights = Freq}, unless \code{Freq} is the response.
 Predictors are numbers, logicals, text, factors, ordered factors, dates, date-times or
 time differences. Text is read as a factor.
 \item Any column name works, and so do terms such as \code{log(x)} and \code{poly(x, 2)}.

@@ -11,14 +11,17 @@ namespace {
 enum class Role : std::uint8_t { primary, competitor, surrogate };
 enum SplitColumn : std::uint8_t { kCount, kNcat, kImprove, kIndex, kAdjusted, kSplitColumns };
 
-// Integers or doubles, none of them missing.
+Column integers_or_doubles(SEXP values, const char* part) {
+  if (TYPEOF(values) == REALSXP) return Column(REAL(values));
+  require(TYPEOF(values) == INTSXP && Rf_isFactor(values) == FALSE, part);
+  return {INTEGER(values), Scale::numeric, 0};
+}
+
+// None of them missing.
 Column numbers(SEXP list, const char* name, std::size_t size, const char* part) {
   SEXP values = field(list, name);
-  require((TYPEOF(values) == REALSXP || TYPEOF(values) == INTSXP) && Rf_isFactor(values) == FALSE &&
-              static_cast<std::size_t>(Rf_xlength(values)) == size,
-          part);
-  const Column column =
-      TYPEOF(values) == REALSXP ? Column(REAL(values)) : Column(INTEGER(values), Scale::numeric, 0);
+  const Column column = integers_or_doubles(values, part);
+  require(static_cast<std::size_t>(Rf_xlength(values)) == size, part);
   for (std::size_t i = 0; i < size; ++i) require(!std::isnan(column[i]), part);
   return column;
 }
@@ -26,9 +29,12 @@ Column numbers(SEXP list, const char* name, std::size_t size, const char* part) 
 class Frame {
  public:
   explicit Frame(SEXP fit) : frame_(field(fit, "frame")), splits_(field(fit, "splits")) {
-    require(Rf_inherits(frame_, "data.frame") == TRUE && TYPEOF(field(frame_, "var")) == STRSXP,
-            "frame");
-    SEXP variables = field(frame_, "var");
+    require(Rf_inherits(frame_, "data.frame") == TRUE, "frame");
+    Rcpp::RObject variables = field(frame_, "var");
+    if (Rf_isFactor(variables) == TRUE) {
+      variables = Rcpp::Function("as.character", R_BaseEnv)(variables);
+    }
+    require(TYPEOF(variables) == STRSXP, "frame");
     const R_xlen_t n_nodes = Rf_xlength(variables);
     require(Rf_xlength(Rf_getAttrib(frame_, R_RowNamesSymbol)) == n_nodes, "frame");
     for (R_xlen_t i = 0; i < n_nodes; ++i) {
@@ -95,12 +101,12 @@ void add_level_branches(SEXP fit, double row, int n_levels, std::vector<int>& br
   require(Rf_isMatrix(sides) == TRUE && row >= 1 && row <= Rf_nrows(sides) &&
               n_levels <= Rf_ncols(sides),
           "csplit");
-  const Span<const int> codes = integers(fit, "csplit").from(static_cast<std::size_t>(row) - 1);
+  const Column codes = integers_or_doubles(sides, "csplit");
   const std::size_t stride = Rf_nrows(sides);
   for (int level = 0; level < n_levels; ++level) {
-    const int side = codes[level * stride];
-    require(side >= 1 && side <= 3, "csplit");
-    branches.push_back(side == 2 ? 0 : (side + 1) / 2);
+    const double side = codes[static_cast<std::size_t>(row) - 1 + level * stride];
+    require(side == 1 || side == 2 || side == 3, "csplit");
+    branches.push_back(side == 2 ? 0 : (static_cast<int>(side) + 1) / 2);
   }
 }
 

@@ -51,7 +51,7 @@ test_that("a wild size in a model is refused before anything is made of it", {
   expect_error(in_bag_counts(forest), "`sampling` is not valid")
 })
 
-test_that("a root with a parent and a wild default branch are refused", {
+test_that("a root with a parent, and wild indices of nodes, are refused", {
   sound <- reptree(Species ~ ., iris)
   tree <- sound
   tree$nodes$parent[1L] <- 1L
@@ -59,6 +59,12 @@ test_that("a root with a parent and a wild default branch are refused", {
   tree <- sound
   tree$nodes$default_branch[1L] <- 2e9L
   expect_error(tree_rules(tree), "`nodes` is not valid")
+  tree <- sound
+  tree$nodes$takes_missing[2L] <- 2e9L
+  expect_error(tree_nodes(tree), "`nodes` is not valid")
+  tree <- m5(mpg ~ ., mtcars)
+  tree$models$node[1L] <- 2e9L
+  expect_error(coef(tree), "`models` is not valid")
 })
 
 test_that("damage that the core finds has our class", {

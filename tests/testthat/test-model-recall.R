@@ -87,3 +87,75 @@ test_that("validation numbers rows as the user's table does, and takes its label
   forest <- random_forest(Ozone ~ ., airquality, groups = airquality$Month, ntree = 5)
   expect_match(cross_validate(forest, folds = 3)$description, "5 groups")
 })
+
+test_that("groups follow their rows when `subset` reorders or repeats them", {
+  table <- transform(mtcars, site = rep(1:8, each = 4L))
+  for (rows in list(c(seq(1L, 31L, 2L), seq(2L, 32L, 2L)), c(2:32, 2L))) {
+    forest <- random_forest(mpg ~ wt, table, groups = table$site, subset = rows, ntree = 5)
+    found <- cross_validate(forest, folds = 4)$predictions
+    expect_true(all(tapply(found$fold, table$site[found$row], stats::var) == 0))
+  }
+})
+
+test_that("strata of the training table are not laid over another table", {
+  forest <- random_forest(mpg ~ wt, mtcars, strata = mtcars$am, ntree = 5)
+  expect_error(cross_validate(forest, mtcars[32:9, ], folds = 2), "`strata` must be a label")
+})
+
+test_that("a setting's name may mean a column of a grid", {
+  grid <- data.frame(id = 1:2, m = c(1, 2))
+  id <- m <- 1
+  forests <- list(random_forest(mpg ~ ., mtcars, ntree = 5, mtry = with(grid, max(m))),
+                  random_forest(mpg ~ ., mtcars, ntree = 5, mtry = subset(grid, id > 1)[, 2]))
+  for (forest in forests) {
+    expect_identical(refit_recipe(forest, mtcars, environment())$settings$mtry, 2)
+  }
+})
+
+test_that("a model does not keep the columns that its settings mention", {
+  table <- transform(mtcars, id = paste0("patient", 1:32))
+  forest <- random_forest(mpg ~ wt, table, groups = table$id, ntree = 5,
+                          nodesize = length(table$hp) %/% 8)
+  expect_length(forest$origin$constants, 0L)
+  expect_s3_class(cross_validate(forest, folds = 2), "coppice_validation")
+})
+
+test_that("tools that use no weights do not mind if they have changed", {
+  w <- ozone$wind
+  fit <- cart(ozone ~ ., ozone, weights = w)
+  tools <- function() {
+    list(partial_dependence(fit, variables = "wind"), generics::augment(fit), compare_leaves(fit))
+  }
+  before <- tools()
+  w <- w^2
+  expect_identical(tools(), before)
+})
+
+test_that("models with the same weights are ranked though they drop different rows", {
+  ranking <- rank_models(cart(Temp ~ Wind, airquality, weights = Day),
+                         cart(Temp ~ Ozone, airquality, weights = Day),
+                         data = airquality, folds = 2)
+  expect_identical(nrow(ranking), 2L)
+})
+
+test_that("polynomials of a skewed column are known again", {
+  set.seed(1)
+  table <- data.frame(x = rlnorm(500L, 0, 2), y = rnorm(500L))
+  for (degree in 4:5) {
+    fit <- cart(y ~ poly(x, degree), table, xval = 0)
+    expect_identical(assess(fit)$source, "training")
+  }
+  table$x[1L] <- table$x[1L] + 1
+  expect_error(assess(fit), "have changed")
+})
+
+test_that("the counts of a table may be its response", {
+  expect_identical(cart(Freq ~ ., Titanic, method = "poisson", xval = 0)$frame,
+                   cart(Freq ~ ., as.data.frame(Titanic), method = "poisson", xval = 0)$frame)
+})
+
+test_that("a model does not keep a function that refers to a table", {
+  table <- mtcars
+  drop_rows <- function(frame) if (nrow(table) > 0L) stats::na.omit(frame)
+  expect_length(cart(mpg ~ wt, table, na.action = drop_rows)$origin$constants, 0L)
+})
