@@ -73,7 +73,7 @@ with_constants <- function(expression, constants) {
   as.call(c(expression[[1L]], lapply(as.list(expression)[-1L], with_constants, constants)))
 }
 
-# A column for the number of rows, each predictor and the response, with a sum and the sum of the
+# Columns for the number of rows, the predictors and the response, each with a sum and the sum of its
 # terms' sizes. The order of the rows changes neither.
 input_checksum <- function(table, response) {
   if (is.factor(response)) response <- tabulate(response)^2

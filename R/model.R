@@ -117,7 +117,7 @@ describe_rows <- function(fit) {
 #' `nobs()` is the number of rows that were fitted, `formula()` the formula as
 #' it was given, and `update()` fits the model again with changes.
 #' `model.frame()` finds the fitted rows again through the call, and checks their number and the
-#' sum of each column.
+#' sums of their columns.
 #'
 #' A model keeps its call but not its data. If the data was passed by value, as
 #' [do.call()] does, give `data` again to `update()`.

@@ -35,7 +35,7 @@ the predictors and any \code{(offset)} and \code{(weights)}.
 \code{nobs()} is the number of rows that were fitted, \code{formula()} the formula as
 it was given, and \code{update()} fits the model again with changes.
 \code{model.frame()} finds the fitted rows again through the call, and checks their number and the
-sum of each column.
+sums of their columns.
 }
 \details{
 A model keeps its call but not its data. If the data was passed by value, as

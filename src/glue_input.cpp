@@ -126,11 +126,14 @@ std::vector<int> cpp_blank_rows(SEXP table) {
   return blank;
 }
 
-// For each column, the sum of its finite values and the sum of their sizes.
+// For each column, the sum of its finite values and the sum of their sizes. The columns of a wide
+// table take turns to add to a few such pairs, which keeps its models small.
 // [[Rcpp::export(rng = false)]]
 std::vector<double> cpp_column_sums(const Rcpp::List& columns) {
-  std::vector<double> sums;
-  for (SEXP values : columns) {
+  constexpr R_xlen_t kMostPairs = 64;
+  std::vector<double> sums(2 * std::min(columns.size(), kMostPairs));
+  for (R_xlen_t j = 0; j < columns.size(); ++j) {
+    SEXP values = columns[j];
     const std::size_t n_rows = Rf_xlength(values);
     const coppice::Column x = coppice::glue::read_column(values, n_rows, 0, false);
     // The extra digits keep the order of the rows from showing.
@@ -141,7 +144,8 @@ std::vector<double> cpp_column_sums(const Rcpp::List& columns) {
       sum += value;
       size += std::abs(value);
     }
-    sums.insert(sums.end(), {static_cast<double>(sum), static_cast<double>(size)});
+    sums[2 * (j % kMostPairs)] += static_cast<double>(sum);
+    sums[2 * (j % kMostPairs) + 1] += static_cast<double>(size);
   }
   return sums;
 }

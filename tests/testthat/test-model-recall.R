@@ -35,6 +35,10 @@ test_that("a change to any predictor is noticed, and another order of rows is no
   expect_identical(assess(fit, table[32:1, ])$source, "training")
   table$carb <- 2 * table$carb
   expect_error(assess(fit), "have changed")
+  wide <- as.data.frame(matrix(sin(1:2000), 20L))
+  fit <- cart(V1 ~ ., wide)
+  wide$V100[1L] <- 0
+  expect_error(assess(fit), "have changed")
 })
 
 test_that("columns that were added after the fit are not taken for predictors", {
