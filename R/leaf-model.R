@@ -49,12 +49,16 @@ leaf_models <- function(fit) {
   n_classes <- length(fit$schema$classes)
   if (!is.list(models) || !all(models$classes %in% seq_len(n_classes)) ||
         (length(models$classes) > 0L) != (n_classes > 0L) ||
-        !is_at_most(models$n_terms, length(models$variable)) ||
-        !is_at_most(models$node, length(fit[["nodes"]]$parent)) ||
-        !are_indices(models$variable, length(fit$schema$names))) {
+        !has_sound_indices(models, fit)) {
     abort_damaged("models")
   }
   models
+}
+
+has_sound_indices <- function(models, fit) {
+  is_at_most(models$n_terms, length(models$variable)) &&
+    is_at_most(models$node, length(fit[["nodes"]]$parent)) &&
+    are_indices(models$variable, length(fit$schema$names))
 }
 
 are_indices <- function(x, n) is.integer(x) && is_at_most(x, n) && min(x, 1L) == 1L

@@ -73,8 +73,8 @@ with_constants <- function(expression, constants) {
   as.call(c(expression[[1L]], lapply(as.list(expression)[-1L], with_constants, constants)))
 }
 
-# Columns for the number of rows, the predictors and the response, each with a sum and the sum of its
-# terms' sizes. The order of the rows changes neither.
+# Columns for the number of rows, the predictors and the response, each with a sum and the sum of
+# its terms' sizes. The order of the rows changes neither.
 input_checksum <- function(table, response) {
   if (is.factor(response)) response <- tabulate(response)^2
   of_response <- if (is.numeric(response)) cpp_column_sums(list(as.double(response)))

@@ -14,6 +14,18 @@ struct MissingRows {
   std::size_t count = 0;
 };
 
+// If `gain` beats `bar`, puts the bar just above it and returns all ones. Whether it does cannot be
+// predicted, and compilers turn a choice between plain doubles into a branch.
+inline Rank raise_if_beaten(double& bar, double gain, double tolerance) {
+  using Pair = double __attribute__((vector_size(16)));
+  const Pair rival{gain, gain};
+  const Pair leader{bar, bar};
+  const auto wins = rival > leader;
+  const Pair raised = wins ? rival + tolerance : leader;
+  bar = raised[0];
+  return static_cast<Rank>(wins[0]);
+}
+
 // One trip along a column's observed values, from low to high, with the missing ones in one place.
 template <class Sweep>
 struct CutPass {
@@ -29,17 +41,10 @@ struct CutPass {
     n_left += groups.counts[group];
   }
 
-  // Whether a cut is the best so far cannot be predicted. Compilers turn a choice between plain
-  // doubles into a branch, but not one between vectors.
   void offer(Rank rank, bool is_cut = true) {
-    using Pair = double __attribute__((vector_size(16)));
     static constexpr double kHandicaps[] = {-HUGE_VAL, 0};
     const double gain = sweep.gain() + kHandicaps[is_cut & allows_cut()];
-    const Pair rival{gain, gain};
-    const Pair leader{gain_to_beat, gain_to_beat};
-    const auto wins = rival > leader;
-    gain_to_beat = (wins ? rival + tolerance : leader)[0];
-    last_low ^= (last_low ^ rank) & static_cast<Rank>(wins[0]);
+    last_low ^= (last_low ^ rank) & raise_if_beaten(gain_to_beat, gain, tolerance);
   }
 
   // Offers the cut after each group, each of which is one rank.
