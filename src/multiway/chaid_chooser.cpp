@@ -24,7 +24,7 @@ ChaidChooser::Bins ChaidChooser::make_bins(Variable variable, Samples samples) c
   column.read([&](const auto* ranks) {
     for (const Sample& sample : samples) weights[ranks[sample.row]] += sample.weight;
   });
-  const std::vector<double>& values = problem_.values_by_rank(variable);
+  const std::vector<double> values = problem_.values_by_rank(variable);
   const double step =
       std::accumulate(weights.begin() + 1, weights.end(), 0.0) / static_cast<double>(rules_.n_bins);
   const auto n_steps = [&](double weight) { return std::floor(weight / step * (1 + kTieShare)); };

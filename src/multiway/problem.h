@@ -19,18 +19,22 @@ class Problem {
   const RankedTable& ranks;
   std::size_t n_classes;  // 0 for numbers
 
-  // The value of each of a column's ranks, worked out when any thread first asks.
-  const std::vector<double>& values_by_rank(Variable variable) const {
-    const std::lock_guard<std::mutex> lock(mutex_);
-    std::vector<double>& values = values_[variable];
-    if (!values.empty()) return values;
-    values.resize(ranks[variable].n_ranks + std::size_t{1});
+  // The value of each of a column's ranks.
+  std::vector<double> values_by_rank(Variable variable) const {
+    std::vector<double> values(ranks[variable].n_ranks + std::size_t{1});
     ranks[variable].read([&](const auto* rank_of) {
       for (Row row = 0; row < table.n_rows; ++row) {
         values[rank_of[row]] = table.columns[variable][row];
       }
     });
     return values;
+  }
+
+  // The same, kept for all threads once one has asked.
+  const std::vector<double>& kept_values_by_rank(Variable variable) const {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    if (values_[variable].empty()) values_[variable] = values_by_rank(variable);
+    return values_[variable];
   }
 
  private:

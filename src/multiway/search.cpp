@@ -178,7 +178,7 @@ Split CandidateSearch::make_cut(const Candidate& candidate) {
   const double cut = cut_between(x[rows.below], above);
   if (!rules_.has_c45_cuts) return {variable, {cut}, {0, 1}, cut < above ? above - cut : 0};
 
-  const std::vector<double>& values = problem_.values_by_rank(variable);
+  const std::vector<double>& values = problem_.kept_values_by_rank(variable);
   // A value that misses the midpoint only by rounding counts as on it.
   const double reach = std::isfinite(above - cut) ? cut + kTieShare * (above - cut) : cut;
   const auto next = std::partition_point(values.begin() + candidate.rank + 1, values.end(),
