@@ -31,6 +31,7 @@ branch_tests <- function(nodes, schema, language) {
     }
     sides <- rbind(side("<"), side(">="))
     sides[, low[own] == 2L] <- sides[2:1, low[own] == 2L]
+    # A ready factor spares split() from making a label for each column.
     tests[own] <- split(sides, as_classes(col(sides), character(length(own))))
   }
   tests[!is_plain] <- lapply(which(!is_plain), function(i) {

@@ -1,6 +1,6 @@
 `%||%` <- function(x, otherwise) if (is.null(x)) otherwise else x
 
-# Unlike setdiff(), it keeps repeats, and so takes a fifth of the time.
+# Unlike setdiff(), it keeps repeats, and so is quicker.
 without <- function(x, unwanted) x[match(x, unwanted, 0L) == 0L]
 
 # The sum of `x` in each of the groups 1, ..., n_groups. NULL stands for ones.
