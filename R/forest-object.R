@@ -1,5 +1,5 @@
 # Besides what ?random_forest lists, a forest has:
-#   trees        as src/forest/packed.h lays them out, all end to end, with each
+#   trees        as src/ensemble/packed.h lays them out, all end to end, with each
 #                tree's sizes, `seeds` and `numbers`, and the `class_ratios`
 #   y, weights   of the rows that trees are drawn from
 #   oob_scores   those rows' out-of-bag numbers or probabilities

@@ -4,8 +4,8 @@
 #include <array>
 #include <numeric>
 
+#include "ensemble/walk.h"
 #include "explain/waves.h"
-#include "forest/walk.h"
 
 namespace coppice::forest {
 namespace {

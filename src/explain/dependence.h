@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "forest/packed.h"
+#include "ensemble/packed.h"
 #include "support/tasks.h"
 
 namespace coppice::forest {

@@ -4,9 +4,9 @@
 #include <array>
 #include <cmath>
 
+#include "ensemble/walk.h"
 #include "explain/waves.h"
-#include "forest/predict.h"
-#include "forest/walk.h"
+#include "methods/forest/predict.h"
 
 namespace coppice::forest {
 namespace {

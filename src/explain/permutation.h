@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "forest/grower.h"
-#include "forest/packed.h"
+#include "ensemble/packed.h"
+#include "methods/forest/grower.h"
 
 namespace coppice::forest {
 

@@ -4,7 +4,7 @@
 #include <bitset>
 #include <optional>
 
-#include "forest/walk.h"
+#include "ensemble/walk.h"
 #include "support/grouping.h"
 
 namespace coppice::forest {

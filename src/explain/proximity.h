@@ -1,7 +1,7 @@
 #pragma once
 
-#include "forest/packed.h"
-#include "forest/sampling.h"
+#include "ensemble/packed.h"
+#include "ensemble/sampling.h"
 
 namespace coppice::forest {
 

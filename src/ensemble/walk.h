@@ -1,0 +1,164 @@
+// Moves many rows down packed trees at once. Their steps are independent and free of branches that
+// depend on the data, so the processor overlaps them.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <numeric>
+#include <vector>
+
+#include "ensemble/packed.h"
+#include "ensemble/sampling.h"
+#include "support/scratch.h"
+
+namespace coppice::forest {
+
+// Some rows of a table, each with its values side by side.
+class RowBlock {
+ public:
+  void load(const Table& table, std::size_t first, std::size_t end);
+
+  const double* row(std::size_t index) const { return values_ + index * n_columns_; }
+  std::size_t n_columns() const { return n_columns_; }
+  // Whether comparing with a cut is all that any node needs to do.
+  bool is_plain() const { return is_plain_; }
+
+ private:
+  Scratch<double> store_;
+  const double* values_ = nullptr;
+  std::size_t n_columns_ = 0;
+  bool is_plain_ = true;
+};
+
+// A row on its way down a tree.
+struct Cursor {
+  // The first leaf of the node's subtree, above the node's place among the whole forest's. Going
+  // right passes as many nodes as leaves, so one addition moves both.
+  std::uint64_t place;
+  std::uint32_t row;   // in the block
+  std::uint32_t slot;  // where its result goes
+
+  std::uint32_t node() const { return static_cast<std::uint32_t>(place); }
+  // In the end, the leaf reached.
+  std::uint32_t first_leaf() const { return static_cast<std::uint32_t>(place >> 32); }
+};
+
+inline Cursor start_of(const Forest& forest, std::size_t tree, std::size_t row, std::size_t slot) {
+  return {static_cast<std::uint64_t>(forest.trees[tree].nodes.data() - forest.nodes.data()),
+          static_cast<std::uint32_t>(row), static_cast<std::uint32_t>(slot)};
+}
+
+bool is_listed(const Forest& forest, const PackedNode& node, double level);
+
+// 1 or 0. It is reckoned in bits, which compilers do not turn back into branches.
+template <bool kIsPlain>
+std::uint64_t goes_right(const Forest& forest, const PackedNode& node, double value) {
+  const std::uint64_t by_cut = value >= node.cut();
+  if constexpr (kIsPlain) return by_cut;
+  const std::uint64_t if_missing = node.has(PackedNode::kMissingGoesRight);
+  if (node.has(PackedNode::kLevelList)) return is_listed(forest, node, value) ^ if_missing;
+  // Adding 2^52 leaves a level's code in the low bits, and is harmless for any other value.
+  const std::uint64_t by_mask = node.operand() >> (bit_cast<std::uint64_t>(value + 0x1p52) & 63U);
+  const std::uint64_t if_known = by_cut ^ ((by_cut ^ by_mask) & node.has(PackedNode::kLevelMask));
+  return std::isnan(value) ? if_missing : if_known;
+}
+
+// Moves a cursor down one level, and says whether it has further to go. value_of(cursor, variable)
+// gives the row's values. Checking each node here spares one row the cost of checking the model.
+template <bool kIsPlain, class ValueOf>
+[[gnu::always_inline]] inline bool step(const Forest& forest, Span<const PackedNode> nodes,
+                                        std::size_t n_columns, Cursor& cursor, ValueOf value_of) {
+  if (cursor.node() >= nodes.size()) throw Damaged();
+  const PackedNode& node = nodes[cursor.node()];
+  const std::uint64_t n_passed = node.n_left_leaves;
+  if (node.variable() >= n_columns || n_passed - 1 >= nodes.size()) throw Damaged();
+  const std::uint64_t right = goes_right<kIsPlain>(forest, node, value_of(cursor, node.variable()));
+  const bool goes_on = ((node.test >> right) & 1U) == 0;
+  cursor.place += 1 + (((n_passed << 32) + n_passed - 1) & (0 - right));
+  // A large forest is not in the cache, and the other cursors move while this node arrives.
+  __builtin_prefetch(nodes.data() + cursor.node());
+  return goes_on;
+}
+
+// Enough to hide the wait for memory, and few enough that their rows stay in the cache.
+inline constexpr std::size_t kCursorsInStep = 128;
+
+// Takes every cursor to its leaf, which it writes to leaves[cursor.slot].
+template <bool kIsPlain, class ValueOf>
+void descend_as(const Forest& forest, std::size_t n_columns, Span<Cursor> cursors,
+                std::uint32_t* leaves, ValueOf value_of) {
+  const Span<const PackedNode> nodes = forest.nodes;
+  std::array<Cursor*, 2 * kCursorsInStep> active;
+  for (std::size_t first = 0; first < cursors.size(); first += active.size()) {
+    std::size_t n_active = std::min(active.size(), cursors.size() - first);
+    std::iota(active.begin(), active.begin() + n_active, &cursors[first]);
+    while (n_active > 0) {
+      Cursor** kept = active.data();
+      for (Cursor* const cursor : Span<Cursor*>(active.data(), n_active)) {
+        *kept = cursor;
+        kept += step<kIsPlain>(forest, nodes, n_columns, *cursor, value_of);
+      }
+      n_active = kept - active.data();
+    }
+  }
+  for (const Cursor& cursor : cursors) leaves[cursor.slot] = cursor.first_leaf();
+}
+
+template <class ValueOf>
+void descend(const Forest& forest, const RowBlock& block, Span<Cursor> cursors,
+             std::uint32_t* leaves, ValueOf value_of) {
+  if (block.is_plain()) {
+    descend_as<true>(forest, block.n_columns(), cursors, leaves, value_of);
+  } else {
+    descend_as<false>(forest, block.n_columns(), cursors, leaves, value_of);
+  }
+}
+
+// The leaves that some rows of a block reach in one tree.
+struct Arrivals {
+  std::size_t tree;
+  Span<const std::uint32_t> rows;  // in the block
+  const std::uint32_t* leaves;
+};
+
+// Walks blocks of rows down every tree in turn, so that a tree is fetched once for many rows.
+class Walker {
+ public:
+  // With `out_of_bag`, each tree takes only the rows that it did not see.
+  Walker(const Forest& forest, const Table& table, const OutOfBag* out_of_bag)
+      : forest_(forest), table_(table), out_of_bag_(out_of_bag) {}
+
+  // Calls visit(arrivals) with the trees in order. A tree may take several calls.
+  void walk(std::size_t first, std::size_t end, Worker& worker,
+            const std::function<void(const Arrivals&)>& visit);
+
+  // A size of block that suits the table, and does not depend on the number of threads.
+  static std::size_t block_size(const Table& table);
+
+ private:
+  void flush(const std::function<void(const Arrivals&)>& visit);
+
+  const Forest& forest_;
+  const Table& table_;
+  const OutOfBag* out_of_bag_;
+  RowBlock block_;
+  std::vector<std::uint32_t> rows_, leaves_;
+  std::vector<Arrivals> batch_;
+  std::size_t n_waiting_ = 0;
+  Scratch<Cursor> cursors_;
+};
+
+// Runs task(first row, end row, walker, worker) on each block of the table.
+void walk_blocks(const Forest& forest, const Table& table, const OutOfBag* out_of_bag,
+                 const Execution& execution,
+                 const std::function<void(std::size_t, std::size_t, Walker&, Worker&)>& task);
+
+// The leaf of each row in each tree, a tree at a time.
+std::vector<std::uint32_t> find_leaves(const Forest& forest, const Table& table,
+                                       const Execution& execution);
+
+}  // namespace coppice::forest

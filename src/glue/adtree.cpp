@@ -1,0 +1,86 @@
+#include <algorithm>
+
+#include "glue/models.h"
+#include "methods/adtree/fit.h"
+
+namespace coppice::glue {
+namespace {
+
+constexpr std::size_t kRowsInBlock = 1024;
+
+Rcpp::List write_rules(const std::vector<adtree::Rule>& rules) {
+  using Rcpp::Named;
+  return Rcpp::List::create(
+      Named("parent") = each<int>(rules, [](const auto& r) { return r.parent; }),
+      Named("variable") = each<int>(rules, [](const auto& r) { return r.test.variable + 1; }),
+      Named("cut") = each<double>(rules, [](const auto& r) { return r.test.cut; }),
+      Named("margin") = each<double>(rules, [](const auto& r) { return r.test.margin; }),
+      Named("yes") = each<double>(rules, [](const auto& r) { return r.values[0]; }),
+      Named("no") = each<double>(rules, [](const auto& r) { return r.values[1]; }));
+}
+
+adtree::Model read_model(SEXP fit, const Table& table) {
+  SEXP rules = field(fit, "rules");
+  const Span<const int> parents = integers(rules, "parent");
+  const std::size_t n_rules = parents.size();
+  const std::vector<Variable> variables = indices(rules, "variable", table.columns.size(), n_rules);
+  const Span<const double> cuts = reals(rules, "cut", n_rules);
+  const Span<const double> yes = reals(rules, "yes", n_rules);
+  const Span<const double> no = reals(rules, "no", n_rules);
+  adtree::Model model{real(fit, "root"), {}, {}};
+  for (std::size_t r = 0; r < n_rules; ++r) {
+    require(parents[r] >= 0 && static_cast<std::size_t>(parents[r]) <= 2 * r, "parent");
+    require(!std::isnan(cuts[r]) && std::isfinite(yes[r] + no[r]), "rules");
+    const adtree::Test test{variables[r], table.columns[variables[r]].is_nominal(), cuts[r]};
+    model.rules.push_back({static_cast<std::uint32_t>(parents[r]), test, {yes[r], no[r], 0}});
+  }
+  return model;
+}
+
+}  // namespace
+}  // namespace coppice::glue
+
+Rcpp::List cpp_adtree(SEXP input, SEXP response, SEXP control, SEXP execution) {
+  using namespace coppice;
+  const Table table = glue::read_table(glue::field(input, "table"));
+  glue::require(glue::count(response, "n_classes") == 2, "n_classes");
+  const std::vector<Sample> samples =
+      glue::with_unit_mean_weight(glue::read_samples(input, response, table.n_rows).samples);
+  const Folds folds = glue::read_folds(control, table.n_rows);
+  const Execution how = glue::read_execution(execution);
+  const RankedTable ranks = rank_table(table, how);
+  const adtree::Problem task{table, ranks, samples, glue::choice(control, "way", ScanWay::bound)};
+
+  std::size_t n_iterations = glue::count(control, "iterations");
+  std::vector<double> errors;
+  if (folds.size > 0) {
+    errors = adtree::cross_validate(task, folds, n_iterations, how);
+    n_iterations = std::min_element(errors.begin(), errors.end()) - errors.begin();
+    for (double& error : errors) error /= samples.size();
+  }
+  const adtree::Model model = adtree::fit(task, n_iterations, how);
+  return Rcpp::List::create(
+      Rcpp::Named("root") = model.root, Rcpp::Named("rules") = glue::write_rules(model.rules),
+      Rcpp::Named("n") = std::vector<int>(model.n_rows.begin(), model.n_rows.end()),
+      Rcpp::Named("iterations") = static_cast<int>(n_iterations), Rcpp::Named("cv_error") = errors);
+}
+
+// Each row's score or, `by_rule`, the columns of a matrix: the root's part, then each rule's.
+Rcpp::NumericVector cpp_adtree_scores(SEXP fit, SEXP table, bool by_rule, SEXP execution) {
+  using namespace coppice;
+  const Table predictors = glue::read_table(table);
+  const adtree::Model model = glue::read_model(fit, predictors);
+  const std::size_t stride = by_rule ? predictors.n_rows : 0;
+  Rcpp::NumericVector result(
+      static_cast<R_xlen_t>(predictors.n_rows + stride * model.rules.size()));
+  double* const scores = result.begin();
+  std::fill_n(scores, predictors.n_rows, model.root);
+  run_blocks(glue::read_execution(execution), predictors.n_rows, glue::kRowsInBlock,
+             [&](std::size_t first, std::size_t end, Worker& /*worker*/) {
+               adtree::apply_rules(model, predictors, first, end,
+                                   [&](std::size_t rule, std::size_t row, double value) {
+                                     scores[(rule + 1) * stride + row] += value;
+                                   });
+             });
+  return result;
+}

@@ -1,0 +1,190 @@
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+#include "glue/glue.h"
+#include "methods/cart/fit.h"
+
+namespace coppice::glue {
+namespace {
+
+using Rcpp::Named;
+
+// 2^15 subsets for each node and variable still take under a millisecond.
+constexpr std::size_t kMostLevelsToEnumerate = 16;
+
+// The response, and the labels that it may point into.
+struct CartResponse {
+  std::vector<std::uint32_t> labels;
+  std::unique_ptr<cart::Response> model;
+  SplitRules rules;
+};
+
+CartResponse read_response(SEXP response, std::size_t n_rows, Weights weights) {
+  CartResponse result;
+  result.rules.criterion = choice(response, "criterion", CriterionKind::misclassification);
+  if (result.rules.criterion == CriterionKind::squared_error) {
+    result.model = cart::number_response(reals(response, "values", n_rows), weights);
+  } else if (result.rules.criterion == CriterionKind::poisson) {
+    result.model =
+        cart::rate_response(reals(response, "exposures", n_rows), reals(response, "events", n_rows),
+                            weights, {real(response, "shrink"), flag(response, "compares_roots")});
+  } else {
+    const Span<const double> prior_ratios = reals(response, "prior_ratios");
+    const std::size_t n_classes = prior_ratios.size();
+    result.labels = indices(response, "labels", n_classes, n_rows);
+    result.model = cart::class_response(result.labels, weights, prior_ratios,
+                                        reals(response, "losses", n_classes * n_classes));
+    result.rules.n_classes = n_classes;
+    if (*std::max_element(result.labels.begin(), result.labels.end()) > 1) {
+      result.rules.most_levels_to_enumerate = kMostLevelsToEnumerate;
+      result.rules.polishes_subsets = true;
+    }
+  }
+  return result;
+}
+
+cart::Control read_control(SEXP control) {
+  return {count(control, "minsplit"),
+          count(control, "maxdepth"),
+          real(control, "cp"),
+          count(control, "maxcompete"),
+          count(control, "maxsurrogate"),
+          choice(control, "usesurrogate", cart::MissingRule::surrogates_then_majority),
+          count(control, "surrogatestyle") == 1};
+}
+
+Rcpp::List write_nodes(const cart::Fit& fit, const std::vector<NodeId>& order) {
+  const cart::GrownTree& grown = fit.grown;
+  const std::size_t n_outputs = grown.response->n_outputs();
+  Rcpp::NumericMatrix outputs(static_cast<int>(order.size()), static_cast<int>(n_outputs));
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    for (std::size_t k = 0; k < n_outputs; ++k) outputs(i, k) = grown.outputs_of(order[i])[k];
+  }
+  const auto n_surrogates = [&](NodeId id) {
+    return grown.tree[id].is_leaf() ? 0 : grown.records[id].surrogates.size();
+  };
+  return Rcpp::List::create(
+      Named("n") = each<int>(order, [&](NodeId id) { return grown.records[id].n_samples; }),
+      Named("weight") = each<double>(order, [&](NodeId id) { return grown.records[id].weight; }),
+      Named("stop") = each<int>(order, [&](NodeId id) { return grown.records[id].stop; }),
+      Named("risk") = each<double>(order, [&](NodeId id) { return grown.costs[id].risk; }),
+      Named("complexity") =
+          each<double>(order, [&](NodeId id) { return grown.costs[id].complexity; }),
+      Named("default_branch") =
+          each<int>(order, [&](NodeId id) { return grown.tree[id].default_branch + 1; }),
+      Named("n_primaries") = each<int>(order, [&](NodeId id) { return fit.primaries[id].size(); }),
+      Named("n_surrogates") = each<int>(order, n_surrogates), Named("outputs") = outputs);
+}
+
+// rpart's `csplit`: a row for each split on a factor, those on ordered factors last, in which 1 is
+// left, 2 nowhere and 3 right. Sets each such split's `index` to its row.
+Rcpp::IntegerMatrix write_level_sides(const std::vector<const cart::ScoredSplit*>& splits,
+                                      const Table& table, std::vector<double>& index) {
+  std::vector<std::size_t> rows;
+  std::uint32_t n_columns = 0;
+  for (const Scale scale : {Scale::nominal, Scale::ordered}) {
+    const std::size_t n_before = rows.size();
+    for (std::size_t i = 0; i < splits.size(); ++i) {
+      if (table.columns[splits[i]->split.variable].scale() == scale) rows.push_back(i);
+    }
+    if (rows.size() == n_before) continue;
+    for (const Column& x : table.columns) {
+      if (x.is_nominal() || scale == Scale::ordered) n_columns = std::max(n_columns, x.n_levels());
+    }
+  }
+  Rcpp::IntegerMatrix sides(static_cast<int>(rows.size()), static_cast<int>(n_columns));
+  sides.fill(2);
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    const Split& split = splits[rows[row]]->split;
+    index[rows[row]] = static_cast<double>(row + 1);
+    for (std::uint32_t level = 1; level <= table.columns[split.variable].n_levels(); ++level) {
+      const Branch branch = split.branch_for(level);
+      if (branch != kNoBranch) sides(row, level - 1) = branch == cart::kLeft ? 1 : 3;
+    }
+  }
+  return sides;
+}
+
+Rcpp::List write_splits(const cart::Fit& fit, const std::vector<NodeId>& order,
+                        const Table& table) {
+  std::vector<const cart::ScoredSplit*> splits;
+  for (const NodeId id : order) {
+    if (fit.grown.tree[id].is_leaf()) continue;
+    for (const auto& primary : fit.primaries[id]) splits.push_back(&primary);
+    for (const auto& surrogate : fit.grown.records[id].surrogates) splits.push_back(&surrogate);
+  }
+  const auto ncat = [&](const auto* s) {
+    const auto n_levels = static_cast<int>(table.columns[s->split.variable].n_levels());
+    return n_levels > 0 ? n_levels : s->split.branches[0] == cart::kLeft ? -1 : 1;
+  };
+  std::vector<double> index = each<double>(
+      splits, [](const auto* s) { return s->split.cuts.empty() ? 0 : s->split.cuts[0]; });
+  const Rcpp::IntegerMatrix csplit = write_level_sides(splits, table, index);
+  return Rcpp::List::create(
+      Named("variable") = each<int>(splits, [](const auto* s) { return s->split.variable + 1; }),
+      Named("count") = each<double>(splits, [](const auto* s) { return s->count; }),
+      Named("ncat") = each<double>(splits, ncat),
+      Named("score") = each<double>(splits, [](const auto* s) { return s->score; }),
+      Named("index") = index,
+      Named("adjusted") = each<double>(splits, [](const auto* s) { return s->adjusted; }),
+      Named("margin") = each<double>(splits, [](const auto* s) { return s->split.margin; }),
+      Named("csplit") = csplit);
+}
+
+Rcpp::List write_steps(const cart::Fit& fit) {
+  return Rcpp::List::create(
+      Named("complexity") = each<double>(fit.steps, [](auto step) { return step.complexity; }),
+      Named("n_splits") = each<double>(fit.steps, [](auto step) { return step.n_splits; }),
+      Named("risk") = each<double>(fit.steps, [](auto step) { return step.risk; }),
+      Named("error") = each<double>(fit.errors, [](auto error) { return error.sum; }),
+      Named("squares") = each<double>(fit.errors, [](auto error) { return error.squares; }));
+}
+
+// The row of the node table, from one, at which each training row ended.
+Rcpp::IntegerVector write_where(const cart::GrownTree& grown, const std::vector<NodeId>& order) {
+  Rcpp::IntegerVector where(static_cast<R_xlen_t>(grown.samples.size()));
+  int* const ends = where.begin();
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    const Node& node = grown.tree[order[i]];
+    Samples ending = grown.samples_of(order[i]);
+    for (std::uint32_t child = 0; child < node.n_children; ++child) {
+      ending = ending.from(grown.records[node.first_child + child].n_samples);
+    }
+    for (const Sample& sample : ending) ends[sample.row] = static_cast<int>(i + 1);
+  }
+  return where;
+}
+
+}  // namespace
+}  // namespace coppice::glue
+
+Rcpp::List cpp_cart(SEXP input, SEXP response, SEXP control, SEXP execution) {
+  using namespace coppice;
+  const Table table = glue::read_table(glue::field(input, "table"));
+  glue::require(table.n_rows > 0, "table");
+  const Weights weights = glue::read_weights(input, table.n_rows);
+  const Execution how = glue::read_execution(execution);
+  glue::CartResponse target = glue::read_response(response, table.n_rows, weights);
+  target.rules.min_rows = std::max<std::size_t>(1, glue::count(control, "minbucket"));
+  target.rules.way = glue::choice(control, "way", ScanWay::bound);
+  const std::size_t n_folds = glue::count(control, "n_folds");
+  const std::vector<std::uint32_t> folds =
+      glue::indices(control, "folds", n_folds, n_folds > 0 ? table.n_rows : 0);
+
+  const RankedTable ranks = rank_table(table, how);
+  const cart::Problem problem{table,
+                              ranks,
+                              weights,
+                              *target.model,
+                              glue::reals(control, "costs", ranks.size()),
+                              target.rules,
+                              glue::read_control(control)};
+  const cart::Fit fit = cart::fit(problem, folds, n_folds, how);
+
+  const std::vector<NodeId> order = fit.grown.tree.preorder();
+  return Rcpp::List::create(Rcpp::Named("nodes") = glue::write_nodes(fit, order),
+                            Rcpp::Named("splits") = glue::write_splits(fit, order, table),
+                            Rcpp::Named("steps") = glue::write_steps(fit),
+                            Rcpp::Named("where") = glue::write_where(fit.grown, order));
+}

@@ -1,0 +1,149 @@
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "glue/glue.h"
+
+namespace coppice::glue {
+namespace {
+
+SEXP vector_field(SEXP list, const char* name, int type, std::size_t size) {
+  SEXP values = field(list, name);
+  require(TYPEOF(values) == type, name);
+  require(size == kAnySize || static_cast<std::size_t>(Rf_xlength(values)) == size, name);
+  return values;
+}
+
+Column read_column(SEXP values, std::size_t n_rows, int n_levels, bool nominal) {
+  require(static_cast<std::size_t>(Rf_xlength(values)) == n_rows && n_levels >= 0, "columns");
+  const bool is_factor = nominal || n_levels > 0;
+  if (TYPEOF(values) == REALSXP && !is_factor) return Column(REAL(values));
+  require(TYPEOF(values) == INTSXP || TYPEOF(values) == LGLSXP, "columns");
+  const int* codes = TYPEOF(values) == INTSXP ? INTEGER(values) : LOGICAL(values);
+  if (!is_factor) return {codes, Scale::numeric, 0};
+  const auto is_code = [&](int code) { return code > 0 ? code <= n_levels : code == NA_INTEGER; };
+  require(std::all_of(codes, codes + n_rows, is_code), "factor codes");
+  return {codes, nominal ? Scale::nominal : Scale::ordered, static_cast<std::uint32_t>(n_levels)};
+}
+
+}  // namespace
+
+void require(bool sound, const char* name) {
+  if (!sound) Rcpp::stop("The model or its data is damaged: `%s` is not valid.", name);
+}
+
+SEXP field(SEXP list, const char* name) {
+  require(TYPEOF(list) == VECSXP, name);
+  SEXP names = Rf_getAttrib(list, R_NamesSymbol);
+  for (R_xlen_t i = 0; i < Rf_xlength(names); ++i) {
+    if (std::strcmp(CHAR(STRING_ELT(names, i)), name) == 0) return VECTOR_ELT(list, i);
+  }
+  return R_NilValue;
+}
+
+Span<const double> reals(SEXP list, const char* name, std::size_t size) {
+  SEXP values = vector_field(list, name, REALSXP, size);
+  return {REAL(values), static_cast<std::size_t>(Rf_xlength(values))};
+}
+
+Span<const int> integers(SEXP list, const char* name, std::size_t size) {
+  SEXP values = vector_field(list, name, INTSXP, size);
+  return {INTEGER(values), static_cast<std::size_t>(Rf_xlength(values))};
+}
+
+double real(SEXP list, const char* name) {
+  SEXP value = field(list, name);
+  require((TYPEOF(value) == REALSXP || TYPEOF(value) == INTSXP) && Rf_xlength(value) == 1, name);
+  const double number = Rf_asReal(value);
+  require(!std::isnan(number), name);
+  return number;
+}
+
+std::size_t count(SEXP list, const char* name) {
+  const double value = real(list, name);
+  require(value >= 0, name);
+  return static_cast<std::size_t>(std::min<double>(value, INT32_MAX));
+}
+
+bool flag(SEXP list, const char* name) {
+  return LOGICAL(vector_field(list, name, LGLSXP, 1))[0] == TRUE;
+}
+
+std::vector<std::uint32_t> indices(SEXP list, const char* name, std::size_t n_values,
+                                   std::size_t size) {
+  const Span<const int> codes = integers(list, name, size);
+  std::vector<std::uint32_t> result(codes.size());
+  for (std::size_t i = 0; i < codes.size(); ++i) {
+    require(codes[i] >= 1 && static_cast<std::size_t>(codes[i]) <= n_values, name);
+    result[i] = static_cast<std::uint32_t>(codes[i] - 1);
+  }
+  return result;
+}
+
+Table read_table(SEXP table) {
+  SEXP columns = vector_field(table, "columns", VECSXP, kAnySize);
+  const R_xlen_t n_columns = Rf_xlength(columns);
+  const Span<const int> n_levels = integers(table, "n_levels", n_columns);
+  const int* nominal = LOGICAL(vector_field(table, "nominal", LGLSXP, n_columns));
+  Table result{count(table, "n_rows"), {}};
+  result.columns.reserve(n_columns);
+  for (R_xlen_t j = 0; j < n_columns; ++j) {
+    result.columns.push_back(
+        read_column(VECTOR_ELT(columns, j), result.n_rows, n_levels[j], nominal[j] == TRUE));
+  }
+  return result;
+}
+
+Weights read_weights(SEXP input, std::size_t n_rows) {
+  if (Rf_isNull(field(input, "weights"))) return Weights();
+  return Weights(reals(input, "weights", n_rows).data());
+}
+
+Execution read_execution(SEXP execution) {
+  SEXP progress = field(execution, "progress");
+  const auto watch = [progress](std::size_t n_done, std::size_t n_tasks) {
+    Rcpp::checkUserInterrupt();
+    if (Rf_isNull(progress)) return;
+    const Rcpp::Function report(progress);
+    report(static_cast<double>(n_done), static_cast<double>(n_tasks));
+  };
+  return {std::max<std::size_t>(1, count(execution, "threads")), watch};
+}
+
+}  // namespace coppice::glue
+
+// The rows, counted from one, in which every predictor is missing.
+std::vector<int> cpp_blank_rows(SEXP table) {
+  const coppice::Table predictors = coppice::glue::read_table(table);
+  std::vector<int> blank;
+  for (std::size_t row = 0; row < predictors.n_rows; ++row) {
+    const auto is_missing = [row](const coppice::Column& x) { return std::isnan(x[row]); };
+    if (std::all_of(predictors.columns.begin(), predictors.columns.end(), is_missing)) {
+      blank.push_back(static_cast<int>(row + 1));
+    }
+  }
+  return blank;
+}
+
+// For each column, the sum of its finite values and the sum of their sizes. The columns of a wide
+// table take turns to add to a few such pairs, which keeps its models small.
+std::vector<double> cpp_column_sums(const Rcpp::List& columns) {
+  constexpr R_xlen_t kMostPairs = 64;
+  std::vector<double> sums(2 * std::min(columns.size(), kMostPairs));
+  for (R_xlen_t j = 0; j < columns.size(); ++j) {
+    SEXP values = columns[j];
+    const std::size_t n_rows = Rf_xlength(values);
+    const coppice::Column x = coppice::glue::read_column(values, n_rows, 0, false);
+    // The extra digits keep the order of the rows from showing.
+    long double sum = 0;
+    long double size = 0;
+    for (std::size_t row = 0; row < n_rows; ++row) {
+      const double value = std::isfinite(x[row]) ? x[row] : 0;
+      sum += value;
+      size += std::abs(value);
+    }
+    sums[2 * (j % kMostPairs)] += static_cast<double>(sum);
+    sums[2 * (j % kMostPairs) + 1] += static_cast<double>(size);
+  }
+  return sums;
+}

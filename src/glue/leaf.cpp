@@ -1,0 +1,193 @@
+// Model trees. R/leaf-model.R describes the form that their models have in R.
+#include <cmath>
+#include <utility>
+
+#include "glue/models.h"
+#include "methods/leaf/lmt_fit.h"
+#include "methods/leaf/m5_fit.h"
+#include "methods/leaf/nbtree_fit.h"
+
+namespace coppice::glue {
+namespace {
+
+using Rcpp::Named;
+
+constexpr std::size_t kRowsInBlock = 2048;
+
+// Reads a call's arguments, and writes the tree that was fitted to them.
+class Request {
+ public:
+  Request(SEXP input, SEXP response, SEXP control, SEXP execution)
+      : how(read_execution(execution)) {
+    problem.table = read_table(field(input, "table"));
+    TrainingSamples training = read_samples(input, response, problem.table.n_rows);
+    samples_ = std::move(training.samples);
+    problem.samples = with_unit_mean_weight(samples_);
+    problem.n_classes = training.n_classes;
+    problem.min_split = count(control, "minsplit");
+    problem.min_bucket = std::max<std::size_t>(1, count(control, "minbucket"));
+    problem.max_depth = count(control, "maxdepth");
+    problem.way = choice(control, "way", ScanWay::bound);
+  }
+
+  Rcpp::List write(const ModelTree& grown, SEXP details = R_NilValue) {
+    NodeSummaries summaries(problem.n_classes);
+    run_tasks(how, 1, [&](std::size_t /*task*/, Worker& worker) {
+      summaries.fill(grown.tree, problem.table, samples_, worker, false);
+    });
+    const std::vector<NodeId> order = grown.tree.preorder();
+    return Rcpp::List::create(Named("tree") = write_tree(grown.tree, order),
+                              Named("summaries") = write_summaries(summaries, order),
+                              Named("models") = write_models(grown, order),
+                              Named("details") = details);
+  }
+
+  LeafProblem problem{};
+  Execution how;
+
+ private:
+  static Rcpp::List write_models(const ModelTree& grown, const std::vector<NodeId>& order) {
+    std::vector<int> nodes;
+    std::vector<int> n_terms;
+    LeafModel all;
+    const auto append = [](auto& to, const auto& more) {
+      to.insert(to.end(), more.begin(), more.end());
+    };
+    for (std::size_t i = 0; i < order.size(); ++i) {
+      if (grown.tree[order[i]].default_branch != kNoBranch) continue;
+      const LeafModel& model = grown.models[order[i]];
+      nodes.push_back(static_cast<int>(i + 1));
+      n_terms.push_back(static_cast<int>(model.terms.size()));
+      append(all.intercepts, model.intercepts);
+      append(all.terms, model.terms);
+      append(all.coefficients, model.coefficients);
+    }
+    std::vector<double> positions;
+    for (const Coding& coding : grown.codings) append(positions, coding.positions);
+    return Rcpp::List::create(
+        Named("node") = nodes, Named("n_terms") = n_terms, Named("intercepts") = all.intercepts,
+        Named("variable") = each<int>(all.terms, [](const Term& t) { return t.variable + 1; }),
+        Named("is_line") = each<int>(all.terms, [](const Term& t) { return t.is_line; }),
+        Named("lower") = each<double>(all.terms, [](const Term& t) { return t.lower; }),
+        Named("upper") = each<double>(all.terms, [](const Term& t) { return t.upper; }),
+        Named("coefficients") = all.coefficients,
+        Named("fill") = each<double>(grown.codings, [](const Coding& c) { return c.fill; }),
+        Named("positions") = positions);
+  }
+
+  std::vector<Sample> samples_;  // with the user's weights
+};
+
+std::vector<Coding> read_codings(SEXP models, const Table& table) {
+  const Span<const double> fills = reals(models, "fill", table.columns.size());
+  const bool reorders = !reals(models, "positions").empty();
+  Pieces<double> positions(reals(models, "positions"), "positions");
+  std::vector<Coding> codings;
+  for (std::size_t j = 0; j < fills.size(); ++j) {
+    const Column& x = table.columns[j];
+    const auto own =
+        positions.take(reorders && x.is_nominal() ? static_cast<int>(x.n_levels()) : 0);
+    codings.push_back({fills[j], {own.begin(), own.end()}});
+  }
+  return codings;
+}
+
+// The models by their row of the node table. Only those that are `wanted` are read, so that a few
+// rows do not pay for a large tree.
+std::vector<LeafModel> read_models(SEXP models, const std::vector<bool>& wanted,
+                                   std::size_t n_variables, std::size_t width) {
+  const std::vector<std::uint32_t> owners = indices(models, "node", wanted.size());
+  const Span<const int> n_terms = integers(models, "n_terms", owners.size());
+  const Span<const double> intercepts = reals(models, "intercepts", owners.size() * width);
+  const Span<const int> variables = integers(models, "variable");
+  const Span<const int> is_line = integers(models, "is_line", variables.size());
+  const Span<const double> lower = reals(models, "lower", variables.size());
+  const Span<const double> upper = reals(models, "upper", variables.size());
+  const Span<const double> coefficients = reals(models, "coefficients", variables.size() * width);
+
+  std::vector<LeafModel> result(wanted.size());
+  for (std::size_t i = 0, next = 0; i < owners.size(); next += n_terms[i++]) {
+    require(n_terms[i] >= 0 && next + n_terms[i] <= variables.size(), "n_terms");
+    if (!wanted[owners[i]]) continue;
+    const Span<const double> first = intercepts.slice(i * width, width);
+    const Span<const double> rest = coefficients.slice(next * width, n_terms[i] * width);
+    LeafModel model{{first.begin(), first.end()}, {}, {rest.begin(), rest.end()}};
+    model.terms.reserve(n_terms[i]);
+    for (std::size_t t = next; t < next + n_terms[i]; ++t) {
+      const Variable variable = static_cast<Variable>(variables[t]) - 1;
+      require(variable < n_variables, "variable");
+      model.terms.push_back({variable, is_line[t] != 0, lower[t], upper[t]});
+    }
+    result[owners[i]] = std::move(model);
+  }
+  for (std::size_t node = 0; node < wanted.size(); ++node) {
+    require(!wanted[node] || !result[node].intercepts.empty(), "node");
+  }
+  return result;
+}
+
+}  // namespace
+}  // namespace coppice::glue
+
+Rcpp::List cpp_m5(SEXP input, SEXP response, SEXP control, SEXP execution) {
+  using namespace coppice;
+  glue::Request request(input, response, control, execution);
+  const m5::Control settings{glue::flag(control, "prune"), glue::real(control, "smoothing")};
+  return request.write(m5::fit(request.problem, settings, request.how));
+}
+
+Rcpp::List cpp_lmt(SEXP input, SEXP response, SEXP control, SEXP execution) {
+  using namespace coppice;
+  using glue::each;
+  glue::Request request(input, response, control, execution);
+  glue::require(request.problem.n_classes > 0, "n_classes");
+  const lmt::Control settings{glue::choice(control, "stopping", lmt::Stopping::aic),
+                              glue::count(control, "iterations"), glue::real(control, "trim"),
+                              glue::flag(control, "prune"),
+                              glue::read_folds(control, request.problem.table.n_rows)};
+  const lmt::Fit fit = lmt::fit(request.problem, settings, request.how);
+  const auto n = static_cast<double>(request.problem.samples.size());
+  const Rcpp::List details = Rcpp::List::create(
+      Rcpp::Named("iterations") = static_cast<int>(fit.n_iterations),
+      Rcpp::Named("leaves") = each<int>(fit.steps, [](auto step) { return step.n_splits + 1; }),
+      Rcpp::Named("error") = each<double>(fit.steps, [n](auto step) { return step.risk / n; }),
+      Rcpp::Named("cv_error") = each<double>(fit.errors, [n](auto e) { return e.sum / n; }));
+  return request.write(fit.grown, details);
+}
+
+Rcpp::List cpp_nbtree(SEXP input, SEXP response, SEXP control, SEXP execution) {
+  using namespace coppice;
+  glue::Request request(input, response, control, execution);
+  glue::require(request.problem.n_classes > 0, "n_classes");
+  return request.write(nbtree::fit(request.problem, glue::real(control, "saving"), request.how));
+}
+
+// The columns of a matrix: each row's number or, with classes, their probabilities. `ends` has the
+// `node` at which each row ends, and the tree's `n_nodes`.
+Rcpp::NumericVector cpp_leaf_scores(SEXP ends, SEXP models, SEXP table, SEXP execution) {
+  using namespace coppice;
+  const Table predictors = glue::read_table(table);
+  const std::size_t n_rows = predictors.n_rows;
+  const std::size_t n_classes = glue::integers(models, "classes").size();
+  const std::size_t width = std::max<std::size_t>(n_classes, 1);
+  std::vector<bool> is_reached(glue::count(ends, "n_nodes"));
+  const std::vector<std::uint32_t> nodes = glue::indices(ends, "node", is_reached.size(), n_rows);
+  for (const std::uint32_t node : nodes) is_reached[node] = true;
+  const std::vector<LeafModel> by_node =
+      glue::read_models(models, is_reached, predictors.columns.size(), width);
+  const std::vector<Coding> codings = glue::read_codings(models, predictors);
+  Rcpp::NumericVector result(Rcpp::no_init(static_cast<R_xlen_t>(n_rows * width)));
+  double* const scores = result.begin();
+  run_blocks(glue::read_execution(execution), n_rows, glue::kRowsInBlock,
+             [&](std::size_t first, std::size_t end, Worker& worker) {
+               std::vector<double> outputs(width);
+               for (std::size_t row = first; row < end; ++row) {
+                 const LeafModel& model = by_node[nodes[row]];
+                 model.evaluate(predictors, codings, row, outputs.data());
+                 if (n_classes > 0) softmax(outputs);
+                 for (std::size_t k = 0; k < width; ++k) scores[k * n_rows + row] = outputs[k];
+                 worker.checkpoint(model.terms.size());
+               }
+             });
+  return result;
+}

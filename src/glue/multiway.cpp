@@ -1,0 +1,116 @@
+#include "glue/multiway.h"
+
+#include <cmath>
+#include <utility>
+
+#include "methods/multiway/chaid_chooser.h"
+#include "methods/multiway/fit.h"
+
+namespace coppice::glue {
+namespace {
+
+using namespace multiway;
+
+ChaidRules read_chaid_rules(SEXP chaid, double min_weight) {
+  const Tails tails{[](double x, double df) { return R::pchisq(x, df, 0, 1); },
+                    [](double x, double df1, double df2) { return R::pf(x, df1, df2, 0, 1); }};
+  return {{std::log(real(chaid, "alpha_merge")), std::log(real(chaid, "alpha_resplit")), min_weight,
+           tails},
+          std::log(real(chaid, "alpha")),
+          count(chaid, "bins")};
+}
+
+// `function` takes a variable's number and a matrix of branches by classes, and gives one number.
+double ask_relevance(SEXP function, Variable variable, const BranchTable& table) {
+  const std::vector<double> counts(table.cell(0), table.cell(table.n_branches()));
+  const Rcpp::Function relevance(function);
+  return Rcpp::as<double>(relevance(variable + 1.0, write_rows(counts, table.width())));
+}
+
+Plan read_plan(SEXP settings, std::size_t threads) {
+  Plan plan;
+  plan.threads = threads;
+  plan.limits = {real(settings, "minsplit"), count(settings, "maxdepth"),
+                 real(settings, "minvariance")};
+  plan.pruning = choice(settings, "pruning", Pruning::reduced_error);
+  const double confidence = real(settings, "confidence");
+  plan.error_based = {confidence, R::qnorm(confidence, 0, 1, 0, 0), flag(settings, "raise")};
+  plan.n_folds = count(settings, "folds");
+  require(plan.n_folds >= 2, "folds");
+  plan.window = count(settings, "window");
+  plan.seed = count(settings, "seed");
+  return plan;
+}
+
+Rcpp::List write_ratings(const GrownTree& grown, const std::vector<NodeId>& order) {
+  std::vector<int> nodes;
+  std::vector<Rating> all;
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    const std::vector<Rating>& own = grown.ratings[order[i]];
+    all.insert(all.end(), own.begin(), own.end());
+    nodes.resize(all.size(), static_cast<int>(i + 1));
+  }
+  return Rcpp::List::create(
+      Rcpp::Named("node") = nodes,
+      Rcpp::Named("variable") = each<int>(all, [](const Rating& x) { return x.variable + 1; }),
+      Rcpp::Named("merit") = each<double>(all, [](const Rating& x) { return x.merit; }));
+}
+
+}  // namespace
+
+SearchRules read_search_rules(SEXP settings) {
+  return {choice(settings, "measure", CriterionKind::chi_square),
+          choice(settings, "missing", MissingRule::branch),
+          real(settings, "minbucket"),
+          flag(settings, "binary"),
+          flag(settings, "c45_cuts"),
+          choice(settings, "way", ScanWay::bound)};
+}
+
+std::unique_ptr<Chooser> read_chooser(SEXP settings, const Problem& problem, Samples samples,
+                                      const Execution& execution) {
+  ChoiceRules rules{read_search_rules(settings), choice(settings, "merit", Merit::ratio_above_mean),
+                    count(settings, "mtry"), count(settings, "seed"), nullptr};
+  require(rules.search.criterion != CriterionKind::poisson &&
+              (rules.search.criterion == CriterionKind::squared_error) == (problem.n_classes == 0),
+          "measure");
+  require(rules.search.min_weight >= 0, "minbucket");
+  if (SEXP chaid = field(settings, "chaid"); !Rf_isNull(chaid)) {
+    return std::make_unique<ChaidChooser>(problem, read_chaid_rules(chaid, rules.search.min_weight),
+                                          samples);
+  }
+  if (SEXP function = field(settings, "relevance"); !Rf_isNull(function)) {
+    rules.relevance = [function](Variable variable, const BranchTable& table) {
+      return ask_relevance(function, variable, table);
+    };
+  }
+  return std::make_unique<ScoreChooser>(problem, std::move(rules), execution);
+}
+
+}  // namespace coppice::glue
+
+Rcpp::List cpp_multiway(SEXP input, SEXP response, SEXP settings, SEXP execution) {
+  using namespace coppice;
+  const Table table = glue::read_table(glue::field(input, "table"));
+  glue::TrainingSamples training = glue::read_samples(input, response, table.n_rows);
+  const Execution how = glue::read_execution(execution);
+  const RankedTable ranks = rank_table(table, how);
+  const multiway::Problem problem{table, ranks, training.n_classes};
+  const auto chooser = glue::read_chooser(settings, problem, training.samples, how);
+  const multiway::Plan plan = glue::read_plan(settings, how.threads);
+
+  multiway::Fit fit{{}, NodeSummaries(problem.n_classes), {}};
+  // A single task runs on this thread, so the chooser may call R.
+  run_tasks(how, 1, [&](std::size_t /*task*/, Worker& worker) {
+    fit = multiway::fit(problem, std::move(training.samples), plan, *chooser, worker);
+  });
+
+  const std::vector<NodeId> order = fit.grown.tree.preorder();
+  using Rcpp::Named;
+  return Rcpp::List::create(
+      Named("tree") = glue::write_tree(fit.grown.tree, order),
+      Named("summaries") = glue::write_summaries(fit.summaries, order),
+      Named("stop") = glue::each<int>(order, [&](NodeId id) { return fit.grown.stops[id]; }),
+      Named("ratings") = glue::write_ratings(fit.grown, order),
+      Named("rows") = glue::each<int>(fit.growing_rows, [](Row row) { return row + 1; }));
+}

@@ -1,0 +1,251 @@
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "glue/glue.h"
+#include "tree/partition.h"
+
+namespace coppice::glue {
+namespace {
+
+constexpr std::size_t kRowsInBlock = 8192;
+
+Branch read_branch(int code, const Node& node) {
+  require(code >= 0 && static_cast<std::uint32_t>(code) <= node.n_children, "branches");
+  return code - 1;
+}
+
+OrderedTree read_shape(Span<const int> parents) {
+  require(!parents.empty(), "parent");
+  std::vector<std::uint32_t> n_children(parents.size());
+  for (std::size_t i = 1; i < parents.size(); ++i) {
+    require(parents[i] >= 1 && static_cast<std::size_t>(parents[i]) <= i, "parent");
+    ++n_children[parents[i] - 1];
+  }
+  OrderedTree result{{}, std::vector<NodeId>(parents.size())};
+  std::vector<NodeId> next_child(parents.size());
+  for (std::size_t i = 0; i < parents.size(); ++i) {
+    if (i > 0) result.order[i] = next_child[parents[i] - 1]++;
+    if (n_children[i] > 0) next_child[i] = result.tree.add_children(result.order[i], n_children[i]);
+  }
+  return result;
+}
+
+}  // namespace
+
+OrderedTree read_tree(SEXP tree, const Table& table) {
+  OrderedTree result = read_shape(integers(tree, "parent"));
+  const Span<const int> defaults = integers(tree, "default_branch", result.order.size());
+  const Span<const int> n_splits = integers(tree, "n_splits", result.order.size());
+  const std::vector<Variable> all_variables = indices(tree, "variable", table.columns.size());
+  Pieces<Variable> variables(all_variables, "variable");
+  Pieces<int> n_cuts(integers(tree, "n_cuts"), "n_cuts");
+  Pieces<double> cuts(reals(tree, "cuts"), "cuts");
+  Pieces<int> branches(integers(tree, "branches"), "branches");
+
+  for (std::size_t i = 0; i < result.order.size(); ++i) {
+    Node& node = result.tree[result.order[i]];
+    node.default_branch = node.is_leaf() ? kNoBranch : read_branch(defaults[i], node);
+    for (const Variable variable : variables.take(n_splits[i])) {
+      const Span<const double> own_cuts = cuts.take(n_cuts.next());
+      require(
+          std::none_of(own_cuts.begin(), own_cuts.end(), [](double x) { return std::isnan(x); }),
+          "cuts");
+      const Column& x = table.columns[variable];
+      require(!own_cuts.empty() || x.scale() != Scale::numeric, "cuts");
+      Split split{variable, {own_cuts.begin(), own_cuts.end()}, {}};
+      const std::size_t n_bins = own_cuts.empty() ? x.n_levels() : own_cuts.size() + 1;
+      for (const int code : branches.take(static_cast<int>(n_bins))) {
+        split.branches.push_back(read_branch(code, node));
+      }
+      node.splits.push_back(std::move(split));
+    }
+  }
+  return result;
+}
+
+Rcpp::List write_split_fields(const std::vector<const Split*>& splits) {
+  std::vector<double> cuts;
+  std::vector<int> branches;
+  for (const Split* split : splits) {
+    cuts.insert(cuts.end(), split->cuts.begin(), split->cuts.end());
+    for (const Branch branch : split->branches) branches.push_back(branch + 1);
+  }
+  using Rcpp::Named;
+  return Rcpp::List::create(
+      Named("variable") = each<int>(splits, [](const Split* x) { return x->variable + 1; }),
+      Named("n_cuts") = each<int>(splits, [](const Split* x) { return x->cuts.size(); }),
+      Named("margin") = each<double>(splits, [](const Split* x) { return x->margin; }),
+      Named("inclusive") = each<bool>(splits, [](const Split* x) { return x->is_inclusive; }),
+      Named("cuts") = cuts, Named("branches") = branches);
+}
+
+Rcpp::List write_tree(const Tree& tree, const std::vector<NodeId>& order) {
+  std::vector<const Split*> splits;
+  for (const NodeId id : order) {
+    for (const Split& split : tree[id].splits) splits.push_back(&split);
+  }
+  using Rcpp::Named;
+  return Rcpp::List::create(
+      Named("n_children") = each<int>(order, [&](NodeId id) { return tree[id].n_children; }),
+      Named("n_splits") = each<int>(order, [&](NodeId id) { return tree[id].splits.size(); }),
+      Named("default_branch") =
+          each<int>(order, [&](NodeId id) { return tree[id].default_branch + 1; }),
+      Named("splits") = write_split_fields(splits));
+}
+
+Rcpp::List write_summaries(const NodeSummaries& summaries, const std::vector<NodeId>& order) {
+  std::vector<double> outputs;
+  for (const NodeId id : order) {
+    const Span<const double> own = summaries.outputs(id);
+    outputs.insert(outputs.end(), own.begin(), own.end());
+  }
+  using Rcpp::Named;
+  return Rcpp::List::create(
+      Named("n") = each<int>(order, [&](NodeId id) { return summaries[id].n_samples; }),
+      Named("weight") = each<double>(order, [&](NodeId id) { return summaries[id].weight; }),
+      Named("risk") = each<double>(order, [&](NodeId id) { return summaries[id].risk; }),
+      Named("value") = each<double>(order, [&](NodeId id) { return summaries[id].value; }),
+      Named("outputs") = write_rows(outputs, summaries.n_outputs()));
+}
+
+Rcpp::NumericVector write_rows(const std::vector<double>& values, std::size_t n_columns) {
+  const std::size_t n_rows = values.size() / n_columns;
+  Rcpp::NumericVector matrix(Rcpp::no_init(static_cast<R_xlen_t>(values.size())));
+  double* cell = matrix.begin();
+  for (std::size_t j = 0; j < n_columns; ++j) {
+    for (std::size_t i = 0; i < n_rows; ++i) *cell++ = values[i * n_columns + j];
+  }
+  matrix.attr("dim") = std::vector<int>{static_cast<int>(n_rows), static_cast<int>(n_columns)};
+  return matrix;
+}
+
+TrainingSamples read_samples(SEXP input, SEXP response, std::size_t n_rows) {
+  const Weights weights = read_weights(input, n_rows);
+  const Span<const double> values = reals(response, "values", n_rows);
+  TrainingSamples result{{}, count(response, "n_classes")};
+  const auto n_classes = static_cast<double>(result.n_classes);
+  result.samples.reserve(n_rows);
+  for (Row row = 0; row < n_rows; ++row) {
+    const double value = values[row];
+    require(n_classes == 0 || (value >= 0 && value < n_classes), "values");
+    const auto label = static_cast<std::uint32_t>(n_classes == 0 ? 0 : value);
+    if (weights[row] > 0) result.samples.push_back({row, label, weights[row], value});
+  }
+  require(!result.samples.empty(), "weights");
+  return result;
+}
+
+}  // namespace coppice::glue
+
+// The row of the node table at which each row of the data ends.
+Rcpp::IntegerVector cpp_route(SEXP tree, SEXP table, SEXP execution) {
+  using namespace coppice;
+  const Table predictors = glue::read_table(table);
+  const glue::OrderedTree ordered = glue::read_tree(tree, predictors);
+  const std::vector<std::size_t> row_of_node = ordered.rows();
+  Rcpp::IntegerVector result(Rcpp::no_init(static_cast<R_xlen_t>(predictors.n_rows)));
+  int* const ends = result.begin();
+  run_blocks(glue::read_execution(execution), predictors.n_rows, glue::kRowsInBlock,
+             [&](std::size_t first, std::size_t end, Worker& /*worker*/) {
+               for (std::size_t row = first; row < end; ++row) {
+                 ends[row] = static_cast<int>(row_of_node[ordered.tree.route(predictors, row)] + 1);
+               }
+             });
+  return result;
+}
+
+// values[rows, ], on threads. For a small tree, this takes longer than routing the rows.
+Rcpp::NumericMatrix cpp_take_rows(const Rcpp::NumericMatrix& values,
+                                  const Rcpp::IntegerVector& rows, SEXP execution) {
+  using namespace coppice;
+  const int n_values = values.nrow();
+  const auto is_row = [=](int row) { return row >= 1 && row <= n_values; };
+  glue::require(std::all_of(rows.begin(), rows.end(), is_row), "nodes");
+  const std::size_t n_rows = rows.size();
+  Rcpp::NumericMatrix result(Rcpp::no_init(static_cast<int>(n_rows), values.ncol()));
+  const int* const wanted = rows.begin();
+  const double* const from = values.begin();
+  double* const to = result.begin();
+  run_tasks(glue::read_execution(execution).sized_for(static_cast<double>(result.size())),
+            values.ncol(), [=](std::size_t j, Worker& /*worker*/) {
+              for (std::size_t i = 0; i < n_rows; ++i) {
+                to[j * n_rows + i] = from[j * n_values + wanted[i] - 1];
+              }
+            });
+  return result;
+}
+
+// For each of `rows`, the mean of `outputs` (a row for each node) over the nodes that it is spread
+// to.
+Rcpp::NumericVector cpp_spread(SEXP tree, SEXP table, SEXP wanted, SEXP execution) {
+  using namespace coppice;
+  const Table predictors = glue::read_table(table);
+  const glue::OrderedTree ordered = glue::read_tree(tree, predictors);
+  const std::size_t n_nodes = ordered.order.size();
+  const std::vector<Row> rows = glue::indices(wanted, "rows", predictors.n_rows);
+  const Span<const double> outputs = glue::reals(wanted, "outputs");
+  const std::size_t width = outputs.size() / n_nodes;
+  glue::require(width > 0 && outputs.size() == width * n_nodes, "outputs");
+  const Span<const double> listed_weights = glue::reals(tree, "weight", n_nodes);
+  const std::vector<std::size_t> position = ordered.rows();
+  const std::vector<double> weights =
+      glue::each<double>(position, [&](std::size_t row) { return listed_weights[row]; });
+  std::vector<double> means(rows.size() * width);
+  const Execution how = glue::read_execution(execution);
+  run_blocks(how.sized_for(static_cast<double>(rows.size() * n_nodes)), rows.size(), 256,
+             [&](std::size_t first, std::size_t end, Worker& worker) {
+               Spreader spreader(ordered.tree, weights);
+               for (std::size_t i = first; i < end; ++i) {
+                 spreader.spread(predictors, rows[i], [&](NodeId id, double share) {
+                   for (std::size_t k = 0; k < width; ++k) {
+                     means[i * width + k] += share * outputs[k * n_nodes + position[id]];
+                   }
+                   worker.checkpoint(width);
+                 });
+               }
+             });
+  return glue::write_rows(means, width);
+}
+
+// The summaries of a tree's nodes, from these training rows.
+Rcpp::List cpp_summarise(SEXP tree, SEXP input, SEXP response, SEXP execution) {
+  using namespace coppice;
+  const Table table = glue::read_table(glue::field(input, "table"));
+  const glue::OrderedTree ordered = glue::read_tree(tree, table);
+  glue::TrainingSamples training = glue::read_samples(input, response, table.n_rows);
+  NodeSummaries summaries(training.n_classes);
+  run_tasks(glue::read_execution(execution), 1, [&](std::size_t /*task*/, Worker& worker) {
+    summaries.fill(ordered.tree, table, training.samples, worker);
+  });
+  return glue::write_summaries(summaries, ordered.order);
+}
+
+// The doubles just above, or just below, these: see `inclusive` in R/tree-table.R.
+std::vector<double> cpp_adjacent(const std::vector<double>& values, bool above) {
+  return coppice::glue::each<double>(values, above ? coppice::cut_above : coppice::threshold_below);
+}
+
+// The parent (0 for the root), branch and depth of each node of a tree listed in preorder.
+Rcpp::List cpp_preorder_shape(const std::vector<int>& n_children) {
+  const std::size_t n_nodes = n_children.size();
+  std::vector<int> parent(n_nodes);
+  std::vector<int> branch(n_nodes);
+  std::vector<int> depth(n_nodes);
+  std::vector<int> n_seen(n_nodes);
+  std::vector<int> unfinished;
+  for (std::size_t i = 0; i < n_nodes; ++i) {
+    coppice::glue::require(n_children[i] >= 0 && unfinished.empty() == (i == 0), "nodes");
+    if (i > 0) {
+      const int above = unfinished.back();
+      parent[i] = above + 1;
+      branch[i] = ++n_seen[above];
+      depth[i] = depth[above] + 1;
+      if (n_seen[above] == n_children[above]) unfinished.pop_back();
+    }
+    if (n_children[i] > 0) unfinished.push_back(static_cast<int>(i));
+  }
+  coppice::glue::require(n_nodes > 0 && unfinished.empty(), "nodes");
+  return Rcpp::List::create(Rcpp::Named("parent") = parent, Rcpp::Named("branch") = branch,
+                            Rcpp::Named("depth") = depth);
+}

@@ -1,0 +1,138 @@
+#include "methods/multiway/working.h"
+
+#include <iterator>
+#include <utility>
+
+#include "glue/multiway.h"
+#include "tree/partition.h"
+
+namespace coppice::glue {
+namespace {
+
+using multiway::WorkedSplit;
+using Rcpp::Named;
+
+// Calls visit(row of the node table from 0, samples) for the nodes whose rows are in `wanted`.
+template <class Visit>
+void visit_nodes(SEXP tree, SEXP wanted, const Table& table, Span<Sample> samples,
+                 const Execution& execution, Visit visit) {
+  const OrderedTree ordered = read_tree(tree, table);
+  const std::size_t n_nodes = ordered.order.size();
+  std::vector<std::size_t> position(n_nodes, n_nodes);
+  for (const std::size_t i : indices(wanted, "nodes", n_nodes)) position[ordered.order[i]] = i;
+  const bool spreads = !Rf_isNull(field(tree, "spreads")) && flag(tree, "spreads");
+  PartitionScratch scratch;
+  run_tasks(execution, 1, [&](std::size_t /*task*/, Worker& worker) {
+    const auto arrive = [&](NodeId id, Samples own) {
+      if (position[id] < n_nodes && !own.empty()) visit(position[id], own, worker);
+      worker.checkpoint(own.size());
+      return true;
+    };
+    send_down(ordered.tree, 0, table, samples, scratch, arrive, spreads);
+  });
+}
+
+// These splits go back to R to be shown, so they keep what routing has no use for.
+OrderedTree read_shown_tree(SEXP tree, const Table& table) {
+  OrderedTree result = read_tree(tree, table);
+  Pieces<double> margins(reals(tree, "margin"), "margin");
+  Pieces<int> inclusive(integers(tree, "inclusive"), "inclusive");
+  for (const NodeId id : result.order) {
+    for (Split& split : result.tree[id].splits) {
+      split.margin = margins.next();
+      split.is_inclusive = inclusive.next() == 1;
+    }
+  }
+  return result;
+}
+
+// A row for each branch of each split, end to end.
+Rcpp::List write_branches(const std::vector<WorkedSplit>& worked, CriterionKind criterion,
+                          std::size_t width) {
+  std::vector<double> cells;
+  std::vector<double> impurities;
+  for (const WorkedSplit& split : worked) {
+    const multiway::BranchTable& table = split.table;
+    for (std::size_t i = 0; i < table.n_branches(); ++i) {
+      cells.insert(cells.end(), table.cell(i), table.cell(i + 1));
+      impurities.push_back(table.impurity(table.cell(i), criterion));
+    }
+  }
+  return Rcpp::List::create(Named("cells") = write_rows(cells, width),
+                            Named("impurity") = impurities);
+}
+
+Rcpp::List write_scores(const std::vector<WorkedSplit>& worked) {
+  const auto numbers = [&](auto property) { return each<double>(worked, property); };
+  return Rcpp::List::create(
+      Named("n_branches") =
+          each<int>(worked, [](const auto& x) { return x.contender.node.n_children; }),
+      Named("default_branch") =
+          each<int>(worked, [](const auto& x) { return x.contender.node.default_branch + 1; }),
+      Named("chosen") = each<bool>(worked, [](const auto& x) { return x.is_chosen; }),
+      Named("eligible") = each<bool>(worked, [](const auto& x) { return x.contender.is_eligible; }),
+      Named("merit") = numbers([](const auto& x) { return x.contender.merit; }),
+      Named("penalty") = numbers([](const auto& x) { return x.contender.penalty; }),
+      Named("origin") = numbers([](const auto& x) { return x.table.origin(); }),
+      Named("left_out") =
+          numbers([](const auto& x) { return x.table.weight(x.table.cell(kNoBranch)); }),
+      Named("weight") = numbers([](const auto& x) { return x.scores.weight; }),
+      Named("before") = numbers([](const auto& x) { return x.scores.before; }),
+      Named("gain") = numbers([](const auto& x) { return x.scores.gain; }),
+      Named("split_info") = numbers([](const auto& x) { return x.scores.split_info; }));
+}
+
+}  // namespace
+}  // namespace coppice::glue
+
+// The rows that reach each of wanted$nodes, and their weights there.
+Rcpp::List cpp_node_rows(SEXP tree, SEXP wanted, SEXP input, SEXP response, SEXP execution) {
+  using namespace coppice;
+  const Table table = glue::read_table(glue::field(input, "table"));
+  glue::TrainingSamples training = glue::read_samples(input, response, table.n_rows);
+  std::vector<int> nodes;
+  std::vector<Sample> all;
+  glue::visit_nodes(tree, wanted, table, training.samples, glue::read_execution(execution),
+                    [&](std::size_t node, Samples own, Worker& /*worker*/) {
+                      all.insert(all.end(), own.begin(), own.end());
+                      nodes.resize(all.size(), static_cast<int>(node + 1));
+                    });
+  return Rcpp::List::create(
+      Rcpp::Named("node") = nodes,
+      Rcpp::Named("row") = glue::each<int>(all, [](const Sample& x) { return x.row + 1; }),
+      Rcpp::Named("weight") = glue::each<double>(all, [](const Sample& x) { return x.weight; }));
+}
+
+// The splits in the running at each of wanted$nodes. wanted$given has the tree's shape, and the
+// splits that are to be scored whether or not wanted$searches for others.
+Rcpp::List cpp_working(SEXP tree, SEXP wanted, SEXP input, SEXP response, SEXP settings,
+                       SEXP execution) {
+  using namespace coppice;
+  const Table table = glue::read_table(glue::field(input, "table"));
+  glue::TrainingSamples training = glue::read_samples(input, response, table.n_rows);
+  const Execution how = glue::read_execution(execution);
+  const RankedTable ranks = rank_table(table, how);
+  const multiway::Problem problem{table, ranks, training.n_classes};
+  const multiway::SearchRules rules = glue::read_search_rules(settings);
+  const auto chooser = glue::read_chooser(settings, problem, training.samples, how);
+  multiway::Chooser* const searcher = glue::flag(wanted, "searches") ? chooser.get() : nullptr;
+  const glue::OrderedTree given = glue::read_shown_tree(glue::field(wanted, "given"), table);
+
+  std::vector<int> nodes;
+  std::vector<multiway::WorkedSplit> worked;
+  glue::visit_nodes(tree, wanted, table, training.samples, how,
+                    [&](std::size_t node, Samples own, Worker& worker) {
+                      glue::require(node < given.order.size(), "given");
+                      auto found = work_out(problem, rules, given.tree[given.order[node]], searcher,
+                                            own, worker);
+                      std::move(found.begin(), found.end(), std::back_inserter(worked));
+                      nodes.resize(worked.size(), static_cast<int>(node + 1));
+                    });
+  const auto splits = glue::each<const Split*>(
+      worked, [](const auto& x) { return x.contender.node.splits.data(); });
+  const std::size_t width = multiway::BranchTable(problem.n_classes).width();
+  return Rcpp::List::create(
+      Rcpp::Named("node") = nodes, Rcpp::Named("scores") = glue::write_scores(worked),
+      Rcpp::Named("splits") = glue::write_split_fields(splits),
+      Rcpp::Named("branches") = glue::write_branches(worked, rules.criterion, width));
+}

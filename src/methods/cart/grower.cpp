@@ -1,0 +1,232 @@
+#include "methods/cart/grower.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "tree/grow.h"
+
+namespace coppice::cart {
+namespace {
+
+// A gain below this share of the tree's largest is taken for rounding error.
+constexpr double kLeastGainShare = 1e-10;
+
+struct Shoot {
+  NodeId id;
+  std::size_t depth;
+  // No complexity in this subtree can exceed this and survive, so at or below the least
+  // complexity there is no need to grow it.
+  double ceiling;
+  Span<Row> held_out;
+  Span<Row> held_out_of_child[2];
+};
+
+}  // namespace
+
+// CART's decisions, for grow().
+class Grower::Method {
+ public:
+  Method(Grower& grower, GrownTree& grown, Worker& worker)
+      : grower_(grower), problem_(grower.problem_), grown_(grown), worker_(worker) {}
+
+  void start_node(NodeId id, std::size_t first_sample, std::size_t n_samples) {
+    const std::size_t n_outputs = grown_.response->n_outputs();
+    grown_.costs.resize(grown_.tree.size());
+    grown_.records.resize(grown_.tree.size());
+    grown_.outputs.resize(grown_.tree.size() * n_outputs);
+
+    NodeRecord& record = grown_.records[id];
+    record.first_sample = first_sample;
+    record.n_samples = n_samples;
+    record.weight = weight_of(grown_.samples_of(id));
+    NodeCost& cost = grown_.costs[id];
+    cost.risk = grown_.response->summarise(grown_.samples_of(id), &grown_.outputs[id * n_outputs]);
+    cost.complexity = grown_.least_complexity;
+    cost.count_as_leaf();
+  }
+
+  std::uint32_t split(Shoot& shoot) {
+    NodeRecord& record = grown_.records[shoot.id];
+    record.stop = reason_to_stop(shoot);
+    if (record.stop != Stop::none) return 0;
+
+    record.least_gain = kLeastGainShare * largest_gain_;
+    std::optional<ScoredSplit> primary =
+        grower_.primaries_.best(grown_.samples_of(shoot.id), record.least_gain, worker_);
+    if (!primary) {
+      record.stop = Stop::no_split;
+      return 0;
+    }
+    // Improvements in squared error are compared within a node, as shares of its own risk.
+    if (problem_.rules.criterion != CriterionKind::squared_error) {
+      const double cost = problem_.variable_costs[primary->split.variable];
+      largest_gain_ = std::max(largest_gain_, primary->score * cost);
+    }
+    record.primary_score = primary->score;
+    record.primary_count = primary->count;
+    grown_.tree[shoot.id].splits.push_back(std::move(primary->split));
+    divide_rows(shoot, primary->last_low);
+    return 2;
+  }
+
+  Shoot child(const Shoot& parent, std::uint32_t branch) const {
+    const NodeId left = grown_.tree[parent.id].first_child;
+    const double risk = grown_.costs[parent.id].risk;
+    double worth = risk;
+    if (branch == kRight) {
+      const NodeCost& sibling = grown_.costs[left];
+      worth = std::max((risk - sibling.subtree_risk) / static_cast<double>(sibling.n_splits + 1),
+                       risk - sibling.risk);
+    }
+    return {left + branch,
+            parent.depth + 1,
+            std::min(worth, parent.ceiling) - grown_.least_complexity,
+            parent.held_out_of_child[branch],
+            {}};
+  }
+
+  void finish(const Shoot& shoot) {
+    NodeCost& cost = grown_.costs[shoot.id];
+    weigh_subtree(cost, {&grown_.costs[grown_.tree[shoot.id].first_child], 2});
+    if (cost.complexity <= grown_.least_complexity) {
+      cost.count_as_leaf();
+      grown_.tree.make_leaf(shoot.id);
+      grown_.records[shoot.id].stop = Stop::below_cp;
+    }
+  }
+
+ private:
+  double weight_of(Samples samples) const {
+    if (problem_.weights.are_unit()) return static_cast<double>(samples.size());
+    double weight = 0;
+    for (const Sample& sample : samples) weight += problem_.weights[sample.row];
+    return weight;
+  }
+
+  Stop reason_to_stop(const Shoot& shoot) const {
+    const double risk = grown_.costs[shoot.id].risk;
+    if (risk == 0) return Stop::pure;
+    if (grown_.records[shoot.id].n_samples < problem_.control.min_split) return Stop::too_few_rows;
+    if (shoot.depth >= problem_.control.max_depth) return Stop::too_deep;
+    if (std::min(risk, shoot.ceiling) <= grown_.least_complexity) return Stop::below_cp;
+    return Stop::none;
+  }
+
+  // Leaves the node's samples in the order left, right, stopped, and starts its children.
+  void divide_rows(Shoot& shoot, Rank last_low) {
+    const NodeId left = grown_.tree.add_children(shoot.id, 2);
+    Node& node = grown_.tree[shoot.id];
+    const std::size_t first = grown_.records[shoot.id].first_sample;
+    const Span<Sample> samples(&grown_.samples[first], grown_.records[shoot.id].n_samples);
+    const bool all_placed = grown_.records[shoot.id].primary_count == samples.size();
+    if (!all_placed || !places_all(node.splits[0], shoot.held_out)) add_surrogates(shoot.id);
+    if (!all_placed) set_default_branch(node, observed_weights(node.splits[0], samples));
+
+    const auto [n_left, n_right] = all_placed && last_low != kMissingRank
+                                       ? divide_by_rank(node.splits[0], last_low, samples)
+                                       : divide(node, samples, grower_.spare_samples_, all_placed,
+                                                [](const Sample& sample) { return sample.row; });
+    start_node(left, first, n_left);
+    start_node(left + 1, first + n_left, n_right);
+    if (all_placed) {
+      set_default_branch(node, {grown_.records[left].weight, grown_.records[left + 1].weight});
+    }
+    count_stopped_risk(shoot.id, samples.from(n_left + n_right));
+
+    const auto [held_left, held_right] =
+        divide(node, shoot.held_out, grower_.spare_rows_, false, [](Row row) { return row; });
+    shoot.held_out_of_child[kLeft] = shoot.held_out.first(held_left);
+    shoot.held_out_of_child[kRight] = shoot.held_out.slice(held_left, held_right);
+  }
+
+  // Returns how many go left, and how many right.
+  template <class Item, class RowOf>
+  std::pair<std::size_t, std::size_t> divide(const Node& node, Span<Item> items,
+                                             Scratch<Item>& spare, bool all_placed,
+                                             RowOf row_of) const {
+    const auto move_forward = [&](Span<Item> part, Branch branch) {
+      return partition_samples(part, spare, [&](const Item& item) {
+        return node.branch_for(problem_.table, row_of(item)) == branch;
+      });
+    };
+    const std::size_t n_left = move_forward(items, kLeft);
+    const bool none_stop = all_placed || node.default_branch != kNoBranch;
+    return {n_left, none_stop ? items.size() - n_left : move_forward(items.from(n_left), kRight)};
+  }
+
+  // The same division, from ranks that the search has just brought into the cache.
+  std::pair<std::size_t, std::size_t> divide_by_rank(const Split& split, Rank last_low,
+                                                     Span<Sample> samples) const {
+    const bool low_goes_left = split.branches[0] == kLeft;
+    const std::size_t n_left = problem_.ranks[split.variable].read([&](const auto* ranks) {
+      return partition_samples(samples, grower_.spare_samples_, [=](const Sample& sample) {
+        return (ranks[sample.row] <= last_low) == low_goes_left;
+      });
+    });
+    return {n_left, samples.size() - n_left};
+  }
+
+  bool places_all(const Split& split, Span<const Row> rows) const {
+    const RankedColumn& column = problem_.ranks[split.variable];
+    if (!column.has_missing && !column.is_nominal) return true;
+    const Column& x = problem_.table.columns[split.variable];
+    return std::all_of(rows.begin(), rows.end(),
+                       [&](Row row) { return split.branch_for(x[row]) != kNoBranch; });
+  }
+
+  void add_surrogates(NodeId id) {
+    if (problem_.control.missing_rule == MissingRule::stop) return;
+    std::vector<Split>& splits = grown_.tree[id].splits;
+    NodeRecord& record = grown_.records[id];
+    record.surrogates = grower_.surrogates_.surrogates(grown_.samples_of(id), splits[0], worker_);
+    record.has_surrogates = true;
+    for (const ScoredSplit& surrogate : record.surrogates) splits.push_back(surrogate.split);
+  }
+
+  std::pair<double, double> observed_weights(const Split& split, Samples samples) const {
+    const Column& x = problem_.table.columns[split.variable];
+    double weights[3] = {0, 0, 0};  // unplaced, left, right
+    for (const Sample& sample : samples) {
+      weights[split.branch_for(x[sample.row]) - kNoBranch] += problem_.weights[sample.row];
+    }
+    return {weights[1], weights[2]};
+  }
+
+  void set_default_branch(Node& node, std::pair<double, double> side_weights) const {
+    const auto [left, right] = side_weights;
+    if (problem_.control.missing_rule == MissingRule::surrogates_then_majority &&
+        std::abs(left - right) > kTieShare * left) {
+      node.default_branch = left > right ? kLeft : kRight;
+    }
+  }
+
+  void count_stopped_risk(NodeId id, Samples stopped) {
+    const double prediction = grown_.outputs_of(id)[0];
+    for (const Sample& sample : stopped) {
+      const double weight = grown_.response->risk_weight(sample.row);
+      if (weight == 0) continue;
+      grown_.costs[id].stopped_risk += weight * grown_.response->loss(sample.row, prediction);
+    }
+  }
+
+  Grower& grower_;
+  const Problem& problem_;
+  GrownTree& grown_;
+  Worker& worker_;
+  double largest_gain_ = 0;
+};
+
+GrownTree Grower::grow(std::vector<Sample> samples, Span<Row> held_out, double least_complexity,
+                       Worker& worker) {
+  GrownTree grown;
+  grown.samples = std::move(samples);
+  grown.response = problem_.response.for_tree(grown.samples);
+  grown.least_complexity = least_complexity;
+  Method method(*this, grown, worker);
+  method.start_node(0, 0, grown.samples.size());
+  coppice::grow(method, Shoot{0, 0, grown.costs[0].risk, held_out, {}});
+  cap_complexities(grown.tree, grown.costs);
+  return grown;
+}
+
+}  // namespace coppice::cart

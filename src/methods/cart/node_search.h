@@ -1,0 +1,112 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "methods/cart/problem.h"
+#include "support/tasks.h"
+
+namespace coppice::cart {
+
+struct ScoredSplit {
+  Split split;
+  // The gain over the variable's cost or, for a surrogate, the share of agreement.
+  double score = 0;
+  // For a surrogate: the share of the majority rule's errors that it avoids.
+  double adjusted = 0;
+  // The rows that have the variable or, for a surrogate, that it routes.
+  std::size_t count = 0;
+  // For a primary split by a cut, the last rank below it.
+  Rank last_low = kMissingRank;
+};
+
+// Finds a node's primary split and its competitors. The lower mean goes left.
+class PrimarySearch {
+ public:
+  explicit PrimarySearch(const Problem& problem);
+
+  // A variable must gain more than `least_gain`, before its cost is taken into account.
+  std::optional<ScoredSplit> best(Samples samples, double least_gain, Worker& worker);
+
+  // The best split of each of the next best variables.
+  std::vector<ScoredSplit> competitors(Samples samples, Variable primary, double least_gain,
+                                       Worker& worker);
+
+ private:
+  struct Candidate {
+    Variable variable;
+    double score;
+    Division division;
+  };
+
+  std::vector<ScoredSplit> leaders(Samples samples, std::size_t n_wanted,
+                                   std::optional<Variable> skipped, double least_gain,
+                                   Worker& worker);
+  ScoredSplit describe(const Candidate& candidate, Samples samples) const;
+
+  const Problem& problem_;
+  std::unique_ptr<Splitter> splitter_;
+  std::vector<Candidate> leaders_;
+  Division division_;
+  Scratch<Sample> weighted_;
+};
+
+// Finds the splits on other variables that best mimic a primary split.
+class SurrogateSearch {
+ public:
+  explicit SurrogateSearch(const Problem& problem);
+
+  // Best first. Each does better than sending every row to the heavier side.
+  std::vector<ScoredSplit> surrogates(Samples samples, const Split& primary, Worker& worker);
+
+ private:
+  struct Sides {
+    double weight[2] = {0, 0};
+    double total() const { return weight[kLeft] + weight[kRight]; }
+    double majority() const { return std::max(weight[kLeft], weight[kRight]); }
+  };
+  // A surrogate that is still to be turned into a split, if it stays among the best.
+  struct Mimic {
+    Variable variable;
+    Rank last_low;
+    double agreement;
+    Sides judged;
+    double score;
+  };
+  struct CutSides {
+    Sides low, high;
+  };
+
+  std::optional<Mimic> mimic_by_cut(Variable variable, double agreement_to_beat);
+  Mimic mimic_by_levels(Variable variable);
+  CutSides tally_cut(const Mimic& mimic) const;
+  Span<const Sides> tally_levels(Variable variable);
+  Split level_split(Variable variable);
+  static Sides sum(Span<const Sides> parts);
+
+  const Problem& problem_;
+  std::unique_ptr<Splitter> splitter_;
+  // The node's rows that the primary split places, with its sides as their labels.
+  Samples sided_;
+  Sides sides_;
+  double tolerance_ = 0;
+  Scratch<Sample> sided_store_;
+  std::vector<Sides> level_sides_;
+};
+
+// Puts `entry` among the best `n_wanted`, which are kept in descending order of score. It goes
+// after those that it only ties with.
+template <class Entry>
+void rank_among(std::vector<Entry>& best, Entry entry, std::size_t n_wanted, double tolerance) {
+  auto place = best.end();
+  while (place != best.begin() && entry.score > (place - 1)->score + tolerance) --place;
+  best.insert(place, std::move(entry));
+  if (best.size() > n_wanted) best.pop_back();
+}
+
+// The split at the cut that follows `last_low`, among these samples.
+Split cut_split(const Problem& problem, Variable variable, Samples samples, Rank last_low,
+                bool low_goes_left);
+
+}  // namespace coppice::cart

@@ -1,0 +1,128 @@
+#include <cmath>
+
+#include "methods/cart/node_search.h"
+
+namespace coppice::cart {
+namespace {
+
+class SideMeans {
+ public:
+  explicit SideMeans(double origin) : origin_(origin) {}
+
+  // Multiplying by shares is cheaper than a branch that cannot be predicted.
+  void add(const Sample& sample, bool is_observed, bool is_high) {
+    static constexpr double kShares[4][2] = {{0, 0}, {0, 0}, {1, 0}, {0, 1}};
+    const double* const shares = kShares[2 * is_observed + is_high];
+    const double deviation = sample.weight * (sample.value - origin_);
+    weights_[0] += shares[0] * sample.weight;
+    weights_[1] += shares[1] * sample.weight;
+    sums_[0] += shares[0] * deviation;
+    sums_[1] += shares[1] * deviation;
+    n_rows_ += is_observed;
+  }
+
+  bool low_side_is_lower() const {
+    const double low = sums_[0] / weights_[0];
+    const double high = sums_[1] / weights_[1];
+    return low < high - kTieShare * (std::abs(low) + std::abs(high));
+  }
+  std::size_t n_rows() const { return n_rows_; }
+
+ private:
+  double origin_;
+  double weights_[2] = {0, 0};
+  double sums_[2] = {0, 0};
+  std::size_t n_rows_ = 0;
+};
+
+// rpart stores an ordered split by levels, in which a level on the cut is low.
+double cut_between_levels(double below, double above) {
+  return std::floor((below + above) / 2) + 0.5;
+}
+
+}  // namespace
+
+Split cut_split(const Problem& problem, Variable variable, Samples samples, Rank last_low,
+                bool low_goes_left) {
+  const Neighbours rows = find_neighbours(problem.ranks[variable], samples, last_low);
+  const Column& x = problem.table.columns[variable];
+  const auto between = x.scale() == Scale::ordered ? cut_between_levels : cut_between;
+  const double cut = between(x[rows.below], x[rows.above]);
+  return {variable,
+          {cut},
+          {low_goes_left ? kLeft : kRight, low_goes_left ? kRight : kLeft},
+          cut < x[rows.above] ? x[rows.above] - cut : 0};
+}
+
+PrimarySearch::PrimarySearch(const Problem& problem)
+    : problem_(problem), splitter_(make_splitter(problem.rules)) {}
+
+std::optional<ScoredSplit> PrimarySearch::best(Samples samples, double least_gain, Worker& worker) {
+  std::vector<ScoredSplit> found = leaders(samples, 1, std::nullopt, least_gain, worker);
+  if (found.empty()) return std::nullopt;
+  return std::move(found[0]);
+}
+
+std::vector<ScoredSplit> PrimarySearch::competitors(Samples samples, Variable primary,
+                                                    double least_gain, Worker& worker) {
+  if (problem_.control.max_competitors == 0) return {};
+  return leaders(samples, problem_.control.max_competitors, primary, least_gain, worker);
+}
+
+std::vector<ScoredSplit> PrimarySearch::leaders(Samples samples, std::size_t n_wanted,
+                                                std::optional<Variable> skipped, double least_gain,
+                                                Worker& worker) {
+  if (!problem_.weights.are_unit()) {
+    samples = filter_samples(
+        samples, weighted_, [&](const Sample& sample) { return problem_.weights[sample.row] > 0; });
+  }
+  const double tolerance = splitter_->open(samples).tolerance;
+  leaders_.clear();
+  for (Variable variable = 0; variable < problem_.ranks.size(); ++variable) {
+    if (variable == skipped) continue;
+    const double cost = problem_.variable_costs[variable];
+    const double rival = leaders_.size() < n_wanted ? 0 : leaders_.back().score * cost;
+    division_.gain_to_beat = std::max(least_gain, rival + tolerance);
+    if (splitter_->improve(problem_.ranks[variable], division_)) {
+      rank_among(leaders_, {variable, division_.gain / cost, division_}, n_wanted,
+                 tolerance / cost);
+    }
+    worker.checkpoint(samples.size());
+  }
+  std::vector<ScoredSplit> splits;
+  splits.reserve(leaders_.size());
+  for (const Candidate& leader : leaders_) splits.push_back(describe(leader, samples));
+  return splits;
+}
+
+ScoredSplit PrimarySearch::describe(const Candidate& candidate, Samples samples) const {
+  const RankedColumn& column = problem_.ranks[candidate.variable];
+  const Division& division = candidate.division;
+  const auto means_by = [&](auto is_low) {
+    return column.read([&](const auto* ranks) {
+      SideMeans means(samples[0].value);
+      for_each_value(samples, ranks, [&](const Sample& sample, Rank rank) {
+        means.add(sample, rank != kMissingRank, !is_low(rank));
+      });
+      return SideMeans(means);
+    });
+  };
+
+  if (!column.is_nominal) {
+    const SideMeans means = means_by([&](Rank rank) { return rank <= division.last_low; });
+    return {cut_split(problem_, candidate.variable, samples, division.last_low,
+                      means.low_side_is_lower()),
+            candidate.score, 0, means.n_rows(), division.last_low};
+  }
+
+  std::vector<std::uint8_t> is_low(column.n_ranks + std::size_t{1});
+  for (std::size_t i = 0; i < division.n_low_levels; ++i) is_low[division.levels[i]] = 1;
+  const SideMeans means = means_by([&](Rank level) { return is_low[level] != 0; });
+  Split split{candidate.variable, {}, std::vector<Branch>(column.n_ranks, kNoBranch)};
+  for (const Rank level : division.levels) {
+    split.branches[level - 1] = (is_low[level] != 0) == means.low_side_is_lower() ? kLeft : kRight;
+  }
+  return {std::move(split), candidate.score, 0, means.n_rows()};
+}
+
+}  // namespace coppice::cart

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "data/ranks.h"
+#include "methods/cart/response.h"
+#include "split/splitter.h"
+#include "tree/tree.h"
+
+namespace coppice::cart {
+
+inline constexpr Branch kLeft = 0;
+inline constexpr Branch kRight = 1;
+
+// What becomes of a row that lacks the primary split's variable: rpart's `usesurrogate`.
+enum class MissingRule : std::uint8_t { stop, surrogates, surrogates_then_majority };
+
+struct Control {
+  std::size_t min_split;
+  std::size_t max_depth;
+  double cp;
+  std::size_t max_competitors;
+  std::size_t max_surrogates;
+  MissingRule missing_rule;
+  // Whether a surrogate is judged only on the rows that have its variable: `surrogatestyle`.
+  bool excuses_missing_surrogates;
+};
+
+// All that the main tree and the folds' trees share. None of them changes it.
+struct Problem {
+  const Table& table;
+  const RankedTable& ranks;
+  Weights weights;
+  const Response& response;
+  Span<const double> variable_costs;
+  SplitRules rules;
+  Control control;
+};
+
+}  // namespace coppice::cart

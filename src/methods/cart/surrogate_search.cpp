@@ -1,0 +1,147 @@
+#include "methods/cart/node_search.h"
+
+namespace coppice::cart {
+namespace {
+
+constexpr double kLeastAdjusted = 1e-10;
+
+// With the primary split's sides as classes, agreeing with it is not misclassifying.
+SplitRules agreement_rules(const Problem& problem) {
+  SplitRules rules;
+  rules.criterion = CriterionKind::misclassification;
+  rules.n_classes = 2;
+  rules.min_rows = 2;
+  rules.missing_are_errors = !problem.control.excuses_missing_surrogates;
+  rules.way = problem.rules.way;
+  return rules;
+}
+
+}  // namespace
+
+SurrogateSearch::SurrogateSearch(const Problem& problem)
+    : problem_(problem), splitter_(make_splitter(agreement_rules(problem))) {}
+
+std::vector<ScoredSplit> SurrogateSearch::surrogates(Samples samples, const Split& primary,
+                                                     Worker& worker) {
+  const std::size_t n_wanted = problem_.control.max_surrogates;
+  if (n_wanted == 0) return {};
+  const Column& x = problem_.table.columns[primary.variable];
+  double weights[3] = {0, 0, 0};  // unplaced, left, right
+  sided_ = filter_samples(samples, sided_store_, [&](Sample& sample) {
+    const Branch branch = primary.branch_for(x[sample.row]);
+    sample.label = branch;
+    sample.weight = problem_.weights[sample.row];
+    weights[branch - kNoBranch] += sample.weight;
+    return (branch != kNoBranch) & (sample.weight > 0);
+  });
+  sides_ = {{weights[1], weights[2]}};
+  tolerance_ = splitter_->open(sided_).tolerance;
+
+  std::vector<Mimic> best;
+  for (Variable variable = 0; variable < problem_.ranks.size(); ++variable) {
+    if (variable == primary.variable) continue;
+    worker.checkpoint(samples.size());
+    const double rival = best.size() == n_wanted ? best.back().agreement : sides_.majority();
+    std::optional<Mimic> mimic = problem_.ranks[variable].is_nominal
+                                     ? mimic_by_levels(variable)
+                                     : mimic_by_cut(variable, rival);
+    if (!mimic) continue;
+    const double total = mimic->judged.total();
+    const double majority = mimic->judged.majority();
+    mimic->score = mimic->agreement / total;
+    if (mimic->agreement - majority > std::max(tolerance_, kLeastAdjusted * (total - majority))) {
+      rank_among(best, *mimic, n_wanted, kTieShare);
+    }
+  }
+
+  std::vector<ScoredSplit> result;
+  for (const Mimic& mimic : best) {
+    const double majority = mimic.judged.majority() / mimic.judged.total();
+    result.push_back({{}, mimic.score, (mimic.score - majority) / (1 - majority), 0});
+    if (problem_.ranks[mimic.variable].is_nominal) {
+      result.back().split = level_split(mimic.variable);
+    } else {
+      const auto [low, high] = tally_cut(mimic);
+      const bool low_goes_left =
+          low.weight[kLeft] + high.weight[kRight] > low.weight[kRight] + high.weight[kLeft];
+      // The cut lies next to the last low value among all the node's rows, sided or not.
+      result.back().split =
+          cut_split(problem_, mimic.variable, samples, mimic.last_low, low_goes_left);
+    }
+  }
+  return result;
+}
+
+std::optional<SurrogateSearch::Mimic> SurrogateSearch::mimic_by_cut(Variable variable,
+                                                                    double agreement_to_beat) {
+  // Only when all are judged on the same rows can one's agreement be set against another's.
+  const bool on_own_rows = problem_.control.excuses_missing_surrogates;
+  Division division;
+  division.gain_to_beat = (on_own_rows ? 0 : agreement_to_beat - sides_.majority()) + tolerance_;
+  if (!splitter_->improve(problem_.ranks[variable], division)) return std::nullopt;
+
+  Mimic mimic{variable, division.last_low, 0, sides_, 0};
+  if (on_own_rows && problem_.ranks[variable].has_missing) {
+    const CutSides cut = tally_cut(mimic);
+    const Sides parts[] = {cut.low, cut.high};
+    mimic.judged = sum({parts, 2});
+  }
+  mimic.agreement = std::min(mimic.judged.majority() + division.gain, mimic.judged.total());
+  return mimic;
+}
+
+SurrogateSearch::Mimic SurrogateSearch::mimic_by_levels(Variable variable) {
+  const Span<const Sides> levels = tally_levels(variable);
+  double agreement = 0;
+  for (const Sides& level : levels) agreement += level.majority();
+  const bool on_own_rows = problem_.control.excuses_missing_surrogates;
+  return {variable, kMissingRank, agreement, on_own_rows ? sum(levels) : sides_, 0};
+}
+
+SurrogateSearch::CutSides SurrogateSearch::tally_cut(const Mimic& mimic) const {
+  Sides by_place[3];  // missing, low, high
+  problem_.ranks[mimic.variable].read([&](const auto* ranks) {
+    for_each_value(sided_, ranks, [&](const Sample& sample, Rank rank) {
+      by_place[(rank != kMissingRank) + (rank > mimic.last_low)].weight[sample.label] +=
+          sample.weight;
+    });
+  });
+  return {by_place[1], by_place[2]};
+}
+
+Span<const SurrogateSearch::Sides> SurrogateSearch::tally_levels(Variable variable) {
+  const RankedColumn& column = problem_.ranks[variable];
+  level_sides_.assign(column.n_ranks + std::size_t{1}, Sides());
+  column.read([&](const auto* codes) {
+    for (const Sample& sample : sided_) {
+      level_sides_[codes[sample.row]].weight[sample.label] += sample.weight;
+    }
+  });
+  return Span<const Sides>(level_sides_).from(1);
+}
+
+// Each level follows its heavier side. On a tie it follows the majority, and that goes right.
+Split SurrogateSearch::level_split(Variable variable) {
+  const auto heavier = [&](const Sides& sides, Branch on_tie) {
+    const double lead = sides.weight[kLeft] - sides.weight[kRight];
+    return std::abs(lead) <= tolerance_ ? on_tie : lead > 0 ? kLeft : kRight;
+  };
+  const Span<const Sides> levels = tally_levels(variable);
+  const Branch majority = heavier(sum(levels), kRight);
+  Split split{variable, {}, {}};
+  split.branches.reserve(levels.size());
+  for (const Sides& level : levels) {
+    split.branches.push_back(level.total() > 0 ? heavier(level, majority) : kNoBranch);
+  }
+  return split;
+}
+
+SurrogateSearch::Sides SurrogateSearch::sum(Span<const Sides> parts) {
+  Sides all;
+  for (const Sides& part : parts) {
+    for (const Branch side : {kLeft, kRight}) all.weight[side] += part.weight[side];
+  }
+  return all;
+}
+
+}  // namespace coppice::cart

@@ -1,0 +1,346 @@
+#include "methods/forest/grower.h"
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+#include <memory>
+#include <numeric>
+#include <utility>
+
+#include "tree/grow.h"
+
+namespace coppice::forest {
+namespace {
+
+// Beyond this, ordering the levels is much faster and nearly as good.
+constexpr std::size_t kMostLevelsToEnumerate = 5;
+constexpr std::size_t kSpareLevelWords = 4;
+
+struct Problem {
+  const Table& table;
+  const RankedTable& ranks;
+  const Response& response;
+  const SamplingPlan& plan;
+  const Control& control;
+  double mean_weight;
+};
+
+SplitRules split_rules(const Problem& problem) {
+  SplitRules rules;
+  // With two classes, Gini impurity is twice the squared error of the label, which scans faster.
+  if (problem.response.n_classes > 2) {
+    rules.criterion = CriterionKind::gini;
+    rules.n_classes = problem.response.n_classes;
+    rules.most_levels_to_enumerate = kMostLevelsToEnumerate;
+  }
+  rules.min_rows = problem.control.min_rows;
+  rules.places_missing = true;
+  rules.way = problem.control.way;
+  return rules;
+}
+
+struct Shoot {
+  Span<Sample> samples;
+  std::size_t depth;
+  std::size_t max_leaves;
+  // Set once it is split:
+  std::size_t n_left = 0;
+  std::size_t node = 0;
+  std::size_t first_leaf = 0;
+};
+
+// One thread's means of growing trees, and a random forest's decisions for grow().
+class Grower {
+ public:
+  explicit Grower(const Problem& problem)
+      : problem_(problem),
+        splitter_(make_splitter(split_rules(problem))),
+        variables_(problem.ranks.size()),
+        class_weights_(problem.response.n_classes) {}
+
+  GrownTree grow_tree(TreeSeed seed, Worker& worker) {
+    worker_ = &worker;
+    random_ = seed.random();
+    bag_.draw(problem_.plan, random_);
+    std::iota(variables_.begin(), variables_.end(), 0);
+    const Span<Sample> samples = bagged_samples();
+    // Pages that are never reached cost nothing, whereas growing would copy.
+    tree_.nodes.reserve(samples.size());
+    tree_.leaf_values.reserve(samples.size());
+    tree_.leaf_weights.reserve(samples.size());
+    constant_until_.assign(variables_.size(), samples.begin());
+    grow(*this, Shoot{samples, 0, problem_.control.max_leaves});
+    place_cuts();
+    tree_.nodes.shrink_to_fit();
+    tree_.leaf_values.shrink_to_fit();
+    tree_.leaf_weights.shrink_to_fit();
+    tree_.level_lists.shrink_to_fit();
+    tree_.mixtures.shrink_to_fit();
+    return std::exchange(tree_, {});
+  }
+
+  const Bag& bag() const { return bag_; }
+
+  std::uint32_t split(Shoot& shoot) {
+    const Variable variable = may_split(shoot) ? choose_division(shoot.samples) : kNoVariable;
+    if (variable == kNoVariable) {
+      add_leaf(shoot.samples);
+      return 0;
+    }
+    shoot.node = tree_.nodes.size();
+    shoot.first_leaf = tree_.leaf_values.size();
+    PackedNode node{0, 0, variable << PackedNode::kFlagBits, 0};
+    shoot.n_left = problem_.ranks[variable].is_nominal ? divide_by_levels(shoot.samples, node)
+                                                       : divide_by_cut(shoot.samples, node);
+    tree_.nodes.push_back(node);
+    return 2;
+  }
+
+  // The left child may have half of the leaves, and the right one what is left of them.
+  Shoot child(const Shoot& parent, std::uint32_t branch) {
+    if (branch == 0) {
+      const std::size_t n_right = parent.samples.size() - parent.n_left;
+      return {parent.samples.first(parent.n_left), parent.depth + 1,
+              parent.max_leaves - std::min(parent.max_leaves / 2, n_right)};
+    }
+    const std::size_t n_left_leaves = tree_.leaf_values.size() - parent.first_leaf;
+    tree_.nodes[parent.node].n_left_leaves = n_left_leaves;
+    return {parent.samples.from(parent.n_left), parent.depth + 1,
+            parent.max_leaves - n_left_leaves};
+  }
+
+  void finish(const Shoot& shoot) {
+    PackedNode& node = tree_.nodes[shoot.node];
+    const std::size_t n_leaves = tree_.leaf_values.size() - shoot.first_leaf;
+    node.test |= (node.n_left_leaves == 1) * PackedNode::kLeftIsLeaf |
+                 (n_leaves == node.n_left_leaves + 1) * PackedNode::kRightIsLeaf;
+  }
+
+ private:
+  static constexpr Variable kNoVariable = UINT32_MAX;
+
+  Span<Sample> bagged_samples() {
+    const Response& response = problem_.response;
+    Sample* const samples = samples_.reserve(problem_.table.n_rows + 1);
+    std::size_t n_samples = 0;
+    for (Row row = 0; row < problem_.table.n_rows; ++row) {
+      Sample sample{row, 0, bag_[row] * response.weights[row], response.values[row]};
+      if (response.n_classes > 0) {
+        sample.label = static_cast<std::uint32_t>(sample.value);
+        sample.weight *= response.class_ratios[sample.label];
+      }
+      samples[n_samples] = sample;
+      n_samples += sample.weight > 0;
+    }
+    return {samples, n_samples};
+  }
+
+  bool may_split(const Shoot& shoot) const {
+    const Control& control = problem_.control;
+    if (shoot.samples.size() < 2 * control.min_rows || shoot.depth >= control.max_depth ||
+        shoot.max_leaves < 2) {
+      return false;
+    }
+    if (shoot.samples.size() > control.most_unsplit) return true;
+    std::size_t n_draws = 0;
+    for (const Sample& sample : shoot.samples) n_draws += bag_[sample.row];
+    return n_draws > control.most_unsplit;
+  }
+
+  Variable choose_division(Samples samples) {
+    const auto differs = [&](const Sample& sample) { return sample.value != samples[0].value; };
+    if (std::none_of(samples.begin(), samples.end(), differs)) return kNoVariable;
+    // A split that gains nothing is taken too, since its children may gain.
+    const NodeTotals totals = splitter_->open(samples);
+    node_weight_ = totals.weight;
+    division_.gain_to_beat = -totals.tolerance;
+    Variable chosen = kNoVariable;
+    for (std::size_t i = 0; i < problem_.control.n_tried; ++i) {
+      const Variable variable = random_.draw(Span<Variable>(variables_), i);
+      if (samples.begin() < constant_until_[variable]) continue;
+      chosen = splitter_->improve(problem_.ranks[variable], division_) ? variable : chosen;
+      constant_until_[variable] = division_.was_constant ? samples.end() : samples.begin();
+      if (division_.gain_to_beat > totals.most_gain) break;
+      worker_->checkpoint(samples.size());
+    }
+    return chosen;
+  }
+
+  // Partitions the samples by their ranks, and returns how many go left. Where the node had no
+  // missing values to learn from, they are sent to the heavier side.
+  template <class GoesLeft>
+  std::size_t divide(Span<Sample> samples, PackedNode& node, MissingSide missing_side,
+                     GoesLeft goes_left) {
+    const std::size_t n_left = problem_.ranks[node.variable()].read([&](const auto* ranks) {
+      return partition_samples(samples, spare_,
+                               [=](const Sample& sample) { return goes_left(ranks[sample.row]); });
+    });
+    const bool missing_goes_right = missing_side == MissingSide::none
+                                        ? is_right_heavier(samples, n_left)
+                                        : missing_side == MissingSide::high;
+    node.test |= missing_goes_right * PackedNode::kMissingGoesRight;
+    return n_left;
+  }
+
+  // Only the side with fewer samples is summed.
+  bool is_right_heavier(Samples samples, std::size_t n_left) const {
+    const bool sums_left = 2 * n_left <= samples.size();
+    double weight = 0;
+    for (const Sample& sample :
+         samples.slice(sums_left ? 0 : n_left, std::min(n_left, samples.size() - n_left))) {
+      weight += sample.weight;
+    }
+    return (sums_left ? weight : node_weight_ - weight) < (0.5 - kTieShare) * node_weight_;
+  }
+
+  std::size_t divide_by_cut(Span<Sample> samples, PackedNode& node) {
+    const Neighbours rows =
+        find_neighbours(problem_.ranks[node.variable()], samples, division_.last_low);
+    node.operand_low = rows.below;
+    node.operand_high = rows.above;
+
+    // Subtracting one wraps the missing rank round to the top.
+    const Rank shift = division_.missing_side == MissingSide::high ? 1 : 0;
+    const Rank last_left = division_.last_low - shift;
+    return divide(samples, node, division_.missing_side,
+                  [=](Rank rank) { return rank - shift <= last_left; });
+  }
+
+  // Until now a cut was the rows on either side of it. Their values are seldom in the cache, and
+  // one loop can wait for many of them at once.
+  void place_cuts() {
+    for (PackedNode& node : tree_.nodes) {
+      if (problem_.ranks[node.variable()].is_nominal) continue;
+      const Column& x = problem_.table.columns[node.variable()];
+      const bool parts_only_missing = node.operand_low == Neighbours::kNoRow;
+      node.set_operand(bit_cast<std::uint64_t>(
+          parts_only_missing ? -HUGE_VAL : cut_between(x[node.operand_low], x[node.operand_high])));
+    }
+  }
+
+  // A level that the node has not seen goes where missing values do.
+  std::size_t divide_by_levels(Span<Sample> samples, PackedNode& node) {
+    const Rank n_levels = problem_.ranks[node.variable()].n_ranks;
+    const Span<const Rank> low = Span<const Rank>(division_.levels).first(division_.n_low_levels);
+    const Span<const Rank> high = Span<const Rank>(division_.levels).from(division_.n_low_levels);
+    const MissingSide missing_side = low[0] == kMissingRank    ? MissingSide::low
+                                     : high[0] == kMissingRank ? MissingSide::high
+                                                               : MissingSide::none;
+    std::uint8_t* const is_low = is_low_.reserve(n_levels + std::size_t{1});
+    for (std::size_t i = 0; i < division_.levels.size(); ++i) {
+      is_low[division_.levels[i]] = i < low.size();
+    }
+    const std::size_t n_left =
+        divide(samples, node, missing_side, [is_low](Rank level) { return is_low[level] != 0; });
+
+    const bool missing_goes_right = node.has(PackedNode::kMissingGoesRight);
+    const Span<const Rank> exceptions = missing_goes_right ? low : high;
+    if (n_levels <= PackedNode::kMostMaskLevels) {
+      std::uint64_t mask = 0;
+      for (const Rank level : exceptions) mask |= std::uint64_t{1} << level;
+      node.set_operand(missing_goes_right ? ~mask : mask);
+      node.test |= PackedNode::kLevelMask;
+    } else {
+      list_levels(exceptions, n_levels, node);
+    }
+    return n_left;
+  }
+
+  // Bits are quicker to read, but a few levels out of very many would waste them.
+  void list_levels(Span<const Rank> levels, Rank n_levels, PackedNode& node) {
+    std::vector<std::uint32_t>& lists = tree_.level_lists;
+    const std::size_t start = lists.size();
+    const std::size_t n_words = n_levels / 32 + 1;
+    if (n_words <= levels.size() + kSpareLevelWords) {
+      lists.resize(start + n_words);
+      for (const Rank level : levels) lists[start + level / 32] |= 1U << level % 32;
+      node.test |= PackedNode::kLevelMask;
+    } else {
+      lists.insert(lists.end(), levels.begin(), levels.end());
+    }
+    node.test |= PackedNode::kLevelList;
+    node.operand_low = start;
+    node.operand_high = lists.size() - start;
+  }
+
+  void add_leaf(Samples samples) {
+    const Sample& first = samples[0];
+    double weight = 0;
+    double deviation = 0;
+    bool is_pure = true;
+    for (const Sample& sample : samples) {
+      weight += sample.weight;
+      deviation += sample.weight * (sample.value - first.value);
+      is_pure &= sample.label == first.label;
+    }
+    double value = first.value + deviation / weight;
+    if (problem_.response.n_classes > 0) {
+      weight /= problem_.response.class_ratios[first.label];
+      if (!is_pure) value = add_mixture(samples, weight);
+    }
+    tree_.leaf_values.push_back(value);
+    const auto relative = static_cast<float>(weight / problem_.mean_weight);
+    tree_.leaf_weights.push_back(bit_cast<std::uint32_t>(std::max(relative, FLT_MIN)));
+  }
+
+  // Shares leave out the priors, which are applied once, to the whole forest's vote.
+  double add_mixture(Samples samples, double& weight) {
+    std::vector<double>& mixtures = tree_.mixtures;
+    const std::size_t start = mixtures.size();
+    mixtures.push_back(0);
+    weight = 0;
+    for (const Sample& sample : samples) {
+      const double own = sample.weight / problem_.response.class_ratios[sample.label];
+      class_weights_[sample.label] += own;
+      weight += own;
+    }
+    for (const Sample& sample : samples) {
+      if (class_weights_[sample.label] == 0) continue;
+      mixtures.insert(mixtures.end(), {sample.value, class_weights_[sample.label] / weight});
+      class_weights_[sample.label] = 0;
+      ++mixtures[start];
+    }
+    return -1 - static_cast<double>(start);
+  }
+
+  const Problem& problem_;
+  std::unique_ptr<Splitter> splitter_;
+  Worker* worker_ = nullptr;
+  Random random_{0, 0};
+  Bag bag_;
+  GrownTree tree_;
+  Division division_;
+  double node_weight_ = 0;
+  std::vector<Variable> variables_;
+  // Nodes are visited from left to right, so one that starts before this lies within a node in
+  // which the variable had only one value.
+  std::vector<const Sample*> constant_until_;
+  std::vector<double> class_weights_;  // all zero between leaves
+  Scratch<Sample> samples_, spare_;
+  Scratch<std::uint8_t> is_low_;
+};
+
+}  // namespace
+
+std::vector<GrownTree> grow_trees(const Table& table, const Response& response,
+                                  const SamplingPlan& plan, const Control& control,
+                                  Span<const TreeSeed> seeds, OutOfBag& out_of_bag,
+                                  const Execution& execution) {
+  RankedTable ranks = rank_table(table, execution);
+  // Two levels can be parted in only one way, which a cut finds faster.
+  for (RankedColumn& column : ranks) column.is_nominal &= column.n_ranks > 2;
+  double weight = 0;
+  for (std::size_t row = 0; row < table.n_rows; ++row) weight += response.weights[row];
+  const Problem problem{table, ranks, response, plan, control, weight / table.n_rows};
+
+  std::vector<GrownTree> trees(seeds.size());
+  PerWorker<Grower> growers(execution);
+  run_tasks(execution, seeds.size(), [&](std::size_t i, Worker& worker) {
+    Grower& grower = growers.of(worker, problem);
+    trees[i] = grower.grow_tree(seeds[i], worker);
+    out_of_bag.record(i, grower.bag());
+  });
+  return trees;
+}
+
+}  // namespace coppice::forest

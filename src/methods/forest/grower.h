@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "data/ranks.h"
+#include "ensemble/packed.h"
+#include "ensemble/sampling.h"
+#include "split/splitter.h"
+
+namespace coppice::forest {
+
+struct Response {
+  Span<const double> values;  // numbers, or classes from 0
+  Weights weights;
+  std::size_t n_classes;  // 0 for numbers
+  Span<const double> class_ratios;
+};
+
+struct Control {
+  std::size_t n_tried;       // variables at each node
+  std::size_t most_unsplit;  // a node with no more draws than this is a leaf
+  std::size_t min_rows;      // distinct rows in a leaf
+  std::size_t max_depth;
+  std::size_t max_leaves;
+  ScanWay way;
+};
+
+// Grows a tree for each seed, and records its bag in `out_of_bag`.
+std::vector<GrownTree> grow_trees(const Table& table, const Response& response,
+                                  const SamplingPlan& plan, const Control& control,
+                                  Span<const TreeSeed> seeds, OutOfBag& out_of_bag,
+                                  const Execution& execution);
+
+}  // namespace coppice::forest

@@ -1,0 +1,60 @@
+// What the growers of model trees share. Each adds the split() and finish() that grow() calls.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#include "methods/leaf/problem.h"
+#include "tree/grow.h"
+#include "tree/partition.h"
+
+namespace coppice {
+
+class ModelGrower {
+ public:
+  struct Shoot {
+    NodeId id;
+    Span<Sample> samples;
+    std::size_t depth;
+    Partition partition;
+  };
+
+  // Rows that the parent's split cannot place go no further.
+  Shoot child(const Shoot& parent, std::uint32_t branch) const {
+    const NodeId id = grown_.tree[parent.id].first_child + branch;
+    return {id, parent.partition.placed(branch), parent.depth + 1, {}};
+  }
+
+ protected:
+  // `table` holds the problem's predictors, as the splits are to read them.
+  ModelGrower(const LeafProblem& problem, const Table& table, Worker& worker)
+      : problem_(problem), table_(table), worker_(worker) {}
+
+  static Shoot root(Span<Sample> samples) { return {0, samples, 0, {}}; }
+
+  bool may_split(const Shoot& shoot) const {
+    return shoot.samples.size() >= std::max(problem_.min_split, 2 * problem_.min_bucket) &&
+           shoot.depth < problem_.max_depth;
+  }
+
+  // Gives the shoot this node's split and children, and returns their number.
+  std::uint32_t divide(Shoot& shoot, Node node) {
+    shoot.partition = Partition(node, table_, shoot.samples, scratch_);
+    grown_.tree[shoot.id].splits = std::move(node.splits);
+    grown_.tree.add_children(shoot.id, node.n_children);
+    grown_.models.resize(grown_.tree.size());
+    return node.n_children;
+  }
+
+  const LeafProblem& problem_;
+  const Table& table_;
+  Worker& worker_;
+  ModelTree grown_;
+
+ private:
+  PartitionScratch scratch_;
+};
+
+}  // namespace coppice

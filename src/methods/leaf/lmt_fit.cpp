@@ -1,0 +1,221 @@
+#include "methods/leaf/lmt_fit.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "methods/leaf/grower.h"
+#include "methods/leaf/lmt_boost.h"
+#include "methods/multiway/score_chooser.h"
+
+namespace coppice::lmt {
+namespace {
+
+// A node with fewer rows keeps its parent's model.
+constexpr std::size_t kLeastRowsToBoost = 5;
+// A fold stops boosting once its held-out error has not fallen for this many iterations.
+constexpr std::size_t kPatience = 50;
+// Akaike's criterion charges this much deviance for an iteration.
+constexpr double kPriceOfIteration = 2;
+
+// What all the trees of one fit share.
+struct Setting {
+  const LeafProblem& problem;
+  const Control& control;
+  const CodedTable& predictors;
+  multiway::Problem ranked;
+
+  LeafModel empty_model() const { return {std::vector<double>(problem.n_classes), {}, {}}; }
+};
+
+struct CostedTree {
+  ModelTree grown;
+  std::vector<NodeCost> costs{1};
+};
+
+multiway::ChoiceRules c45_rules(const LeafProblem& problem) {
+  multiway::ChoiceRules rules;
+  rules.search = problem.c45_search();
+  rules.merit = multiway::Merit::ratio_above_mean;
+  return rules;
+}
+
+// Splits as C4.5 does. Each node carries on boosting its parent's model, on its own rows.
+class Grower : public ModelGrower {
+ public:
+  Grower(const Setting& setting, Worker& worker)
+      : ModelGrower(setting.problem, setting.predictors.table(), worker),
+        setting_(setting),
+        chooser_(setting.ranked, c45_rules(setting.problem), Execution()) {}
+
+  CostedTree run(std::vector<Sample> samples) {
+    grown_.models[0] = setting_.empty_model();
+    grow(*this, root(samples));
+    cap_complexities(grown_.tree, costs_);
+    return {std::move(grown_), std::move(costs_)};
+  }
+
+  std::uint32_t split(Shoot& shoot) {
+    costs_.resize(grown_.tree.size());
+    if (shoot.samples.empty()) return 0;
+    NodeCost& cost = costs_[shoot.id];
+    cost.risk = boost(shoot, grown_.models[shoot.id]);
+    cost.count_as_leaf();
+    // Where the model makes no errors, any split would be pruned.
+    if (cost.risk == 0 || !may_split(shoot)) return 0;
+    std::vector<multiway::Rating> ratings;
+    std::optional<Node> node = chooser_.choose(shoot.samples, worker_, ratings);
+    return node ? divide(shoot, std::move(*node)) : 0;
+  }
+
+  Shoot child(const Shoot& parent, std::uint32_t branch) {
+    Shoot shoot = ModelGrower::child(parent, branch);
+    grown_.models[shoot.id] = grown_.models[parent.id];
+    return shoot;
+  }
+
+  void finish(const Shoot& shoot) {
+    const Node& node = grown_.tree[shoot.id];
+    NodeCost& cost = costs_[shoot.id];
+    weigh_subtree(cost, Span<const NodeCost>(costs_).slice(node.first_child, node.n_children));
+    if (cost.complexity > 0) return;
+    grown_.tree.make_leaf(shoot.id);
+    cost.complexity = 0;
+    cost.count_as_leaf();
+  }
+
+ private:
+  // Returns the weight that the model then misclassifies.
+  double boost(const Shoot& shoot, LeafModel& model) {
+    const Control& control = setting_.control;
+    LogitBoost booster(setting_.predictors, shoot.samples, model, control.trim, worker_);
+    double error = booster.error();
+    if (shoot.id > 0 && shoot.samples.size() < kLeastRowsToBoost) return error;
+    const bool uses_aic = control.stopping == Stopping::aic;
+    double deviance = uses_aic ? booster.deviance() : 0;
+    for (std::size_t i = 0; i < control.n_iterations; ++i) {
+      const LeafModel change = booster.step();
+      if (uses_aic) {
+        const double before = std::exchange(deviance, booster.deviance());
+        if (!(before - deviance > kPriceOfIteration)) return error;
+        error = booster.error();
+      }
+      model.add(change, 1);
+    }
+    return booster.error();
+  }
+
+  const Setting& setting_;
+  multiway::ScoreChooser chooser_;
+  std::vector<NodeCost> costs_;
+};
+
+// The held-out squared error of the root's probabilities after 1, 2, ... iterations. A count of
+// wrong classes jumps about too much to choose by.
+std::vector<double> errors_by_iteration(const Setting& setting, const FoldSamples& parts,
+                                        Worker& worker) {
+  const std::size_t width = setting.problem.n_classes;
+  const CodedTable& predictors = setting.predictors;
+  LogitBoost booster(predictors, parts.training, setting.empty_model(), setting.control.trim,
+                     worker);
+  std::vector<double> outputs(parts.held_out.size() * width);
+  std::vector<double> scratch(width);
+  std::vector<double> errors;
+  for (std::size_t best = 0;
+       errors.size() < std::min(setting.control.n_iterations, best + kPatience);) {
+    const LeafModel change = booster.step();
+    double& error = errors.emplace_back();
+    for (std::size_t i = 0; i < parts.held_out.size(); ++i) {
+      const Sample& sample = parts.held_out[i];
+      const Span<double> own(&outputs[i * width], width);
+      change.evaluate(predictors.table(), predictors.codings(), sample.row, scratch.data());
+      for (std::size_t k = 0; k < width; ++k) scratch[k] = own[k] += scratch[k];
+      softmax(scratch);
+      scratch[sample.label] -= 1;
+      for (const double miss : scratch) error += sample.weight * miss * miss;
+    }
+    if (error < errors[best]) best = errors.size() - 1;
+  }
+  return errors;
+}
+
+std::size_t choose_iterations(const Setting& setting, const Execution& execution) {
+  const Folds& folds = setting.control.folds;
+  if (folds.size == 0) return 1;
+  std::vector<std::vector<double>> errors(folds.size);
+  run_tasks(execution, folds.size, [&](std::size_t fold, Worker& worker) {
+    errors[fold] =
+        errors_by_iteration(setting, folds.divide(setting.problem.samples, fold), worker);
+  });
+  const std::vector<double> sums = sum_over_folds(errors);
+  return std::min_element(sums.begin(), sums.end()) - sums.begin() + 1;
+}
+
+Fold grow_fold(const Setting& setting, std::size_t fold, Worker& worker) {
+  const Samples all = setting.problem.samples;
+  const FoldSamples parts = setting.control.folds.divide(all, fold);
+  const CostedTree costed = Grower(setting, worker).run(parts.training);
+
+  const CodedTable& predictors = setting.predictors;
+  std::vector<Row> rows;
+  std::vector<double> weights(predictors.table().n_rows);
+  std::vector<std::uint32_t> labels(weights.size());
+  double held_out_weight = 0;
+  for (const Sample& sample : parts.held_out) {
+    rows.push_back(sample.row);
+    held_out_weight += weights[sample.row] = sample.weight;
+    labels[sample.row] = sample.label;
+  }
+  std::vector<double> outputs(setting.problem.n_classes);
+  const auto is_wrong = [&](Row row, NodeId id) {
+    const LeafModel& model = costed.grown.models[id];
+    model.evaluate(predictors.table(), predictors.codings(), row, outputs.data());
+    worker.checkpoint(model.terms.size());
+    return static_cast<double>(best_output(outputs) != labels[row]);
+  };
+  return {1 - held_out_weight / all.size(),
+          hold_out(costed.grown.tree, costed.costs, predictors.table(), rows,
+                   Weights(weights.data()), is_wrong)};
+}
+
+}  // namespace
+
+Fit fit(const LeafProblem& problem, Control control, const Execution& execution) {
+  const CodedTable predictors(problem.table, problem.samples, false);
+  const RankedTable ranks = rank_table(predictors.table(), execution);
+  const Setting setting{
+      problem, control, predictors, {predictors.table(), ranks, problem.n_classes}};
+  if (control.stopping == Stopping::cross_validated) {
+    control.n_iterations = choose_iterations(setting, execution);
+  }
+
+  CostedTree main;
+  std::vector<Fold> folds(control.prunes ? control.folds.size : 0);
+  run_tasks(execution, folds.size() + 1, [&](std::size_t task, Worker& worker) {
+    if (task == 0) {
+      main = Grower(setting, worker).run(problem.samples);
+    } else {
+      folds[task - 1] = grow_fold(setting, task - 1, worker);
+    }
+  });
+
+  Tree& tree = main.grown.tree;
+  Fit result{{}, control.n_iterations, pruning_sequence(tree, main.costs, 0), {}};
+  if (!folds.empty()) {
+    result.errors = cross_validated_errors(result.steps, folds);
+    // The smallest of the best, whatever rounding does to their sums.
+    std::size_t best = 0;
+    for (std::size_t step = 1; step < result.errors.size(); ++step) {
+      const double slack = kTieShare * problem.samples.size();
+      if (result.errors[step].sum < result.errors[best].sum - slack) best = step;
+    }
+    for (const NodeId id : tree.preorder()) {
+      if (main.costs[id].complexity <= result.steps[best].complexity) tree.make_leaf(id);
+    }
+  }
+  predictors.decode(main.grown);
+  result.grown = std::move(main.grown);
+  return result;
+}
+
+}  // namespace coppice::lmt

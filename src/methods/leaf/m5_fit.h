@@ -1,0 +1,15 @@
+// M5' (Quinlan, 1992; Wang and Witten, 1997): a regression tree with linear models in its leaves.
+#pragma once
+
+#include "methods/leaf/problem.h"
+
+namespace coppice::m5 {
+
+struct Control {
+  bool prunes;
+  double smoothing;  // how many rows a node's model counts for, against those of its child
+};
+
+ModelTree fit(const LeafProblem& problem, const Control& control, const Execution& execution);
+
+}  // namespace coppice::m5

@@ -1,0 +1,11 @@
+// Kohavi's (1996) tree with naive Bayes models in its leaves.
+#pragma once
+
+#include "methods/leaf/problem.h"
+
+namespace coppice::nbtree {
+
+// A split must lower a node's estimated error by more than the share `least_saving`.
+ModelTree fit(const LeafProblem& problem, double least_saving, const Execution& execution);
+
+}  // namespace coppice::nbtree

@@ -1,0 +1,39 @@
+// What every method of growing a model tree is given, and what it gives back.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "data/sample.h"
+#include "methods/leaf/model.h"
+#include "methods/multiway/search.h"
+#include "tree/tree.h"
+
+namespace coppice {
+
+struct LeafProblem {
+  Table table;
+  std::vector<Sample> samples;  // with weights that average one
+  std::size_t n_classes;        // 0 for numbers
+  std::size_t min_split;
+  std::size_t min_bucket;
+  std::size_t max_depth;
+  ScanWay way;
+
+  multiway::SearchRules c45_search() const {
+    multiway::SearchRules rules;
+    rules.missing = multiway::MissingRule::discount;
+    rules.min_weight = min_bucket;
+    rules.has_c45_cuts = true;
+    rules.way = way;
+    return rules;
+  }
+};
+
+struct ModelTree {
+  Tree tree;
+  std::vector<LeafModel> models{1};  // by node id; needed only where a row can end
+  std::vector<Coding> codings;       // by variable
+};
+
+}  // namespace coppice

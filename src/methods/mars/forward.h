@@ -1,0 +1,55 @@
+// The forward pass, which adds terms until the fit stops improving.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "methods/mars/basis.h"
+#include "methods/mars/inputs.h"
+#include "methods/mars/terms.h"
+#include "support/tasks.h"
+
+namespace coppice::mars {
+
+struct Control {
+  std::size_t degree = 1;
+  std::size_t most_terms = 0;  // 0 lets the data decide, here and for the spans
+  std::size_t minspan = 0;
+  std::size_t endspan = 0;
+  double penalty = 2;
+  double thresh = 0.001;
+  std::size_t cache_bytes = 0;  // searches beyond this start afresh at each step
+};
+
+struct Problem {
+  FilledTable data;
+  const Inputs& inputs;
+  Span<const double> responses;  // rows x responses
+  Control control;
+
+  std::size_t n_rows() const { return data.table.n_rows; }
+  std::size_t n_responses() const { return responses.size() / n_rows(); }
+  std::size_t most_terms() const;
+};
+
+enum class Stop : std::uint8_t { most_terms, small_gain, good_fit, no_gain, overfit };
+
+struct Grown {
+  std::vector<Term> terms;
+  std::vector<double> scales;   // by which each term was multiplied on entering the basis
+  std::vector<double> centres;  // which were taken from the responses
+  Basis basis;
+  std::size_t n_rows = 0;  // of positive weight
+  double total = 0;        // the sum of squares about the mean
+  Stop stop = Stop::most_terms;
+};
+
+// Calls on_term() as each term is added.
+Grown grow_terms(const Problem& problem, const std::vector<double>& weights,
+                 const Execution& execution, const std::function<void()>& on_term);
+
+// Generalised cross-validation, which charges `penalty` parameters for each knot.
+double gcv(double rss, std::size_t n_terms, std::size_t n_rows, double penalty);
+
+}  // namespace coppice::mars

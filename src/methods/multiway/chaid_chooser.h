@@ -1,0 +1,51 @@
+// Picks the variable whose merged categories differ most significantly (Kass, 1980).
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "methods/multiway/chooser.h"
+#include "methods/multiway/merging.h"
+#include "methods/multiway/problem.h"
+
+namespace coppice::multiway {
+
+struct ChaidRules {
+  MergeRules merging;
+  double log_alpha;
+  std::size_t n_bins;
+};
+
+class ChaidChooser final : public Chooser {
+ public:
+  // Numbers are put in bins of about equal weight among `samples`.
+  ChaidChooser(const Problem& problem, ChaidRules rules, Samples samples);
+
+  std::optional<Node> choose(Samples samples, Worker& worker,
+                             std::vector<Rating>& ratings) override;
+  // The merit is minus the logarithm of the adjusted p-value, and the penalty is the logarithm of
+  // Bonferroni's multiplier.
+  std::vector<Contender> explain(Samples samples, Worker& worker) override;
+
+ private:
+  // A column's categories, from 0. Each level of a factor is one.
+  struct Bins {
+    std::vector<Branch> of_rank;
+    std::size_t size = 0;
+    // For numbers, the greatest value of each bin but the last, and the gap to the next value.
+    std::vector<double> tops, gaps;
+  };
+
+  Bins make_bins(Variable variable, Samples samples) const;
+  std::optional<Contender> contend(Variable variable, Samples samples, Worker& worker);
+  Node make_node(Variable variable, const Merged& merged) const;
+
+  const Problem& problem_;
+  ChaidRules rules_;
+  std::vector<Bins> bins_;
+  BranchTable all_, present_;
+  std::vector<Branch> present_bins_;  // of present_'s branches, with kNoBranch for missing
+};
+
+}  // namespace coppice::multiway

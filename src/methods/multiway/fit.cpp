@@ -1,0 +1,134 @@
+#include "methods/multiway/fit.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "prune/reduced_error.h"
+#include "support/random.h"
+#include "tree/partition.h"
+
+namespace coppice::multiway {
+namespace {
+
+// The chooser's draws are stream 0.
+constexpr std::uint64_t kRowStream = 1;
+
+class Fitter {
+ public:
+  Fitter(const Problem& problem, const Plan& plan, Chooser& chooser, Worker& worker)
+      : problem_(problem), plan_(plan), chooser_(chooser), worker_(worker) {}
+
+  Fit fit(std::vector<Sample> samples) {
+    if (plan_.pruning == Pruning::reduced_error) {
+      grow_and_hold_out(samples);
+    } else if (plan_.window > 0 && plan_.window < samples.size()) {
+      grow_in_windows(samples);
+    } else {
+      grow_on(samples);
+    }
+    if (plan_.pruning == Pruning::collapse || plan_.pruning == Pruning::error_based) {
+      summarise_nodes(samples);
+      collapse_idle_subtrees(tree(), fit_.summaries);
+    }
+    if (plan_.pruning == Pruning::error_based) {
+      note_raised(prune_by_estimated_error(tree(), problem_.table, samples, problem_.n_classes,
+                                           plan_.error_based, worker_));
+    }
+    for (const NodeId id : tree().preorder()) {
+      Stop& stop = fit_.grown.stops[id];
+      if (tree()[id].is_leaf() && stop == Stop::none) stop = Stop::pruned;
+    }
+    summarise_nodes(samples);
+    return std::move(fit_);
+  }
+
+ private:
+  Tree& tree() { return fit_.grown.tree; }
+
+  void grow_on(Span<Sample> samples) {
+    fit_.grown = grow_tree(problem_, samples, plan_.limits, chooser_, plan_.threads, worker_);
+  }
+
+  void summarise_nodes(Span<Sample> samples) {
+    fit_.summaries.fill(tree(), problem_.table, samples, worker_);
+  }
+
+  void note_growing_rows(Samples samples) {
+    for (const Sample& sample : samples) fit_.growing_rows.push_back(sample.row);
+    std::sort(fit_.growing_rows.begin(), fit_.growing_rows.end());
+  }
+
+  // The nodes of a raised subtree were grown on other rows than they now hold.
+  void note_raised(const std::vector<NodeId>& raised) {
+    std::vector<Stop>& stops = fit_.grown.stops;
+    for (const NodeId id : raised) stops[id] = Stop::raised;
+    for (const NodeId id : tree().preorder()) {
+      if (stops[id] != Stop::raised) continue;
+      std::fill_n(stops.begin() + tree()[id].first_child, tree()[id].n_children, Stop::raised);
+      fit_.grown.ratings[id].clear();
+    }
+  }
+
+  std::vector<Sample> shuffled(std::vector<Sample> samples) const {
+    Random(plan_.seed, kRowStream).shuffle(Span<Sample>(samples));
+    return samples;
+  }
+
+  // Each class gives its share of the held-out rows.
+  void grow_and_hold_out(const std::vector<Sample>& samples) {
+    std::vector<Sample> dealt = shuffled(samples);
+    if (problem_.n_classes > 0) {
+      std::stable_sort(dealt.begin(), dealt.end(),
+                       [](const Sample& a, const Sample& b) { return a.label < b.label; });
+    }
+    std::vector<bool> is_held_out(problem_.table.n_rows);
+    for (std::size_t i = plan_.n_folds - 1; i < dealt.size(); i += plan_.n_folds) {
+      is_held_out[dealt[i].row] = true;
+    }
+    std::vector<Sample> growing;
+    std::vector<Sample> held_out;
+    for (const Sample& sample : samples) {
+      (is_held_out[sample.row] ? held_out : growing).push_back(sample);
+    }
+    note_growing_rows(growing);
+    grow_on(growing);
+    summarise_nodes(growing);
+    prune_by_held_out_error(tree(), problem_.table, held_out, fit_.summaries, worker_);
+  }
+
+  // Grows on some rows, adds those of the others that the tree gets wrong, and starts again.
+  void grow_in_windows(const std::vector<Sample>& samples) {
+    std::vector<Sample> dealt = shuffled(samples);
+    std::size_t n_inside = plan_.window;
+    for (std::size_t n_grown_on = 0; n_grown_on < n_inside;) {
+      n_grown_on = n_inside;
+      const Span<Sample> window = Span<Sample>(dealt).first(n_grown_on);
+      grow_on(window);
+      summarise_nodes(window);
+      // A noisy table would otherwise take a round for every few rows.
+      const std::size_t most_inside = n_inside + std::max(plan_.window, n_inside / 2);
+      for (std::size_t i = n_inside; i < dealt.size() && n_inside < most_inside; ++i) {
+        const NodeId end = tree().route(problem_.table, dealt[i].row);
+        // A row that stops short would move the leaves that it is spread over, so it joins too.
+        const bool is_right = fit_.summaries[end].value == dealt[i].value;
+        if (!is_right || !tree()[end].is_leaf()) std::swap(dealt[n_inside++], dealt[i]);
+      }
+    }
+    note_growing_rows(Span<Sample>(dealt).first(n_inside));
+  }
+
+  const Problem& problem_;
+  const Plan& plan_;
+  Chooser& chooser_;
+  Worker& worker_;
+  Fit fit_{{}, NodeSummaries(problem_.n_classes), {}};
+};
+
+}  // namespace
+
+Fit fit(const Problem& problem, std::vector<Sample> samples, const Plan& plan, Chooser& chooser,
+        Worker& worker) {
+  return Fitter(problem, plan, chooser, worker).fit(std::move(samples));
+}
+
+}  // namespace coppice::multiway

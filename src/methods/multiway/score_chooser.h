@@ -1,0 +1,58 @@
+// Picks the candidate with the best score, as ID3, C4.5 and their kin do.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "methods/multiway/chooser.h"
+#include "methods/multiway/search.h"
+#include "support/random.h"
+
+namespace coppice::multiway {
+
+enum class Merit : std::uint8_t {
+  gain,
+  ratio,
+  ratio_above_mean  // among the candidates of at least mean gain
+};
+
+struct ChoiceRules {
+  SearchRules search;
+  Merit merit = Merit::gain;
+  // If not 0, this many variables are drawn at each node, and then more until one gains.
+  std::size_t n_drawn = 0;
+  std::uint64_t seed = 0;
+  // If set, this gives the merit instead. It is called on the calling thread.
+  std::function<double(Variable, const BranchTable&)> relevance;
+};
+
+class ScoreChooser final : public Chooser {
+ public:
+  ScoreChooser(const Problem& problem, ChoiceRules rules, Execution execution);
+
+  std::optional<Node> choose(Samples samples, Worker& worker,
+                             std::vector<Rating>& ratings) override;
+  std::vector<Contender> explain(Samples samples, Worker& worker) override;
+  std::unique_ptr<Chooser> helper() const override;
+
+ private:
+  void find_all(Samples samples, bool wants_losers, Worker& worker);
+  void find_drawn(Samples samples, Worker& worker);
+  bool gains(const Candidate& candidate) const;
+  double least_eligible_gain() const;
+  double merit_of(const Candidate& candidate, Samples samples);
+
+  const Problem& problem_;
+  ChoiceRules rules_;
+  Execution execution_;
+  std::vector<CandidateSearch> searches_;  // one for each thread
+  std::vector<bool> counts_in_mean_;
+  std::vector<Variable> deck_;
+  Random random_;
+
+  NodeTotals totals_{};
+  std::vector<Candidate> candidates_;
+};
+
+}  // namespace coppice::multiway

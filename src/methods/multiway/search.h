@@ -1,0 +1,82 @@
+// Finds the split that each variable offers a node: a branch for each level, or the best cut.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <vector>
+
+#include "methods/multiway/branch_table.h"
+#include "methods/multiway/cut_survey.h"
+#include "methods/multiway/problem.h"
+#include "split/splitter.h"
+#include "tree/tree.h"
+
+namespace coppice::multiway {
+
+struct SearchRules {
+  CriterionKind criterion = CriterionKind::entropy;
+  MissingRule missing = MissingRule::spread;
+  // Two branches at least must have this weight of rows that have the variable.
+  double min_weight = 1;
+  // Whether a factor sets one level against the rest.
+  bool is_binary = false;
+  // C4.5's rules for numbers (Quinlan, 1996): the sides of a cut grow with the node, the choice
+  // among many cuts is charged for, and a threshold is a value in the data.
+  bool has_c45_cuts = false;
+  ScanWay way = ScanWay::fastest;
+};
+
+struct Candidate {
+  Variable variable = 0;
+  bool is_possible = false;
+  // The last rank on the low side, or the level that stands alone. With kMissingRank, a factor has
+  // a branch for each level, and anything else is split only by whether it is missing.
+  Rank rank = kMissingRank;
+  Scores scores;
+  double penalty = 0;
+
+  double net_gain() const { return scores.gain - penalty; }
+};
+
+class CandidateSearch {
+ public:
+  static constexpr double kAnyGain = -std::numeric_limits<double>::infinity();
+
+  CandidateSearch(const Problem& problem, const SearchRules& rules);
+
+  // Starts on a node. Its samples, of which there is one at least, must stay put while it lasts.
+  NodeTotals open(Samples samples);
+
+  // A cut whose net gain is no more than `least_gain` may be reported as not possible.
+  Candidate find(Variable variable, double least_gain);
+
+  // A node with the candidate's split, and a count of children that are yet to be added.
+  Node make_node(const Candidate& candidate);
+
+ private:
+  void find_levels(const RankedColumn& column, Candidate& candidate);
+  void find_lone_level(Candidate& candidate);
+  void find_cut(const RankedColumn& column, double least_gain, Candidate& candidate);
+  bool scan_cuts(double least_gain, Candidate& candidate);
+  AllowedCuts allowed_cuts(Variable variable);
+  AllowedCuts survey_cuts(const RankedColumn& column);
+  double least_side_weight(double weight) const;
+  void score(BranchTable& table, Candidate& candidate) const;
+  Split make_cut(const Candidate& candidate);
+
+  const Problem& problem_;
+  SearchRules rules_;
+  std::unique_ptr<Splitter> splitter_;
+  Samples samples_;
+  bool has_unit_weights_ = false;
+
+  BranchTable table_, pair_;
+  CutSurvey survey_;
+  Division division_;
+  std::vector<Rank> levels_;  // of each of table_'s branches
+  std::vector<Branch> branch_of_level_;
+};
+
+}  // namespace coppice::multiway

@@ -1,0 +1,137 @@
+#include "methods/prim/cover.h"
+
+#include <atomic>
+#include <iterator>
+#include <limits>
+#include <utility>
+
+#include "methods/prim/refine.h"
+
+namespace coppice::prim {
+namespace {
+
+// A few rows may agree by chance, so a box's variance is drawn towards that of all rows, as if by
+// this many more.
+constexpr double kPriorRows = 2;
+
+// A trajectory, with the moments of some rows in each of its boxes.
+struct Trial {
+  Trajectory path;
+  std::vector<Moments> moments;
+};
+
+std::vector<Moments> follow(const Problem& problem, const Trajectory& path, Span<Row> rows) {
+  std::vector<Moments> moments{problem.moments(rows)};
+  for (const Face& face : path.faces) {
+    rows = rows.first(filter_rows(problem.table, face, rows));
+    moments.push_back(problem.moments(rows));
+  }
+  return moments;
+}
+
+Trial try_fold(const Problem& problem, const Control& control, const std::vector<Row>& rows,
+               std::size_t fold, Worker& worker) {
+  std::vector<Row> held_out;
+  std::vector<Row> kept;
+  for (const Row row : rows) {
+    (control.folds.fold_of_row[row] == fold ? held_out : kept).push_back(row);
+  }
+  if (held_out.empty() || kept.empty()) return {};
+  const std::size_t least_rows =
+      std::max<std::size_t>(1, control.least_rows * kept.size() / rows.size());
+  Trial trial{peel(problem, std::move(kept), least_rows, worker), {}};
+  trial.moments = follow(problem, trial.path, held_out);
+  return trial;
+}
+
+// Pools, for each step of the path, the trials' boxes of about the same support.
+std::vector<Estimate> estimate(const Trajectory& path, const std::vector<Trial>& trials,
+                               double prior_variance) {
+  std::vector<Estimate> estimates;
+  for (std::size_t step = 0; step < path.masses.size(); ++step) {
+    Moments pooled;
+    for (const Trial& trial : trials) {
+      if (!trial.moments.empty()) pooled += trial.moments[trial.path.step_near(path.support(step))];
+    }
+    const double n = pooled.effective_rows();
+    const double variance =
+        (n * pooled.variance() + kPriorRows * prior_variance) / (n + kPriorRows);
+    estimates.push_back({pooled.mean(), std::sqrt(variance / n)});
+  }
+  return estimates;
+}
+
+std::size_t choose_step(const std::vector<Estimate>& estimates, double n_errors) {
+  double bar = -std::numeric_limits<double>::infinity();
+  for (const Estimate& box : estimates) bar = std::fmax(bar, box.mean - n_errors * box.error);
+  for (std::size_t step = 0; step < estimates.size(); ++step) {
+    if (estimates[step].mean >= bar) return step;
+  }
+  return 0;
+}
+
+Round peel_round(const Problem& problem, const Control& control, const std::vector<Row>& rows,
+                 const Execution& execution) {
+  Round round;
+  std::vector<Trial> trials(control.folds.size);
+  const auto work = static_cast<double>(rows.size() * problem.sorted.size() * trials.size());
+  run_tasks(execution.sized_for(work), trials.size() + 1, [&](std::size_t i, Worker& worker) {
+    if (i == 0) {
+      round.path = peel(problem, rows, control.least_rows, worker);
+    } else {
+      trials[i - 1] = try_fold(problem, control, rows, i - 1, worker);
+    }
+  });
+  if (trials.empty()) {
+    std::vector<Row> own = rows;
+    trials.push_back({round.path, follow(problem, round.path, own)});
+  }
+  round.estimates = estimate(round.path, trials, problem.moments(rows).variance());
+  return round;
+}
+
+// Gives the round its box, and returns the rows in it.
+std::vector<Row> refine(const Problem& problem, const Control& control,
+                        const std::vector<Row>& rows, Round& round, Worker& worker) {
+  Refiner refiner(problem, rows, round.path.box(round.step), worker);
+  if (control.simplifies) refiner.drop_redundant_faces(control.least_t);
+  if (problem.paste_share > 0) refiner.paste();
+  if (control.simplifies) refiner.drop_redundant_faces(control.least_t);
+  round.box = refiner.finish();
+  return refiner.inside();
+}
+
+}  // namespace
+
+std::vector<Round> cover(const Problem& problem, const Control& control,
+                         const Execution& execution) {
+  std::vector<Row> rows;
+  for (Row row = 0; row < problem.table.n_rows; ++row) {
+    if (problem.weights[row] > 0) rows.push_back(row);
+  }
+  const Mass whole = problem.moments(rows);
+  std::vector<Round> rounds;
+  std::atomic<std::size_t> n_boxes{0};
+  run_tasks(execution.reporting(n_boxes, control.most_boxes), 1, [&](std::size_t, Worker& worker) {
+    for (; n_boxes < control.most_boxes && !rows.empty(); ++n_boxes) {
+      rounds.push_back(peel_round(problem, control, rows, worker.nested(execution.threads)));
+      Round& round = rounds.back();
+      const double support = n_boxes < control.supports.size() ? control.supports[n_boxes] : NAN;
+      const bool is_free = std::isnan(support);
+      round.step = is_free
+                       ? choose_step(round.estimates, control.n_errors)
+                       : round.path.step_near(support * whole.weight / round.path.masses[0].weight);
+      const std::vector<Row> inside = refine(problem, control, rows, round, worker);
+      if (is_free && problem.moments(inside).mean() <= whole.mean()) round.box.clear();
+      if (round.box.empty()) return;
+      std::vector<Row> rest;
+      std::set_difference(rows.begin(), rows.end(), inside.begin(), inside.end(),
+                          std::back_inserter(rest));
+      rows = std::move(rest);
+      worker.check();
+    }
+  });
+  return rounds;
+}
+
+}  // namespace coppice::prim
