@@ -137,7 +137,7 @@ std::vector<double> cpp_adjacent(const std::vector<double>& values, bool above);
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_preorder_shape(const std::vector<int>& n_children);
 
-// glue/working.cpp
+// glue/multiway_candidates.cpp
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_node_rows(SEXP tree, SEXP wanted, SEXP input, SEXP response, SEXP execution);
 // [[Rcpp::export(rng = false)]]

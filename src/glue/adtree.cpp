@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "glue/models.h"
+#include "glue/folds.h"
 #include "methods/adtree/fit.h"
 
 namespace coppice::glue {

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <utility>
 
-#include "glue/models.h"
+#include "glue/folds.h"
 #include "methods/leaf/lmt_fit.h"
 #include "methods/leaf/m5_fit.h"
 #include "methods/leaf/nbtree_fit.h"
@@ -30,7 +30,7 @@ class Request {
     problem.way = choice(control, "way", ScanWay::bound);
   }
 
-  Rcpp::List write(const ModelTree& grown, SEXP details = R_NilValue) {
+  Rcpp::List write(const leaf::ModelTree& grown, SEXP details = R_NilValue) {
     NodeSummaries summaries(problem.n_classes);
     run_tasks(how, 1, [&](std::size_t /*task*/, Worker& worker) {
       summaries.fill(grown.tree, problem.table, samples_, worker, false);
@@ -42,20 +42,20 @@ class Request {
                               Named("details") = details);
   }
 
-  LeafProblem problem{};
+  leaf::Problem problem{};
   Execution how;
 
  private:
-  static Rcpp::List write_models(const ModelTree& grown, const std::vector<NodeId>& order) {
+  static Rcpp::List write_models(const leaf::ModelTree& grown, const std::vector<NodeId>& order) {
     std::vector<int> nodes;
     std::vector<int> n_terms;
-    LeafModel all;
+    leaf::LeafModel all;
     const auto append = [](auto& to, const auto& more) {
       to.insert(to.end(), more.begin(), more.end());
     };
     for (std::size_t i = 0; i < order.size(); ++i) {
       if (grown.tree[order[i]].default_branch != kNoBranch) continue;
-      const LeafModel& model = grown.models[order[i]];
+      const leaf::LeafModel& model = grown.models[order[i]];
       nodes.push_back(static_cast<int>(i + 1));
       n_terms.push_back(static_cast<int>(model.terms.size()));
       append(all.intercepts, model.intercepts);
@@ -63,26 +63,27 @@ class Request {
       append(all.coefficients, model.coefficients);
     }
     std::vector<double> positions;
-    for (const Coding& coding : grown.codings) append(positions, coding.positions);
+    for (const leaf::Coding& coding : grown.codings) append(positions, coding.positions);
     return Rcpp::List::create(
         Named("node") = nodes, Named("n_terms") = n_terms, Named("intercepts") = all.intercepts,
-        Named("variable") = each<int>(all.terms, [](const Term& t) { return t.variable + 1; }),
-        Named("is_line") = each<int>(all.terms, [](const Term& t) { return t.is_line; }),
-        Named("lower") = each<double>(all.terms, [](const Term& t) { return t.lower; }),
-        Named("upper") = each<double>(all.terms, [](const Term& t) { return t.upper; }),
+        Named("variable") =
+            each<int>(all.terms, [](const leaf::Term& t) { return t.variable + 1; }),
+        Named("is_line") = each<int>(all.terms, [](const leaf::Term& t) { return t.is_line; }),
+        Named("lower") = each<double>(all.terms, [](const leaf::Term& t) { return t.lower; }),
+        Named("upper") = each<double>(all.terms, [](const leaf::Term& t) { return t.upper; }),
         Named("coefficients") = all.coefficients,
-        Named("fill") = each<double>(grown.codings, [](const Coding& c) { return c.fill; }),
+        Named("fill") = each<double>(grown.codings, [](const leaf::Coding& c) { return c.fill; }),
         Named("positions") = positions);
   }
 
   std::vector<Sample> samples_;  // with the user's weights
 };
 
-std::vector<Coding> read_codings(SEXP models, const Table& table) {
+std::vector<leaf::Coding> read_codings(SEXP models, const Table& table) {
   const Span<const double> fills = reals(models, "fill", table.columns.size());
   const bool reorders = !reals(models, "positions").empty();
   Pieces<double> positions(reals(models, "positions"), "positions");
-  std::vector<Coding> codings;
+  std::vector<leaf::Coding> codings;
   for (std::size_t j = 0; j < fills.size(); ++j) {
     const Column& x = table.columns[j];
     const auto own =
@@ -94,8 +95,8 @@ std::vector<Coding> read_codings(SEXP models, const Table& table) {
 
 // The models by their row of the node table. Only those that are `wanted` are read, so that a few
 // rows do not pay for a large tree.
-std::vector<LeafModel> read_models(SEXP models, const std::vector<bool>& wanted,
-                                   std::size_t n_variables, std::size_t width) {
+std::vector<leaf::LeafModel> read_models(SEXP models, const std::vector<bool>& wanted,
+                                         std::size_t n_variables, std::size_t width) {
   const std::vector<std::uint32_t> owners = indices(models, "node", wanted.size());
   const Span<const int> n_terms = integers(models, "n_terms", owners.size());
   const Span<const double> intercepts = reals(models, "intercepts", owners.size() * width);
@@ -105,13 +106,13 @@ std::vector<LeafModel> read_models(SEXP models, const std::vector<bool>& wanted,
   const Span<const double> upper = reals(models, "upper", variables.size());
   const Span<const double> coefficients = reals(models, "coefficients", variables.size() * width);
 
-  std::vector<LeafModel> result(wanted.size());
+  std::vector<leaf::LeafModel> result(wanted.size());
   for (std::size_t i = 0, next = 0; i < owners.size(); next += n_terms[i++]) {
     require(n_terms[i] >= 0 && next + n_terms[i] <= variables.size(), "n_terms");
     if (!wanted[owners[i]]) continue;
     const Span<const double> first = intercepts.slice(i * width, width);
     const Span<const double> rest = coefficients.slice(next * width, n_terms[i] * width);
-    LeafModel model{{first.begin(), first.end()}, {}, {rest.begin(), rest.end()}};
+    leaf::LeafModel model{{first.begin(), first.end()}, {}, {rest.begin(), rest.end()}};
     model.terms.reserve(n_terms[i]);
     for (std::size_t t = next; t < next + n_terms[i]; ++t) {
       const Variable variable = static_cast<Variable>(variables[t]) - 1;
@@ -132,8 +133,8 @@ std::vector<LeafModel> read_models(SEXP models, const std::vector<bool>& wanted,
 Rcpp::List cpp_m5(SEXP input, SEXP response, SEXP control, SEXP execution) {
   using namespace coppice;
   glue::Request request(input, response, control, execution);
-  const m5::Control settings{glue::flag(control, "prune"), glue::real(control, "smoothing")};
-  return request.write(m5::fit(request.problem, settings, request.how));
+  const leaf::m5::Control settings{glue::flag(control, "prune"), glue::real(control, "smoothing")};
+  return request.write(leaf::m5::fit(request.problem, settings, request.how));
 }
 
 Rcpp::List cpp_lmt(SEXP input, SEXP response, SEXP control, SEXP execution) {
@@ -141,11 +142,11 @@ Rcpp::List cpp_lmt(SEXP input, SEXP response, SEXP control, SEXP execution) {
   using glue::each;
   glue::Request request(input, response, control, execution);
   glue::require(request.problem.n_classes > 0, "n_classes");
-  const lmt::Control settings{glue::choice(control, "stopping", lmt::Stopping::aic),
-                              glue::count(control, "iterations"), glue::real(control, "trim"),
-                              glue::flag(control, "prune"),
-                              glue::read_folds(control, request.problem.table.n_rows)};
-  const lmt::Fit fit = lmt::fit(request.problem, settings, request.how);
+  const leaf::lmt::Control settings{glue::choice(control, "stopping", leaf::lmt::Stopping::aic),
+                                    glue::count(control, "iterations"), glue::real(control, "trim"),
+                                    glue::flag(control, "prune"),
+                                    glue::read_folds(control, request.problem.table.n_rows)};
+  const leaf::lmt::Fit fit = leaf::lmt::fit(request.problem, settings, request.how);
   const auto n = static_cast<double>(request.problem.samples.size());
   const Rcpp::List details = Rcpp::List::create(
       Rcpp::Named("iterations") = static_cast<int>(fit.n_iterations),
@@ -159,7 +160,8 @@ Rcpp::List cpp_nbtree(SEXP input, SEXP response, SEXP control, SEXP execution) {
   using namespace coppice;
   glue::Request request(input, response, control, execution);
   glue::require(request.problem.n_classes > 0, "n_classes");
-  return request.write(nbtree::fit(request.problem, glue::real(control, "saving"), request.how));
+  return request.write(
+      leaf::nbtree::fit(request.problem, glue::real(control, "saving"), request.how));
 }
 
 // The columns of a matrix: each row's number or, with classes, their probabilities. `ends` has the
@@ -173,18 +175,18 @@ Rcpp::NumericVector cpp_leaf_scores(SEXP ends, SEXP models, SEXP table, SEXP exe
   std::vector<bool> is_reached(glue::count(ends, "n_nodes"));
   const std::vector<std::uint32_t> nodes = glue::indices(ends, "node", is_reached.size(), n_rows);
   for (const std::uint32_t node : nodes) is_reached[node] = true;
-  const std::vector<LeafModel> by_node =
+  const std::vector<leaf::LeafModel> by_node =
       glue::read_models(models, is_reached, predictors.columns.size(), width);
-  const std::vector<Coding> codings = glue::read_codings(models, predictors);
+  const std::vector<leaf::Coding> codings = glue::read_codings(models, predictors);
   Rcpp::NumericVector result(Rcpp::no_init(static_cast<R_xlen_t>(n_rows * width)));
   double* const scores = result.begin();
   run_blocks(glue::read_execution(execution), n_rows, glue::kRowsInBlock,
              [&](std::size_t first, std::size_t end, Worker& worker) {
                std::vector<double> outputs(width);
                for (std::size_t row = first; row < end; ++row) {
-                 const LeafModel& model = by_node[nodes[row]];
+                 const leaf::LeafModel& model = by_node[nodes[row]];
                  model.evaluate(predictors, codings, row, outputs.data());
-                 if (n_classes > 0) softmax(outputs);
+                 if (n_classes > 0) leaf::softmax(outputs);
                  for (std::size_t k = 0; k < width; ++k) scores[k * n_rows + row] = outputs[k];
                  worker.checkpoint(model.terms.size());
                }

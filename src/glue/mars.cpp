@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "glue/models.h"
+#include "glue/folds.h"
 #include "methods/mars/fit.h"
 #include "methods/mars/logistic.h"
 

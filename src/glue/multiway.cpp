@@ -60,14 +60,14 @@ Rcpp::List write_ratings(const GrownTree& grown, const std::vector<NodeId>& orde
 
 SearchRules read_search_rules(SEXP settings) {
   return {choice(settings, "measure", CriterionKind::chi_square),
-          choice(settings, "missing", MissingRule::branch),
+          choice(settings, "missing", MissingScoring::branch),
           real(settings, "minbucket"),
           flag(settings, "binary"),
           flag(settings, "c45_cuts"),
           choice(settings, "way", ScanWay::bound)};
 }
 
-std::unique_ptr<Chooser> read_chooser(SEXP settings, const Problem& problem, Samples samples,
+std::unique_ptr<Chooser> read_chooser(SEXP settings, const SearchProblem& problem, Samples samples,
                                       const Execution& execution) {
   ChoiceRules rules{read_search_rules(settings), choice(settings, "merit", Merit::ratio_above_mean),
                     count(settings, "mtry"), count(settings, "seed"), nullptr};
@@ -95,7 +95,7 @@ Rcpp::List cpp_multiway(SEXP input, SEXP response, SEXP settings, SEXP execution
   glue::TrainingSamples training = glue::read_samples(input, response, table.n_rows);
   const Execution how = glue::read_execution(execution);
   const RankedTable ranks = rank_table(table, how);
-  const multiway::Problem problem{table, ranks, training.n_classes};
+  const SearchProblem problem{table, ranks, training.n_classes};
   const auto chooser = glue::read_chooser(settings, problem, training.samples, how);
   const multiway::Plan plan = glue::read_plan(settings, how.threads);
 

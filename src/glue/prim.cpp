@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include "glue/models.h"
-#include "methods/prim/cover.h"
+#include "glue/folds.h"
+#include "methods/prim/fit.h"
 
 namespace coppice::glue {
 namespace {
@@ -77,7 +77,7 @@ Rcpp::List cpp_prim(SEXP input, SEXP control, SEXP execution) {
                               glue::real(control, "peel"),
                               glue::real(control, "paste")};
   const std::vector<prim::Round> rounds =
-      prim::cover(problem, glue::read_prim_control(control, table.n_rows), how);
+      prim::fit(problem, glue::read_prim_control(control, table.n_rows), how);
   Rcpp::List result(rounds.size());
   for (std::size_t i = 0; i < rounds.size(); ++i) result[i] = glue::write_round(rounds[i]);
   return result;

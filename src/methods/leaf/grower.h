@@ -10,7 +10,7 @@
 #include "tree/grow.h"
 #include "tree/partition.h"
 
-namespace coppice {
+namespace coppice::leaf {
 
 class ModelGrower {
  public:
@@ -29,7 +29,7 @@ class ModelGrower {
 
  protected:
   // `table` holds the problem's predictors, as the splits are to read them.
-  ModelGrower(const LeafProblem& problem, const Table& table, Worker& worker)
+  ModelGrower(const Problem& problem, const Table& table, Worker& worker)
       : problem_(problem), table_(table), worker_(worker) {}
 
   static Shoot root(Span<Sample> samples) { return {0, samples, 0, {}}; }
@@ -48,7 +48,7 @@ class ModelGrower {
     return node.n_children;
   }
 
-  const LeafProblem& problem_;
+  const Problem& problem_;
   const Table& table_;
   Worker& worker_;
   ModelTree grown_;
@@ -57,4 +57,4 @@ class ModelGrower {
   PartitionScratch scratch_;
 };
 
-}  // namespace coppice
+}  // namespace coppice::leaf

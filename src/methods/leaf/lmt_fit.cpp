@@ -5,10 +5,10 @@
 #include <utility>
 
 #include "methods/leaf/grower.h"
-#include "methods/leaf/lmt_boost.h"
-#include "methods/multiway/score_chooser.h"
+#include "methods/leaf/lmt_logit_boost.h"
+#include "tree/search/score_chooser.h"
 
-namespace coppice::lmt {
+namespace coppice::leaf::lmt {
 namespace {
 
 // A node with fewer rows keeps its parent's model.
@@ -20,10 +20,10 @@ constexpr double kPriceOfIteration = 2;
 
 // What all the trees of one fit share.
 struct Setting {
-  const LeafProblem& problem;
+  const Problem& problem;
   const Control& control;
   const CodedTable& predictors;
-  multiway::Problem ranked;
+  SearchProblem ranked;
 
   LeafModel empty_model() const { return {std::vector<double>(problem.n_classes), {}, {}}; }
 };
@@ -33,10 +33,10 @@ struct CostedTree {
   std::vector<NodeCost> costs{1};
 };
 
-multiway::ChoiceRules c45_rules(const LeafProblem& problem) {
-  multiway::ChoiceRules rules;
+ChoiceRules c45_rules(const Problem& problem) {
+  ChoiceRules rules;
   rules.search = problem.c45_search();
-  rules.merit = multiway::Merit::ratio_above_mean;
+  rules.merit = Merit::ratio_above_mean;
   return rules;
 }
 
@@ -63,7 +63,7 @@ class Grower : public ModelGrower {
     cost.count_as_leaf();
     // Where the model makes no errors, any split would be pruned.
     if (cost.risk == 0 || !may_split(shoot)) return 0;
-    std::vector<multiway::Rating> ratings;
+    std::vector<Rating> ratings;
     std::optional<Node> node = chooser_.choose(shoot.samples, worker_, ratings);
     return node ? divide(shoot, std::move(*node)) : 0;
   }
@@ -106,7 +106,7 @@ class Grower : public ModelGrower {
   }
 
   const Setting& setting_;
-  multiway::ScoreChooser chooser_;
+  ScoreChooser chooser_;
   std::vector<NodeCost> costs_;
 };
 
@@ -180,7 +180,7 @@ Fold grow_fold(const Setting& setting, std::size_t fold, Worker& worker) {
 
 }  // namespace
 
-Fit fit(const LeafProblem& problem, Control control, const Execution& execution) {
+Fit fit(const Problem& problem, Control control, const Execution& execution) {
   const CodedTable predictors(problem.table, problem.samples, false);
   const RankedTable ranks = rank_table(predictors.table(), execution);
   const Setting setting{
@@ -218,4 +218,4 @@ Fit fit(const LeafProblem& problem, Control control, const Execution& execution)
   return result;
 }
 
-}  // namespace coppice::lmt
+}  // namespace coppice::leaf::lmt

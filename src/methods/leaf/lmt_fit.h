@@ -8,7 +8,7 @@
 #include "methods/leaf/problem.h"
 #include "prune/cost_complexity.h"
 
-namespace coppice::lmt {
+namespace coppice::leaf::lmt {
 
 // How many iterations of boosting a node gets.
 enum class Stopping : std::uint8_t {
@@ -32,6 +32,6 @@ struct Fit {
   std::vector<HeldOutError> errors;  // of each step
 };
 
-Fit fit(const LeafProblem& problem, Control control, const Execution& execution);
+Fit fit(const Problem& problem, Control control, const Execution& execution);
 
-}  // namespace coppice::lmt
+}  // namespace coppice::leaf::lmt

@@ -7,7 +7,7 @@
 
 #include "split/number_criteria.h"
 
-namespace coppice::m5 {
+namespace coppice::leaf::m5 {
 
 // The impurity is the standard deviation. Cells are those of SquaredError.
 class StandardDeviation {
@@ -75,4 +75,4 @@ class StandardDeviation {
   double total_[kWidth] = {};
 };
 
-}  // namespace coppice::m5
+}  // namespace coppice::leaf::m5

@@ -4,14 +4,14 @@
 #include <optional>
 #include <utility>
 
-#include "methods/leaf/coding.h"
+#include "methods/leaf/coded_table.h"
 #include "methods/leaf/grower.h"
-#include "methods/leaf/linear.h"
 #include "methods/leaf/m5_criterion.h"
+#include "methods/leaf/m5_least_squares.h"
 #include "split/cut_scan.h"
-#include "tree/midpoint_split.h"
+#include "tree/search/midpoint_split.h"
 
-namespace coppice::m5 {
+namespace coppice::leaf::m5 {
 namespace {
 
 // A node is not split if its standard deviation is below this share of the root's.
@@ -63,7 +63,7 @@ double expected_error(double squared_error, double n_rows, double n_parameters) 
 // Grows the whole tree. On the way back up it fits each node's model, and prunes.
 class Grower : public ModelGrower {
  public:
-  Grower(const LeafProblem& problem, const Control& control, const CodedTable& predictors,
+  Grower(const Problem& problem, const Control& control, const CodedTable& predictors,
          const RankedTable& ranks, Worker& worker)
       : ModelGrower(problem, predictors.table(), worker),
         control_(control),
@@ -204,7 +204,7 @@ class Grower : public ModelGrower {
 
 }  // namespace
 
-ModelTree fit(const LeafProblem& problem, const Control& control, const Execution& execution) {
+ModelTree fit(const Problem& problem, const Control& control, const Execution& execution) {
   // Measured from the first, the responses lose no digits to a large offset.
   std::vector<Sample> samples = problem.samples;
   const double origin = samples[0].value;
@@ -221,4 +221,4 @@ ModelTree fit(const LeafProblem& problem, const Control& control, const Executio
   return result;
 }
 
-}  // namespace coppice::m5
+}  // namespace coppice::leaf::m5

@@ -3,13 +3,13 @@
 
 #include "methods/leaf/problem.h"
 
-namespace coppice::m5 {
+namespace coppice::leaf::m5 {
 
 struct Control {
   bool prunes;
   double smoothing;  // how many rows a node's model counts for, against those of its child
 };
 
-ModelTree fit(const LeafProblem& problem, const Control& control, const Execution& execution);
+ModelTree fit(const Problem& problem, const Control& control, const Execution& execution);
 
-}  // namespace coppice::m5
+}  // namespace coppice::leaf::m5

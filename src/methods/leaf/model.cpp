@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace coppice {
+namespace coppice::leaf {
 
 double* LeafModel::coefficients_of(const Term& term) {
   const std::size_t width = intercepts.size();
@@ -51,4 +51,4 @@ void softmax(Span<double> outputs) {
   for (double& output : outputs) output *= scale;
 }
 
-}  // namespace coppice
+}  // namespace coppice::leaf

@@ -12,7 +12,7 @@
 #include "data/table.h"
 #include "support/span.h"
 
-namespace coppice {
+namespace coppice::leaf {
 
 inline constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
 
@@ -76,4 +76,4 @@ inline std::size_t best_output(Span<const double> outputs) {
 // Turns a model's outputs into probabilities.
 void softmax(Span<double> outputs);
 
-}  // namespace coppice
+}  // namespace coppice::leaf

@@ -6,10 +6,10 @@
 #include <utility>
 
 #include "methods/leaf/grower.h"
-#include "methods/leaf/nbtree_bayes.h"
+#include "methods/leaf/nbtree_naive_bayes.h"
 #include "tree/partition.h"
 
-namespace coppice::nbtree {
+namespace coppice::leaf::nbtree {
 namespace {
 
 double sum(Span<const double> values) { return std::accumulate(values.begin(), values.end(), 0.0); }
@@ -17,7 +17,7 @@ double sum(Span<const double> values) { return std::accumulate(values.begin(), v
 // One thread's means of judging splits.
 class Judge {
  public:
-  Judge(const LeafProblem& problem, const multiway::Problem& ranked)
+  Judge(const Problem& problem, const SearchProblem& ranked)
       : problem_(problem),
         search_(ranked, problem.c45_search()),
         bayes_(problem.table, ranked.ranks, problem.n_classes, problem.way) {}
@@ -25,7 +25,7 @@ class Judge {
   // The split that a variable offers, if any.
   std::optional<Node> propose(Variable variable, Samples samples) {
     search_.open(samples);
-    const multiway::Candidate candidate = search_.find(variable, 0);
+    const CandidateSplit candidate = search_.find(variable, 0);
     if (!candidate.is_possible) return std::nullopt;
     Node node = search_.make_node(candidate);
     drop_small_branches(node, samples);
@@ -65,8 +65,8 @@ class Judge {
     for (Branch& branch : node.splits[0].branches) branch = renumbered[branch];
   }
 
-  const LeafProblem& problem_;
-  multiway::CandidateSearch search_;
+  const Problem& problem_;
+  CandidateSearch search_;
   NaiveBayes bayes_;
   std::vector<Sample> copies_;
   PartitionScratch scratch_;
@@ -74,7 +74,7 @@ class Judge {
 
 class Grower : public ModelGrower {
  public:
-  Grower(const LeafProblem& problem, const RankedTable& ranks, double least_saving,
+  Grower(const Problem& problem, const RankedTable& ranks, double least_saving,
          const Execution& execution, Worker& worker)
       : ModelGrower(problem, problem.table, worker),
         ranked_{problem.table, ranks, problem.n_classes},
@@ -126,7 +126,7 @@ class Grower : public ModelGrower {
     return best;
   }
 
-  multiway::Problem ranked_;
+  SearchProblem ranked_;
   double least_saving_;
   std::size_t threads_;
   NaiveBayes bayes_;
@@ -135,7 +135,7 @@ class Grower : public ModelGrower {
 
 }  // namespace
 
-ModelTree fit(const LeafProblem& problem, double least_saving, const Execution& execution) {
+ModelTree fit(const Problem& problem, double least_saving, const Execution& execution) {
   const RankedTable ranks = rank_table(problem.table, execution);
   ModelTree result;
   run_tasks(execution, 1, [&](std::size_t /*task*/, Worker& worker) {
@@ -144,4 +144,4 @@ ModelTree fit(const LeafProblem& problem, double least_saving, const Execution& 
   return result;
 }
 
-}  // namespace coppice::nbtree
+}  // namespace coppice::leaf::nbtree

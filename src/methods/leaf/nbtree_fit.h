@@ -3,9 +3,9 @@
 
 #include "methods/leaf/problem.h"
 
-namespace coppice::nbtree {
+namespace coppice::leaf::nbtree {
 
 // A split must lower a node's estimated error by more than the share `least_saving`.
-ModelTree fit(const LeafProblem& problem, double least_saving, const Execution& execution);
+ModelTree fit(const Problem& problem, double least_saving, const Execution& execution);
 
-}  // namespace coppice::nbtree
+}  // namespace coppice::leaf::nbtree

@@ -6,12 +6,12 @@
 
 #include "data/sample.h"
 #include "methods/leaf/model.h"
-#include "methods/multiway/search.h"
+#include "tree/search/candidates.h"
 #include "tree/tree.h"
 
-namespace coppice {
+namespace coppice::leaf {
 
-struct LeafProblem {
+struct Problem {
   Table table;
   std::vector<Sample> samples;  // with weights that average one
   std::size_t n_classes;        // 0 for numbers
@@ -20,9 +20,9 @@ struct LeafProblem {
   std::size_t max_depth;
   ScanWay way;
 
-  multiway::SearchRules c45_search() const {
-    multiway::SearchRules rules;
-    rules.missing = multiway::MissingRule::discount;
+  SearchRules c45_search() const {
+    SearchRules rules;
+    rules.missing = MissingScoring::discount;
     rules.min_weight = min_bucket;
     rules.has_c45_cuts = true;
     rules.way = way;
@@ -36,4 +36,4 @@ struct ModelTree {
   std::vector<Coding> codings;       // by variable
 };
 
-}  // namespace coppice
+}  // namespace coppice::leaf

@@ -5,7 +5,7 @@
 #include <limits>
 #include <utility>
 
-#include "methods/mars/knots.h"
+#include "methods/mars/knot_search.h"
 
 namespace coppice::mars {
 namespace {

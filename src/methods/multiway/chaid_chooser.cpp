@@ -7,7 +7,7 @@
 
 namespace coppice::multiway {
 
-ChaidChooser::ChaidChooser(const Problem& problem, ChaidRules rules, Samples samples)
+ChaidChooser::ChaidChooser(const SearchProblem& problem, ChaidRules rules, Samples samples)
     : problem_(problem), rules_(std::move(rules)), all_(problem.n_classes), present_(all_) {
   for (Variable variable = 0; variable < problem.ranks.size(); ++variable) {
     bins_.push_back(make_bins(variable, samples));

@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "methods/multiway/chooser.h"
-#include "methods/multiway/merging.h"
-#include "methods/multiway/problem.h"
+#include "methods/multiway/chaid_merging.h"
+#include "tree/search/chooser.h"
+#include "tree/search/problem.h"
 
 namespace coppice::multiway {
 
@@ -20,7 +20,7 @@ struct ChaidRules {
 class ChaidChooser final : public Chooser {
  public:
   // Numbers are put in bins of about equal weight among `samples`.
-  ChaidChooser(const Problem& problem, ChaidRules rules, Samples samples);
+  ChaidChooser(const SearchProblem& problem, ChaidRules rules, Samples samples);
 
   std::optional<Node> choose(Samples samples, Worker& worker,
                              std::vector<Rating>& ratings) override;
@@ -41,7 +41,7 @@ class ChaidChooser final : public Chooser {
   std::optional<Contender> contend(Variable variable, Samples samples, Worker& worker);
   Node make_node(Variable variable, const Merged& merged) const;
 
-  const Problem& problem_;
+  const SearchProblem& problem_;
   ChaidRules rules_;
   std::vector<Bins> bins_;
   BranchTable all_, present_;

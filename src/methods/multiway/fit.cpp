@@ -15,7 +15,7 @@ constexpr std::uint64_t kRowStream = 1;
 
 class Fitter {
  public:
-  Fitter(const Problem& problem, const Plan& plan, Chooser& chooser, Worker& worker)
+  Fitter(const SearchProblem& problem, const Plan& plan, Chooser& chooser, Worker& worker)
       : problem_(problem), plan_(plan), chooser_(chooser), worker_(worker) {}
 
   Fit fit(std::vector<Sample> samples) {
@@ -117,7 +117,7 @@ class Fitter {
     note_growing_rows(Span<Sample>(dealt).first(n_inside));
   }
 
-  const Problem& problem_;
+  const SearchProblem& problem_;
   const Plan& plan_;
   Chooser& chooser_;
   Worker& worker_;
@@ -126,8 +126,8 @@ class Fitter {
 
 }  // namespace
 
-Fit fit(const Problem& problem, std::vector<Sample> samples, const Plan& plan, Chooser& chooser,
-        Worker& worker) {
+Fit fit(const SearchProblem& problem, std::vector<Sample> samples, const Plan& plan,
+        Chooser& chooser, Worker& worker) {
   return Fitter(problem, plan, chooser, worker).fit(std::move(samples));
 }
 

@@ -38,7 +38,7 @@ struct Fit {
   std::vector<Row> growing_rows;
 };
 
-Fit fit(const Problem& problem, std::vector<Sample> samples, const Plan& plan, Chooser& chooser,
-        Worker& worker);
+Fit fit(const SearchProblem& problem, std::vector<Sample> samples, const Plan& plan,
+        Chooser& chooser, Worker& worker);
 
 }  // namespace coppice::multiway

@@ -5,9 +5,9 @@
 #include <memory>
 #include <utility>
 
-#include "methods/multiway/branch_table.h"
 #include "tree/grow.h"
 #include "tree/partition.h"
+#include "tree/search/branch_table.h"
 #include "tree/summaries.h"
 
 namespace coppice::multiway {
@@ -19,7 +19,7 @@ struct Shoot : Arrival {
 
 // What all parts of one tree are grown by.
 struct Rules {
-  const Problem& problem;
+  const SearchProblem& problem;
   const Limits& limits;
   double least_variance;
 };
@@ -146,7 +146,7 @@ class Nursery {
   std::size_t n_waiting_samples_ = 0;
 };
 
-double least_variance(const Problem& problem, Samples samples, const Limits& limits) {
+double least_variance(const SearchProblem& problem, Samples samples, const Limits& limits) {
   if (problem.n_classes > 0) return 0;
   const NodeSummary root = summarise(samples, {});
   return limits.min_variance_share * (root.risk / root.weight);
@@ -154,7 +154,7 @@ double least_variance(const Problem& problem, Samples samples, const Limits& lim
 
 }  // namespace
 
-GrownTree grow_tree(const Problem& problem, Span<Sample> samples, const Limits& limits,
+GrownTree grow_tree(const SearchProblem& problem, Span<Sample> samples, const Limits& limits,
                     Chooser& chooser, std::size_t threads, Worker& worker) {
   const Rules rules{problem, limits, least_variance(problem, samples, limits)};
   GrownTree grown;

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "methods/multiway/chooser.h"
-#include "methods/multiway/problem.h"
+#include "tree/search/chooser.h"
+#include "tree/search/problem.h"
 #include "tree/tree.h"
 
 namespace coppice::multiway {
@@ -39,7 +39,7 @@ struct GrownTree {
 };
 
 // Reorders the samples.
-GrownTree grow_tree(const Problem& problem, Span<Sample> samples, const Limits& limits,
+GrownTree grow_tree(const SearchProblem& problem, Span<Sample> samples, const Limits& limits,
                     Chooser& chooser, std::size_t threads, Worker& worker);
 
 }  // namespace coppice::multiway

@@ -1,10 +1,10 @@
-#include "methods/multiway/cut_survey.h"
+#include "tree/search/allowed_cuts.h"
 
 #include <algorithm>
 
-#include "methods/multiway/branch_table.h"
+#include "tree/search/branch_table.h"
 
-namespace coppice::multiway {
+namespace coppice {
 
 double CutSurvey::collect(const RankedColumn& column, Samples samples) {
   if (column.n_ranks <= 4 * samples.size()) {
@@ -76,4 +76,4 @@ AllowedCuts CutSurvey::allowed(double least_weight) const {
   return {runs_.size() - n_taken + 1, min_low_rows, min_high_rows};
 }
 
-}  // namespace coppice::multiway
+}  // namespace coppice

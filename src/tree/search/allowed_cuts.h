@@ -8,7 +8,7 @@
 #include "data/sample.h"
 #include "support/sort.h"
 
-namespace coppice::multiway {
+namespace coppice {
 
 // The cuts of a column that leave enough weight on each side, in terms that the scan can use.
 struct AllowedCuts {
@@ -46,4 +46,4 @@ class CutSurvey {
   KeySorter sorter_;
 };
 
-}  // namespace coppice::multiway
+}  // namespace coppice

@@ -8,7 +8,7 @@
 #include "methods/leaf/model.h"
 #include "support/tasks.h"
 
-namespace coppice {
+namespace coppice::leaf {
 
 // The means and centred cross-products of some terms and, last, the response.
 struct Moments {
@@ -35,4 +35,4 @@ struct LinearFit {
 LinearFit fit_linear(Span<const Term> terms, const Moments& moments, double least_f,
                      Worker& worker);
 
-}  // namespace coppice
+}  // namespace coppice::leaf

@@ -36,7 +36,6 @@ struct Round {
   Box box;  // has no face if the round found nothing, which ends the covering
 };
 
-std::vector<Round> cover(const Problem& problem, const Control& control,
-                         const Execution& execution);
+std::vector<Round> fit(const Problem& problem, const Control& control, const Execution& execution);
 
 }  // namespace coppice::prim

@@ -4,9 +4,9 @@
 #include <cstddef>
 #include <vector>
 
-#include "methods/multiway/branch_table.h"
-#include "methods/multiway/chooser.h"
-#include "methods/multiway/search.h"
+#include "tree/search/branch_table.h"
+#include "tree/search/candidates.h"
+#include "tree/search/chooser.h"
 
 namespace coppice::multiway {
 
@@ -14,12 +14,12 @@ struct WorkedSplit {
   Contender contender;
   bool is_chosen;
   BranchTable table;
-  Scores scores;
+  SplitScores scores;
 };
 
 // The splits that `given` has, of which the first was chosen, and those that `chooser` finds, if
 // there is one. They are in the order of their variables.
-std::vector<WorkedSplit> work_out(const Problem& problem, const SearchRules& rules,
+std::vector<WorkedSplit> work_out(const SearchProblem& problem, const SearchRules& rules,
                                   const Node& given, Chooser* chooser, Samples samples,
                                   Worker& worker);
 

@@ -1,10 +1,10 @@
-#include "methods/multiway/search.h"
+#include "tree/search/candidates.h"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-namespace coppice::multiway {
+namespace coppice {
 namespace {
 
 constexpr Branch kUnseen = -2;
@@ -13,7 +13,7 @@ constexpr Branch kUnseen = -2;
 constexpr double kC45SideShare = 0.1;
 constexpr double kC45MostSideWeight = 25;
 
-SplitRules scan_rules(const Problem& problem, const SearchRules& rules) {
+SplitRules scan_rules(const SearchProblem& problem, const SearchRules& rules) {
   SplitRules result;
   result.criterion = rules.criterion;
   result.n_classes = problem.n_classes;
@@ -23,7 +23,7 @@ SplitRules scan_rules(const Problem& problem, const SearchRules& rules) {
 
 }  // namespace
 
-CandidateSearch::CandidateSearch(const Problem& problem, const SearchRules& rules)
+CandidateSearch::CandidateSearch(const SearchProblem& problem, const SearchRules& rules)
     : problem_(problem),
       rules_(rules),
       splitter_(make_splitter(scan_rules(problem, rules))),
@@ -37,8 +37,8 @@ NodeTotals CandidateSearch::open(Samples samples) {
   return splitter_->open(samples);
 }
 
-Candidate CandidateSearch::find(Variable variable, double least_gain) {
-  Candidate candidate;
+CandidateSplit CandidateSearch::find(Variable variable, double least_gain) {
+  CandidateSplit candidate;
   candidate.variable = variable;
   const RankedColumn& column = problem_.ranks[variable];
   if (column.is_nominal) {
@@ -49,16 +49,16 @@ Candidate CandidateSearch::find(Variable variable, double least_gain) {
   return candidate;
 }
 
-void CandidateSearch::score(BranchTable& table, Candidate& candidate) const {
+void CandidateSearch::score(BranchTable& table, CandidateSplit& candidate) const {
   const double missing =
-      rules_.missing == MissingRule::branch ? table.weight(table.cell(kNoBranch)) : 0;
+      rules_.missing == MissingScoring::branch ? table.weight(table.cell(kNoBranch)) : 0;
   const bool missing_counts = missing > 0 && reaches(missing, rules_.min_weight);
   candidate.is_possible = table.count_branches(rules_.min_weight) + missing_counts >= 2;
   if (candidate.is_possible) candidate.scores = table.score(rules_.criterion, rules_.missing);
 }
 
 // Only the levels in the node get a cell, so that a small node costs little however many there are.
-void CandidateSearch::find_levels(const RankedColumn& column, Candidate& candidate) {
+void CandidateSearch::find_levels(const RankedColumn& column, CandidateSplit& candidate) {
   if (branch_of_level_.size() <= column.n_ranks) {
     branch_of_level_.resize(column.n_ranks + std::size_t{1}, kUnseen);
     branch_of_level_[kMissingRank] = kNoBranch;
@@ -83,7 +83,7 @@ void CandidateSearch::find_levels(const RankedColumn& column, Candidate& candida
   }
 }
 
-void CandidateSearch::find_lone_level(Candidate& candidate) {
+void CandidateSearch::find_lone_level(CandidateSplit& candidate) {
   pair_.reset(2, table_.origin());
   for (std::size_t i = 0; i < levels_.size(); ++i) pair_.add_cell(1, table_.cell(i));
   const std::vector<double> total(pair_.cell(1), pair_.cell(1) + pair_.width());
@@ -92,7 +92,7 @@ void CandidateSearch::find_lone_level(Candidate& candidate) {
     std::copy_n(table_.cell(i), pair_.width(), pair_.cell(0));
     std::copy(total.begin(), total.end(), pair_.cell(1));
     pair_.add_cell(1, table_.cell(i), -1);
-    Candidate lone = candidate;
+    CandidateSplit lone = candidate;
     lone.rank = levels_[i];
     score(pair_, lone);
     // Among ties the first level wins, whatever the order of the rows.
@@ -135,7 +135,7 @@ AllowedCuts CandidateSearch::allowed_cuts(Variable variable) {
 }
 
 // Leaves the best cut in `division_`, if it beats `least_gain`, and says whether it does.
-bool CandidateSearch::scan_cuts(double least_gain, Candidate& candidate) {
+bool CandidateSearch::scan_cuts(double least_gain, CandidateSplit& candidate) {
   const RankedColumn& column = problem_.ranks[candidate.variable];
   const AllowedCuts cuts = allowed_cuts(candidate.variable);
   if (cuts.count == 0) return false;
@@ -152,11 +152,11 @@ bool CandidateSearch::scan_cuts(double least_gain, Candidate& candidate) {
 }
 
 void CandidateSearch::find_cut(const RankedColumn& column, double least_gain,
-                               Candidate& candidate) {
+                               CandidateSplit& candidate) {
   // The scan sees only the rows that have the variable, so its gain may not be the one that counts.
-  const bool gain_may_differ = column.has_missing && rules_.missing != MissingRule::discount;
+  const bool gain_may_differ = column.has_missing && rules_.missing != MissingScoring::discount;
   const bool has_cut = scan_cuts(gain_may_differ ? kAnyGain : least_gain, candidate);
-  if (!has_cut && !(column.has_missing && rules_.missing == MissingRule::branch)) return;
+  if (!has_cut && !(column.has_missing && rules_.missing == MissingScoring::branch)) return;
 
   candidate.rank = has_cut ? division_.last_low : kMissingRank;
   table_.reset(2, samples_[0].value);
@@ -169,7 +169,7 @@ void CandidateSearch::find_cut(const RankedColumn& column, double least_gain,
   score(table_, candidate);
 }
 
-Split CandidateSearch::make_cut(const Candidate& candidate) {
+Split CandidateSearch::make_cut(const CandidateSplit& candidate) {
   const Variable variable = candidate.variable;
   if (candidate.rank == kMissingRank) return presence_split(variable);
   const Column& x = problem_.table.columns[variable];
@@ -186,7 +186,7 @@ Split CandidateSearch::make_cut(const Candidate& candidate) {
   return {variable, {cut_above(next[-1])}, {0, 1}, *next - next[-1], true};
 }
 
-Node CandidateSearch::make_node(const Candidate& candidate) {
+Node CandidateSearch::make_node(const CandidateSplit& candidate) {
   const Column& x = problem_.table.columns[candidate.variable];
   Split split{candidate.variable, {}, std::vector<Branch>(x.n_levels())};
   if (x.scale() == Scale::numeric) {
@@ -205,7 +205,7 @@ Node CandidateSearch::make_node(const Candidate& candidate) {
   Node node;
   node.n_children = *std::max_element(split.branches.begin(), split.branches.end()) + 1;
   const auto lacks = [&](const Sample& sample) { return std::isnan(x[sample.row]); };
-  if (rules_.missing == MissingRule::branch &&
+  if (rules_.missing == MissingScoring::branch &&
       std::any_of(samples_.begin(), samples_.end(), lacks)) {
     node.default_branch = static_cast<Branch>(node.n_children++);
   }
@@ -213,4 +213,4 @@ Node CandidateSearch::make_node(const Candidate& candidate) {
   return node;
 }
 
-}  // namespace coppice::multiway
+}  // namespace coppice

@@ -5,11 +5,11 @@
 #include <functional>
 #include <vector>
 
-#include "methods/multiway/chooser.h"
-#include "methods/multiway/search.h"
 #include "support/random.h"
+#include "tree/search/candidates.h"
+#include "tree/search/chooser.h"
 
-namespace coppice::multiway {
+namespace coppice {
 
 enum class Merit : std::uint8_t {
   gain,
@@ -29,7 +29,7 @@ struct ChoiceRules {
 
 class ScoreChooser final : public Chooser {
  public:
-  ScoreChooser(const Problem& problem, ChoiceRules rules, Execution execution);
+  ScoreChooser(const SearchProblem& problem, ChoiceRules rules, Execution execution);
 
   std::optional<Node> choose(Samples samples, Worker& worker,
                              std::vector<Rating>& ratings) override;
@@ -39,11 +39,11 @@ class ScoreChooser final : public Chooser {
  private:
   void find_all(Samples samples, bool wants_losers, Worker& worker);
   void find_drawn(Samples samples, Worker& worker);
-  bool gains(const Candidate& candidate) const;
+  bool gains(const CandidateSplit& candidate) const;
   double least_eligible_gain() const;
-  double merit_of(const Candidate& candidate, Samples samples);
+  double merit_of(const CandidateSplit& candidate, Samples samples);
 
-  const Problem& problem_;
+  const SearchProblem& problem_;
   ChoiceRules rules_;
   Execution execution_;
   std::vector<CandidateSearch> searches_;  // one for each thread
@@ -52,7 +52,7 @@ class ScoreChooser final : public Chooser {
   Random random_;
 
   NodeTotals totals_{};
-  std::vector<Candidate> candidates_;
+  std::vector<CandidateSplit> candidates_;
 };
 
-}  // namespace coppice::multiway
+}  // namespace coppice

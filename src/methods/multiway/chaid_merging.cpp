@@ -1,4 +1,4 @@
-#include "methods/multiway/merging.h"
+#include "methods/multiway/chaid_merging.h"
 
 #include <algorithm>
 #include <cmath>

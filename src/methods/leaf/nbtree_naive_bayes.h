@@ -11,7 +11,7 @@
 #include "methods/leaf/model.h"
 #include "split/splitter.h"
 
-namespace coppice::nbtree {
+namespace coppice::leaf::nbtree {
 
 // One thread's means of fitting such models, one after another.
 class NaiveBayes {
@@ -63,4 +63,4 @@ class NaiveBayes {
   Scratch<Sample> scratch_;
 };
 
-}  // namespace coppice::nbtree
+}  // namespace coppice::leaf::nbtree

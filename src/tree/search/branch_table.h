@@ -1,4 +1,5 @@
-// The table that a student draws up for a split: the responses summed for each branch.
+// The contingency table of a split: the responses of a node's rows, summed for each branch. Every
+// score of a split with any number of branches is computed from it.
 #pragma once
 
 #include <cstddef>
@@ -9,17 +10,17 @@
 #include "split/splitter.h"
 #include "tree/tree.h"
 
-namespace coppice::multiway {
+namespace coppice {
 
 // How rows that lack the split's variable count towards its score.
-enum class MissingRule : std::uint8_t {
+enum class MissingScoring : std::uint8_t {
   discount,  // they gain nothing (C4.5)
   spread,    // each branch gets its share of them (ID3)
   branch     // they are a branch of their own
 };
 
 // In the scan's units: impurities are multiplied by weight, and entropies are in nats.
-struct Scores {
+struct SplitScores {
   double weight = 0;  // of the rows that were scored
   double before = 0;
   double gain = 0;
@@ -67,7 +68,7 @@ class BranchTable {
   std::size_t count_branches(double least_weight) const;
 
   // For chi-square, the gain is Pearson's statistic. Spreading changes the cells.
-  Scores score(CriterionKind criterion, MissingRule rule);
+  SplitScores score(CriterionKind criterion, MissingScoring rule);
 
   // Multiplied by weight. For chi-square, call score() first.
   double impurity(const double* cell, CriterionKind criterion) const;
@@ -93,4 +94,4 @@ inline std::size_t rows_to_reach(double weight) {
   return weight <= 1 ? 1 : static_cast<std::size_t>(weight - kWeightSlack) + 1;
 }
 
-}  // namespace coppice::multiway
+}  // namespace coppice

@@ -1,4 +1,4 @@
-#include "methods/leaf/lmt_boost.h"
+#include "methods/leaf/lmt_logit_boost.h"
 
 #include <algorithm>
 #include <array>
@@ -6,7 +6,7 @@
 #include <numeric>
 #include <utility>
 
-namespace coppice::lmt {
+namespace coppice::leaf::lmt {
 namespace {
 
 // A working response is at most this large, which keeps every step finite on separable data.
@@ -292,4 +292,4 @@ void LogitBoost::add_line(const Line& line, std::size_t k, LeafModel& change) {
   }
 }
 
-}  // namespace coppice::lmt
+}  // namespace coppice::leaf::lmt

@@ -7,11 +7,11 @@
 #include <vector>
 
 #include "data/sample.h"
-#include "methods/leaf/coding.h"
+#include "methods/leaf/coded_table.h"
 #include "support/quad.h"
 #include "support/tasks.h"
 
-namespace coppice::lmt {
+namespace coppice::leaf::lmt {
 
 class LogitBoost {
  public:
@@ -80,4 +80,4 @@ class LogitBoost {
   std::vector<double> level_sums_;
 };
 
-}  // namespace coppice::lmt
+}  // namespace coppice::leaf::lmt

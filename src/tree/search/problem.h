@@ -7,12 +7,13 @@
 #include "data/ranks.h"
 #include "data/table.h"
 
-namespace coppice::multiway {
+namespace coppice {
 
-// The predictors that a multiway tree is grown on.
-class Problem {
+// The predictors among which a split is sought, as values and as ranks. One of these is shared by
+// all the threads of a fit.
+class SearchProblem {
  public:
-  Problem(const Table& predictors, const RankedTable& ranked, std::size_t class_count)
+  SearchProblem(const Table& predictors, const RankedTable& ranked, std::size_t class_count)
       : table(predictors), ranks(ranked), n_classes(class_count), values_(ranked.size()) {}
 
   const Table& table;
@@ -42,4 +43,4 @@ class Problem {
   mutable std::vector<std::vector<double>> values_;
 };
 
-}  // namespace coppice::multiway
+}  // namespace coppice

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <functional>
 
-#include "methods/multiway/branch_table.h"
+#include "tree/search/branch_table.h"
 
 namespace coppice::multiway {
 

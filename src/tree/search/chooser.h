@@ -8,7 +8,7 @@
 #include "support/tasks.h"
 #include "tree/tree.h"
 
-namespace coppice::multiway {
+namespace coppice {
 
 // A split that was in the running at a node.
 struct Contender {
@@ -40,4 +40,4 @@ class Chooser {
   virtual std::unique_ptr<Chooser> helper() const { return nullptr; }
 };
 
-}  // namespace coppice::multiway
+}  // namespace coppice

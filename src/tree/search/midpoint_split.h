@@ -5,7 +5,8 @@
 
 namespace coppice {
 
-// The split midway between the samples' values up to the rank `last_low` and those above it.
+// Turns a cut that the scan found, as the last rank on its low side, into a split that a tree can
+// store. The cut lies midway between the nearest values of the samples on either side.
 inline Split midpoint_split(const Table& table, const RankedTable& ranks, Variable variable,
                             Samples samples, Rank last_low) {
   const Column& x = table.columns[variable];

@@ -1,11 +1,11 @@
-#include "methods/multiway/branch_table.h"
+#include "tree/search/branch_table.h"
 
 #include <algorithm>
 #include <numeric>
 
 #include "split/class_criteria.h"
 
-namespace coppice::multiway {
+namespace coppice {
 
 void BranchTable::reset(std::size_t n_branches, double origin) {
   cells_.assign((n_branches + 1) * width_, 0);
@@ -76,17 +76,17 @@ void BranchTable::spread_missing() {
   std::fill_n(cell(kNoBranch), width_, 0.0);
 }
 
-Scores BranchTable::score(CriterionKind criterion, MissingRule rule) {
+SplitScores BranchTable::score(CriterionKind criterion, MissingScoring rule) {
   const double* const missing = cell(kNoBranch);
-  if (rule == MissingRule::spread && weight(missing) > 0) spread_missing();
-  const std::ptrdiff_t first = rule == MissingRule::branch ? kNoBranch : 0;
+  if (rule == MissingScoring::spread && weight(missing) > 0) spread_missing();
+  const std::ptrdiff_t first = rule == MissingScoring::branch ? kNoBranch : 0;
   const auto end = static_cast<std::ptrdiff_t>(n_branches());
   total_.assign(width_, 0);
   for (std::ptrdiff_t i = first; i < end; ++i) {
     for (std::size_t k = 0; k < width_; ++k) total_[k] += cell(i)[k];
   }
 
-  Scores scores{weight(total_.data()), impurity(total_.data(), criterion)};
+  SplitScores scores{weight(total_.data()), impurity(total_.data(), criterion)};
   scores.gain = scores.before;
   for (std::ptrdiff_t i = first; i < end; ++i) scores.gain -= impurity(cell(i), criterion);
   double all = 0;
@@ -99,4 +99,4 @@ Scores BranchTable::score(CriterionKind criterion, MissingRule rule) {
   return scores;
 }
 
-}  // namespace coppice::multiway
+}  // namespace coppice

@@ -1,4 +1,4 @@
-#include "methods/multiway/working.h"
+#include "methods/multiway/node_candidates.h"
 
 #include <algorithm>
 #include <cmath>
@@ -18,7 +18,7 @@ bool divide_alike(const Node& a, const Node& b, const Table& table, Samples samp
 
 }  // namespace
 
-std::vector<WorkedSplit> work_out(const Problem& problem, const SearchRules& rules,
+std::vector<WorkedSplit> work_out(const SearchProblem& problem, const SearchRules& rules,
                                   const Node& given, Chooser* chooser, Samples samples,
                                   Worker& worker) {
   std::vector<WorkedSplit> worked;

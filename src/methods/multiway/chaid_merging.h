@@ -4,9 +4,9 @@
 #include <cstddef>
 #include <vector>
 
-#include "methods/multiway/branch_table.h"
-#include "methods/multiway/significance.h"
+#include "methods/multiway/chaid_significance.h"
 #include "support/tasks.h"
+#include "tree/search/branch_table.h"
 
 namespace coppice::multiway {
 

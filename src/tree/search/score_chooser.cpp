@@ -1,11 +1,11 @@
-#include "methods/multiway/score_chooser.h"
+#include "tree/search/score_chooser.h"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <utility>
 
-namespace coppice::multiway {
+namespace coppice {
 namespace {
 
 // C4.5 lets a gain fall short of the mean by a thousandth of a bit for each row.
@@ -15,7 +15,7 @@ constexpr double kMeanGainSlack = 1e-3 * 0.693147180559945309;
 // the mean, unless every variable is such a one.
 constexpr double kManyLevelsShare = 0.3;
 
-std::vector<bool> variables_in_mean(const Problem& problem) {
+std::vector<bool> variables_in_mean(const SearchProblem& problem) {
   const double many = kManyLevelsShare * static_cast<double>(problem.table.n_rows);
   std::vector<bool> counts;
   counts.reserve(problem.ranks.size());
@@ -28,7 +28,7 @@ std::vector<bool> variables_in_mean(const Problem& problem) {
 
 }  // namespace
 
-ScoreChooser::ScoreChooser(const Problem& problem, ChoiceRules rules, Execution execution)
+ScoreChooser::ScoreChooser(const SearchProblem& problem, ChoiceRules rules, Execution execution)
     : problem_(problem),
       rules_(std::move(rules)),
       execution_(std::move(execution)),
@@ -58,7 +58,8 @@ void ScoreChooser::find_all(Samples samples, bool wants_losers, Worker& worker) 
     if (share > 0) searches_[share].open(samples);
     double least_gain = wants_losers ? CandidateSearch::kAnyGain : 0;
     for (Variable variable = share; variable < n_variables; variable += execution.threads) {
-      const Candidate& found = candidates_[variable] = searches_[share].find(variable, least_gain);
+      const CandidateSplit& found = candidates_[variable] =
+          searches_[share].find(variable, least_gain);
       if (only_best_matters && found.is_possible) {
         least_gain = std::max(least_gain, found.net_gain() - 2 * totals_.tolerance);
       }
@@ -84,7 +85,7 @@ void ScoreChooser::find_drawn(Samples samples, Worker& worker) {
   }
 }
 
-bool ScoreChooser::gains(const Candidate& candidate) const {
+bool ScoreChooser::gains(const CandidateSplit& candidate) const {
   return candidate.is_possible && candidate.net_gain() > totals_.tolerance;
 }
 
@@ -92,7 +93,7 @@ double ScoreChooser::least_eligible_gain() const {
   if (rules_.merit != Merit::ratio_above_mean) return 0;
   double sum = 0;
   double count = 0;
-  for (const Candidate& candidate : candidates_) {
+  for (const CandidateSplit& candidate : candidates_) {
     const bool is_cut = !problem_.ranks[candidate.variable].is_nominal;
     const bool is_valid = is_cut ? gains(candidate) : candidate.is_possible;
     if (is_valid && counts_in_mean_[candidate.variable]) {
@@ -104,7 +105,7 @@ double ScoreChooser::least_eligible_gain() const {
 }
 
 // In the units of gain, so that one tolerance serves for all but relevance.
-double ScoreChooser::merit_of(const Candidate& candidate, Samples samples) {
+double ScoreChooser::merit_of(const CandidateSplit& candidate, Samples samples) {
   if (rules_.relevance) {
     BranchTable table(problem_.n_classes);
     table.fill(searches_[0].make_node(candidate), problem_.table, samples);
@@ -124,9 +125,9 @@ std::optional<Node> ScoreChooser::choose(Samples samples, Worker& worker,
     find_all(samples, is_custom, worker);
   }
   const double least_gain = least_eligible_gain();
-  const Candidate* best = nullptr;
+  const CandidateSplit* best = nullptr;
   double merit_to_beat = is_custom ? -HUGE_VAL : 0;
-  for (const Candidate& candidate : candidates_) {
+  for (const CandidateSplit& candidate : candidates_) {
     const bool is_eligible =
         is_custom ? candidate.is_possible : gains(candidate) && candidate.net_gain() >= least_gain;
     const double merit = is_eligible ? merit_of(candidate, samples) : NAN;
@@ -144,7 +145,7 @@ std::vector<Contender> ScoreChooser::explain(Samples samples, Worker& worker) {
   find_all(samples, true, worker);
   const double least_gain = least_eligible_gain();
   std::vector<Contender> contenders;
-  for (const Candidate& candidate : candidates_) {
+  for (const CandidateSplit& candidate : candidates_) {
     if (!candidate.is_possible) continue;
     contenders.push_back({searches_[0].make_node(candidate), merit_of(candidate, samples),
                           gains(candidate) && candidate.net_gain() >= least_gain,
@@ -153,4 +154,4 @@ std::vector<Contender> ScoreChooser::explain(Samples samples, Worker& worker) {
   return contenders;
 }
 
-}  // namespace coppice::multiway
+}  // namespace coppice

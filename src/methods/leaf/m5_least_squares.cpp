@@ -1,4 +1,4 @@
-#include "methods/leaf/linear.h"
+#include "methods/leaf/m5_least_squares.h"
 
 #include <algorithm>
 #include <array>
@@ -6,7 +6,7 @@
 
 #include "support/quad.h"
 
-namespace coppice {
+namespace coppice::leaf {
 namespace {
 
 constexpr std::size_t kRowsInBlock = 256;
@@ -193,4 +193,4 @@ LinearFit fit_linear(Span<const Term> terms, const Moments& moments, double leas
   return fit;
 }
 
-}  // namespace coppice
+}  // namespace coppice::leaf

@@ -7,17 +7,17 @@
 #include <memory>
 #include <vector>
 
-#include "methods/multiway/branch_table.h"
-#include "methods/multiway/cut_survey.h"
-#include "methods/multiway/problem.h"
 #include "split/splitter.h"
+#include "tree/search/allowed_cuts.h"
+#include "tree/search/branch_table.h"
+#include "tree/search/problem.h"
 #include "tree/tree.h"
 
-namespace coppice::multiway {
+namespace coppice {
 
 struct SearchRules {
   CriterionKind criterion = CriterionKind::entropy;
-  MissingRule missing = MissingRule::spread;
+  MissingScoring missing = MissingScoring::spread;
   // Two branches at least must have this weight of rows that have the variable.
   double min_weight = 1;
   // Whether a factor sets one level against the rest.
@@ -28,13 +28,13 @@ struct SearchRules {
   ScanWay way = ScanWay::fastest;
 };
 
-struct Candidate {
+struct CandidateSplit {
   Variable variable = 0;
   bool is_possible = false;
   // The last rank on the low side, or the level that stands alone. With kMissingRank, a factor has
   // a branch for each level, and anything else is split only by whether it is missing.
   Rank rank = kMissingRank;
-  Scores scores;
+  SplitScores scores;
   double penalty = 0;
 
   double net_gain() const { return scores.gain - penalty; }
@@ -44,29 +44,29 @@ class CandidateSearch {
  public:
   static constexpr double kAnyGain = -std::numeric_limits<double>::infinity();
 
-  CandidateSearch(const Problem& problem, const SearchRules& rules);
+  CandidateSearch(const SearchProblem& problem, const SearchRules& rules);
 
   // Starts on a node. Its samples, of which there is one at least, must stay put while it lasts.
   NodeTotals open(Samples samples);
 
   // A cut whose net gain is no more than `least_gain` may be reported as not possible.
-  Candidate find(Variable variable, double least_gain);
+  CandidateSplit find(Variable variable, double least_gain);
 
   // A node with the candidate's split, and a count of children that are yet to be added.
-  Node make_node(const Candidate& candidate);
+  Node make_node(const CandidateSplit& candidate);
 
  private:
-  void find_levels(const RankedColumn& column, Candidate& candidate);
-  void find_lone_level(Candidate& candidate);
-  void find_cut(const RankedColumn& column, double least_gain, Candidate& candidate);
-  bool scan_cuts(double least_gain, Candidate& candidate);
+  void find_levels(const RankedColumn& column, CandidateSplit& candidate);
+  void find_lone_level(CandidateSplit& candidate);
+  void find_cut(const RankedColumn& column, double least_gain, CandidateSplit& candidate);
+  bool scan_cuts(double least_gain, CandidateSplit& candidate);
   AllowedCuts allowed_cuts(Variable variable);
   AllowedCuts survey_cuts(const RankedColumn& column);
   double least_side_weight(double weight) const;
-  void score(BranchTable& table, Candidate& candidate) const;
-  Split make_cut(const Candidate& candidate);
+  void score(BranchTable& table, CandidateSplit& candidate) const;
+  Split make_cut(const CandidateSplit& candidate);
 
-  const Problem& problem_;
+  const SearchProblem& problem_;
   SearchRules rules_;
   std::unique_ptr<Splitter> splitter_;
   Samples samples_;
@@ -79,4 +79,4 @@ class CandidateSearch {
   std::vector<Branch> branch_of_level_;
 };
 
-}  // namespace coppice::multiway
+}  // namespace coppice

@@ -1,9 +1,8 @@
-#include "methods/multiway/working.h"
-
 #include <iterator>
 #include <utility>
 
 #include "glue/multiway.h"
+#include "methods/multiway/node_candidates.h"
 #include "tree/partition.h"
 
 namespace coppice::glue {
@@ -52,7 +51,7 @@ Rcpp::List write_branches(const std::vector<WorkedSplit>& worked, CriterionKind 
   std::vector<double> cells;
   std::vector<double> impurities;
   for (const WorkedSplit& split : worked) {
-    const multiway::BranchTable& table = split.table;
+    const BranchTable& table = split.table;
     for (std::size_t i = 0; i < table.n_branches(); ++i) {
       cells.insert(cells.end(), table.cell(i), table.cell(i + 1));
       impurities.push_back(table.impurity(table.cell(i), criterion));
@@ -112,10 +111,10 @@ Rcpp::List cpp_working(SEXP tree, SEXP wanted, SEXP input, SEXP response, SEXP s
   glue::TrainingSamples training = glue::read_samples(input, response, table.n_rows);
   const Execution how = glue::read_execution(execution);
   const RankedTable ranks = rank_table(table, how);
-  const multiway::Problem problem{table, ranks, training.n_classes};
-  const multiway::SearchRules rules = glue::read_search_rules(settings);
+  const SearchProblem problem{table, ranks, training.n_classes};
+  const SearchRules rules = glue::read_search_rules(settings);
   const auto chooser = glue::read_chooser(settings, problem, training.samples, how);
-  multiway::Chooser* const searcher = glue::flag(wanted, "searches") ? chooser.get() : nullptr;
+  Chooser* const searcher = glue::flag(wanted, "searches") ? chooser.get() : nullptr;
   const glue::OrderedTree given = glue::read_shown_tree(glue::field(wanted, "given"), table);
 
   std::vector<int> nodes;
@@ -123,14 +122,14 @@ Rcpp::List cpp_working(SEXP tree, SEXP wanted, SEXP input, SEXP response, SEXP s
   glue::visit_nodes(tree, wanted, table, training.samples, how,
                     [&](std::size_t node, Samples own, Worker& worker) {
                       glue::require(node < given.order.size(), "given");
-                      auto found = work_out(problem, rules, given.tree[given.order[node]], searcher,
-                                            own, worker);
+                      auto found = multiway::work_out(problem, rules, given.tree[given.order[node]],
+                                                      searcher, own, worker);
                       std::move(found.begin(), found.end(), std::back_inserter(worked));
                       nodes.resize(worked.size(), static_cast<int>(node + 1));
                     });
   const auto splits = glue::each<const Split*>(
       worked, [](const auto& x) { return x.contender.node.splits.data(); });
-  const std::size_t width = multiway::BranchTable(problem.n_classes).width();
+  const std::size_t width = BranchTable(problem.n_classes).width();
   return Rcpp::List::create(
       Rcpp::Named("node") = nodes, Rcpp::Named("scores") = glue::write_scores(worked),
       Rcpp::Named("splits") = glue::write_split_fields(splits),

@@ -1,4 +1,4 @@
-#include "methods/mars/knots.h"
+#include "methods/mars/knot_search.h"
 
 #include <algorithm>
 

@@ -1,9 +1,9 @@
-#include "methods/leaf/coding.h"
+#include "methods/leaf/coded_table.h"
 
 #include <algorithm>
 #include <utility>
 
-namespace coppice {
+namespace coppice::leaf {
 namespace {
 
 // Measured from the first value, so that a large offset loses no digits. 0 if all are missing.
@@ -91,4 +91,4 @@ void CodedTable::decode(ModelTree& grown) const {
   }
 }
 
-}  // namespace coppice
+}  // namespace coppice::leaf

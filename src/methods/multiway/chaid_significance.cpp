@@ -1,4 +1,4 @@
-#include "methods/multiway/significance.h"
+#include "methods/multiway/chaid_significance.h"
 
 #include <algorithm>
 #include <cmath>
@@ -30,14 +30,14 @@ double log_p_of_classes(BranchTable& table, const Tails& tails) {
     n_classes += branch < table.n_branches();
   }
   if (n_classes < 2) return 0;
-  const Scores scores = table.score(CriterionKind::chi_square, MissingRule::discount);
+  const SplitScores scores = table.score(CriterionKind::chi_square, MissingScoring::discount);
   if (scores.gain <= kRoundingShare * scores.weight) return 0;
   return tails.chi_square(scores.gain,
                           (n_classes - 1) * static_cast<double>(table.n_branches() - 1));
 }
 
 double log_p_of_numbers(BranchTable& table, const Tails& tails) {
-  const Scores scores = table.score(CriterionKind::squared_error, MissingRule::discount);
+  const SplitScores scores = table.score(CriterionKind::squared_error, MissingScoring::discount);
   double rounding = 0;
   for (std::size_t i = 0; i < table.n_branches(); ++i)
     rounding += kRoundingShare * table.cell(i)[2];

@@ -1,4 +1,4 @@
-#include "methods/prim/cover.h"
+#include "methods/prim/fit.h"
 
 #include <atomic>
 #include <iterator>
@@ -103,8 +103,7 @@ std::vector<Row> refine(const Problem& problem, const Control& control,
 
 }  // namespace
 
-std::vector<Round> cover(const Problem& problem, const Control& control,
-                         const Execution& execution) {
+std::vector<Round> fit(const Problem& problem, const Control& control, const Execution& execution) {
   std::vector<Row> rows;
   for (Row row = 0; row < problem.table.n_rows; ++row) {
     if (problem.weights[row] > 0) rows.push_back(row);

@@ -5,7 +5,7 @@
 #include "data/sample.h"
 #include "methods/leaf/problem.h"
 
-namespace coppice {
+namespace coppice::leaf {
 
 // A copy of the predictors with nothing missing, for models that do arithmetic on them. The mean
 // or the commonest level stands in. Columns that need no change are not copied.
@@ -32,4 +32,4 @@ class CodedTable {
   std::vector<std::vector<int>> levels_;
 };
 
-}  // namespace coppice
+}  // namespace coppice::leaf

@@ -1,11 +1,11 @@
-#include "methods/leaf/nbtree_bayes.h"
+#include "methods/leaf/nbtree_naive_bayes.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "tree/midpoint_split.h"
+#include "tree/search/midpoint_split.h"
 
-namespace coppice::nbtree {
+namespace coppice::leaf::nbtree {
 namespace {
 
 // Products of this many chances cannot underflow.
@@ -239,4 +239,4 @@ LeafModel NaiveBayes::fit(Samples samples, Worker& worker) {
   return model;
 }
 
-}  // namespace coppice::nbtree
+}  // namespace coppice::leaf::nbtree
