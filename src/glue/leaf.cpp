@@ -15,9 +15,9 @@ using Rcpp::Named;
 constexpr std::size_t kRowsInBlock = 2048;
 
 // Reads a call's arguments, and writes the tree that was fitted to them.
-class Request {
+class LeafCall {
  public:
-  Request(SEXP input, SEXP response, SEXP control, SEXP execution)
+  LeafCall(SEXP input, SEXP response, SEXP control, SEXP execution)
       : how(read_execution(execution)) {
     problem.table = read_table(field(input, "table"));
     TrainingSamples training = read_samples(input, response, problem.table.n_rows);
@@ -132,36 +132,35 @@ std::vector<leaf::LeafModel> read_models(SEXP models, const std::vector<bool>& w
 
 Rcpp::List cpp_m5(SEXP input, SEXP response, SEXP control, SEXP execution) {
   using namespace coppice;
-  glue::Request request(input, response, control, execution);
+  glue::LeafCall call(input, response, control, execution);
   const leaf::m5::Control settings{glue::flag(control, "prune"), glue::real(control, "smoothing")};
-  return request.write(leaf::m5::fit(request.problem, settings, request.how));
+  return call.write(leaf::m5::fit(call.problem, settings, call.how));
 }
 
 Rcpp::List cpp_lmt(SEXP input, SEXP response, SEXP control, SEXP execution) {
   using namespace coppice;
   using glue::each;
-  glue::Request request(input, response, control, execution);
-  glue::require(request.problem.n_classes > 0, "n_classes");
+  glue::LeafCall call(input, response, control, execution);
+  glue::require(call.problem.n_classes > 0, "n_classes");
   const leaf::lmt::Control settings{glue::choice(control, "stopping", leaf::lmt::Stopping::aic),
                                     glue::count(control, "iterations"), glue::real(control, "trim"),
                                     glue::flag(control, "prune"),
-                                    glue::read_folds(control, request.problem.table.n_rows)};
-  const leaf::lmt::Fit fit = leaf::lmt::fit(request.problem, settings, request.how);
-  const auto n = static_cast<double>(request.problem.samples.size());
+                                    glue::read_folds(control, call.problem.table.n_rows)};
+  const leaf::lmt::Fit fit = leaf::lmt::fit(call.problem, settings, call.how);
+  const auto n = static_cast<double>(call.problem.samples.size());
   const Rcpp::List details = Rcpp::List::create(
       Rcpp::Named("iterations") = static_cast<int>(fit.n_iterations),
       Rcpp::Named("leaves") = each<int>(fit.steps, [](auto step) { return step.n_splits + 1; }),
       Rcpp::Named("error") = each<double>(fit.steps, [n](auto step) { return step.risk / n; }),
       Rcpp::Named("cv_error") = each<double>(fit.errors, [n](auto e) { return e.sum / n; }));
-  return request.write(fit.grown, details);
+  return call.write(fit.grown, details);
 }
 
 Rcpp::List cpp_nbtree(SEXP input, SEXP response, SEXP control, SEXP execution) {
   using namespace coppice;
-  glue::Request request(input, response, control, execution);
-  glue::require(request.problem.n_classes > 0, "n_classes");
-  return request.write(
-      leaf::nbtree::fit(request.problem, glue::real(control, "saving"), request.how));
+  glue::LeafCall call(input, response, control, execution);
+  glue::require(call.problem.n_classes > 0, "n_classes");
+  return call.write(leaf::nbtree::fit(call.problem, glue::real(control, "saving"), call.how));
 }
 
 // The columns of a matrix: each row's number or, with classes, their probabilities. `ends` has the

@@ -12,8 +12,9 @@ namespace {
 using namespace multiway;
 
 ChaidRules read_chaid_rules(SEXP chaid, double min_weight) {
-  const Tails tails{[](double x, double df) { return R::pchisq(x, df, 0, 1); },
-                    [](double x, double df1, double df2) { return R::pf(x, df1, df2, 0, 1); }};
+  const TailProbabilities tails{
+      [](double x, double df) { return R::pchisq(x, df, 0, 1); },
+      [](double x, double df1, double df2) { return R::pf(x, df1, df2, 0, 1); }};
   return {{std::log(real(chaid, "alpha_merge")), std::log(real(chaid, "alpha_resplit")), min_weight,
            tails},
           std::log(real(chaid, "alpha")),
@@ -27,19 +28,19 @@ double ask_relevance(SEXP function, Variable variable, const BranchTable& table)
   return Rcpp::as<double>(relevance(variable + 1.0, write_rows(counts, table.width())));
 }
 
-Plan read_plan(SEXP settings, std::size_t threads) {
-  Plan plan;
-  plan.threads = threads;
-  plan.limits = {real(settings, "minsplit"), count(settings, "maxdepth"),
-                 real(settings, "minvariance")};
-  plan.pruning = choice(settings, "pruning", Pruning::reduced_error);
+Control read_control(SEXP settings, std::size_t threads) {
+  Control control;
+  control.threads = threads;
+  control.limits = {real(settings, "minsplit"), count(settings, "maxdepth"),
+                    real(settings, "minvariance")};
+  control.pruning = choice(settings, "pruning", Pruning::reduced_error);
   const double confidence = real(settings, "confidence");
-  plan.error_based = {confidence, R::qnorm(confidence, 0, 1, 0, 0), flag(settings, "raise")};
-  plan.n_folds = count(settings, "folds");
-  require(plan.n_folds >= 2, "folds");
-  plan.window = count(settings, "window");
-  plan.seed = count(settings, "seed");
-  return plan;
+  control.error_based = {confidence, R::qnorm(confidence, 0, 1, 0, 0), flag(settings, "raise")};
+  control.n_folds = count(settings, "folds");
+  require(control.n_folds >= 2, "folds");
+  control.window = count(settings, "window");
+  control.seed = count(settings, "seed");
+  return control;
 }
 
 Rcpp::List write_ratings(const GrownTree& grown, const std::vector<NodeId>& order) {
@@ -97,12 +98,12 @@ Rcpp::List cpp_multiway(SEXP input, SEXP response, SEXP settings, SEXP execution
   const RankedTable ranks = rank_table(table, how);
   const SearchProblem problem{table, ranks, training.n_classes};
   const auto chooser = glue::read_chooser(settings, problem, training.samples, how);
-  const multiway::Plan plan = glue::read_plan(settings, how.threads);
+  const multiway::Control control = glue::read_control(settings, how.threads);
 
   multiway::Fit fit{{}, NodeSummaries(problem.n_classes), {}};
   // A single task runs on this thread, so the chooser may call R.
   run_tasks(how, 1, [&](std::size_t /*task*/, Worker& worker) {
-    fit = multiway::fit(problem, std::move(training.samples), plan, *chooser, worker);
+    fit = multiway::fit(problem, std::move(training.samples), control, *chooser, worker);
   });
 
   const std::vector<NodeId> order = fit.grown.tree.preorder();

@@ -8,7 +8,7 @@
 namespace coppice::glue {
 namespace {
 
-using multiway::WorkedSplit;
+using multiway::ScoredCandidate;
 using Rcpp::Named;
 
 // Calls visit(row of the node table from 0, samples) for the nodes whose rows are in `wanted`.
@@ -46,11 +46,11 @@ OrderedTree read_shown_tree(SEXP tree, const Table& table) {
 }
 
 // A row for each branch of each split, end to end.
-Rcpp::List write_branches(const std::vector<WorkedSplit>& worked, CriterionKind criterion,
+Rcpp::List write_branches(const std::vector<ScoredCandidate>& scored, CriterionKind criterion,
                           std::size_t width) {
   std::vector<double> cells;
   std::vector<double> impurities;
-  for (const WorkedSplit& split : worked) {
+  for (const ScoredCandidate& split : scored) {
     const BranchTable& table = split.table;
     for (std::size_t i = 0; i < table.n_branches(); ++i) {
       cells.insert(cells.end(), table.cell(i), table.cell(i + 1));
@@ -61,17 +61,17 @@ Rcpp::List write_branches(const std::vector<WorkedSplit>& worked, CriterionKind 
                             Named("impurity") = impurities);
 }
 
-Rcpp::List write_scores(const std::vector<WorkedSplit>& worked) {
-  const auto numbers = [&](auto property) { return each<double>(worked, property); };
+Rcpp::List write_scores(const std::vector<ScoredCandidate>& scored) {
+  const auto numbers = [&](auto property) { return each<double>(scored, property); };
   return Rcpp::List::create(
       Named("n_branches") =
-          each<int>(worked, [](const auto& x) { return x.contender.node.n_children; }),
+          each<int>(scored, [](const auto& x) { return x.candidate.node.n_children; }),
       Named("default_branch") =
-          each<int>(worked, [](const auto& x) { return x.contender.node.default_branch + 1; }),
-      Named("chosen") = each<bool>(worked, [](const auto& x) { return x.is_chosen; }),
-      Named("eligible") = each<bool>(worked, [](const auto& x) { return x.contender.is_eligible; }),
-      Named("merit") = numbers([](const auto& x) { return x.contender.merit; }),
-      Named("penalty") = numbers([](const auto& x) { return x.contender.penalty; }),
+          each<int>(scored, [](const auto& x) { return x.candidate.node.default_branch + 1; }),
+      Named("chosen") = each<bool>(scored, [](const auto& x) { return x.is_chosen; }),
+      Named("eligible") = each<bool>(scored, [](const auto& x) { return x.candidate.is_eligible; }),
+      Named("merit") = numbers([](const auto& x) { return x.candidate.merit; }),
+      Named("penalty") = numbers([](const auto& x) { return x.candidate.penalty; }),
       Named("origin") = numbers([](const auto& x) { return x.table.origin(); }),
       Named("left_out") =
           numbers([](const auto& x) { return x.table.weight(x.table.cell(kNoBranch)); }),
@@ -102,7 +102,7 @@ Rcpp::List cpp_node_rows(SEXP tree, SEXP wanted, SEXP input, SEXP response, SEXP
       Rcpp::Named("weight") = glue::each<double>(all, [](const Sample& x) { return x.weight; }));
 }
 
-// The splits in the running at each of wanted$nodes. wanted$given has the tree's shape, and the
+// The candidate splits at each of wanted$nodes. wanted$given has the tree's shape, and the
 // splits that are to be scored whether or not wanted$searches for others.
 Rcpp::List cpp_working(SEXP tree, SEXP wanted, SEXP input, SEXP response, SEXP settings,
                        SEXP execution) {
@@ -118,20 +118,20 @@ Rcpp::List cpp_working(SEXP tree, SEXP wanted, SEXP input, SEXP response, SEXP s
   const glue::OrderedTree given = glue::read_shown_tree(glue::field(wanted, "given"), table);
 
   std::vector<int> nodes;
-  std::vector<multiway::WorkedSplit> worked;
+  std::vector<multiway::ScoredCandidate> scored;
   glue::visit_nodes(tree, wanted, table, training.samples, how,
                     [&](std::size_t node, Samples own, Worker& worker) {
                       glue::require(node < given.order.size(), "given");
-                      auto found = multiway::work_out(problem, rules, given.tree[given.order[node]],
-                                                      searcher, own, worker);
-                      std::move(found.begin(), found.end(), std::back_inserter(worked));
-                      nodes.resize(worked.size(), static_cast<int>(node + 1));
+                      auto found = multiway::score_candidates(
+                          problem, rules, given.tree[given.order[node]], searcher, own, worker);
+                      std::move(found.begin(), found.end(), std::back_inserter(scored));
+                      nodes.resize(scored.size(), static_cast<int>(node + 1));
                     });
   const auto splits = glue::each<const Split*>(
-      worked, [](const auto& x) { return x.contender.node.splits.data(); });
+      scored, [](const auto& x) { return x.candidate.node.splits.data(); });
   const std::size_t width = BranchTable(problem.n_classes).width();
   return Rcpp::List::create(
-      Rcpp::Named("node") = nodes, Rcpp::Named("scores") = glue::write_scores(worked),
+      Rcpp::Named("node") = nodes, Rcpp::Named("scores") = glue::write_scores(scored),
       Rcpp::Named("splits") = glue::write_split_fields(splits),
-      Rcpp::Named("branches") = glue::write_branches(worked, rules.criterion, width));
+      Rcpp::Named("branches") = glue::write_branches(scored, rules.criterion, width));
 }

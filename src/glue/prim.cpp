@@ -47,8 +47,8 @@ Rcpp::List write_round(const prim::Round& round) {
       Named("faces") = write_faces(round.box), Named("step") = static_cast<int>(round.step),
       Named("variable") = each<int>(path.faces, [](const auto& f) { return f.variable + 1; }),
       Named("n") = each<int>(path.sizes, [](std::size_t n) { return n; }),
-      Named("weight") = each<double>(path.masses, [](const auto& m) { return m.weight; }),
-      Named("mean") = each<double>(path.masses, [](const auto& m) { return m.mean(); }),
+      Named("weight") = each<double>(path.box_sums, [](const auto& m) { return m.weight; }),
+      Named("mean") = each<double>(path.box_sums, [](const auto& m) { return m.mean(); }),
       Named("estimate") = each<double>(round.estimates, [](const auto& e) { return e.mean; }),
       Named("error") = each<double>(round.estimates, [](const auto& e) { return e.error; }));
 }

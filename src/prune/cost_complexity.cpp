@@ -114,7 +114,7 @@ std::vector<PruningStep> pruning_sequence(const Tree& tree, Span<NodeCost> costs
 }
 
 std::vector<HeldOutError> cross_validated_errors(Span<const PruningStep> steps,
-                                                 Span<const Fold> folds) {
+                                                 Span<const FoldErrors> folds) {
   std::vector<double> prices(steps.size(), 10 * steps[0].complexity);
   for (std::size_t i = 1; i < steps.size(); ++i) {
     const double product = steps[i - 1].complexity * steps[i].complexity;
@@ -123,7 +123,7 @@ std::vector<HeldOutError> cross_validated_errors(Span<const PruningStep> steps,
   }
 
   RangeSums sums(steps.size());
-  for (const Fold& fold : folds) {
+  for (const FoldErrors& fold : folds) {
     // Prices fall from step to step, so a split is kept from this step on.
     const auto first_step_with = [&](double complexity) {
       const auto is_cut = [&](double price) { return complexity <= price * fold.training_share; };

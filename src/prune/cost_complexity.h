@@ -88,14 +88,15 @@ std::vector<HeldOutNode> hold_out(const Tree& tree, Span<const NodeCost> costs, 
   return nodes;
 }
 
-struct Fold {
-  double training_share = 0;  // of the weight
+// How the tree that was grown without one fold does on that fold's rows.
+struct FoldErrors {
+  double training_share = 0;  // the share of the whole weight that the tree was grown on
   std::vector<HeldOutNode> nodes;
 };
 
 // The held-out error of each step: that of the folds' trees, pruned at the geometric middle of the
 // step's range of complexity, scaled to their training weight.
 std::vector<HeldOutError> cross_validated_errors(Span<const PruningStep> steps,
-                                                 Span<const Fold> folds);
+                                                 Span<const FoldErrors> folds);
 
 }  // namespace coppice

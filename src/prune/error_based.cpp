@@ -34,8 +34,9 @@ double estimate_errors(double weight, double errors, const ErrorBasedRules& rule
 // judged. If a subtree is raised, that step is a new visit to the node, so nothing recurses.
 class Pruner {
  public:
-  struct Step : Arrival {
-    bool is_idle = false;
+  struct Step : NodeVisit {
+    // Set on the extra step of a node whose subtree was not raised, which has nothing left to do.
+    bool is_finished = false;
   };
 
   Pruner(Tree& tree, const Table& table, std::size_t n_classes, const ErrorBasedRules& rules,
@@ -49,8 +50,8 @@ class Pruner {
         errors_(tree.size()) {}
 
   std::uint32_t split(Step& step) {
-    if (step.is_idle) return 0;
-    const Span<Sample> samples = step.portion.samples();
+    if (step.is_finished) return 0;
+    const Span<Sample> samples = step.samples.view();
     const NodeSummary summary = summarise(samples, class_weights_);
     weights_[step.id] = summary.weight;
     errors_[step.id] = estimate_errors(summary.weight, summary.risk, rules_);
@@ -65,9 +66,9 @@ class Pruner {
     if (branch < node.n_children) {
       return {{node.first_child + branch, parent.partition.child(branch), {}}};
     }
-    const Span<Sample> samples = parent.portion.samples();
+    const Span<Sample> samples = parent.samples.view();
     const bool has_raised = judge(parent.id, samples);
-    return {{parent.id, Portion(samples), {}}, !has_raised};
+    return {{parent.id, NodeSamples(samples), {}}, !has_raised};
   }
 
   void finish(const Step& /*step*/) const {}
@@ -124,7 +125,7 @@ class Pruner {
 
 }  // namespace
 
-void collapse_idle_subtrees(Tree& tree, const NodeSummaries& summaries) {
+void collapse_useless_subtrees(Tree& tree, const NodeSummaries& summaries) {
   const std::vector<NodeId> order = tree.preorder();
   std::vector<double> errors(tree.size());
   for (auto id = order.rbegin(); id != order.rend(); ++id) {
@@ -140,7 +141,7 @@ std::vector<NodeId> prune_by_estimated_error(Tree& tree, const Table& table, Spa
                                              std::size_t n_classes, const ErrorBasedRules& rules,
                                              Worker& worker) {
   Pruner pruner(tree, table, n_classes, rules, worker);
-  grow(pruner, Pruner::Step{{0, Portion(samples), {}}});
+  grow(pruner, Pruner::Step{{0, NodeSamples(samples), {}}});
   return std::move(pruner.raised);
 }
 

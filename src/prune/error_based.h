@@ -19,7 +19,7 @@ struct ErrorBasedRules {
 };
 
 // Makes a leaf of each subtree that gets no more training rows right than a leaf would.
-void collapse_idle_subtrees(Tree& tree, const NodeSummaries& summaries);
+void collapse_useless_subtrees(Tree& tree, const NodeSummaries& summaries);
 
 // Reorders the samples. Returns the nodes into which a subtree was raised.
 std::vector<NodeId> prune_by_estimated_error(Tree& tree, const Table& table, Span<Sample> samples,

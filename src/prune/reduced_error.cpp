@@ -14,8 +14,8 @@ class Pruner {
   Pruner(Tree& tree, const Table& table, const NodeSummaries& grown, Worker& worker)
       : tree_(tree), table_(table), grown_(grown), worker_(worker), errors_(tree.size()) {}
 
-  std::uint32_t split(Arrival& at) {
-    const Span<Sample> samples = at.portion.samples();
+  std::uint32_t split(NodeVisit& at) {
+    const Span<Sample> samples = at.samples.view();
     double errors = 0;
     for (const Sample& sample : samples) {
       const double miss = sample.value - grown_[at.id].value;
@@ -32,11 +32,11 @@ class Pruner {
     return node.n_children;
   }
 
-  Arrival child(const Arrival& parent, std::uint32_t branch) const {
+  NodeVisit child(const NodeVisit& parent, std::uint32_t branch) const {
     return {tree_[parent.id].first_child + branch, parent.partition.child(branch), {}};
   }
 
-  void finish(const Arrival& at) {
+  void finish(const NodeVisit& at) {
     const Node& node = tree_[at.id];
     double as_subtree = 0;
     for (NodeId i = 0; i < node.n_children; ++i) as_subtree += errors_[node.first_child + i];
@@ -61,7 +61,7 @@ class Pruner {
 void prune_by_held_out_error(Tree& tree, const Table& table, Span<Sample> held_out,
                              const NodeSummaries& grown, Worker& worker) {
   Pruner pruner(tree, table, grown, worker);
-  grow(pruner, Arrival{0, Portion(held_out), {}});
+  grow(pruner, NodeVisit{0, NodeSamples(held_out), {}});
 }
 
 }  // namespace coppice

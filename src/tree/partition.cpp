@@ -41,13 +41,13 @@ Span<Sample> Partition::placed(std::size_t branch) const {
   return samples_.slice(start, parts_[branch].end - start);
 }
 
-Portion Partition::child(std::size_t branch) const {
+NodeSamples Partition::child(std::size_t branch) const {
   const std::size_t n_children = parts_.size() - 1;
   const Span<Sample> own = placed(branch);
   const Span<Sample> unplaced = placed(n_children);
   const double share = placed_weight_ > 0 ? parts_[branch].weight / placed_weight_
                                           : 1 / static_cast<double>(n_children);
-  if (unplaced.empty() || share == 0) return Portion(own);
+  if (unplaced.empty() || share == 0) return NodeSamples(own);
 
   std::vector<Sample> all;
   all.reserve(own.size() + unplaced.size());
@@ -56,7 +56,7 @@ Portion Partition::child(std::size_t branch) const {
     sample.weight *= share;
     if (sample.weight > 0) all.push_back(sample);
   }
-  return Portion(std::move(all));
+  return NodeSamples(std::move(all));
 }
 
 }  // namespace coppice

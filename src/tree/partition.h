@@ -13,14 +13,15 @@
 
 namespace coppice {
 
-// The samples of one node: a range of its parent's or, if some are fractions, a copy of its own.
-class Portion {
+// The samples of one node. Usually they are a range of its parent's samples. A node that gets
+// fractions of rows needs weights that differ from its parent's, so it owns a copy.
+class NodeSamples {
  public:
-  Portion() = default;
-  explicit Portion(Span<Sample> borrowed) : borrowed_(borrowed) {}
-  explicit Portion(std::vector<Sample> own) : own_(std::move(own)) {}
+  NodeSamples() = default;
+  explicit NodeSamples(Span<Sample> borrowed) : borrowed_(borrowed) {}
+  explicit NodeSamples(std::vector<Sample> own) : own_(std::move(own)) {}
 
-  Span<Sample> samples() { return own_.empty() ? borrowed_ : Span<Sample>(own_); }
+  Span<Sample> view() { return own_.empty() ? borrowed_ : Span<Sample>(own_); }
 
  private:
   Span<Sample> borrowed_;
@@ -35,8 +36,8 @@ struct PartitionScratch {
 class Partition {
  public:
   Partition() = default;
-  // Reorders `samples`, which must outlast the partition and its portions. The children's shares
-  // follow the weight that each is given here.
+  // Reorders `samples`, which must outlast the partition and its children's samples. A row that
+  // the node cannot place is shared out in proportion to the weight placed in each child.
   Partition(const Node& node, const Table& table, Span<Sample> samples, PartitionScratch& scratch);
 
   // Makes the shares follow these weights instead, such as those of the training rows.
@@ -48,8 +49,9 @@ class Partition {
     }
   }
 
-  // With its share of the rows that were not placed, or without.
-  Portion child(std::size_t branch) const;
+  // The rows that the node sends down a branch, and that branch's share of those it cannot place.
+  NodeSamples child(std::size_t branch) const;
+  // Only the rows that the node sends down the branch.
   Span<Sample> placed(std::size_t branch) const;
 
  private:
@@ -63,10 +65,11 @@ class Partition {
   double placed_weight_ = 0;
 };
 
-// A node on the way down, with its samples.
-struct Arrival {
+// A node that a walk down the tree has reached: its samples and, once they have been divided, their
+// partition among its children.
+struct NodeVisit {
   NodeId id;
-  Portion portion;
+  NodeSamples samples;
   Partition partition;
 };
 
@@ -82,19 +85,20 @@ void send_down(const Tree& tree, NodeId top, const Table& table, Span<Sample> sa
     Visitor& visit;
     bool spreads;
 
-    std::uint32_t split(Arrival& at) {
-      if (!visit(at.id, Samples(at.portion.samples())) || tree[at.id].is_leaf()) return 0;
-      at.partition = Partition(tree[at.id], table, at.portion.samples(), scratch);
+    std::uint32_t split(NodeVisit& at) {
+      if (!visit(at.id, Samples(at.samples.view())) || tree[at.id].is_leaf()) return 0;
+      at.partition = Partition(tree[at.id], table, at.samples.view(), scratch);
       return tree[at.id].n_children;
     }
-    Arrival child(const Arrival& parent, std::uint32_t branch) const {
-      return {tree[parent.id].first_child + branch,
-              spreads ? parent.partition.child(branch) : Portion(parent.partition.placed(branch)),
-              {}};
+    NodeVisit child(const NodeVisit& parent, std::uint32_t branch) const {
+      return {
+          tree[parent.id].first_child + branch,
+          spreads ? parent.partition.child(branch) : NodeSamples(parent.partition.placed(branch)),
+          {}};
     }
-    void finish(const Arrival& /*at*/) const {}
+    void finish(const NodeVisit& /*at*/) const {}
   } walk{tree, table, scratch, visit, spreads};
-  grow(walk, Arrival{top, Portion(samples), {}});
+  grow(walk, NodeVisit{top, NodeSamples(samples), {}});
 }
 
 // Spreads single rows over a grown tree, by the training weight of each node.

@@ -20,8 +20,8 @@ double root_risk(const Problem& problem, Samples samples) {
   return problem.response.for_tree(samples)->summarise(samples, outputs.data());
 }
 
-Fold grow_fold(const Problem& problem, Span<const std::uint32_t> fold_of_row, std::size_t fold,
-               double least_complexity, Grower& grower, Worker& worker) {
+FoldErrors grow_fold(const Problem& problem, Span<const std::uint32_t> fold_of_row,
+                     std::size_t fold, double least_complexity, Grower& grower, Worker& worker) {
   std::vector<Sample> training;
   training.reserve(fold_of_row.size());
   std::vector<Row> held_out;
@@ -93,7 +93,7 @@ Fit fit(const Problem& problem, Span<const std::uint32_t> fold_of_row, std::size
   Fit result;
   std::vector<Sample> samples = all_samples(problem);
   const double least_complexity = problem.control.cp * root_risk(problem, samples);
-  std::vector<Fold> folds(n_folds);
+  std::vector<FoldErrors> folds(n_folds);
   run_tasks(sized, n_folds + 1, [&](std::size_t task, Worker& worker) {
     Grower& grower = growers.of(worker, problem);
     if (task == 0) {

@@ -11,12 +11,12 @@ namespace {
 // A gain below this share of the tree's largest is taken for rounding error.
 constexpr double kLeastGainShare = 1e-10;
 
-struct Shoot {
+struct GrowingNode {
   NodeId id;
   std::size_t depth;
-  // No complexity in this subtree can exceed this and survive, so at or below the least
-  // complexity there is no need to grow it.
-  double ceiling;
+  // An upper bound on the complexity of any split in this subtree that survives pruning. If it is
+  // no more than the least complexity that is kept, the subtree need not be grown.
+  double complexity_bound;
   Span<Row> held_out;
   Span<Row> held_out_of_child[2];
 };
@@ -45,14 +45,14 @@ class Grower::Method {
     cost.count_as_leaf();
   }
 
-  std::uint32_t split(Shoot& shoot) {
-    NodeRecord& record = grown_.records[shoot.id];
-    record.stop = reason_to_stop(shoot);
+  std::uint32_t split(GrowingNode& growing) {
+    NodeRecord& record = grown_.records[growing.id];
+    record.stop = reason_to_stop(growing);
     if (record.stop != Stop::none) return 0;
 
     record.least_gain = kLeastGainShare * largest_gain_;
     std::optional<ScoredSplit> primary =
-        grower_.primaries_.best(grown_.samples_of(shoot.id), record.least_gain, worker_);
+        grower_.primaries_.best(grown_.samples_of(growing.id), record.least_gain, worker_);
     if (!primary) {
       record.stop = Stop::no_split;
       return 0;
@@ -64,12 +64,12 @@ class Grower::Method {
     }
     record.primary_score = primary->score;
     record.primary_count = primary->count;
-    grown_.tree[shoot.id].splits.push_back(std::move(primary->split));
-    divide_rows(shoot, primary->last_low);
+    grown_.tree[growing.id].splits.push_back(std::move(primary->split));
+    divide_rows(growing, primary->last_low);
     return 2;
   }
 
-  Shoot child(const Shoot& parent, std::uint32_t branch) const {
+  GrowingNode child(const GrowingNode& parent, std::uint32_t branch) const {
     const NodeId left = grown_.tree[parent.id].first_child;
     const double risk = grown_.costs[parent.id].risk;
     double worth = risk;
@@ -80,18 +80,18 @@ class Grower::Method {
     }
     return {left + branch,
             parent.depth + 1,
-            std::min(worth, parent.ceiling) - grown_.least_complexity,
+            std::min(worth, parent.complexity_bound) - grown_.least_complexity,
             parent.held_out_of_child[branch],
             {}};
   }
 
-  void finish(const Shoot& shoot) {
-    NodeCost& cost = grown_.costs[shoot.id];
-    weigh_subtree(cost, {&grown_.costs[grown_.tree[shoot.id].first_child], 2});
+  void finish(const GrowingNode& growing) {
+    NodeCost& cost = grown_.costs[growing.id];
+    weigh_subtree(cost, {&grown_.costs[grown_.tree[growing.id].first_child], 2});
     if (cost.complexity <= grown_.least_complexity) {
       cost.count_as_leaf();
-      grown_.tree.make_leaf(shoot.id);
-      grown_.records[shoot.id].stop = Stop::below_cp;
+      grown_.tree.make_leaf(growing.id);
+      grown_.records[growing.id].stop = Stop::below_cp;
     }
   }
 
@@ -103,23 +103,24 @@ class Grower::Method {
     return weight;
   }
 
-  Stop reason_to_stop(const Shoot& shoot) const {
-    const double risk = grown_.costs[shoot.id].risk;
+  Stop reason_to_stop(const GrowingNode& growing) const {
+    const double risk = grown_.costs[growing.id].risk;
     if (risk == 0) return Stop::pure;
-    if (grown_.records[shoot.id].n_samples < problem_.control.min_split) return Stop::too_few_rows;
-    if (shoot.depth >= problem_.control.max_depth) return Stop::too_deep;
-    if (std::min(risk, shoot.ceiling) <= grown_.least_complexity) return Stop::below_cp;
+    if (grown_.records[growing.id].n_samples < problem_.control.min_split)
+      return Stop::too_few_rows;
+    if (growing.depth >= problem_.control.max_depth) return Stop::too_deep;
+    if (std::min(risk, growing.complexity_bound) <= grown_.least_complexity) return Stop::below_cp;
     return Stop::none;
   }
 
   // Leaves the node's samples in the order left, right, stopped, and starts its children.
-  void divide_rows(Shoot& shoot, Rank last_low) {
-    const NodeId left = grown_.tree.add_children(shoot.id, 2);
-    Node& node = grown_.tree[shoot.id];
-    const std::size_t first = grown_.records[shoot.id].first_sample;
-    const Span<Sample> samples(&grown_.samples[first], grown_.records[shoot.id].n_samples);
-    const bool all_placed = grown_.records[shoot.id].primary_count == samples.size();
-    if (!all_placed || !places_all(node.splits[0], shoot.held_out)) add_surrogates(shoot.id);
+  void divide_rows(GrowingNode& growing, Rank last_low) {
+    const NodeId left = grown_.tree.add_children(growing.id, 2);
+    Node& node = grown_.tree[growing.id];
+    const std::size_t first = grown_.records[growing.id].first_sample;
+    const Span<Sample> samples(&grown_.samples[first], grown_.records[growing.id].n_samples);
+    const bool all_placed = grown_.records[growing.id].primary_count == samples.size();
+    if (!all_placed || !places_all(node.splits[0], growing.held_out)) add_surrogates(growing.id);
     if (!all_placed) set_default_branch(node, observed_weights(node.splits[0], samples));
 
     const auto [n_left, n_right] = all_placed && last_low != kMissingRank
@@ -131,12 +132,12 @@ class Grower::Method {
     if (all_placed) {
       set_default_branch(node, {grown_.records[left].weight, grown_.records[left + 1].weight});
     }
-    count_stopped_risk(shoot.id, samples.from(n_left + n_right));
+    count_stopped_risk(growing.id, samples.from(n_left + n_right));
 
     const auto [held_left, held_right] =
-        divide(node, shoot.held_out, grower_.spare_rows_, false, [](Row row) { return row; });
-    shoot.held_out_of_child[kLeft] = shoot.held_out.first(held_left);
-    shoot.held_out_of_child[kRight] = shoot.held_out.slice(held_left, held_right);
+        divide(node, growing.held_out, grower_.spare_rows_, false, [](Row row) { return row; });
+    growing.held_out_of_child[kLeft] = growing.held_out.first(held_left);
+    growing.held_out_of_child[kRight] = growing.held_out.slice(held_left, held_right);
   }
 
   // Returns how many go left, and how many right.
@@ -224,7 +225,7 @@ GrownTree Grower::grow(std::vector<Sample> samples, Span<Row> held_out, double l
   grown.least_complexity = least_complexity;
   Method method(*this, grown, worker);
   method.start_node(0, 0, grown.samples.size());
-  coppice::grow(method, Shoot{0, 0, grown.costs[0].risk, held_out, {}});
+  coppice::grow(method, GrowingNode{0, 0, grown.costs[0].risk, held_out, {}});
   cap_complexities(grown.tree, grown.costs);
   return grown;
 }

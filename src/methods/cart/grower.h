@@ -41,7 +41,7 @@ struct GrownTree {
   const double* outputs_of(NodeId id) const { return &outputs[id * response->n_outputs()]; }
 };
 
-// One thread's means of growing trees.
+// Grows trees one after another, and keeps its working memory between them. Each thread has one.
 class Grower {
  public:
   explicit Grower(const Problem& problem)

@@ -40,14 +40,14 @@ class PrimarySearch {
     Division division;
   };
 
-  std::vector<ScoredSplit> leaders(Samples samples, std::size_t n_wanted,
-                                   std::optional<Variable> skipped, double least_gain,
-                                   Worker& worker);
+  std::vector<ScoredSplit> best_splits(Samples samples, std::size_t n_wanted,
+                                       std::optional<Variable> skipped, double least_gain,
+                                       Worker& worker);
   ScoredSplit describe(const Candidate& candidate, Samples samples) const;
 
   const Problem& problem_;
   std::unique_ptr<Splitter> splitter_;
-  std::vector<Candidate> leaders_;
+  std::vector<Candidate> best_;
   Division division_;
   Scratch<Sample> weighted_;
 };
@@ -67,7 +67,7 @@ class SurrogateSearch {
     double majority() const { return std::max(weight[kLeft], weight[kRight]); }
   };
   // A surrogate that is still to be turned into a split, if it stays among the best.
-  struct Mimic {
+  struct Candidate {
     Variable variable;
     Rank last_low;
     double agreement;
@@ -78,9 +78,9 @@ class SurrogateSearch {
     Sides low, high;
   };
 
-  std::optional<Mimic> mimic_by_cut(Variable variable, double agreement_to_beat);
-  Mimic mimic_by_levels(Variable variable);
-  CutSides tally_cut(const Mimic& mimic) const;
+  std::optional<Candidate> candidate_by_cut(Variable variable, double agreement_to_beat);
+  Candidate candidate_by_levels(Variable variable);
+  CutSides tally_cut(const Candidate& candidate) const;
   Span<const Sides> tally_levels(Variable variable);
   Split level_split(Variable variable);
   static Sides sum(Span<const Sides> parts);
@@ -88,10 +88,10 @@ class SurrogateSearch {
   const Problem& problem_;
   std::unique_ptr<Splitter> splitter_;
   // The node's rows that the primary split places, with its sides as their labels.
-  Samples sided_;
+  Samples labelled_;
   Sides sides_;
   double tolerance_ = 0;
-  Scratch<Sample> sided_store_;
+  Scratch<Sample> labelled_store_;
   std::vector<Sides> level_sides_;
 };
 

@@ -58,7 +58,7 @@ PrimarySearch::PrimarySearch(const Problem& problem)
     : problem_(problem), splitter_(make_splitter(problem.rules)) {}
 
 std::optional<ScoredSplit> PrimarySearch::best(Samples samples, double least_gain, Worker& worker) {
-  std::vector<ScoredSplit> found = leaders(samples, 1, std::nullopt, least_gain, worker);
+  std::vector<ScoredSplit> found = best_splits(samples, 1, std::nullopt, least_gain, worker);
   if (found.empty()) return std::nullopt;
   return std::move(found[0]);
 }
@@ -66,32 +66,31 @@ std::optional<ScoredSplit> PrimarySearch::best(Samples samples, double least_gai
 std::vector<ScoredSplit> PrimarySearch::competitors(Samples samples, Variable primary,
                                                     double least_gain, Worker& worker) {
   if (problem_.control.max_competitors == 0) return {};
-  return leaders(samples, problem_.control.max_competitors, primary, least_gain, worker);
+  return best_splits(samples, problem_.control.max_competitors, primary, least_gain, worker);
 }
 
-std::vector<ScoredSplit> PrimarySearch::leaders(Samples samples, std::size_t n_wanted,
-                                                std::optional<Variable> skipped, double least_gain,
-                                                Worker& worker) {
+std::vector<ScoredSplit> PrimarySearch::best_splits(Samples samples, std::size_t n_wanted,
+                                                    std::optional<Variable> skipped,
+                                                    double least_gain, Worker& worker) {
   if (!problem_.weights.are_unit()) {
     samples = filter_samples(
         samples, weighted_, [&](const Sample& sample) { return problem_.weights[sample.row] > 0; });
   }
   const double tolerance = splitter_->open(samples).tolerance;
-  leaders_.clear();
+  best_.clear();
   for (Variable variable = 0; variable < problem_.ranks.size(); ++variable) {
     if (variable == skipped) continue;
     const double cost = problem_.variable_costs[variable];
-    const double rival = leaders_.size() < n_wanted ? 0 : leaders_.back().score * cost;
+    const double rival = best_.size() < n_wanted ? 0 : best_.back().score * cost;
     division_.gain_to_beat = std::max(least_gain, rival + tolerance);
     if (splitter_->improve(problem_.ranks[variable], division_)) {
-      rank_among(leaders_, {variable, division_.gain / cost, division_}, n_wanted,
-                 tolerance / cost);
+      rank_among(best_, {variable, division_.gain / cost, division_}, n_wanted, tolerance / cost);
     }
     worker.checkpoint(samples.size());
   }
   std::vector<ScoredSplit> splits;
-  splits.reserve(leaders_.size());
-  for (const Candidate& leader : leaders_) splits.push_back(describe(leader, samples));
+  splits.reserve(best_.size());
+  for (const Candidate& candidate : best_) splits.push_back(describe(candidate, samples));
   return splits;
 }
 

@@ -27,7 +27,7 @@ std::vector<ScoredSplit> SurrogateSearch::surrogates(Samples samples, const Spli
   if (n_wanted == 0) return {};
   const Column& x = problem_.table.columns[primary.variable];
   double weights[3] = {0, 0, 0};  // unplaced, left, right
-  sided_ = filter_samples(samples, sided_store_, [&](Sample& sample) {
+  labelled_ = filter_samples(samples, labelled_store_, [&](Sample& sample) {
     const Branch branch = primary.branch_for(x[sample.row]);
     sample.label = branch;
     sample.weight = problem_.weights[sample.row];
@@ -35,62 +35,65 @@ std::vector<ScoredSplit> SurrogateSearch::surrogates(Samples samples, const Spli
     return (branch != kNoBranch) & (sample.weight > 0);
   });
   sides_ = {{weights[1], weights[2]}};
-  tolerance_ = splitter_->open(sided_).tolerance;
+  tolerance_ = splitter_->open(labelled_).tolerance;
 
-  std::vector<Mimic> best;
+  std::vector<Candidate> best;
   for (Variable variable = 0; variable < problem_.ranks.size(); ++variable) {
     if (variable == primary.variable) continue;
     worker.checkpoint(samples.size());
     const double rival = best.size() == n_wanted ? best.back().agreement : sides_.majority();
-    std::optional<Mimic> mimic = problem_.ranks[variable].is_nominal
-                                     ? mimic_by_levels(variable)
-                                     : mimic_by_cut(variable, rival);
-    if (!mimic) continue;
-    const double total = mimic->judged.total();
-    const double majority = mimic->judged.majority();
-    mimic->score = mimic->agreement / total;
-    if (mimic->agreement - majority > std::max(tolerance_, kLeastAdjusted * (total - majority))) {
-      rank_among(best, *mimic, n_wanted, kTieShare);
+    std::optional<Candidate> candidate = problem_.ranks[variable].is_nominal
+                                             ? candidate_by_levels(variable)
+                                             : candidate_by_cut(variable, rival);
+    if (!candidate) continue;
+    const double total = candidate->judged.total();
+    const double majority = candidate->judged.majority();
+    candidate->score = candidate->agreement / total;
+    if (candidate->agreement - majority >
+        std::max(tolerance_, kLeastAdjusted * (total - majority))) {
+      rank_among(best, *candidate, n_wanted, kTieShare);
     }
   }
 
   std::vector<ScoredSplit> result;
-  for (const Mimic& mimic : best) {
-    const double majority = mimic.judged.majority() / mimic.judged.total();
-    result.push_back({{}, mimic.score, (mimic.score - majority) / (1 - majority), 0});
-    if (problem_.ranks[mimic.variable].is_nominal) {
-      result.back().split = level_split(mimic.variable);
+  for (const Candidate& candidate : best) {
+    const double majority = candidate.judged.majority() / candidate.judged.total();
+    result.push_back({{}, candidate.score, (candidate.score - majority) / (1 - majority), 0});
+    if (problem_.ranks[candidate.variable].is_nominal) {
+      result.back().split = level_split(candidate.variable);
     } else {
-      const auto [low, high] = tally_cut(mimic);
+      const auto [low, high] = tally_cut(candidate);
       const bool low_goes_left =
           low.weight[kLeft] + high.weight[kRight] > low.weight[kRight] + high.weight[kLeft];
-      // The cut lies next to the last low value among all the node's rows, sided or not.
+      // The cut lies next to the last low value among all the node's rows, including those that
+      // the primary split cannot place.
       result.back().split =
-          cut_split(problem_, mimic.variable, samples, mimic.last_low, low_goes_left);
+          cut_split(problem_, candidate.variable, samples, candidate.last_low, low_goes_left);
     }
   }
   return result;
 }
 
-std::optional<SurrogateSearch::Mimic> SurrogateSearch::mimic_by_cut(Variable variable,
-                                                                    double agreement_to_beat) {
+std::optional<SurrogateSearch::Candidate> SurrogateSearch::candidate_by_cut(
+    Variable variable, double agreement_to_beat) {
   // Only when all are judged on the same rows can one's agreement be set against another's.
   const bool on_own_rows = problem_.control.excuses_missing_surrogates;
   Division division;
   division.gain_to_beat = (on_own_rows ? 0 : agreement_to_beat - sides_.majority()) + tolerance_;
   if (!splitter_->improve(problem_.ranks[variable], division)) return std::nullopt;
 
-  Mimic mimic{variable, division.last_low, 0, sides_, 0};
+  Candidate candidate{variable, division.last_low, 0, sides_, 0};
   if (on_own_rows && problem_.ranks[variable].has_missing) {
-    const CutSides cut = tally_cut(mimic);
+    const CutSides cut = tally_cut(candidate);
     const Sides parts[] = {cut.low, cut.high};
-    mimic.judged = sum({parts, 2});
+    candidate.judged = sum({parts, 2});
   }
-  mimic.agreement = std::min(mimic.judged.majority() + division.gain, mimic.judged.total());
-  return mimic;
+  candidate.agreement =
+      std::min(candidate.judged.majority() + division.gain, candidate.judged.total());
+  return candidate;
 }
 
-SurrogateSearch::Mimic SurrogateSearch::mimic_by_levels(Variable variable) {
+SurrogateSearch::Candidate SurrogateSearch::candidate_by_levels(Variable variable) {
   const Span<const Sides> levels = tally_levels(variable);
   double agreement = 0;
   for (const Sides& level : levels) agreement += level.majority();
@@ -98,11 +101,11 @@ SurrogateSearch::Mimic SurrogateSearch::mimic_by_levels(Variable variable) {
   return {variable, kMissingRank, agreement, on_own_rows ? sum(levels) : sides_, 0};
 }
 
-SurrogateSearch::CutSides SurrogateSearch::tally_cut(const Mimic& mimic) const {
+SurrogateSearch::CutSides SurrogateSearch::tally_cut(const Candidate& candidate) const {
   Sides by_place[3];  // missing, low, high
-  problem_.ranks[mimic.variable].read([&](const auto* ranks) {
-    for_each_value(sided_, ranks, [&](const Sample& sample, Rank rank) {
-      by_place[(rank != kMissingRank) + (rank > mimic.last_low)].weight[sample.label] +=
+  problem_.ranks[candidate.variable].read([&](const auto* ranks) {
+    for_each_value(labelled_, ranks, [&](const Sample& sample, Rank rank) {
+      by_place[(rank != kMissingRank) + (rank > candidate.last_low)].weight[sample.label] +=
           sample.weight;
     });
   });
@@ -113,7 +116,7 @@ Span<const SurrogateSearch::Sides> SurrogateSearch::tally_levels(Variable variab
   const RankedColumn& column = problem_.ranks[variable];
   level_sides_.assign(column.n_ranks + std::size_t{1}, Sides());
   column.read([&](const auto* codes) {
-    for (const Sample& sample : sided_) {
+    for (const Sample& sample : labelled_) {
       level_sides_[codes[sample.row]].weight[sample.label] += sample.weight;
     }
   });

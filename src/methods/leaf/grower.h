@@ -14,7 +14,7 @@ namespace coppice::leaf {
 
 class ModelGrower {
  public:
-  struct Shoot {
+  struct GrowingNode {
     NodeId id;
     Span<Sample> samples;
     std::size_t depth;
@@ -22,7 +22,7 @@ class ModelGrower {
   };
 
   // Rows that the parent's split cannot place go no further.
-  Shoot child(const Shoot& parent, std::uint32_t branch) const {
+  GrowingNode child(const GrowingNode& parent, std::uint32_t branch) const {
     const NodeId id = grown_.tree[parent.id].first_child + branch;
     return {id, parent.partition.placed(branch), parent.depth + 1, {}};
   }
@@ -32,18 +32,19 @@ class ModelGrower {
   ModelGrower(const Problem& problem, const Table& table, Worker& worker)
       : problem_(problem), table_(table), worker_(worker) {}
 
-  static Shoot root(Span<Sample> samples) { return {0, samples, 0, {}}; }
+  static GrowingNode root(Span<Sample> samples) { return {0, samples, 0, {}}; }
 
-  bool may_split(const Shoot& shoot) const {
-    return shoot.samples.size() >= std::max(problem_.min_split, 2 * problem_.min_bucket) &&
-           shoot.depth < problem_.max_depth;
+  bool may_split(const GrowingNode& growing) const {
+    return growing.samples.size() >= std::max(problem_.min_split, 2 * problem_.min_bucket) &&
+           growing.depth < problem_.max_depth;
   }
 
-  // Gives the shoot this node's split and children, and returns their number.
-  std::uint32_t divide(Shoot& shoot, Node node) {
-    shoot.partition = Partition(node, table_, shoot.samples, scratch_);
-    grown_.tree[shoot.id].splits = std::move(node.splits);
-    grown_.tree.add_children(shoot.id, node.n_children);
+  // Gives the growing node the split and children of `node`, divides its samples among the
+  // children, and returns their number.
+  std::uint32_t divide(GrowingNode& growing, Node node) {
+    growing.partition = Partition(node, table_, growing.samples, scratch_);
+    grown_.tree[growing.id].splits = std::move(node.splits);
+    grown_.tree.add_children(growing.id, node.n_children);
     grown_.models.resize(grown_.tree.size());
     return node.n_children;
   }

@@ -19,7 +19,7 @@ constexpr std::size_t kPatience = 50;
 constexpr double kPriceOfIteration = 2;
 
 // What all the trees of one fit share.
-struct Setting {
+struct FitContext {
   const Problem& problem;
   const Control& control;
   const CodedTable& predictors;
@@ -43,54 +43,54 @@ ChoiceRules c45_rules(const Problem& problem) {
 // Splits as C4.5 does. Each node carries on boosting its parent's model, on its own rows.
 class Grower : public ModelGrower {
  public:
-  Grower(const Setting& setting, Worker& worker)
-      : ModelGrower(setting.problem, setting.predictors.table(), worker),
-        setting_(setting),
-        chooser_(setting.ranked, c45_rules(setting.problem), Execution()) {}
+  Grower(const FitContext& context, Worker& worker)
+      : ModelGrower(context.problem, context.predictors.table(), worker),
+        context_(context),
+        chooser_(context.ranked, c45_rules(context.problem), Execution()) {}
 
   CostedTree run(std::vector<Sample> samples) {
-    grown_.models[0] = setting_.empty_model();
+    grown_.models[0] = context_.empty_model();
     grow(*this, root(samples));
     cap_complexities(grown_.tree, costs_);
     return {std::move(grown_), std::move(costs_)};
   }
 
-  std::uint32_t split(Shoot& shoot) {
+  std::uint32_t split(GrowingNode& growing) {
     costs_.resize(grown_.tree.size());
-    if (shoot.samples.empty()) return 0;
-    NodeCost& cost = costs_[shoot.id];
-    cost.risk = boost(shoot, grown_.models[shoot.id]);
+    if (growing.samples.empty()) return 0;
+    NodeCost& cost = costs_[growing.id];
+    cost.risk = boost(growing, grown_.models[growing.id]);
     cost.count_as_leaf();
     // Where the model makes no errors, any split would be pruned.
-    if (cost.risk == 0 || !may_split(shoot)) return 0;
+    if (cost.risk == 0 || !may_split(growing)) return 0;
     std::vector<Rating> ratings;
-    std::optional<Node> node = chooser_.choose(shoot.samples, worker_, ratings);
-    return node ? divide(shoot, std::move(*node)) : 0;
+    std::optional<Node> node = chooser_.choose(growing.samples, worker_, ratings);
+    return node ? divide(growing, std::move(*node)) : 0;
   }
 
-  Shoot child(const Shoot& parent, std::uint32_t branch) {
-    Shoot shoot = ModelGrower::child(parent, branch);
-    grown_.models[shoot.id] = grown_.models[parent.id];
-    return shoot;
+  GrowingNode child(const GrowingNode& parent, std::uint32_t branch) {
+    GrowingNode growing = ModelGrower::child(parent, branch);
+    grown_.models[growing.id] = grown_.models[parent.id];
+    return growing;
   }
 
-  void finish(const Shoot& shoot) {
-    const Node& node = grown_.tree[shoot.id];
-    NodeCost& cost = costs_[shoot.id];
+  void finish(const GrowingNode& growing) {
+    const Node& node = grown_.tree[growing.id];
+    NodeCost& cost = costs_[growing.id];
     weigh_subtree(cost, Span<const NodeCost>(costs_).slice(node.first_child, node.n_children));
     if (cost.complexity > 0) return;
-    grown_.tree.make_leaf(shoot.id);
+    grown_.tree.make_leaf(growing.id);
     cost.complexity = 0;
     cost.count_as_leaf();
   }
 
  private:
   // Returns the weight that the model then misclassifies.
-  double boost(const Shoot& shoot, LeafModel& model) {
-    const Control& control = setting_.control;
-    LogitBoost booster(setting_.predictors, shoot.samples, model, control.trim, worker_);
+  double boost(const GrowingNode& growing, LeafModel& model) {
+    const Control& control = context_.control;
+    LogitBoost booster(context_.predictors, growing.samples, model, control.trim, worker_);
     double error = booster.error();
-    if (shoot.id > 0 && shoot.samples.size() < kLeastRowsToBoost) return error;
+    if (growing.id > 0 && growing.samples.size() < kLeastRowsToBoost) return error;
     const bool uses_aic = control.stopping == Stopping::aic;
     double deviance = uses_aic ? booster.deviance() : 0;
     for (std::size_t i = 0; i < control.n_iterations; ++i) {
@@ -105,24 +105,24 @@ class Grower : public ModelGrower {
     return booster.error();
   }
 
-  const Setting& setting_;
+  const FitContext& context_;
   ScoreChooser chooser_;
   std::vector<NodeCost> costs_;
 };
 
 // The held-out squared error of the root's probabilities after 1, 2, ... iterations. A count of
 // wrong classes jumps about too much to choose by.
-std::vector<double> errors_by_iteration(const Setting& setting, const FoldSamples& parts,
+std::vector<double> errors_by_iteration(const FitContext& context, const FoldSamples& parts,
                                         Worker& worker) {
-  const std::size_t width = setting.problem.n_classes;
-  const CodedTable& predictors = setting.predictors;
-  LogitBoost booster(predictors, parts.training, setting.empty_model(), setting.control.trim,
+  const std::size_t width = context.problem.n_classes;
+  const CodedTable& predictors = context.predictors;
+  LogitBoost booster(predictors, parts.training, context.empty_model(), context.control.trim,
                      worker);
   std::vector<double> outputs(parts.held_out.size() * width);
   std::vector<double> scratch(width);
   std::vector<double> errors;
   for (std::size_t best = 0;
-       errors.size() < std::min(setting.control.n_iterations, best + kPatience);) {
+       errors.size() < std::min(context.control.n_iterations, best + kPatience);) {
     const LeafModel change = booster.step();
     double& error = errors.emplace_back();
     for (std::size_t i = 0; i < parts.held_out.size(); ++i) {
@@ -139,24 +139,24 @@ std::vector<double> errors_by_iteration(const Setting& setting, const FoldSample
   return errors;
 }
 
-std::size_t choose_iterations(const Setting& setting, const Execution& execution) {
-  const Folds& folds = setting.control.folds;
+std::size_t choose_iterations(const FitContext& context, const Execution& execution) {
+  const Folds& folds = context.control.folds;
   if (folds.size == 0) return 1;
   std::vector<std::vector<double>> errors(folds.size);
   run_tasks(execution, folds.size, [&](std::size_t fold, Worker& worker) {
     errors[fold] =
-        errors_by_iteration(setting, folds.divide(setting.problem.samples, fold), worker);
+        errors_by_iteration(context, folds.divide(context.problem.samples, fold), worker);
   });
   const std::vector<double> sums = sum_over_folds(errors);
   return std::min_element(sums.begin(), sums.end()) - sums.begin() + 1;
 }
 
-Fold grow_fold(const Setting& setting, std::size_t fold, Worker& worker) {
-  const Samples all = setting.problem.samples;
-  const FoldSamples parts = setting.control.folds.divide(all, fold);
-  const CostedTree costed = Grower(setting, worker).run(parts.training);
+FoldErrors grow_fold(const FitContext& context, std::size_t fold, Worker& worker) {
+  const Samples all = context.problem.samples;
+  const FoldSamples parts = context.control.folds.divide(all, fold);
+  const CostedTree costed = Grower(context, worker).run(parts.training);
 
-  const CodedTable& predictors = setting.predictors;
+  const CodedTable& predictors = context.predictors;
   std::vector<Row> rows;
   std::vector<double> weights(predictors.table().n_rows);
   std::vector<std::uint32_t> labels(weights.size());
@@ -166,7 +166,7 @@ Fold grow_fold(const Setting& setting, std::size_t fold, Worker& worker) {
     held_out_weight += weights[sample.row] = sample.weight;
     labels[sample.row] = sample.label;
   }
-  std::vector<double> outputs(setting.problem.n_classes);
+  std::vector<double> outputs(context.problem.n_classes);
   const auto is_wrong = [&](Row row, NodeId id) {
     const LeafModel& model = costed.grown.models[id];
     model.evaluate(predictors.table(), predictors.codings(), row, outputs.data());
@@ -183,19 +183,19 @@ Fold grow_fold(const Setting& setting, std::size_t fold, Worker& worker) {
 Fit fit(const Problem& problem, Control control, const Execution& execution) {
   const CodedTable predictors(problem.table, problem.samples, false);
   const RankedTable ranks = rank_table(predictors.table(), execution);
-  const Setting setting{
+  const FitContext context{
       problem, control, predictors, {predictors.table(), ranks, problem.n_classes}};
   if (control.stopping == Stopping::cross_validated) {
-    control.n_iterations = choose_iterations(setting, execution);
+    control.n_iterations = choose_iterations(context, execution);
   }
 
   CostedTree main;
-  std::vector<Fold> folds(control.prunes ? control.folds.size : 0);
+  std::vector<FoldErrors> folds(control.prunes ? control.folds.size : 0);
   run_tasks(execution, folds.size() + 1, [&](std::size_t task, Worker& worker) {
     if (task == 0) {
-      main = Grower(setting, worker).run(problem.samples);
+      main = Grower(context, worker).run(problem.samples);
     } else {
-      folds[task - 1] = grow_fold(setting, task - 1, worker);
+      folds[task - 1] = grow_fold(context, task - 1, worker);
     }
   });
 

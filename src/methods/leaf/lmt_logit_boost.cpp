@@ -25,8 +25,8 @@ double unless_negligible(double probability) {
   return probability < kLeastProbability ? 0 : probability;
 }
 
-// Rises by one for each eighth of an octave.
-std::int64_t weight_grade(double weight) {
+// A bucket on a logarithmic scale, with eight buckets for each doubling of the weight.
+std::int64_t weight_bucket(double weight) {
   std::int64_t bits = 0;
   std::memcpy(&bits, &weight, sizeof bits);
   return bits >> 49;
@@ -180,44 +180,45 @@ void LogitBoost::choose_rows(std::size_t k) {
   weight_ = total;
   if (total == 0) return;
 
-  const std::int64_t least_grade = trim_ > 0 ? first_grade_kept(all, trim_ * total) : 0;
+  const std::int64_t least_bucket = trim_ > 0 ? first_bucket_kept(all, trim_ * total) : 0;
   std::size_t n_kept = 0;
   for (const WorkingRow row : all) {
     all[n_kept] = row;
-    n_kept += weight_grade(row.weight) >= least_grade;
+    n_kept += weight_bucket(row.weight) >= least_bucket;
   }
   rows_ = all.first(n_kept);
   double weight = 0;
-  double pull = 0;
+  double weighted_response = 0;
   for (const WorkingRow& row : rows_) {
     weight += row.weight;
-    pull += row.pull;
+    weighted_response += row.weighted_response;
   }
   weight_ = weight;
-  pull_ = pull;
+  weighted_response_ = weighted_response;
 }
 
-// Rows are graded by weight, which is faster than sorting them, and go a grade at a time.
-std::int64_t LogitBoost::first_grade_kept(Span<const WorkingRow> rows, double allowance) {
-  constexpr std::int64_t kGrades = 128;
-  // Rows below the lowest grade cannot add up to the allowance.
-  const std::int64_t lowest = weight_grade(allowance / rows.size());
-  // Nor can any from the allowance's own grade up be dropped, so a small node needs few grades.
-  const std::int64_t highest = std::min(weight_grade(allowance) - lowest + 1, kGrades - 1);
-  // Neighbours often share a grade, so each has a lane of its own and need not wait for the last.
+// Rows are put in buckets by weight, which is faster than sorting them. The lightest buckets are
+// trimmed, for as long as their total weight stays below `allowance`.
+std::int64_t LogitBoost::first_bucket_kept(Span<const WorkingRow> rows, double allowance) {
+  constexpr std::int64_t kBuckets = 128;
+  // Rows below the lowest bucket cannot add up to the allowance.
+  const std::int64_t lowest = weight_bucket(allowance / rows.size());
+  // Nor can any from the allowance's own bucket up be dropped, so a small node needs few buckets.
+  const std::int64_t highest = std::min(weight_bucket(allowance) - lowest + 1, kBuckets - 1);
+  // Neighbours often share a bucket, so each has a lane of its own and need not wait for the last.
   constexpr std::size_t kLanes = 4;
-  std::array<std::array<double, kLanes>, kGrades> weights;
+  std::array<std::array<double, kLanes>, kBuckets> weights;
   std::fill_n(weights.begin(), highest + 1, std::array<double, kLanes>{});
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    const std::int64_t grade = std::max<std::int64_t>(weight_grade(rows[i].weight) - lowest, 0);
-    weights[std::min(grade, highest)][i % kLanes] += rows[i].weight;
+    const std::int64_t bucket = std::max<std::int64_t>(weight_bucket(rows[i].weight) - lowest, 0);
+    weights[std::min(bucket, highest)][i % kLanes] += rows[i].weight;
   }
-  std::int64_t grade = 0;
-  for (double dropped = 0; grade < highest; ++grade) {
-    dropped += std::accumulate(weights[grade].begin(), weights[grade].end(), 0.0);
+  std::int64_t bucket = 0;
+  for (double dropped = 0; bucket < highest; ++bucket) {
+    dropped += std::accumulate(weights[bucket].begin(), weights[bucket].end(), 0.0);
     if (dropped >= allowance) break;
   }
-  return grade == 0 ? 0 : lowest + grade;
+  return bucket == 0 ? 0 : lowest + bucket;
 }
 
 LogitBoost::Line LogitBoost::best_line() {
@@ -225,7 +226,7 @@ LogitBoost::Line LogitBoost::best_line() {
   const auto offer = [&](Line line, double sum, double squares, double products, double offset) {
     line.mean = sum / weight_;
     const double spread = squares - sum * line.mean;
-    const double covariance = products - pull_ * line.mean;
+    const double covariance = products - weighted_response_ * line.mean;
     if (spread <= std::max(kLeastOwnShare * squares, kLeastVariation * weight_ * offset * offset)) {
       return;
     }
@@ -244,7 +245,7 @@ LogitBoost::Line LogitBoost::best_line() {
       const auto add = [&](std::size_t j) {
         sums[j] += row.weight * x[j];
         squares[j] += row.weight * x[j] * x[j];
-        products[j] += row.pull * x[j];
+        products[j] += row.weighted_response * x[j];
       };
       add(0), add(1), add(2), add(3);
     }
@@ -259,7 +260,7 @@ LogitBoost::Line LogitBoost::best_line() {
     for (const WorkingRow& row : rows_) {
       double* const sums = &level_sums_[2 * std::size_t{factor.slots[row.position]}];
       sums[0] += row.weight;
-      sums[1] += row.pull;
+      sums[1] += row.weighted_response;
     }
     for (std::size_t slot = 0; slot < factor.levels.size(); ++slot) {
       const double* const sums = &level_sums_[2 * slot];
@@ -272,7 +273,7 @@ LogitBoost::Line LogitBoost::best_line() {
 void LogitBoost::add_line(const Line& line, std::size_t k, LeafModel& change) {
   const double shrinkage = n_classes_ == 2 ? 1 : (n_classes_ - 1.0) / n_classes_;
   const double slope = shrinkage * line.slope;
-  const double intercept = shrinkage * pull_ / weight_ - slope * line.mean;
+  const double intercept = shrinkage * weighted_response_ / weight_ - slope * line.mean;
   const auto raise = [&](auto value) {
     double* const outputs = &outputs_[cell(k, 0)];
     for (std::size_t i = 0; i < samples_.size(); ++i) outputs[i] += intercept + slope * value(i);

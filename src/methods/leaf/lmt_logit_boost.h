@@ -32,7 +32,7 @@ class LogitBoost {
   struct WorkingRow {
     std::size_t position;
     double weight;
-    double pull;
+    double weighted_response;
   };
   // A factor with more than two levels here, each of which is a possible term.
   struct Factor {
@@ -53,7 +53,7 @@ class LogitBoost {
   void lay_out_panels(const Table& table);
   void update_probabilities();
   void choose_rows(std::size_t k);
-  static std::int64_t first_grade_kept(Span<const WorkingRow> rows, double allowance);
+  static std::int64_t first_bucket_kept(Span<const WorkingRow> rows, double allowance);
   Line best_line();
   void add_line(const Line& line, std::size_t k, LeafModel& change);
   std::size_t cell(std::size_t k, std::size_t sample) const { return k * samples_.size() + sample; }
@@ -76,7 +76,7 @@ class LogitBoost {
   Scratch<WorkingRow> row_store_;
   Span<const WorkingRow> rows_;
   double weight_ = 0;  // of rows_
-  double pull_ = 0;
+  double weighted_response_ = 0;
   std::vector<double> level_sums_;
 };
 

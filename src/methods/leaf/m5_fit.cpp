@@ -79,59 +79,60 @@ class Grower : public ModelGrower {
     return std::move(grown_);
   }
 
-  std::uint32_t split(Shoot& shoot) {
+  std::uint32_t split(GrowingNode& growing) {
     n_rows_.resize(grown_.tree.size());
-    n_rows_[shoot.id] = shoot.samples.size();
+    n_rows_[growing.id] = growing.samples.size();
     Division best;
-    const std::optional<Variable> variable = search(shoot, best);
+    const std::optional<Variable> variable = search(growing, best);
     if (!variable) {
       Subtree& leaf = finished_.emplace_back();
-      leaf.samples = shoot.samples;
-      leaf.moments = measure_moments(table_, {}, shoot.samples, worker_);
+      leaf.samples = growing.samples;
+      leaf.moments = measure_moments(table_, {}, growing.samples, worker_);
       leaf.squared_error = leaf.moments.products[0];
-      grown_.models[shoot.id].intercepts = leaf.moments.means;
+      grown_.models[growing.id].intercepts = leaf.moments.means;
       return 0;
     }
     gains_.resize(grown_.tree.size());
-    gains_[shoot.id] = best.gain;
+    gains_[growing.id] = best.gain;
     Node node;
     node.n_children = 2;
-    node.splits.push_back(midpoint_split(table_, ranks_, *variable, shoot.samples, best.last_low));
-    return divide(shoot, std::move(node));
+    node.splits.push_back(
+        midpoint_split(table_, ranks_, *variable, growing.samples, best.last_low));
+    return divide(growing, std::move(node));
   }
 
-  void finish(const Shoot& shoot) {
-    Subtree whole = join_children(shoot);
+  void finish(const GrowingNode& growing) {
+    Subtree whole = join_children(growing);
     LinearFit fit = fit_linear(whole.terms, whole.moments, kLeastF, worker_);
     const std::size_t n_parameters = fit.model.terms.size() + 1;
-    const double n_rows = shoot.samples.size();
+    const double n_rows = growing.samples.size();
     if (control_.prunes &&
         (fit.is_exact || expected_error(fit.squared_error, n_rows, n_parameters) <=
                              expected_error(whole.squared_error, n_rows, whole.n_parameters))) {
-      grown_.tree.make_leaf(shoot.id);
+      grown_.tree.make_leaf(growing.id);
       whole.squared_error = fit.squared_error;
       whole.n_parameters = n_parameters;
     }
-    grown_.models[shoot.id] = std::move(fit.model);
+    grown_.models[growing.id] = std::move(fit.model);
     finished_.push_back(std::move(whole));
   }
 
  private:
-  std::optional<Variable> search(const Shoot& shoot, Division& best) {
-    if (!may_split(shoot)) return std::nullopt;
-    const NodeTotals totals = node_.criterion.open(shoot.samples);
+  std::optional<Variable> search(const GrowingNode& growing, Division& best) {
+    if (!may_split(growing)) return std::nullopt;
+    const NodeTotals totals = node_.criterion.open(growing.samples);
     const double deviation = node_.criterion.deviation();
-    if (shoot.id == 0) least_deviation_ = kLeastDeviationShare * deviation;
+    if (growing.id == 0) least_deviation_ = kLeastDeviationShare * deviation;
     if (totals.is_pure || deviation < least_deviation_) return std::nullopt;
-    node_.samples = shoot.samples;
+    node_.samples = growing.samples;
     node_.tolerance = best.gain_to_beat = totals.tolerance;
     node_.rules.min_rows =
-        std::max<std::size_t>(problem_.min_bucket, kLeastSideShare * shoot.samples.size());
+        std::max<std::size_t>(problem_.min_bucket, kLeastSideShare * growing.samples.size());
     cuts_.plan();
     std::optional<Variable> winner;
     for (Variable j = 0; j < ranks_.size(); ++j) {
       if (ranks_[j].n_ranks > 1 && cuts_.improve(ranks_[j], best)) winner = j;
-      worker_.checkpoint(shoot.samples.size());
+      worker_.checkpoint(growing.samples.size());
     }
     return winner;
   }
@@ -144,11 +145,11 @@ class Grower : public ModelGrower {
     return Term::step(split.variable, std::ceil(split.cuts[0]), HUGE_VAL);
   }
 
-  Subtree join_children(const Shoot& shoot) {
+  Subtree join_children(const GrowingNode& growing) {
     const Span<const Subtree> children(&finished_[finished_.size() - 2], 2);
     Subtree whole;
-    whole.samples = shoot.samples;
-    whole.include(tested_term(grown_.tree[shoot.id].splits[0]), gains_[shoot.id]);
+    whole.samples = growing.samples;
+    whole.include(tested_term(grown_.tree[growing.id].splits[0]), gains_[growing.id]);
     for (const Subtree& child : children) {
       for (std::size_t i = 0; i < child.terms.size(); ++i) {
         whole.include(child.terms[i], child.gains[i]);

@@ -14,10 +14,11 @@ namespace {
 
 double sum(Span<const double> values) { return std::accumulate(values.begin(), values.end(), 0.0); }
 
-// One thread's means of judging splits.
-class Judge {
+// Finds each variable's split, and estimates the error of naive Bayes models in its branches. Each
+// thread has one of these.
+class SplitEvaluator {
  public:
-  Judge(const Problem& problem, const SearchProblem& ranked)
+  SplitEvaluator(const Problem& problem, const SearchProblem& ranked)
       : problem_(problem),
         search_(ranked, problem.c45_search()),
         bayes_(problem.table, ranked.ranks, problem.n_classes, problem.way) {}
@@ -81,7 +82,7 @@ class Grower : public ModelGrower {
         least_saving_(least_saving),
         threads_(execution.threads),
         bayes_(problem.table, ranks, problem.n_classes, problem.way),
-        judges_(execution) {}
+        evaluators_(execution) {}
 
   ModelTree run(std::vector<Sample> samples) {
     grow(*this, root(samples));
@@ -89,13 +90,13 @@ class Grower : public ModelGrower {
     return std::move(grown_);
   }
 
-  std::uint32_t split(Shoot& shoot) {
-    grown_.models[shoot.id] = bayes_.fit(shoot.samples, worker_);
-    std::optional<Node> node = may_split(shoot) ? choose(shoot.samples) : std::nullopt;
-    return node ? divide(shoot, std::move(*node)) : 0;
+  std::uint32_t split(GrowingNode& growing) {
+    grown_.models[growing.id] = bayes_.fit(growing.samples, worker_);
+    std::optional<Node> node = may_split(growing) ? choose(growing.samples) : std::nullopt;
+    return node ? divide(growing, std::move(*node)) : 0;
   }
 
-  void finish(const Shoot& /*shoot*/) const {}
+  void finish(const GrowingNode& /*growing*/) const {}
 
  private:
   // The split whose children's models make the fewest errors. Ties go to the earliest column.
@@ -111,9 +112,9 @@ class Grower : public ModelGrower {
     const Execution search = worker_.nested(threads_).sized_for(work);
     run_tasks(search, n_variables, [&](std::size_t j, Worker& worker) {
       if (ranked_.ranks[j].n_ranks < 2) return;
-      Judge& judge = judges_.of(worker, problem_, ranked_);
-      nodes[j] = judge.propose(j, samples);
-      if (nodes[j]) errors[j] = judge.error_with(*nodes[j], samples, own_errors, limit, worker);
+      SplitEvaluator& evaluator = evaluators_.of(worker, problem_, ranked_);
+      nodes[j] = evaluator.propose(j, samples);
+      if (nodes[j]) errors[j] = evaluator.error_with(*nodes[j], samples, own_errors, limit, worker);
     });
     worker_.checkpoint(work);
 
@@ -130,7 +131,7 @@ class Grower : public ModelGrower {
   double least_saving_;
   std::size_t threads_;
   NaiveBayes bayes_;
-  PerWorker<Judge> judges_;
+  PerWorker<SplitEvaluator> evaluators_;
 };
 
 }  // namespace

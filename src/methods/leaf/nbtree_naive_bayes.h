@@ -13,7 +13,8 @@
 
 namespace coppice::leaf::nbtree {
 
-// One thread's means of fitting such models, one after another.
+// Fits such models one after another, and keeps its working memory between them. Each thread has
+// one.
 class NaiveBayes {
  public:
   NaiveBayes(const Table& table, const RankedTable& ranks, std::size_t n_classes, ScanWay way);

@@ -19,7 +19,7 @@ double dot(const std::vector<double>& a, const std::vector<double>& b) {
 
 }  // namespace
 
-Submodel::Submodel(const Grown& grown)
+Submodel::Submodel(const ForwardModel& grown)
     : grown_(&grown),
       terms_(grown.terms.size()),
       duals_(terms_.size(), std::vector<double>(terms_.size())),

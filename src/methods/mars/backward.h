@@ -11,7 +11,7 @@ namespace coppice::mars {
 class Submodel {
  public:
   // With all of them.
-  explicit Submodel(const Grown& grown);
+  explicit Submodel(const ForwardModel& grown);
 
   // Indices into the grown terms, ascending. The first is the intercept.
   const std::vector<std::size_t>& terms() const { return terms_; }
@@ -24,7 +24,7 @@ class Submodel {
   void drop(std::size_t position);
 
  private:
-  const Grown* grown_;
+  const ForwardModel* grown_;
   std::vector<std::size_t> terms_;
   // Over orthonormal directions that span the terms. A term's coefficient for a response is the
   // inner product of their two vectors.

@@ -59,14 +59,14 @@ bool Basis::add(std::vector<double> column) {
   std::vector<double> recipe(size() + 1);
   recipe.back() = 1;
   remove_projection(column, recipe);
-  double novel = squared_length(column);
-  if (!(novel > kLeastNovelty * whole)) return false;
+  double unexplained = squared_length(column);
+  if (!(unexplained > kLeastUnexplainedShare * whole)) return false;
   // After much cancellation, a second round restores orthogonality.
-  if (novel < 0.01 * whole) {
+  if (unexplained < 0.01 * whole) {
     remove_projection(column, recipe);
-    novel = squared_length(column);
+    unexplained = squared_length(column);
   }
-  const double scale = 1 / std::sqrt(novel);
+  const double scale = 1 / std::sqrt(unexplained);
   for (double& value : column) value *= scale;
   for (double& value : recipe) value *= scale;
 

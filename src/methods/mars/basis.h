@@ -10,7 +10,7 @@
 namespace coppice::mars {
 
 // A column counts as new if this share of its squared length lies outside the basis.
-inline constexpr double kLeastNovelty = 1e-10;
+inline constexpr double kLeastUnexplainedShare = 1e-10;
 
 // Columns in panels of four, because sweeps visit the rows out of order, and one fetch should
 // serve several columns. Lanes not yet used hold zeros.

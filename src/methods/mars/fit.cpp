@@ -11,7 +11,7 @@ namespace {
 
 // Calls visit(submodel) from all the terms down to the intercept.
 template <class Visit>
-void walk_back(const Grown& grown, Worker& worker, Visit visit) {
+void walk_back(const ForwardModel& grown, Worker& worker, Visit visit) {
   for (Submodel model(grown);; model.drop(model.least_useful())) {
     visit(model);
     if (model.terms().size() == 1) return;
@@ -20,8 +20,8 @@ void walk_back(const Grown& grown, Worker& worker, Visit visit) {
 }
 
 // The weighted sum of squared errors on `rows`, for the submodel of each size.
-std::vector<double> held_out_errors(const Problem& problem, const Grown& grown, Weights weights,
-                                    const std::vector<Row>& rows, Worker& worker) {
+std::vector<double> held_out_errors(const Problem& problem, const ForwardModel& grown,
+                                    Weights weights, const std::vector<Row>& rows, Worker& worker) {
   std::vector<std::vector<double>> basis;
   for (const Term& term : grown.terms) {
     std::vector<double> all(problem.n_rows(), 1.0);
@@ -66,7 +66,7 @@ std::size_t choose_size(const Fit& fit, const Pruning& pruning) {
   return std::min_element(errors.begin(), errors.begin() + most) - errors.begin() + 1;
 }
 
-double rise_without(Variable variable, const Grown& grown, const Submodel& model) {
+double rise_without(Variable variable, const ForwardModel& grown, const Submodel& model) {
   const auto uses_it = [variable](const Piece& piece) { return piece.variable == variable; };
   std::optional<Submodel> reduced;
   for (std::size_t m = model.terms().size(); m-- > 1;) {
@@ -78,7 +78,7 @@ double rise_without(Variable variable, const Grown& grown, const Submodel& model
   return reduced ? reduced->rss() - model.rss() : 0;
 }
 
-Fit prune(const Problem& problem, const Grown& grown, const Pruning& pruning,
+Fit prune(const Problem& problem, const ForwardModel& grown, const Pruning& pruning,
           const std::vector<std::vector<double>>& fold_errors, Worker& worker) {
   Fit result;
   result.stop = grown.stop;
@@ -109,7 +109,7 @@ Fit fit(const Problem& problem, Weights weights, const Pruning& pruning,
   const std::size_t n_fits = pruning.folds.size + 1;
   std::atomic<std::size_t> n_terms{0};
   const Execution outer = execution.reporting(n_terms, n_fits * problem.most_terms());
-  std::optional<Grown> whole;
+  std::optional<ForwardModel> whole;
   std::vector<std::vector<double>> fold_errors(pruning.folds.size);
   // The fit to all rows is the last task. It has the threads to itself if there are no folds.
   run_tasks(outer, n_fits, [&](std::size_t fold, Worker& worker) {
@@ -124,7 +124,7 @@ Fit fit(const Problem& problem, Weights weights, const Pruning& pruning,
       }
     }
     if (*std::max_element(kept.begin(), kept.end()) == 0) return;
-    Grown grown =
+    ForwardModel grown =
         grow_terms(problem, kept, worker.nested(n_fits == 1 ? execution.threads : 1), [&] {
           ++n_terms;
           worker.check();

@@ -30,8 +30,8 @@ double find_centre(const double* response, const std::vector<double>& weights) {
   return origin + sum / total;
 }
 
-Grown start(const Problem& problem, const std::vector<double>& weights,
-            const std::vector<double>& roots) {
+ForwardModel start(const Problem& problem, const std::vector<double>& weights,
+                   const std::vector<double>& roots) {
   std::vector<double> centres;
   std::vector<std::vector<double>> responses(problem.n_responses(), roots);
   for (std::size_t k = 0; k < responses.size(); ++k) {
@@ -50,7 +50,7 @@ std::size_t count_positive(const std::vector<double>& values) {
 
 class ForwardPass {
  public:
-  ForwardPass(const Problem& problem, Grown& grown, const Execution& execution,
+  ForwardPass(const Problem& problem, ForwardModel& grown, const Execution& execution,
               const std::function<void()>& on_term)
       : problem_(problem),
         control_(problem.control),
@@ -64,7 +64,7 @@ class ForwardPass {
     add_term({}, 1, std::move(roots));
     const double total = grown_.total = std::max(0.0, grown_.basis.rss());
     while (grown_.terms.size() < problem_.most_terms()) {
-      const Pairing* const best = search();
+      const ParentAxisPair* const best = search();
       if (best == nullptr || best->proposal.gain <= kLeastGain * total) return Stop::no_gain;
       if (best->proposal.gain < control_.thresh * total) return Stop::small_gain;
       if (!accept(*best)) return Stop::no_gain;
@@ -75,10 +75,11 @@ class ForwardPass {
   }
 
  private:
-  struct Pairing {
+  // A parent term, and a predictor by whose pieces it may be multiplied.
+  struct ParentAxisPair {
     std::size_t parent;
     const Axis* axis;
-    bool remembers;
+    bool is_cached;
     KnotSearch search;
     Proposal proposal;
   };
@@ -88,28 +89,28 @@ class ForwardPass {
            kWorstGcvRatio * gcv(grown_.total, 1, grown_.n_rows, control_.penalty);
   }
 
-  const Pairing* search() {
+  const ParentAxisPair* search() {
     const bool allows_pair = grown_.terms.size() + 2 <= problem_.most_terms();
-    const auto work = static_cast<double>(pairings_.size() * grown_.n_rows);
-    run_tasks(execution_.sized_for(work), pairings_.size(), [&](std::size_t i, Worker& worker) {
+    const auto work = static_cast<double>(pairs_.size() * grown_.n_rows);
+    run_tasks(execution_.sized_for(work), pairs_.size(), [&](std::size_t i, Worker& worker) {
       // The newest have the most to do, so they go first.
-      Pairing& pairing = pairings_[pairings_.size() - 1 - i];
-      pairing.proposal = pairing.search.best(parents_[pairing.parent], *pairing.axis, grown_.basis,
-                                             allows_pair, scratch_[worker.index()], worker);
-      if (!pairing.remembers) pairing.search = {};
+      ParentAxisPair& pair = pairs_[pairs_.size() - 1 - i];
+      pair.proposal = pair.search.best(parents_[pair.parent], *pair.axis, grown_.basis, allows_pair,
+                                       scratch_[worker.index()], worker);
+      if (!pair.is_cached) pair.search = {};
     });
-    const Pairing* best = nullptr;
-    for (const Pairing& pairing : pairings_) {
-      if (beats(pairing.proposal.gain, best == nullptr ? 0 : best->proposal.gain)) best = &pairing;
+    const ParentAxisPair* best = nullptr;
+    for (const ParentAxisPair& pair : pairs_) {
+      if (beats(pair.proposal.gain, best == nullptr ? 0 : best->proposal.gain)) best = &pair;
     }
     return best;
   }
 
-  bool accept(const Pairing& pairing) {
-    // Copies, since new terms move the pairings.
-    const std::size_t parent = pairing.parent;
-    const double scale = pairing.axis->scale;
-    Piece piece = pairing.proposal.piece;
+  bool accept(const ParentAxisPair& pair) {
+    // Copies, since new terms move the pairs.
+    const std::size_t parent = pair.parent;
+    const double scale = pair.axis->scale;
+    Piece piece = pair.proposal.piece;
     const std::size_t n_before = grown_.terms.size();
     add_child(parent, piece, scale);
     if (piece.shape == Shape::above && grown_.terms.size() < problem_.most_terms()) {
@@ -146,7 +147,7 @@ class ForwardPass {
       const auto uses_axis = [&](const Piece& piece) { return piece.variable == axis.variable; };
       if (std::any_of(term.begin(), term.end(), uses_axis)) continue;
       cached_bytes_ += KnotSearch::bytes(parent, axis, grown_.basis);
-      pairings_.push_back({parents_.size(), &axis, cached_bytes_ <= control_.cache_bytes, {}, {}});
+      pairs_.push_back({parents_.size(), &axis, cached_bytes_ <= control_.cache_bytes, {}, {}});
     }
     parents_.push_back(std::move(parent));
   }
@@ -168,12 +169,12 @@ class ForwardPass {
 
   const Problem& problem_;
   const Control& control_;
-  Grown& grown_;
+  ForwardModel& grown_;
   const Execution& execution_;
   const std::function<void()>& on_term_;
   std::vector<SweepScratch> scratch_;
   std::vector<Parent> parents_;
-  std::vector<Pairing> pairings_;
+  std::vector<ParentAxisPair> pairs_;
   std::size_t cached_bytes_ = 0;
 };
 
@@ -191,11 +192,11 @@ double gcv(double rss, std::size_t n_terms, std::size_t n_rows, double penalty) 
   return freedom > 0 ? rss / n / (freedom * freedom) : std::numeric_limits<double>::infinity();
 }
 
-Grown grow_terms(const Problem& problem, const std::vector<double>& weights,
-                 const Execution& execution, const std::function<void()>& on_term) {
+ForwardModel grow_terms(const Problem& problem, const std::vector<double>& weights,
+                        const Execution& execution, const std::function<void()>& on_term) {
   std::vector<double> roots = weights;
   for (double& root : roots) root = std::sqrt(root);
-  Grown grown = start(problem, weights, roots);
+  ForwardModel grown = start(problem, weights, roots);
   grown.stop = ForwardPass(problem, grown, execution, on_term).run(std::move(roots));
   return grown;
 }

@@ -35,7 +35,8 @@ struct Problem {
 
 enum class Stop : std::uint8_t { most_terms, small_gain, good_fit, no_gain, overfit };
 
-struct Grown {
+// The model at the end of the forward pass, before any term is dropped.
+struct ForwardModel {
   std::vector<Term> terms;
   std::vector<double> scales;   // by which each term was multiplied on entering the basis
   std::vector<double> centres;  // which were taken from the responses
@@ -46,8 +47,8 @@ struct Grown {
 };
 
 // Calls on_term() as each term is added.
-Grown grow_terms(const Problem& problem, const std::vector<double>& weights,
-                 const Execution& execution, const std::function<void()>& on_term);
+ForwardModel grow_terms(const Problem& problem, const std::vector<double>& weights,
+                        const Execution& execution, const std::function<void()>& on_term);
 
 // Generalised cross-validation, which charges `penalty` parameters for each knot.
 double gcv(double rss, std::size_t n_terms, std::size_t n_rows, double penalty);

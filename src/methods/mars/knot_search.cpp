@@ -72,8 +72,8 @@ void KnotSearch::measure_hinges(Points points, double scale) {
       first += weight * height;
       second += weight * height * height;
     }
-    hinge.novel = second;
-    hinge.least_novel = 10 * kLeastNovelty * second;
+    hinge.unexplained = second;
+    hinge.least_unexplained = 10 * kLeastUnexplainedShare * second;
     hinge.overlap = second + (hinge.knot - candidates_.back().knot) * scale * first;
   }
 }
@@ -85,9 +85,9 @@ void KnotSearch::place_levels(Points points, const Parent& parent) {
     mass += points[i].parent * points[i].parent;
     if (i + 1 < points.size() && points[i + 1].x == points[i].x) continue;
     // A level with too few rows is swept, but never counts as new.
-    const double novel = i + 1 - start < parent.least_rows ? 0 : mass;
-    candidates_.push_back(
-        {static_cast<std::uint32_t>(i + 1), points[i].x, 10 * kLeastNovelty * mass, novel, 0});
+    const double unexplained = i + 1 - start < parent.least_rows ? 0 : mass;
+    candidates_.push_back({static_cast<std::uint32_t>(i + 1), points[i].x,
+                           10 * kLeastUnexplainedShare * mass, unexplained, 0});
     start = i + 1;
     mass = 0;
   }
@@ -142,7 +142,7 @@ void KnotSearch::absorb(const Basis& basis, std::size_t panel, const Quad* produ
     double* covariance = covariances_.data();
     for (std::size_t c = 0; c < n; ++c) {
       const double product = products[c][lane];
-      candidates_[c].novel -= product * product;
+      candidates_[c].unexplained -= product * product;
       candidates_[c].overlap -= product * line;
       for (std::size_t k = 0; k < n_responses; ++k) *covariance++ -= product * effects[k];
     }
@@ -150,8 +150,8 @@ void KnotSearch::absorb(const Basis& basis, std::size_t panel, const Quad* produ
 }
 
 double KnotSearch::gain_alone(std::size_t i, std::size_t n_responses) const {
-  if (!(candidates_[i].novel > candidates_[i].least_novel)) return 0;
-  return squared_length({&covariances_[i * n_responses], n_responses}) / candidates_[i].novel;
+  if (!(candidates_[i].unexplained > candidates_[i].least_unexplained)) return 0;
+  return squared_length({&covariances_[i * n_responses], n_responses}) / candidates_[i].unexplained;
 }
 
 Proposal KnotSearch::best_hinge(const Axis& axis, std::size_t n_responses, bool allows_pair) const {
@@ -159,21 +159,21 @@ Proposal KnotSearch::best_hinge(const Axis& axis, std::size_t n_responses, bool 
   const Candidate& line = candidates_[last];
   const double line_gain = gain_alone(last, n_responses);
   Proposal best{line_gain, {axis.variable, Shape::linear, line.knot}};
-  const bool line_is_new = line.novel > line.least_novel;
+  const bool line_is_new = line.unexplained > line.least_unexplained;
   if (line_is_new && !allows_pair) return best;
-  const double per_novel = line_is_new ? 1 / line.novel : 0;
+  const double per_unexplained = line_is_new ? 1 / line.unexplained : 0;
   for (std::size_t c = 0; c < last; ++c) {
     const Candidate& hinge = candidates_[c];
-    const double share = hinge.overlap * per_novel;
-    const double novel = hinge.novel - share * hinge.overlap;
-    if (!(novel > hinge.least_novel + share * share * line.least_novel)) continue;
+    const double share = hinge.overlap * per_unexplained;
+    const double unexplained = hinge.unexplained - share * hinge.overlap;
+    if (!(unexplained > hinge.least_unexplained + share * share * line.least_unexplained)) continue;
     double explained = 0;
     for (std::size_t k = 0; k < n_responses; ++k) {
       const double covariance =
           covariances_[c * n_responses + k] - share * covariances_[last * n_responses + k];
       explained += covariance * covariance;
     }
-    const double gain = line_gain + explained / novel;
+    const double gain = line_gain + explained / unexplained;
     if (beats(gain, best.gain)) best = {gain, {axis.variable, Shape::above, hinge.knot}};
   }
   return best;

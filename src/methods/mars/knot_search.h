@@ -59,9 +59,9 @@ class KnotSearch {
   struct Candidate {
     std::uint32_t end;  // its points are those before this; an indicator's, since the last end
     double knot;
-    double least_novel;
-    double novel;    // the squared length of its part outside the basis
-    double overlap;  // the inner product of that part with the line's
+    double least_unexplained;
+    double unexplained;  // the squared length of its part outside the basis
+    double overlap;      // the inner product of that part with the line's
   };
 
   void place_knots(Points points, const Parent& parent);

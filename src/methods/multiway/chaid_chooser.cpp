@@ -43,7 +43,8 @@ ChaidChooser::Bins ChaidChooser::make_bins(Variable variable, Samples samples) c
   return bins;
 }
 
-std::optional<Contender> ChaidChooser::contend(Variable variable, Samples samples, Worker& worker) {
+std::optional<CandidateNode> ChaidChooser::candidate_for(Variable variable, Samples samples,
+                                                         Worker& worker) {
   const RankedColumn& column = problem_.ranks[variable];
   const Bins& bins = bins_[variable];
   all_.reset(bins.size, samples[0].value);
@@ -67,8 +68,8 @@ std::optional<Contender> ChaidChooser::contend(Variable variable, Samples sample
   const Merged merged = merge_categories(categories, rules_.merging, worker);
   if (merged.groups.size() < 2) return std::nullopt;
   const bool is_significant = std::min(merged.log_p, 0.0) <= rules_.log_alpha;
-  return Contender{make_node(variable, merged), -merged.log_p, is_significant,
-                   merged.log_multiplier};
+  return CandidateNode{make_node(variable, merged), -merged.log_p, is_significant,
+                       merged.log_multiplier};
 }
 
 Node ChaidChooser::make_node(Variable variable, const Merged& merged) const {
@@ -105,23 +106,23 @@ Node ChaidChooser::make_node(Variable variable, const Merged& merged) const {
   return node;
 }
 
-std::vector<Contender> ChaidChooser::explain(Samples samples, Worker& worker) {
-  std::vector<Contender> contenders;
+std::vector<CandidateNode> ChaidChooser::list_candidates(Samples samples, Worker& worker) {
+  std::vector<CandidateNode> candidates;
   for (Variable variable = 0; variable < bins_.size(); ++variable) {
-    std::optional<Contender> contender = contend(variable, samples, worker);
-    if (contender) contenders.push_back(std::move(*contender));
+    std::optional<CandidateNode> candidate = candidate_for(variable, samples, worker);
+    if (candidate) candidates.push_back(std::move(*candidate));
   }
-  return contenders;
+  return candidates;
 }
 
 std::optional<Node> ChaidChooser::choose(Samples samples, Worker& worker,
                                          std::vector<Rating>& /*ratings*/) {
   std::optional<Node> best;
   double merit_to_beat = -HUGE_VAL;
-  for (Contender& contender : explain(samples, worker)) {
-    if (!contender.is_eligible || contender.merit <= merit_to_beat) continue;
-    merit_to_beat = contender.merit + kTieShare * std::abs(contender.merit);
-    best = std::move(contender.node);
+  for (CandidateNode& candidate : list_candidates(samples, worker)) {
+    if (!candidate.is_eligible || candidate.merit <= merit_to_beat) continue;
+    merit_to_beat = candidate.merit + kTieShare * std::abs(candidate.merit);
+    best = std::move(candidate.node);
   }
   return best;
 }

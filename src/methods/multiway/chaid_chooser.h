@@ -26,7 +26,7 @@ class ChaidChooser final : public Chooser {
                              std::vector<Rating>& ratings) override;
   // The merit is minus the logarithm of the adjusted p-value, and the penalty is the logarithm of
   // Bonferroni's multiplier.
-  std::vector<Contender> explain(Samples samples, Worker& worker) override;
+  std::vector<CandidateNode> list_candidates(Samples samples, Worker& worker) override;
 
  private:
   // A column's categories, from 0. Each level of a factor is one.
@@ -38,7 +38,7 @@ class ChaidChooser final : public Chooser {
   };
 
   Bins make_bins(Variable variable, Samples samples) const;
-  std::optional<Contender> contend(Variable variable, Samples samples, Worker& worker);
+  std::optional<CandidateNode> candidate_for(Variable variable, Samples samples, Worker& worker);
   Node make_node(Variable variable, const Merged& merged) const;
 
   const SearchProblem& problem_;

@@ -14,7 +14,7 @@ struct MergeRules {
   double log_alpha_merge;
   double log_alpha_resplit;
   double min_weight;
-  Tails tails;
+  TailProbabilities tails;
 };
 
 // The categories are a table's branches. A floating one is the last, and may join any group.

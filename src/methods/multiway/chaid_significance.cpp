@@ -22,7 +22,7 @@ double log_choose(std::size_t n, std::size_t k) {
   return sum;
 }
 
-double log_p_of_classes(BranchTable& table, const Tails& tails) {
+double log_p_of_classes(BranchTable& table, const TailProbabilities& tails) {
   double n_classes = 0;
   for (std::size_t k = 0; k < table.width(); ++k) {
     std::size_t branch = 0;
@@ -36,7 +36,7 @@ double log_p_of_classes(BranchTable& table, const Tails& tails) {
                           (n_classes - 1) * static_cast<double>(table.n_branches() - 1));
 }
 
-double log_p_of_numbers(BranchTable& table, const Tails& tails) {
+double log_p_of_numbers(BranchTable& table, const TailProbabilities& tails) {
   const SplitScores scores = table.score(CriterionKind::squared_error, MissingScoring::discount);
   double rounding = 0;
   for (std::size_t i = 0; i < table.n_branches(); ++i)
@@ -50,7 +50,7 @@ double log_p_of_numbers(BranchTable& table, const Tails& tails) {
 
 }  // namespace
 
-double log_p_value(BranchTable& table, const Tails& tails) {
+double log_p_value(BranchTable& table, const TailProbabilities& tails) {
   return table.is_classes() ? log_p_of_classes(table, tails) : log_p_of_numbers(table, tails);
 }
 

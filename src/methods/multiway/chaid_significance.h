@@ -9,14 +9,14 @@
 namespace coppice::multiway {
 
 // The logarithms of upper tail probabilities. They are called on the calling thread.
-struct Tails {
+struct TailProbabilities {
   std::function<double(double statistic, double df)> chi_square;
   std::function<double(double statistic, double df1, double df2)> f;
 };
 
 // The log p-value for a difference among a table's branches: by Pearson's test for classes, and by
 // the F test for numbers. Weights count as rows.
-double log_p_value(BranchTable& table, const Tails& tails);
+double log_p_value(BranchTable& table, const TailProbabilities& tails);
 
 // The logarithms of the number of ways to put categories in so many groups: any way, keeping their
 // order, or keeping the order of all but one.

@@ -15,24 +15,24 @@ constexpr std::uint64_t kRowStream = 1;
 
 class Fitter {
  public:
-  Fitter(const SearchProblem& problem, const Plan& plan, Chooser& chooser, Worker& worker)
-      : problem_(problem), plan_(plan), chooser_(chooser), worker_(worker) {}
+  Fitter(const SearchProblem& problem, const Control& control, Chooser& chooser, Worker& worker)
+      : problem_(problem), control_(control), chooser_(chooser), worker_(worker) {}
 
   Fit fit(std::vector<Sample> samples) {
-    if (plan_.pruning == Pruning::reduced_error) {
+    if (control_.pruning == Pruning::reduced_error) {
       grow_and_hold_out(samples);
-    } else if (plan_.window > 0 && plan_.window < samples.size()) {
+    } else if (control_.window > 0 && control_.window < samples.size()) {
       grow_in_windows(samples);
     } else {
       grow_on(samples);
     }
-    if (plan_.pruning == Pruning::collapse || plan_.pruning == Pruning::error_based) {
+    if (control_.pruning == Pruning::collapse || control_.pruning == Pruning::error_based) {
       summarise_nodes(samples);
-      collapse_idle_subtrees(tree(), fit_.summaries);
+      collapse_useless_subtrees(tree(), fit_.summaries);
     }
-    if (plan_.pruning == Pruning::error_based) {
+    if (control_.pruning == Pruning::error_based) {
       note_raised(prune_by_estimated_error(tree(), problem_.table, samples, problem_.n_classes,
-                                           plan_.error_based, worker_));
+                                           control_.error_based, worker_));
     }
     for (const NodeId id : tree().preorder()) {
       Stop& stop = fit_.grown.stops[id];
@@ -46,7 +46,7 @@ class Fitter {
   Tree& tree() { return fit_.grown.tree; }
 
   void grow_on(Span<Sample> samples) {
-    fit_.grown = grow_tree(problem_, samples, plan_.limits, chooser_, plan_.threads, worker_);
+    fit_.grown = grow_tree(problem_, samples, control_.limits, chooser_, control_.threads, worker_);
   }
 
   void summarise_nodes(Span<Sample> samples) {
@@ -70,20 +70,20 @@ class Fitter {
   }
 
   std::vector<Sample> shuffled(std::vector<Sample> samples) const {
-    Random(plan_.seed, kRowStream).shuffle(Span<Sample>(samples));
+    Random(control_.seed, kRowStream).shuffle(Span<Sample>(samples));
     return samples;
   }
 
   // Each class gives its share of the held-out rows.
   void grow_and_hold_out(const std::vector<Sample>& samples) {
-    std::vector<Sample> dealt = shuffled(samples);
+    std::vector<Sample> drawn = shuffled(samples);
     if (problem_.n_classes > 0) {
-      std::stable_sort(dealt.begin(), dealt.end(),
+      std::stable_sort(drawn.begin(), drawn.end(),
                        [](const Sample& a, const Sample& b) { return a.label < b.label; });
     }
     std::vector<bool> is_held_out(problem_.table.n_rows);
-    for (std::size_t i = plan_.n_folds - 1; i < dealt.size(); i += plan_.n_folds) {
-      is_held_out[dealt[i].row] = true;
+    for (std::size_t i = control_.n_folds - 1; i < drawn.size(); i += control_.n_folds) {
+      is_held_out[drawn[i].row] = true;
     }
     std::vector<Sample> growing;
     std::vector<Sample> held_out;
@@ -98,27 +98,27 @@ class Fitter {
 
   // Grows on some rows, adds those of the others that the tree gets wrong, and starts again.
   void grow_in_windows(const std::vector<Sample>& samples) {
-    std::vector<Sample> dealt = shuffled(samples);
-    std::size_t n_inside = plan_.window;
+    std::vector<Sample> drawn = shuffled(samples);
+    std::size_t n_inside = control_.window;
     for (std::size_t n_grown_on = 0; n_grown_on < n_inside;) {
       n_grown_on = n_inside;
-      const Span<Sample> window = Span<Sample>(dealt).first(n_grown_on);
+      const Span<Sample> window = Span<Sample>(drawn).first(n_grown_on);
       grow_on(window);
       summarise_nodes(window);
       // A noisy table would otherwise take a round for every few rows.
-      const std::size_t most_inside = n_inside + std::max(plan_.window, n_inside / 2);
-      for (std::size_t i = n_inside; i < dealt.size() && n_inside < most_inside; ++i) {
-        const NodeId end = tree().route(problem_.table, dealt[i].row);
+      const std::size_t most_inside = n_inside + std::max(control_.window, n_inside / 2);
+      for (std::size_t i = n_inside; i < drawn.size() && n_inside < most_inside; ++i) {
+        const NodeId end = tree().route(problem_.table, drawn[i].row);
         // A row that stops short would move the leaves that it is spread over, so it joins too.
-        const bool is_right = fit_.summaries[end].value == dealt[i].value;
-        if (!is_right || !tree()[end].is_leaf()) std::swap(dealt[n_inside++], dealt[i]);
+        const bool is_right = fit_.summaries[end].value == drawn[i].value;
+        if (!is_right || !tree()[end].is_leaf()) std::swap(drawn[n_inside++], drawn[i]);
       }
     }
-    note_growing_rows(Span<Sample>(dealt).first(n_inside));
+    note_growing_rows(Span<Sample>(drawn).first(n_inside));
   }
 
   const SearchProblem& problem_;
-  const Plan& plan_;
+  const Control& control_;
   Chooser& chooser_;
   Worker& worker_;
   Fit fit_{{}, NodeSummaries(problem_.n_classes), {}};
@@ -126,9 +126,9 @@ class Fitter {
 
 }  // namespace
 
-Fit fit(const SearchProblem& problem, std::vector<Sample> samples, const Plan& plan,
+Fit fit(const SearchProblem& problem, std::vector<Sample> samples, const Control& control,
         Chooser& chooser, Worker& worker) {
-  return Fitter(problem, plan, chooser, worker).fit(std::move(samples));
+  return Fitter(problem, control, chooser, worker).fit(std::move(samples));
 }
 
 }  // namespace coppice::multiway

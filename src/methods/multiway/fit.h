@@ -18,7 +18,7 @@ enum class Pruning : std::uint8_t {
   reduced_error
 };
 
-struct Plan {
+struct Control {
   Limits limits;
   Pruning pruning = Pruning::none;
   ErrorBasedRules error_based;
@@ -38,7 +38,7 @@ struct Fit {
   std::vector<Row> growing_rows;
 };
 
-Fit fit(const SearchProblem& problem, std::vector<Sample> samples, const Plan& plan,
+Fit fit(const SearchProblem& problem, std::vector<Sample> samples, const Control& control,
         Chooser& chooser, Worker& worker);
 
 }  // namespace coppice::multiway

@@ -7,7 +7,9 @@
 namespace coppice::multiway {
 namespace {
 
-Variable variable_of(const WorkedSplit& split) { return split.contender.node.splits[0].variable; }
+Variable variable_of(const ScoredCandidate& split) {
+  return split.candidate.node.splits[0].variable;
+}
 
 bool divide_alike(const Node& a, const Node& b, const Table& table, Samples samples) {
   return a.splits[0].variable == b.splits[0].variable &&
@@ -18,35 +20,37 @@ bool divide_alike(const Node& a, const Node& b, const Table& table, Samples samp
 
 }  // namespace
 
-std::vector<WorkedSplit> work_out(const SearchProblem& problem, const SearchRules& rules,
-                                  const Node& given, Chooser* chooser, Samples samples,
-                                  Worker& worker) {
-  std::vector<WorkedSplit> worked;
-  const auto add = [&](Contender contender) {
-    worked.push_back({std::move(contender), false, BranchTable(problem.n_classes), {}});
-    return worked.end() - 1;
+std::vector<ScoredCandidate> score_candidates(const SearchProblem& problem,
+                                              const SearchRules& rules, const Node& given,
+                                              Chooser* chooser, Samples samples, Worker& worker) {
+  std::vector<ScoredCandidate> scored;
+  const auto add = [&](CandidateNode candidate) {
+    scored.push_back({std::move(candidate), false, BranchTable(problem.n_classes), {}});
+    return scored.end() - 1;
   };
   if (chooser != nullptr) {
-    for (Contender& contender : chooser->explain(samples, worker)) add(std::move(contender));
+    for (CandidateNode& candidate : chooser->list_candidates(samples, worker))
+      add(std::move(candidate));
   }
   for (std::size_t i = 0; i < given.splits.size(); ++i) {
     const Node node{0, given.n_children, {given.splits[i]}, given.default_branch};
-    auto same = std::find_if(worked.begin(), worked.end(), [&](const WorkedSplit& other) {
-      return divide_alike(node, other.contender.node, problem.table, samples);
+    auto same = std::find_if(scored.begin(), scored.end(), [&](const ScoredCandidate& other) {
+      return divide_alike(node, other.candidate.node, problem.table, samples);
     });
-    if (same == worked.end()) same = add({{}, NAN, true});
-    same->contender.node = node;
+    if (same == scored.end()) same = add({{}, NAN, true});
+    same->candidate.node = node;
     same->is_chosen = i == 0;
   }
-  std::stable_sort(worked.begin(), worked.end(), [](const WorkedSplit& a, const WorkedSplit& b) {
-    return variable_of(a) < variable_of(b);
-  });
-  for (WorkedSplit& split : worked) {
-    split.table.fill(split.contender.node, problem.table, samples);
+  std::stable_sort(scored.begin(), scored.end(),
+                   [](const ScoredCandidate& a, const ScoredCandidate& b) {
+                     return variable_of(a) < variable_of(b);
+                   });
+  for (ScoredCandidate& split : scored) {
+    split.table.fill(split.candidate.node, problem.table, samples);
     split.scores = split.table.score(rules.criterion, rules.missing);
     worker.checkpoint(samples.size());
   }
-  return worked;
+  return scored;
 }
 
 }  // namespace coppice::multiway

@@ -1,4 +1,5 @@
-// Works out again, for a grown tree, what each node had to choose from.
+// A fitted tree keeps no scores. To show the user what a node had to choose from, they are computed
+// again here from the training rows.
 #pragma once
 
 #include <cstddef>
@@ -10,8 +11,8 @@
 
 namespace coppice::multiway {
 
-struct WorkedSplit {
-  Contender contender;
+struct ScoredCandidate {
+  CandidateNode candidate;
   bool is_chosen;
   BranchTable table;
   SplitScores scores;
@@ -19,8 +20,8 @@ struct WorkedSplit {
 
 // The splits that `given` has, of which the first was chosen, and those that `chooser` finds, if
 // there is one. They are in the order of their variables.
-std::vector<WorkedSplit> work_out(const SearchProblem& problem, const SearchRules& rules,
-                                  const Node& given, Chooser* chooser, Samples samples,
-                                  Worker& worker);
+std::vector<ScoredCandidate> score_candidates(const SearchProblem& problem,
+                                              const SearchRules& rules, const Node& given,
+                                              Chooser* chooser, Samples samples, Worker& worker);
 
 }  // namespace coppice::multiway

@@ -57,11 +57,11 @@ void find_boxes(const Table& table, const std::vector<Box>& boxes, Span<int> fou
                 const Execution& execution);
 
 // Weighted sums of the response over some rows.
-struct Mass {
+struct WeightedSums {
   double weight = 0;
   double sum = 0;
 
-  void operator+=(const Mass& other) {
+  void operator+=(const WeightedSums& other) {
     weight += other.weight;
     sum += other.sum;
   }
@@ -69,7 +69,7 @@ struct Mass {
 };
 
 // The same, with what a standard error needs.
-struct Moments : Mass {
+struct Moments : WeightedSums {
   double squares = 0;
   double squared_weights = 0;
 
@@ -77,7 +77,7 @@ struct Moments : Mass {
     *this += {{row_weight, row_weight * y}, row_weight * y * y, row_weight * row_weight};
   }
   void operator+=(const Moments& other) {
-    Mass::operator+=(other);
+    WeightedSums::operator+=(other);
     squares += other.squares;
     squared_weights += other.squared_weights;
   }

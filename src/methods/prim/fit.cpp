@@ -15,7 +15,7 @@ namespace {
 constexpr double kPriorRows = 2;
 
 // A trajectory, with the moments of some rows in each of its boxes.
-struct Trial {
+struct FoldTrajectory {
   Trajectory path;
   std::vector<Moments> moments;
 };
@@ -29,8 +29,8 @@ std::vector<Moments> follow(const Problem& problem, const Trajectory& path, Span
   return moments;
 }
 
-Trial try_fold(const Problem& problem, const Control& control, const std::vector<Row>& rows,
-               std::size_t fold, Worker& worker) {
+FoldTrajectory try_fold(const Problem& problem, const Control& control,
+                        const std::vector<Row>& rows, std::size_t fold, Worker& worker) {
   std::vector<Row> held_out;
   std::vector<Row> kept;
   for (const Row row : rows) {
@@ -39,19 +39,21 @@ Trial try_fold(const Problem& problem, const Control& control, const std::vector
   if (held_out.empty() || kept.empty()) return {};
   const std::size_t least_rows =
       std::max<std::size_t>(1, control.least_rows * kept.size() / rows.size());
-  Trial trial{peel(problem, std::move(kept), least_rows, worker), {}};
-  trial.moments = follow(problem, trial.path, held_out);
-  return trial;
+  FoldTrajectory fold_path{peel(problem, std::move(kept), least_rows, worker), {}};
+  fold_path.moments = follow(problem, fold_path.path, held_out);
+  return fold_path;
 }
 
-// Pools, for each step of the path, the trials' boxes of about the same support.
-std::vector<Estimate> estimate(const Trajectory& path, const std::vector<Trial>& trials,
+// Pools, for each step of the path, the folds' boxes of about the same support.
+std::vector<Estimate> estimate(const Trajectory& path,
+                               const std::vector<FoldTrajectory>& fold_paths,
                                double prior_variance) {
   std::vector<Estimate> estimates;
-  for (std::size_t step = 0; step < path.masses.size(); ++step) {
+  for (std::size_t step = 0; step < path.box_sums.size(); ++step) {
     Moments pooled;
-    for (const Trial& trial : trials) {
-      if (!trial.moments.empty()) pooled += trial.moments[trial.path.step_near(path.support(step))];
+    for (const FoldTrajectory& fold_path : fold_paths) {
+      if (!fold_path.moments.empty())
+        pooled += fold_path.moments[fold_path.path.step_near(path.support(step))];
     }
     const double n = pooled.effective_rows();
     const double variance =
@@ -73,20 +75,20 @@ std::size_t choose_step(const std::vector<Estimate>& estimates, double n_errors)
 Round peel_round(const Problem& problem, const Control& control, const std::vector<Row>& rows,
                  const Execution& execution) {
   Round round;
-  std::vector<Trial> trials(control.folds.size);
-  const auto work = static_cast<double>(rows.size() * problem.sorted.size() * trials.size());
-  run_tasks(execution.sized_for(work), trials.size() + 1, [&](std::size_t i, Worker& worker) {
+  std::vector<FoldTrajectory> fold_paths(control.folds.size);
+  const auto work = static_cast<double>(rows.size() * problem.sorted.size() * fold_paths.size());
+  run_tasks(execution.sized_for(work), fold_paths.size() + 1, [&](std::size_t i, Worker& worker) {
     if (i == 0) {
       round.path = peel(problem, rows, control.least_rows, worker);
     } else {
-      trials[i - 1] = try_fold(problem, control, rows, i - 1, worker);
+      fold_paths[i - 1] = try_fold(problem, control, rows, i - 1, worker);
     }
   });
-  if (trials.empty()) {
+  if (fold_paths.empty()) {
     std::vector<Row> own = rows;
-    trials.push_back({round.path, follow(problem, round.path, own)});
+    fold_paths.push_back({round.path, follow(problem, round.path, own)});
   }
-  round.estimates = estimate(round.path, trials, problem.moments(rows).variance());
+  round.estimates = estimate(round.path, fold_paths, problem.moments(rows).variance());
   return round;
 }
 
@@ -108,7 +110,7 @@ std::vector<Round> fit(const Problem& problem, const Control& control, const Exe
   for (Row row = 0; row < problem.table.n_rows; ++row) {
     if (problem.weights[row] > 0) rows.push_back(row);
   }
-  const Mass whole = problem.moments(rows);
+  const WeightedSums whole = problem.moments(rows);
   std::vector<Round> rounds;
   std::atomic<std::size_t> n_boxes{0};
   run_tasks(execution.reporting(n_boxes, control.most_boxes), 1, [&](std::size_t, Worker& worker) {
@@ -117,9 +119,9 @@ std::vector<Round> fit(const Problem& problem, const Control& control, const Exe
       Round& round = rounds.back();
       const double support = n_boxes < control.supports.size() ? control.supports[n_boxes] : NAN;
       const bool is_free = std::isnan(support);
-      round.step = is_free
-                       ? choose_step(round.estimates, control.n_errors)
-                       : round.path.step_near(support * whole.weight / round.path.masses[0].weight);
+      round.step =
+          is_free ? choose_step(round.estimates, control.n_errors)
+                  : round.path.step_near(support * whole.weight / round.path.box_sums[0].weight);
       const std::vector<Row> inside = refine(problem, control, rows, round, worker);
       if (is_free && problem.moments(inside).mean() <= whole.mean()) round.box.clear();
       if (round.box.empty()) return;

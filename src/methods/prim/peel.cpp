@@ -13,12 +13,12 @@ namespace {
 constexpr double kRounding = 1e-10;
 
 struct Slice {
-  Mass mass;
+  WeightedSums sums;
   std::size_t n_rows = 0;
 
-  // Rows outside the box have no mass, so that adding them needs no branch.
-  void add(const Mass& row) {
-    mass += row;
+  // Rows outside the box have sums of zero, so that adding them needs no branch.
+  void add(const WeightedSums& row) {
+    sums += row;
     n_rows += row.weight > 0;
   }
 };
@@ -29,13 +29,13 @@ class Peeler {
       : problem_(problem),
         rows_(std::move(rows)),
         least_rows_(least_rows),
-        masses_(problem.table.n_rows),
+        row_sums_(problem.table.n_rows),
         is_inside_(problem.table.n_rows),
         weeded_(problem.sorted.size()) {
     for (const Row row : rows_) {
-      masses_[row] = {problem.weights[row], problem.weights[row] * problem.response[row]};
+      row_sums_[row] = {problem.weights[row], problem.weights[row] * problem.response[row]};
       is_inside_[row] = 1;
-      box_ += masses_[row];
+      box_ += row_sums_[row];
     }
     for (const SortedColumn& column : problem.sorted) observed_.push_back(column.observed());
     tie_ = kRounding * std::sqrt(problem.moments(rows_).variance());
@@ -44,7 +44,7 @@ class Peeler {
   Trajectory run(Worker& worker) {
     Trajectory path;
     while (true) {
-      path.masses.push_back(box_);
+      path.box_sums.push_back(box_);
       path.sizes.push_back(rows_.size());
       best_.reset();
       for (Variable j = 0; j < observed_.size(); ++j) {
@@ -58,15 +58,15 @@ class Peeler {
   }
 
  private:
-  const Mass& mass_of(Keyed item) const { return masses_[position_of(item)]; }
+  const WeightedSums& sums_of(Keyed item) const { return row_sums_[position_of(item)]; }
   bool is_inside(Keyed item) const { return is_inside_[position_of(item)] != 0; }
   double target() const { return problem_.peel_share * box_.weight; }
 
   // Whether the slice is the best so far. If so the caller describes it in best_.
   bool leads(const Slice& slice) {
-    const double left = box_.weight - slice.mass.weight;
+    const double left = box_.weight - slice.sums.weight;
     if (slice.n_rows == 0 || rows_.size() - slice.n_rows < least_rows_ || left <= 0) return false;
-    const double gain = (box_.mean() - slice.mass.mean()) * box_.weight / left;
+    const double gain = (box_.mean() - slice.sums.mean()) * box_.weight / left;
     if (best_ && gain <= best_gain_ + tie_) return false;
     best_gain_ = gain;
     return true;
@@ -112,10 +112,10 @@ class Peeler {
     const double enough = target() * (1 - kRounding);
     Slice slice;
     do {
-      slice.add(mass_of(*item));
-    } while (++item != end && slice.mass.weight < enough);
+      slice.add(sums_of(*item));
+    } while (++item != end && slice.sums.weight < enough);
     const Keyed last = *std::prev(item);
-    for (; item != end && key_of(*item) == key_of(last); ++item) slice.add(mass_of(*item));
+    for (; item != end && key_of(*item) == key_of(last); ++item) slice.add(sums_of(*item));
     if (item == end || !leads(slice)) return;
     while (!is_inside(*item)) ++item;
     const Column& x = problem_.table.columns[j];
@@ -130,19 +130,19 @@ class Peeler {
     const Column& x = problem_.table.columns[j];
     levels_.assign(x.n_levels(), {});
     for (const Row row : rows_) {
-      if (!std::isnan(x[row])) levels_[static_cast<std::size_t>(x[row]) - 1].add(masses_[row]);
+      if (!std::isnan(x[row])) levels_[static_cast<std::size_t>(x[row]) - 1].add(row_sums_[row]);
     }
     std::vector<std::pair<double, std::size_t>> order;
     for (std::size_t level = 0; level < levels_.size(); ++level) {
-      if (levels_[level].n_rows > 0) order.emplace_back(levels_[level].mass.mean(), level);
+      if (levels_[level].n_rows > 0) order.emplace_back(levels_[level].sums.mean(), level);
     }
     std::sort(order.begin(), order.end());
     Slice slice;
     std::size_t n_taken = 0;
     for (; n_taken + 1 < order.size(); ++n_taken) {
       const Slice& level = levels_[order[n_taken].second];
-      if (n_taken > 0 && slice.mass.weight + level.mass.weight > target() * (1 + kRounding)) break;
-      slice.mass += level.mass;
+      if (n_taken > 0 && slice.sums.weight + level.sums.weight > target() * (1 + kRounding)) break;
+      slice.sums += level.sums;
       slice.n_rows += level.n_rows;
     }
     if (!leads(slice)) return;
@@ -156,25 +156,25 @@ class Peeler {
   // Being missing is a category, which can be peeled or be all that is kept.
   void try_missing(Variable j) {
     Slice missing;
-    for (const Keyed item : problem_.sorted[j].missing()) missing.add(mass_of(item));
+    for (const Keyed item : problem_.sorted[j].missing()) missing.add(sums_of(item));
     if (missing.n_rows == 0) return;
     if (leads(missing)) best_ = Face{j, Side::missing};
-    const Slice observed{{box_.weight - missing.mass.weight, box_.sum - missing.mass.sum},
+    const Slice observed{{box_.weight - missing.sums.weight, box_.sum - missing.sums.sum},
                          rows_.size() - missing.n_rows};
-    if (observed.mass.weight > 0 && leads(observed)) best_ = Face{j, Side::observed};
+    if (observed.sums.weight > 0 && leads(observed)) best_ = Face{j, Side::observed};
   }
 
   // The box is summed afresh, since subtraction would lose light rows beside heavy ones.
   void apply(const Face& face) {
     const Column x = problem_.table.columns[face.variable];
     std::size_t n_kept = 0;
-    Mass box;
+    WeightedSums box;
     for (const Row row : rows_) {
       if (face.excludes(x[row])) {
-        masses_[row] = {};
+        row_sums_[row] = {};
         is_inside_[row] = 0;
       } else {
-        box += masses_[row];
+        box += row_sums_[row];
         rows_[n_kept++] = row;
       }
     }
@@ -185,13 +185,13 @@ class Peeler {
   const Problem& problem_;
   std::vector<Row> rows_;
   const std::size_t least_rows_;
-  std::vector<Mass> masses_;
+  std::vector<WeightedSums> row_sums_;
   std::vector<std::uint8_t> is_inside_;
   std::vector<Scratch<Keyed>> weeded_;
   // Each variable's rows from the box's least value to its greatest, whether inside or not.
   std::vector<Span<const Keyed>> observed_;
   std::vector<Slice> levels_;
-  Mass box_;
+  WeightedSums box_;
   double tie_;
   std::optional<Face> best_;
   double best_gain_ = 0;
@@ -200,12 +200,12 @@ class Peeler {
 }  // namespace
 
 std::size_t Trajectory::step_near(double share) const {
-  const double weight = share * masses[0].weight;
-  const auto is_larger = [weight](const Mass& mass) { return mass.weight > weight; };
+  const double weight = share * box_sums[0].weight;
+  const auto is_larger = [weight](const WeightedSums& sums) { return sums.weight > weight; };
   const std::size_t step =
-      std::partition_point(masses.begin(), masses.end() - 1, is_larger) - masses.begin();
+      std::partition_point(box_sums.begin(), box_sums.end() - 1, is_larger) - box_sums.begin();
   const bool previous_is_nearer =
-      step > 0 && masses[step - 1].weight - weight < weight - masses[step].weight;
+      step > 0 && box_sums[step - 1].weight - weight < weight - box_sums[step].weight;
   return step - previous_is_nearer;
 }
 

@@ -10,10 +10,10 @@ namespace coppice::prim {
 // Box k of a trajectory has the first k faces, so there is one more box than faces.
 struct Trajectory {
   std::vector<Face> faces;
-  std::vector<Mass> masses;
+  std::vector<WeightedSums> box_sums;
   std::vector<std::size_t> sizes;
 
-  double support(std::size_t step) const { return masses[step].weight / masses[0].weight; }
+  double support(std::size_t step) const { return box_sums[step].weight / box_sums[0].weight; }
   // The step whose share of the weight is nearest.
   std::size_t step_near(double share) const;
   Box box(std::size_t step) const;

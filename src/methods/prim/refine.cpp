@@ -82,10 +82,10 @@ Refiner::Paste Refiner::paste_cut(std::size_t index, double target) const {
   std::vector<Row> heap = blocked_[index];
   std::make_heap(heap.begin(), heap.end(), is_farther);
   double inner = 0;
-  while (!heap.empty() && (result.mass.weight < target || x[heap[0]] == inner)) {
+  while (!heap.empty() && (result.sums.weight < target || x[heap[0]] == inner)) {
     const Row row = heap[0];
     inner = x[row];
-    result.mass += {problem_.weights[row], problem_.weights[row] * problem_.response[row]};
+    result.sums += {problem_.weights[row], problem_.weights[row] * problem_.response[row]};
     std::pop_heap(heap.begin(), heap.end(), is_farther);
     heap.pop_back();
   }
@@ -100,7 +100,7 @@ Refiner::Paste Refiner::paste_cut(std::size_t index, double target) const {
 Refiner::Paste Refiner::paste_level(std::size_t index) const {
   Paste result{{}, box_[index]};
   const Column& x = problem_.table.columns[result.face.variable];
-  std::vector<Mass> levels(x.n_levels());
+  std::vector<WeightedSums> levels(x.n_levels());
   for (const Row row : blocked_[index]) {
     const double weight = problem_.weights[row];
     levels[static_cast<std::size_t>(x[row]) - 1] += {weight, weight * problem_.response[row]};
@@ -111,7 +111,7 @@ Refiner::Paste Refiner::paste_level(std::size_t index) const {
     if (levels[level].weight == 0) continue;
     if (n_present++ == 0 || levels[level].mean() > levels[best].mean()) best = level;
   }
-  result.mass = levels[best];
+  result.sums = levels[best];
   result.face.excluded_levels[best] = false;
   result.removes_face = n_present == 1;
   return result;
@@ -134,8 +134,8 @@ void Refiner::paste() {
     for (std::size_t i = 0; i < box_.size(); ++i) {
       if (blocked_[i].empty()) continue;
       Paste paste = propose(i, target);
-      if (!(paste.mass.mean() >= least_mean)) continue;
-      least_mean = paste.mass.mean();
+      if (!(paste.sums.mean() >= least_mean)) continue;
+      least_mean = paste.sums.mean();
       best = std::move(paste);
       best_index = i;
     }

@@ -27,7 +27,7 @@ class Refiner {
 
  private:
   struct Paste {
-    Mass mass;
+    WeightedSums sums;
     Face face;
     bool removes_face = false;
   };

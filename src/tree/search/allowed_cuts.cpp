@@ -6,7 +6,7 @@
 
 namespace coppice {
 
-double CutSurvey::collect(const RankedColumn& column, Samples samples) {
+double CutCounter::collect(const RankedColumn& column, Samples samples) {
   if (column.n_ranks <= 4 * samples.size()) {
     collect_by_table(column, samples);
   } else {
@@ -17,7 +17,7 @@ double CutSurvey::collect(const RankedColumn& column, Samples samples) {
   return weight;
 }
 
-void CutSurvey::collect_by_table(const RankedColumn& column, Samples samples) {
+void CutCounter::collect_by_table(const RankedColumn& column, Samples samples) {
   Run* const runs = run_store_.reserve(column.n_ranks + std::size_t{1});
   std::fill_n(runs, column.n_ranks + std::size_t{1}, Run{0, 0});
   column.read([&](const auto* ranks) {
@@ -35,7 +35,7 @@ void CutSurvey::collect_by_table(const RankedColumn& column, Samples samples) {
   runs_ = {runs, n_runs};
 }
 
-void CutSurvey::collect_by_sorting(const RankedColumn& column, Samples samples) {
+void CutCounter::collect_by_sorting(const RankedColumn& column, Samples samples) {
   Keyed* const items = items_.reserve(samples.size());
   KeyRange range{column.n_ranks, kMissingRank};
   column.read([&](const auto* ranks) {
@@ -58,7 +58,7 @@ void CutSurvey::collect_by_sorting(const RankedColumn& column, Samples samples) 
   runs_ = {runs, n_runs};
 }
 
-AllowedCuts CutSurvey::allowed(double least_weight) const {
+AllowedCuts CutCounter::allowed(double least_weight) const {
   // Each side takes runs from its own end until it has enough. The cuts lie among the rest.
   std::size_t n_taken = 0;
   const auto take = [&](bool from_top) {

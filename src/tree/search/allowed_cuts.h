@@ -15,15 +15,17 @@ struct AllowedCuts {
   std::size_t count = 0;
   std::size_t min_low_rows = 0;
   std::size_t min_high_rows = 0;
-  // If not, there may be more than `count`.
+  // If this is false, `count` is only a lower bound.
   bool is_count_exact = true;
 };
 
-class CutSurvey {
+// The scan limits the number of rows on each side of a cut, but some methods limit their weight.
+// This turns the one limit into the other, and counts the cuts that meet it.
+class CutCounter {
  public:
   // Each side needs `least_weight(weight of the rows that have the variable)`.
   template <class LeastWeight>
-  AllowedCuts survey(const RankedColumn& column, Samples samples, LeastWeight least_weight) {
+  AllowedCuts count(const RankedColumn& column, Samples samples, LeastWeight least_weight) {
     const double weight = collect(column, samples);
     return allowed(least_weight(weight));
   }

@@ -77,13 +77,13 @@ void CandidateSearch::find_levels(const RankedColumn& column, CandidateSplit& ca
   });
   for (const Rank level : levels_) branch_of_level_[level] = kUnseen;
   if (rules_.is_binary) {
-    find_lone_level(candidate);
+    find_one_against_rest(candidate);
   } else {
     score(table_, candidate);
   }
 }
 
-void CandidateSearch::find_lone_level(CandidateSplit& candidate) {
+void CandidateSearch::find_one_against_rest(CandidateSplit& candidate) {
   pair_.reset(2, table_.origin());
   for (std::size_t i = 0; i < levels_.size(); ++i) pair_.add_cell(1, table_.cell(i));
   const std::vector<double> total(pair_.cell(1), pair_.cell(1) + pair_.width());
@@ -110,11 +110,13 @@ double CandidateSearch::least_side_weight(double weight) const {
   return std::max(rules_.min_weight, std::min(share, kC45MostSideWeight));
 }
 
-AllowedCuts CandidateSearch::survey_cuts(const RankedColumn& column) {
-  return survey_.survey(column, samples_, [&](double weight) { return least_side_weight(weight); });
+AllowedCuts CandidateSearch::count_cuts(const RankedColumn& column) {
+  return cut_counter_.count(column, samples_,
+                            [&](double weight) { return least_side_weight(weight); });
 }
 
-// A survey may have to sort the rows, so it is put off where their number says enough.
+// Counting the cuts may mean sorting the rows. That is avoided where every row weighs one, since
+// the number of rows then tells how many each side needs.
 AllowedCuts CandidateSearch::allowed_cuts(Variable variable) {
   const RankedColumn& column = problem_.ranks[variable];
   const std::size_t n_rows = samples_.size();
@@ -131,7 +133,7 @@ AllowedCuts CandidateSearch::allowed_cuts(Variable variable) {
     const std::size_t n_repeats = problem_.table.n_rows - column.n_ranks;
     if (2 * n_repeats < n_places) return {n_places - n_repeats, side, side, n_repeats == 0};
   }
-  return survey_cuts(column);
+  return count_cuts(column);
 }
 
 // Leaves the best cut in `division_`, if it beats `least_gain`, and says whether it does.
@@ -147,7 +149,7 @@ bool CandidateSearch::scan_cuts(double least_gain, CandidateSplit& candidate) {
   division_.gain_to_beat = least_gain + candidate.penalty;
   if (!splitter_->improve(column, division_)) return false;
   if (!is_charged || cuts.is_count_exact) return true;
-  candidate.penalty = std::log(static_cast<double>(survey_cuts(column).count));
+  candidate.penalty = std::log(static_cast<double>(count_cuts(column).count));
   return division_.gain > least_gain + candidate.penalty;
 }
 

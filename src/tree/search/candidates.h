@@ -57,11 +57,11 @@ class CandidateSearch {
 
  private:
   void find_levels(const RankedColumn& column, CandidateSplit& candidate);
-  void find_lone_level(CandidateSplit& candidate);
+  void find_one_against_rest(CandidateSplit& candidate);
   void find_cut(const RankedColumn& column, double least_gain, CandidateSplit& candidate);
   bool scan_cuts(double least_gain, CandidateSplit& candidate);
   AllowedCuts allowed_cuts(Variable variable);
-  AllowedCuts survey_cuts(const RankedColumn& column);
+  AllowedCuts count_cuts(const RankedColumn& column);
   double least_side_weight(double weight) const;
   void score(BranchTable& table, CandidateSplit& candidate) const;
   Split make_cut(const CandidateSplit& candidate);
@@ -73,7 +73,7 @@ class CandidateSearch {
   bool has_unit_weights_ = false;
 
   BranchTable table_, pair_;
-  CutSurvey survey_;
+  CutCounter cut_counter_;
   Division division_;
   std::vector<Rank> levels_;  // of each of table_'s branches
   std::vector<Branch> branch_of_level_;

@@ -10,8 +10,8 @@
 
 namespace coppice {
 
-// A split that was in the running at a node.
-struct Contender {
+// A split that a chooser considered at a node, in the form that the node would have had.
+struct CandidateNode {
   Node node;
   // What the method compares. The greatest among those that are eligible wins.
   double merit;
@@ -19,7 +19,8 @@ struct Contender {
   double penalty = 0;
 };
 
-// What a method learnt at a node and could not work out again from the data.
+// The merit of one variable at one node. A chooser records these when they could not be computed
+// again from the data: when variables are drawn at random, or the user supplies the merit.
 struct Rating {
   Variable variable;
   double merit;
@@ -33,11 +34,12 @@ class Chooser {
   virtual std::optional<Node> choose(Samples samples, Worker& worker,
                                      std::vector<Rating>& ratings) = 0;
 
-  // The split that each variable offers, for showing the working.
-  virtual std::vector<Contender> explain(Samples samples, Worker& worker) = 0;
+  // The best split of each variable, for showing the user what the node had to choose from.
+  virtual std::vector<CandidateNode> list_candidates(Samples samples, Worker& worker) = 0;
 
-  // One for another thread, or none if it calls R or its choices depend on their order.
-  virtual std::unique_ptr<Chooser> helper() const { return nullptr; }
+  // A chooser with the same rules, for another thread to use. It is null if this one calls R or
+  // draws random numbers, since its nodes must then be split in order on the calling thread.
+  virtual std::unique_ptr<Chooser> clone_for_thread() const { return nullptr; }
 };
 
 }  // namespace coppice

@@ -33,30 +33,30 @@ ScoreChooser::ScoreChooser(const SearchProblem& problem, ChoiceRules rules, Exec
       rules_(std::move(rules)),
       execution_(std::move(execution)),
       counts_in_mean_(variables_in_mean(problem)),
-      deck_(problem.ranks.size()),
+      variables_(problem.ranks.size()),
       random_(rules_.seed, 0) {
-  execution_.threads = std::clamp<std::size_t>(deck_.size(), 1, execution_.threads);
+  execution_.threads = std::clamp<std::size_t>(variables_.size(), 1, execution_.threads);
   for (std::size_t i = 0; i < execution_.threads; ++i)
     searches_.emplace_back(problem, rules_.search);
-  std::iota(deck_.begin(), deck_.end(), 0);
+  std::iota(variables_.begin(), variables_.end(), 0);
 }
 
-std::unique_ptr<Chooser> ScoreChooser::helper() const {
+std::unique_ptr<Chooser> ScoreChooser::clone_for_thread() const {
   if (rules_.n_drawn > 0 || rules_.relevance) return nullptr;
   return std::make_unique<ScoreChooser>(problem_, rules_, Execution());
 }
 
-void ScoreChooser::find_all(Samples samples, bool wants_losers, Worker& worker) {
+void ScoreChooser::find_all(Samples samples, bool scores_all, Worker& worker) {
   const std::size_t n_variables = problem_.ranks.size();
   const std::size_t work = samples.size() * n_variables;
   const Execution execution = execution_.sized_for(static_cast<double>(work));
   totals_ = searches_[0].open(samples);
   candidates_.resize(n_variables);
   // When gain alone decides, the best so far spares the scan most of its work.
-  const bool only_best_matters = !wants_losers && rules_.merit == Merit::gain;
+  const bool only_best_matters = !scores_all && rules_.merit == Merit::gain;
   const auto search_share = [&](std::size_t share, Worker& own) {
     if (share > 0) searches_[share].open(samples);
-    double least_gain = wants_losers ? CandidateSearch::kAnyGain : 0;
+    double least_gain = scores_all ? CandidateSearch::kAnyGain : 0;
     for (Variable variable = share; variable < n_variables; variable += execution.threads) {
       const CandidateSplit& found = candidates_[variable] =
           searches_[share].find(variable, least_gain);
@@ -78,8 +78,8 @@ void ScoreChooser::find_drawn(Samples samples, Worker& worker) {
   totals_ = searches_[0].open(samples);
   candidates_.clear();
   bool any_gains = false;
-  for (std::size_t i = 0; i < deck_.size() && (i < rules_.n_drawn || !any_gains); ++i) {
-    candidates_.push_back(searches_[0].find(random_.draw(Span<Variable>(deck_), i), 0));
+  for (std::size_t i = 0; i < variables_.size() && (i < rules_.n_drawn || !any_gains); ++i) {
+    candidates_.push_back(searches_[0].find(random_.draw(Span<Variable>(variables_), i), 0));
     any_gains = any_gains || gains(candidates_.back());
     worker.checkpoint(samples.size());
   }
@@ -141,17 +141,17 @@ std::optional<Node> ScoreChooser::choose(Samples samples, Worker& worker,
   return searches_[0].make_node(*best);
 }
 
-std::vector<Contender> ScoreChooser::explain(Samples samples, Worker& worker) {
+std::vector<CandidateNode> ScoreChooser::list_candidates(Samples samples, Worker& worker) {
   find_all(samples, true, worker);
   const double least_gain = least_eligible_gain();
-  std::vector<Contender> contenders;
+  std::vector<CandidateNode> candidates;
   for (const CandidateSplit& candidate : candidates_) {
     if (!candidate.is_possible) continue;
-    contenders.push_back({searches_[0].make_node(candidate), merit_of(candidate, samples),
+    candidates.push_back({searches_[0].make_node(candidate), merit_of(candidate, samples),
                           gains(candidate) && candidate.net_gain() >= least_gain,
                           candidate.penalty});
   }
-  return contenders;
+  return candidates;
 }
 
 }  // namespace coppice

@@ -33,11 +33,11 @@ class ScoreChooser final : public Chooser {
 
   std::optional<Node> choose(Samples samples, Worker& worker,
                              std::vector<Rating>& ratings) override;
-  std::vector<Contender> explain(Samples samples, Worker& worker) override;
-  std::unique_ptr<Chooser> helper() const override;
+  std::vector<CandidateNode> list_candidates(Samples samples, Worker& worker) override;
+  std::unique_ptr<Chooser> clone_for_thread() const override;
 
  private:
-  void find_all(Samples samples, bool wants_losers, Worker& worker);
+  void find_all(Samples samples, bool scores_all, Worker& worker);
   void find_drawn(Samples samples, Worker& worker);
   bool gains(const CandidateSplit& candidate) const;
   double least_eligible_gain() const;
@@ -48,7 +48,7 @@ class ScoreChooser final : public Chooser {
   Execution execution_;
   std::vector<CandidateSearch> searches_;  // one for each thread
   std::vector<bool> counts_in_mean_;
-  std::vector<Variable> deck_;
+  std::vector<Variable> variables_;
   Random random_;
 
   NodeTotals totals_{};
