@@ -19,6 +19,10 @@ struct Sample {
 
 using Samples = Span<const Sample>;
 
+// For code that divides either samples or bare row numbers.
+inline Row row_of(Row row) { return row; }
+inline Row row_of(const Sample& sample) { return sample.row; }
+
 // Calls visit(sample, column[sample.row]) in order. A node's rows lie far apart in a long column,
 // so they are fetched ahead.
 template <class Value, class Visit>

@@ -61,4 +61,13 @@ class Weights {
   const double* values_;
 };
 
+// The rows that take part in a fit, in order.
+inline std::vector<Row> rows_with_weight(std::size_t n_rows, Weights weights) {
+  std::vector<Row> rows;
+  for (Row row = 0; row < n_rows; ++row) {
+    if (weights[row] > 0) rows.push_back(row);
+  }
+  return rows;
+}
+
 }  // namespace coppice

@@ -2,7 +2,7 @@
 #include <memory>
 #include <vector>
 
-#include "glue/glue.h"
+#include "glue/folds.h"
 #include "methods/cart/fit.h"
 
 namespace coppice::glue {
@@ -168,9 +168,7 @@ Rcpp::List cpp_cart(SEXP input, SEXP response, SEXP control, SEXP execution) {
   glue::CartResponse target = glue::read_response(response, table.n_rows, weights);
   target.rules.min_rows = std::max<std::size_t>(1, glue::count(control, "minbucket"));
   target.rules.way = glue::choice(control, "way", ScanWay::bound);
-  const std::size_t n_folds = glue::count(control, "n_folds");
-  const std::vector<std::uint32_t> folds =
-      glue::indices(control, "folds", n_folds, n_folds > 0 ? table.n_rows : 0);
+  const Folds folds = glue::read_folds(control, table.n_rows);
 
   const RankedTable ranks = rank_table(table, how);
   const cart::Problem problem{table,
@@ -180,7 +178,7 @@ Rcpp::List cpp_cart(SEXP input, SEXP response, SEXP control, SEXP execution) {
                               glue::reals(control, "costs", ranks.size()),
                               target.rules,
                               glue::read_control(control)};
-  const cart::Fit fit = cart::fit(problem, folds, n_folds, how);
+  const cart::Fit fit = cart::fit(problem, folds, how);
 
   const std::vector<NodeId> order = fit.grown.tree.preorder();
   return Rcpp::List::create(Rcpp::Named("nodes") = glue::write_nodes(fit, order),

@@ -196,12 +196,10 @@ Model fit(const Problem& problem, std::size_t n_iterations, const Execution& exe
 
 std::vector<double> cross_validate(const Problem& problem, const Folds& folds,
                                    std::size_t n_iterations, const Execution& execution) {
-  std::vector<std::vector<double>> errors(folds.size);
-  run_tasks(execution, folds.size, [&](std::size_t fold, Worker& worker) {
-    const FoldSamples parts = folds.divide(problem.samples, fold);
-    errors[fold] = held_out_errors(problem, parts.training, parts.held_out, n_iterations, worker);
-  });
-  return sum_over_folds(errors);
+  const auto fit_fold = [&](const FoldParts<Sample>& parts, Worker& worker) {
+    return held_out_errors(problem, parts.training, parts.held_out, n_iterations, worker);
+  };
+  return sum_over_folds(run_folds(folds, problem.samples, execution, fit_fold));
 }
 
 }  // namespace coppice::adtree

@@ -14,7 +14,7 @@ namespace coppice::adtree {
 struct Problem {
   const Table& table;
   const RankedTable& ranks;
-  Samples samples;  // label 1 is the class of positive scores
+  const std::vector<Sample>& samples;  // label 1 is the class of positive scores
   ScanWay way;
 };
 

@@ -1,18 +1,24 @@
 #include "methods/cart/fit.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace coppice::cart {
 namespace {
 
-std::vector<Sample> all_samples(const Problem& problem) {
+std::vector<Sample> samples_of(const Problem& problem, const std::vector<Row>& rows) {
   std::vector<Sample> samples;
-  samples.reserve(problem.table.n_rows);
-  for (Row row = 0; row < problem.table.n_rows; ++row) {
-    samples.push_back(problem.response.sample(row));
-  }
+  samples.reserve(rows.size());
+  for (const Row row : rows) samples.push_back(problem.response.sample(row));
   return samples;
+}
+
+double weight_of(const Problem& problem, const std::vector<Row>& rows) {
+  if (problem.weights.are_unit()) return static_cast<double>(rows.size());
+  double weight = 0;
+  for (const Row row : rows) weight += problem.weights[row];
+  return weight;
 }
 
 double root_risk(const Problem& problem, Samples samples) {
@@ -20,33 +26,23 @@ double root_risk(const Problem& problem, Samples samples) {
   return problem.response.for_tree(samples)->summarise(samples, outputs.data());
 }
 
-FoldErrors grow_fold(const Problem& problem, Span<const std::uint32_t> fold_of_row,
-                     std::size_t fold, double least_complexity, Grower& grower, Worker& worker) {
-  std::vector<Sample> training;
-  training.reserve(fold_of_row.size());
-  std::vector<Row> held_out;
-  double weight = 0;
-  double training_weight = 0;
-  for (Row row = 0; row < fold_of_row.size(); ++row) {
-    weight += problem.weights[row];
-    if (fold_of_row[row] == fold) {
-      held_out.push_back(row);
-    } else {
-      training.push_back(problem.response.sample(row));
-      training_weight += problem.weights[row];
-    }
-  }
+FoldErrors grow_fold(const Problem& problem, FoldParts<Row> parts, double total_weight,
+                     double least_complexity, Grower& grower, Worker& worker) {
+  const double training_weight = weight_of(problem, parts.training);
   // With nothing to learn from, the fold can say nothing in favour of any split.
   if (training_weight == 0) return {1, {{-HUGE_VAL, HUGE_VAL, {HUGE_VAL, HUGE_VAL}, {}}}};
 
-  const double share = training_weight / weight;
-  std::vector<Row> rows_to_route = held_out;
+  const double share = training_weight / total_weight;
+  // The samples replace the row numbers, whose memory is given back before the tree is grown.
+  std::vector<Sample> training = samples_of(problem, std::exchange(parts.training, {}));
+  std::vector<Row> rows_to_route = parts.held_out;
   const GrownTree grown =
       grower.grow(std::move(training), rows_to_route, least_complexity * share, worker);
   const auto loss = [&](Row row, NodeId id) {
     return grown.response->held_out_loss(row, grown.outputs_of(id)[0]);
   };
-  return {share, hold_out(grown.tree, grown.costs, problem.table, held_out, problem.weights, loss)};
+  return {share,
+          hold_out(grown.tree, grown.costs, problem.table, parts.held_out, problem.weights, loss)};
 }
 
 void count_routed_rows(const Table& table, const Split& primary, Samples samples,
@@ -84,24 +80,27 @@ void list_surrogates(const Problem& problem, GrownTree& grown, NodeId id, Grower
 
 }  // namespace
 
-Fit fit(const Problem& problem, Span<const std::uint32_t> fold_of_row, std::size_t n_folds,
-        const Execution& execution) {
+Fit fit(const Problem& problem, const Folds& folds, const Execution& execution) {
   const Execution sized = execution.sized_for(
-      static_cast<double>(problem.table.n_rows * problem.ranks.size()) * (n_folds + 2.0));
+      static_cast<double>(problem.table.n_rows * problem.ranks.size()) * (folds.size + 2.0));
   PerWorker<Grower> growers(sized);
 
   Fit result;
-  std::vector<Sample> samples = all_samples(problem);
+  // Rows of no weight are included, since they count towards a node's size, as they do in rpart.
+  std::vector<Row> rows(problem.table.n_rows);
+  std::iota(rows.begin(), rows.end(), 0);
+  std::vector<Sample> samples = samples_of(problem, rows);
+  const double total_weight = weight_of(problem, rows);
   const double least_complexity = problem.control.cp * root_risk(problem, samples);
-  std::vector<FoldErrors> folds(n_folds);
-  run_tasks(sized, n_folds + 1, [&](std::size_t task, Worker& worker) {
-    Grower& grower = growers.of(worker, problem);
-    if (task == 0) {
-      result.grown = grower.grow(std::move(samples), {}, least_complexity, worker);
-    } else {
-      folds[task - 1] = grow_fold(problem, fold_of_row, task - 1, least_complexity, grower, worker);
-    }
-  });
+  const auto fit_fold = [&](FoldParts<Row> parts, Worker& worker) {
+    return grow_fold(problem, std::move(parts), total_weight, least_complexity,
+                     growers.of(worker, problem), worker);
+  };
+  const auto fit_all = [&](Worker& worker) {
+    result.grown =
+        growers.of(worker, problem).grow(std::move(samples), {}, least_complexity, worker);
+  };
+  const std::vector<FoldErrors> fold_errors = run_folds(folds, rows, sized, fit_fold, fit_all);
 
   // Competitors and most surrogates are only reported, so they wait until it is known which nodes
   // survive. They use other scratch than growth did, which is given back first.
@@ -120,7 +119,7 @@ Fit fit(const Problem& problem, Span<const std::uint32_t> fold_of_row, std::size
   });
 
   result.steps = pruning_sequence(tree, result.grown.costs, least_complexity);
-  if (n_folds > 0) result.errors = cross_validated_errors(result.steps, folds);
+  if (folds.size > 0) result.errors = cross_validated_errors(result.steps, fold_errors);
   return result;
 }
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "data/folds.h"
 #include "methods/cart/grower.h"
 
 namespace coppice::cart {
@@ -16,8 +17,7 @@ struct Fit {
   std::vector<HeldOutError> errors;
 };
 
-// `fold_of_row` counts from 0, and is empty if n_folds is 0.
-Fit fit(const Problem& problem, Span<const std::uint32_t> fold_of_row, std::size_t n_folds,
-        const Execution& execution);
+// Grows the tree on all the rows, and cross-validates its sequence of pruned subtrees.
+Fit fit(const Problem& problem, const Folds& folds, const Execution& execution);
 
 }  // namespace coppice::cart

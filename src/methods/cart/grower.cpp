@@ -125,8 +125,7 @@ class Grower::Method {
 
     const auto [n_left, n_right] = all_placed && last_low != kMissingRank
                                        ? divide_by_rank(node.splits[0], last_low, samples)
-                                       : divide(node, samples, grower_.spare_samples_, all_placed,
-                                                [](const Sample& sample) { return sample.row; });
+                                       : divide(node, samples, grower_.spare_samples_, all_placed);
     start_node(left, first, n_left);
     start_node(left + 1, first + n_left, n_right);
     if (all_placed) {
@@ -134,17 +133,15 @@ class Grower::Method {
     }
     count_stopped_risk(growing.id, samples.from(n_left + n_right));
 
-    const auto [held_left, held_right] =
-        divide(node, growing.held_out, grower_.spare_rows_, false, [](Row row) { return row; });
+    const auto [held_left, held_right] = divide(node, growing.held_out, grower_.spare_rows_, false);
     growing.held_out_of_child[kLeft] = growing.held_out.first(held_left);
     growing.held_out_of_child[kRight] = growing.held_out.slice(held_left, held_right);
   }
 
   // Returns how many go left, and how many right.
-  template <class Item, class RowOf>
+  template <class Item>
   std::pair<std::size_t, std::size_t> divide(const Node& node, Span<Item> items,
-                                             Scratch<Item>& spare, bool all_placed,
-                                             RowOf row_of) const {
+                                             Scratch<Item>& spare, bool all_placed) const {
     const auto move_forward = [&](Span<Item> part, Branch branch) {
       return partition_samples(part, spare, [&](const Item& item) {
         return node.branch_for(problem_.table, row_of(item)) == branch;

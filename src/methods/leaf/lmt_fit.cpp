@@ -112,7 +112,7 @@ class Grower : public ModelGrower {
 
 // The held-out squared error of the root's probabilities after 1, 2, ... iterations. A count of
 // wrong classes jumps about too much to choose by.
-std::vector<double> errors_by_iteration(const FitContext& context, const FoldSamples& parts,
+std::vector<double> errors_by_iteration(const FitContext& context, const FoldParts<Sample>& parts,
                                         Worker& worker) {
   const std::size_t width = context.problem.n_classes;
   const CodedTable& predictors = context.predictors;
@@ -142,18 +142,15 @@ std::vector<double> errors_by_iteration(const FitContext& context, const FoldSam
 std::size_t choose_iterations(const FitContext& context, const Execution& execution) {
   const Folds& folds = context.control.folds;
   if (folds.size == 0) return 1;
-  std::vector<std::vector<double>> errors(folds.size);
-  run_tasks(execution, folds.size, [&](std::size_t fold, Worker& worker) {
-    errors[fold] =
-        errors_by_iteration(context, folds.divide(context.problem.samples, fold), worker);
-  });
-  const std::vector<double> sums = sum_over_folds(errors);
+  const auto fit_fold = [&](const FoldParts<Sample>& parts, Worker& worker) {
+    return errors_by_iteration(context, parts, worker);
+  };
+  const std::vector<double> sums =
+      sum_over_folds(run_folds(folds, context.problem.samples, execution, fit_fold));
   return std::min_element(sums.begin(), sums.end()) - sums.begin() + 1;
 }
 
-FoldErrors grow_fold(const FitContext& context, std::size_t fold, Worker& worker) {
-  const Samples all = context.problem.samples;
-  const FoldSamples parts = context.control.folds.divide(all, fold);
+FoldErrors grow_fold(const FitContext& context, const FoldParts<Sample>& parts, Worker& worker) {
   const CostedTree costed = Grower(context, worker).run(parts.training);
 
   const CodedTable& predictors = context.predictors;
@@ -173,7 +170,7 @@ FoldErrors grow_fold(const FitContext& context, std::size_t fold, Worker& worker
     worker.checkpoint(model.terms.size());
     return static_cast<double>(best_output(outputs) != labels[row]);
   };
-  return {1 - held_out_weight / all.size(),
+  return {1 - held_out_weight / context.problem.samples.size(),
           hold_out(costed.grown.tree, costed.costs, predictors.table(), rows,
                    Weights(weights.data()), is_wrong)};
 }
@@ -190,14 +187,12 @@ Fit fit(const Problem& problem, Control control, const Execution& execution) {
   }
 
   CostedTree main;
-  std::vector<FoldErrors> folds(control.prunes ? control.folds.size : 0);
-  run_tasks(execution, folds.size() + 1, [&](std::size_t task, Worker& worker) {
-    if (task == 0) {
-      main = Grower(context, worker).run(problem.samples);
-    } else {
-      folds[task - 1] = grow_fold(context, task - 1, worker);
-    }
-  });
+  const auto fit_fold = [&](const FoldParts<Sample>& parts, Worker& worker) {
+    return grow_fold(context, parts, worker);
+  };
+  const auto fit_all = [&](Worker& worker) { main = Grower(context, worker).run(problem.samples); };
+  const std::vector<FoldErrors> folds = run_folds(control.prunes ? control.folds : Folds(),
+                                                  problem.samples, execution, fit_fold, fit_all);
 
   Tree& tree = main.grown.tree;
   Fit result{{}, control.n_iterations, pruning_sequence(tree, main.costs, 0), {}};

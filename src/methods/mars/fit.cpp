@@ -109,34 +109,28 @@ Fit fit(const Problem& problem, Weights weights, const Pruning& pruning,
   const std::size_t n_fits = pruning.folds.size + 1;
   std::atomic<std::size_t> n_terms{0};
   const Execution outer = execution.reporting(n_terms, n_fits * problem.most_terms());
-  std::optional<ForwardModel> whole;
-  std::vector<std::vector<double>> fold_errors(pruning.folds.size);
-  // The fit to all rows is the last task. It has the threads to itself if there are no folds.
-  run_tasks(outer, n_fits, [&](std::size_t fold, Worker& worker) {
-    const bool is_whole = fold == pruning.folds.size;
+  // The forward pass reads whole columns, so a row is left out by giving it no weight. The fit to
+  // all the rows has the threads to itself if there are no folds.
+  const auto grow_on = [&](const std::vector<Row>& training, Worker& worker) {
     std::vector<double> kept(problem.n_rows());
-    std::vector<Row> held_out;
-    for (Row row = 0; row < kept.size(); ++row) {
-      if (is_whole || pruning.folds.fold_of_row[row] != fold) {
-        kept[row] = weights[row];
-      } else if (weights[row] > 0) {
-        held_out.push_back(row);
-      }
-    }
-    if (*std::max_element(kept.begin(), kept.end()) == 0) return;
-    ForwardModel grown =
-        grow_terms(problem, kept, worker.nested(n_fits == 1 ? execution.threads : 1), [&] {
-          ++n_terms;
-          worker.check();
-        });
-    if (is_whole) {
-      whole = std::move(grown);
-    } else {
-      fold_errors[fold] = held_out_errors(problem, grown, weights, held_out, worker);
-    }
-  });
+    for (const Row row : training) kept[row] = weights[row];
+    return grow_terms(problem, kept, worker.nested(n_fits == 1 ? execution.threads : 1), [&] {
+      ++n_terms;
+      worker.check();
+    });
+  };
+  const std::vector<Row> rows = rows_with_weight(problem.n_rows(), weights);
+  if (rows.empty()) return {};
+  const auto fit_fold = [&](const FoldParts<Row>& parts, Worker& worker) {
+    if (parts.training.empty()) return std::vector<double>();
+    return held_out_errors(problem, grow_on(parts.training, worker), weights, parts.held_out,
+                           worker);
+  };
+  std::optional<ForwardModel> whole;
+  const auto fit_all = [&](Worker& worker) { whole = grow_on(rows, worker); };
+  const auto fold_errors = run_folds(pruning.folds, rows, outer, fit_fold, fit_all);
   Fit result;
-  run_tasks(outer, whole ? 1 : 0, [&](std::size_t, Worker& worker) {
+  run_tasks(outer, 1, [&](std::size_t, Worker& worker) {
     result = prune(problem, *whole, pruning, fold_errors, worker);
   });
   return result;

@@ -29,19 +29,16 @@ std::vector<Moments> follow(const Problem& problem, const Trajectory& path, Span
   return moments;
 }
 
-FoldTrajectory try_fold(const Problem& problem, const Control& control,
-                        const std::vector<Row>& rows, std::size_t fold, Worker& worker) {
-  std::vector<Row> held_out;
-  std::vector<Row> kept;
-  for (const Row row : rows) {
-    (control.folds.fold_of_row[row] == fold ? held_out : kept).push_back(row);
-  }
-  if (held_out.empty() || kept.empty()) return {};
+// Peels the training rows, and follows the held-out rows through the boxes.
+FoldTrajectory peel_fold(const Problem& problem, const Control& control, FoldParts<Row> parts,
+                         Worker& worker) {
+  if (parts.held_out.empty() || parts.training.empty()) return {};
+  const std::size_t n_rows = parts.training.size() + parts.held_out.size();
   const std::size_t least_rows =
-      std::max<std::size_t>(1, control.least_rows * kept.size() / rows.size());
-  FoldTrajectory fold_path{peel(problem, std::move(kept), least_rows, worker), {}};
-  fold_path.moments = follow(problem, fold_path.path, held_out);
-  return fold_path;
+      std::max<std::size_t>(1, control.least_rows * parts.training.size() / n_rows);
+  FoldTrajectory result{peel(problem, std::move(parts.training), least_rows, worker), {}};
+  result.moments = follow(problem, result.path, parts.held_out);
+  return result;
 }
 
 // Pools, for each step of the path, the folds' boxes of about the same support.
@@ -75,15 +72,16 @@ std::size_t choose_step(const std::vector<Estimate>& estimates, double n_errors)
 Round peel_round(const Problem& problem, const Control& control, const std::vector<Row>& rows,
                  const Execution& execution) {
   Round round;
-  std::vector<FoldTrajectory> fold_paths(control.folds.size);
-  const auto work = static_cast<double>(rows.size() * problem.sorted.size() * fold_paths.size());
-  run_tasks(execution.sized_for(work), fold_paths.size() + 1, [&](std::size_t i, Worker& worker) {
-    if (i == 0) {
-      round.path = peel(problem, rows, control.least_rows, worker);
-    } else {
-      fold_paths[i - 1] = try_fold(problem, control, rows, i - 1, worker);
-    }
-  });
+  const auto work = static_cast<double>(rows.size() * problem.sorted.size() * control.folds.size);
+  const auto fit_fold = [&](FoldParts<Row> parts, Worker& worker) {
+    return peel_fold(problem, control, std::move(parts), worker);
+  };
+  const auto fit_all = [&](Worker& worker) {
+    round.path = peel(problem, rows, control.least_rows, worker);
+  };
+  std::vector<FoldTrajectory> fold_paths =
+      run_folds(control.folds, rows, execution.sized_for(work), fit_fold, fit_all);
+  // Without folds, the boxes are judged on the rows that they were peeled from.
   if (fold_paths.empty()) {
     std::vector<Row> own = rows;
     fold_paths.push_back({round.path, follow(problem, round.path, own)});
@@ -106,10 +104,7 @@ std::vector<Row> refine(const Problem& problem, const Control& control,
 }  // namespace
 
 std::vector<Round> fit(const Problem& problem, const Control& control, const Execution& execution) {
-  std::vector<Row> rows;
-  for (Row row = 0; row < problem.table.n_rows; ++row) {
-    if (problem.weights[row] > 0) rows.push_back(row);
-  }
+  std::vector<Row> rows = rows_with_weight(problem.table.n_rows, problem.weights);
   const WeightedSums whole = problem.moments(rows);
   std::vector<Round> rounds;
   std::atomic<std::size_t> n_boxes{0};
