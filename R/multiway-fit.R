@@ -77,8 +77,12 @@ with_row_weights <- function(input) {
 fit_multiway <- function(input, y, settings, call, name, title, threads) {
   check_class_count(y, input)
   execution <- new_execution(threads, "Growing a tree")
-  grown <- cpp_multiway(with_row_weights(input), core_response(y),
-                        core_settings(settings), execution)
+  control <- core_settings(settings)
+  if (settings$pruning == "reduced_error") {
+    strata <- if (is.factor(y)) y else integer(length(y))
+    control[c("folds", "n_folds")] <- stratified_folds(strata, input$weights, settings$folds)
+  }
+  grown <- cpp_multiway(with_row_weights(input), core_response(y), control, execution)
   nodes <- new_node_table(grown$tree, grown$summaries, levels(y))
   nodes <- as_multiway_nodes(nodes)
   settings$relevance <- NULL

@@ -37,7 +37,6 @@ reptree <- function(formula, data = NULL, weights = NULL, subset = NULL,
                      count_of(input$table$n_rows, "row"), ".")
     }
     settings$pruning <- "reduced_error"
-    settings$seed <- draw_seed()
   }
   fit_multiway(input, y, settings, match.call(), "reptree",
                if (prune) "REP tree" else "REP tree, unpruned", threads)

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "glue/folds.h"
 #include "methods/multiway/chaid_chooser.h"
 #include "methods/multiway/fit.h"
 
@@ -28,7 +29,7 @@ double ask_relevance(SEXP function, Variable variable, const BranchTable& table)
   return Rcpp::as<double>(relevance(variable + 1.0, write_rows(counts, table.width())));
 }
 
-Control read_control(SEXP settings, std::size_t threads) {
+Control read_control(SEXP settings, std::size_t n_rows, std::size_t threads) {
   Control control;
   control.threads = threads;
   control.limits = {real(settings, "minsplit"), count(settings, "maxdepth"),
@@ -36,8 +37,7 @@ Control read_control(SEXP settings, std::size_t threads) {
   control.pruning = choice(settings, "pruning", Pruning::reduced_error);
   const double confidence = real(settings, "confidence");
   control.error_based = {confidence, R::qnorm(confidence, 0, 1, 0, 0), flag(settings, "raise")};
-  control.n_folds = count(settings, "folds");
-  require(control.n_folds >= 2, "folds");
+  if (control.pruning == Pruning::reduced_error) control.folds = read_folds(settings, n_rows);
   control.window = count(settings, "window");
   control.seed = count(settings, "seed");
   return control;
@@ -98,7 +98,7 @@ Rcpp::List cpp_multiway(SEXP input, SEXP response, SEXP settings, SEXP execution
   const RankedTable ranks = rank_table(table, how);
   const SearchProblem problem{table, ranks, training.n_classes};
   const auto chooser = glue::read_chooser(settings, problem, training.samples, how);
-  const multiway::Control control = glue::read_control(settings, how.threads);
+  const multiway::Control control = glue::read_control(settings, table.n_rows, how.threads);
 
   multiway::Fit fit{{}, NodeSummaries(problem.n_classes), {}};
   // A single task runs on this thread, so the chooser may call R.

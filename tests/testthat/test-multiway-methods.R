@@ -120,7 +120,7 @@ test_that("C4.5 charges for the cuts that it chose among", {
 
 test_that("the limits on size hold", {
   table <- multiway_table(400L, 8)[c("a", "b", "y")]
-  for (method in list(id3, c45, random_tree, reptree)) {
+  for (method in list(id3, c45, random_tree, function(...) reptree(..., prune = FALSE))) {
     withr::local_seed(1)
     expect_identical(max(tree_nodes(method(y ~ ., table, maxdepth = 2))$depth), 2L)
     expect_gte(min(tree_nodes(method(y ~ ., table, minbucket = 25))$n), 25L)

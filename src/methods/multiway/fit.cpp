@@ -69,52 +69,39 @@ class Fitter {
     }
   }
 
-  std::vector<Sample> shuffled(std::vector<Sample> samples) const {
-    Random(control_.seed, kRowStream).shuffle(Span<Sample>(samples));
-    return samples;
-  }
-
-  // Each class gives its share of the held-out rows.
+  // Grows the tree without the last fold, and prunes it on that fold. If that would leave nothing
+  // to grow on, no rows are held out.
   void grow_and_hold_out(const std::vector<Sample>& samples) {
-    std::vector<Sample> drawn = shuffled(samples);
-    if (problem_.n_classes > 0) {
-      std::stable_sort(drawn.begin(), drawn.end(),
-                       [](const Sample& a, const Sample& b) { return a.label < b.label; });
-    }
-    std::vector<bool> is_held_out(problem_.table.n_rows);
-    for (std::size_t i = control_.n_folds - 1; i < drawn.size(); i += control_.n_folds) {
-      is_held_out[drawn[i].row] = true;
-    }
-    std::vector<Sample> growing;
-    std::vector<Sample> held_out;
-    for (const Sample& sample : samples) {
-      (is_held_out[sample.row] ? held_out : growing).push_back(sample);
-    }
-    note_growing_rows(growing);
-    grow_on(growing);
-    summarise_nodes(growing);
-    prune_by_held_out_error(tree(), problem_.table, held_out, fit_.summaries, worker_);
+    const Folds& folds = control_.folds;
+    FoldParts<Sample> parts;
+    if (folds.size > 0) parts = folds.divide(samples, folds.size - 1);
+    if (parts.training.empty()) parts = {samples, {}};
+    note_growing_rows(parts.training);
+    grow_on(parts.training);
+    summarise_nodes(parts.training);
+    prune_by_held_out_error(tree(), problem_.table, parts.held_out, fit_.summaries, worker_);
   }
 
   // Grows on some rows, adds those of the others that the tree gets wrong, and starts again.
   void grow_in_windows(const std::vector<Sample>& samples) {
-    std::vector<Sample> drawn = shuffled(samples);
+    std::vector<Sample> shuffled = samples;
+    Random(control_.seed, kRowStream).shuffle(Span<Sample>(shuffled));
     std::size_t n_inside = control_.window;
     for (std::size_t n_grown_on = 0; n_grown_on < n_inside;) {
       n_grown_on = n_inside;
-      const Span<Sample> window = Span<Sample>(drawn).first(n_grown_on);
+      const Span<Sample> window = Span<Sample>(shuffled).first(n_grown_on);
       grow_on(window);
       summarise_nodes(window);
       // A noisy table would otherwise take a round for every few rows.
       const std::size_t most_inside = n_inside + std::max(control_.window, n_inside / 2);
-      for (std::size_t i = n_inside; i < drawn.size() && n_inside < most_inside; ++i) {
-        const NodeId end = tree().route(problem_.table, drawn[i].row);
+      for (std::size_t i = n_inside; i < shuffled.size() && n_inside < most_inside; ++i) {
+        const NodeId end = tree().route(problem_.table, shuffled[i].row);
         // A row that stops short would move the leaves that it is spread over, so it joins too.
-        const bool is_right = fit_.summaries[end].value == drawn[i].value;
-        if (!is_right || !tree()[end].is_leaf()) std::swap(drawn[n_inside++], drawn[i]);
+        const bool is_right = fit_.summaries[end].value == shuffled[i].value;
+        if (!is_right || !tree()[end].is_leaf()) std::swap(shuffled[n_inside++], shuffled[i]);
       }
     }
-    note_growing_rows(Span<Sample>(drawn).first(n_inside));
+    note_growing_rows(Span<Sample>(shuffled).first(n_inside));
   }
 
   const SearchProblem& problem_;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "data/folds.h"
 #include "methods/multiway/grower.h"
 #include "prune/error_based.h"
 #include "tree/summaries.h"
@@ -22,8 +23,8 @@ struct Control {
   Limits limits;
   Pruning pruning = Pruning::none;
   ErrorBasedRules error_based;
-  // One row in this many is held out for reduced-error pruning.
-  std::size_t n_folds = 3;
+  // Reduced-error pruning holds out the last of these.
+  Folds folds;
   // If not 0, the rows in ID3's first window, and the most that each round adds.
   std::size_t window = 0;
   std::uint64_t seed = 0;
