@@ -33,6 +33,10 @@ cpp_write_cuts <- function(cuts, margins, is_threshold, digits) {
     .Call(`_coppice_cpp_write_cuts`, cuts, margins, is_threshold, digits)
 }
 
+cpp_is_within_margin <- function(shown, cuts, margins) {
+    .Call(`_coppice_cpp_is_within_margin`, shown, cuts, margins)
+}
+
 cpp_permutation_importance <- function(trees, training, execution) {
     .Call(`_coppice_cpp_permutation_importance`, trees, training, execution)
 }

@@ -112,9 +112,10 @@ format_instants <- function(seconds, margin, zone, by_day = FALSE,
   text <- show(seconds, "%Y-%m-%d %H:%M:%OS6")
   rounded_up <- function(step, format, text) {
     rounded <- ceiling(seconds / step) * step
-    # It may reach the next training value, unless that would then be on the low side.
-    room <- ifelse(inclusive, margin * (1 - 1e-6), margin)
-    ifelse(rounded == seconds | rounded - seconds <= room, show(rounded, format), text)
+    is_safe <- cpp_is_within_margin(rounded, seconds, as.double(margin))
+    # Shown as x < cut, a cut may also equal the next training value, which stays on the high side.
+    is_safe[which(!inclusive & rounded - seconds <= margin)] <- TRUE
+    ifelse(is_safe, show(rounded, format), text)
   }
   text <- rounded_up(1, "%Y-%m-%d %H:%M:%S", text)
   if (by_day) rounded_up(86400, "%Y-%m-%d", text) else text

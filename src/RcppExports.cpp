@@ -107,6 +107,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_is_within_margin
+std::vector<bool> cpp_is_within_margin(const Rcpp::NumericVector& shown, const Rcpp::NumericVector& cuts, const Rcpp::NumericVector& margins);
+RcppExport SEXP _coppice_cpp_is_within_margin(SEXP shownSEXP, SEXP cutsSEXP, SEXP marginsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type shown(shownSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type cuts(cutsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type margins(marginsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_is_within_margin(shown, cuts, margins));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_permutation_importance
 Rcpp::List cpp_permutation_importance(SEXP trees, SEXP training, SEXP execution);
 RcppExport SEXP _coppice_cpp_permutation_importance(SEXP treesSEXP, SEXP trainingSEXP, SEXP executionSEXP) {
@@ -634,6 +646,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_coppice_cpp_frame_importance", (DL_FUNC) &_coppice_cpp_frame_importance, 3},
     {"_coppice_cpp_branch_conditions", (DL_FUNC) &_coppice_cpp_branch_conditions, 3},
     {"_coppice_cpp_write_cuts", (DL_FUNC) &_coppice_cpp_write_cuts, 4},
+    {"_coppice_cpp_is_within_margin", (DL_FUNC) &_coppice_cpp_is_within_margin, 3},
     {"_coppice_cpp_permutation_importance", (DL_FUNC) &_coppice_cpp_permutation_importance, 3},
     {"_coppice_cpp_impurity_importance", (DL_FUNC) &_coppice_cpp_impurity_importance, 3},
     {"_coppice_cpp_proximity", (DL_FUNC) &_coppice_cpp_proximity, 4},

@@ -29,6 +29,10 @@ Rcpp::List cpp_branch_conditions(SEXP tree, SEXP table, const Rcpp::LogicalVecto
 Rcpp::CharacterVector cpp_write_cuts(const Rcpp::NumericVector& cuts,
                                      const Rcpp::NumericVector& margins,
                                      const Rcpp::LogicalVector& is_threshold, int digits);
+// [[Rcpp::export(rng = false)]]
+std::vector<bool> cpp_is_within_margin(const Rcpp::NumericVector& shown,
+                                       const Rcpp::NumericVector& cuts,
+                                       const Rcpp::NumericVector& margins);
 
 // glue/explain.cpp
 // [[Rcpp::export(rng = false)]]

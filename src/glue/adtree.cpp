@@ -1,12 +1,10 @@
-#include <algorithm>
+#include <cmath>
 
 #include "glue/folds.h"
 #include "methods/adtree/fit.h"
 
 namespace coppice::glue {
 namespace {
-
-constexpr std::size_t kRowsInBlock = 1024;
 
 Rcpp::List write_rules(const std::vector<adtree::Rule>& rules) {
   using Rcpp::Named;
@@ -45,20 +43,14 @@ Rcpp::List cpp_adtree(SEXP input, SEXP response, SEXP control, SEXP execution) {
   const Table table = glue::read_table(glue::field(input, "table"));
   glue::require(glue::count(response, "n_classes") == 2, "n_classes");
   const std::vector<Sample> samples =
-      glue::with_unit_mean_weight(glue::read_samples(input, response, table.n_rows).samples);
+      with_unit_mean_weight(glue::read_samples(input, response, table.n_rows).samples);
   const Folds folds = glue::read_folds(control, table.n_rows);
   const Execution how = glue::read_execution(execution);
   const RankedTable ranks = rank_table(table, how);
   const adtree::Problem task{table, ranks, samples, glue::choice(control, "way", ScanWay::bound)};
 
-  std::size_t n_iterations = glue::count(control, "iterations");
-  std::vector<double> errors;
-  if (folds.size > 0) {
-    errors = adtree::cross_validate(task, folds, n_iterations, how);
-    n_iterations = std::min_element(errors.begin(), errors.end()) - errors.begin();
-    for (double& error : errors) error /= samples.size();
-  }
-  const adtree::Model model = adtree::fit(task, n_iterations, how);
+  const auto [model, n_iterations, errors] =
+      adtree::fit(task, folds, glue::count(control, "iterations"), how);
   return Rcpp::List::create(
       Rcpp::Named("root") = model.root, Rcpp::Named("rules") = glue::write_rules(model.rules),
       Rcpp::Named("n") = std::vector<int>(model.n_rows.begin(), model.n_rows.end()),
@@ -70,17 +62,8 @@ Rcpp::NumericVector cpp_adtree_scores(SEXP fit, SEXP table, bool by_rule, SEXP e
   using namespace coppice;
   const Table predictors = glue::read_table(table);
   const adtree::Model model = glue::read_model(fit, predictors);
-  const std::size_t stride = by_rule ? predictors.n_rows : 0;
-  Rcpp::NumericVector result(
-      static_cast<R_xlen_t>(predictors.n_rows + stride * model.rules.size()));
-  double* const scores = result.begin();
-  std::fill_n(scores, predictors.n_rows, model.root);
-  run_blocks(glue::read_execution(execution), predictors.n_rows, glue::kRowsInBlock,
-             [&](std::size_t first, std::size_t end, Worker& /*worker*/) {
-               adtree::apply_rules(model, predictors, first, end,
-                                   [&](std::size_t rule, std::size_t row, double value) {
-                                     scores[(rule + 1) * stride + row] += value;
-                                   });
-             });
+  const std::size_t n_columns = by_rule ? model.rules.size() + 1 : 1;
+  Rcpp::NumericVector result(static_cast<R_xlen_t>(predictors.n_rows * n_columns));
+  adtree::add_scores(model, predictors, by_rule, result.begin(), glue::read_execution(execution));
   return result;
 }

@@ -10,9 +10,6 @@ namespace {
 
 using Rcpp::Named;
 
-// 2^15 subsets for each node and variable still take under a millisecond.
-constexpr std::size_t kMostLevelsToEnumerate = 16;
-
 // The response, and the labels that it may point into.
 struct CartResponse {
   std::vector<std::uint32_t> labels;
@@ -36,10 +33,7 @@ CartResponse read_response(SEXP response, std::size_t n_rows, Weights weights) {
     result.model = cart::class_response(result.labels, weights, prior_ratios,
                                         reals(response, "losses", n_classes * n_classes));
     result.rules.n_classes = n_classes;
-    if (*std::max_element(result.labels.begin(), result.labels.end()) > 1) {
-      result.rules.most_levels_to_enumerate = kMostLevelsToEnumerate;
-      result.rules.polishes_subsets = true;
-    }
+    cart::choose_subset_search(result.labels, result.rules);
   }
   return result;
 }
@@ -144,15 +138,7 @@ Rcpp::List write_steps(const cart::Fit& fit) {
 // The row of the node table, from one, at which each training row ended.
 Rcpp::IntegerVector write_where(const cart::GrownTree& grown, const std::vector<NodeId>& order) {
   Rcpp::IntegerVector where(static_cast<R_xlen_t>(grown.samples.size()));
-  int* const ends = where.begin();
-  for (std::size_t i = 0; i < order.size(); ++i) {
-    const Node& node = grown.tree[order[i]];
-    Samples ending = grown.samples_of(order[i]);
-    for (std::uint32_t child = 0; child < node.n_children; ++child) {
-      ending = ending.from(grown.records[node.first_child + child].n_samples);
-    }
-    for (const Sample& sample : ending) ends[sample.row] = static_cast<int>(i + 1);
-  }
+  cart::find_ends(grown, order, {where.begin(), grown.samples.size()});
   return where;
 }
 

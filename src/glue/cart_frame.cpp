@@ -4,11 +4,13 @@
 #include <cstring>
 
 #include "glue/glue.h"
+#include "methods/cart/importance.h"
 
 namespace coppice::glue {
 namespace {
 
-enum class Role : std::uint8_t { primary, competitor, surrogate };
+using cart::Role;
+
 enum SplitColumn : std::uint8_t { kCount, kNcat, kImprove, kIndex, kAdjusted, kSplitColumns };
 
 Column integers_or_doubles(SEXP values, const char* part) {
@@ -119,7 +121,7 @@ void cpp_check_frame(SEXP fit) { const coppice::glue::Frame frame(fit); }
 // variable's `n_levels`, and whether to keep the `competitors` and `surrogates`.
 Rcpp::List cpp_frame_splits(SEXP fit, SEXP wanted) {
   using namespace coppice;
-  using glue::Role;
+  using cart::Role;
   const glue::Frame frame(fit);
   const Span<const int> n_levels = glue::integers(wanted, "n_levels");
   const std::vector<Variable> all_variables =
@@ -162,20 +164,17 @@ std::vector<double> cpp_frame_importance(SEXP fit, SEXP variables, bool gains_ar
   using namespace coppice;
   const glue::Frame frame(fit);
   const Column risks = frame.column("dev");
-  std::vector<double> totals(glue::count(variables, "n_groups"), NA_REAL);
+  const std::size_t n_groups = glue::count(variables, "n_groups");
   const std::vector<Variable> groups =
-      glue::indices(variables, "group", totals.size(), frame.roles.size());
-  double gain = 0;
+      glue::indices(variables, "group", n_groups, frame.roles.size());
+  std::vector<cart::ListedSplit> splits;
+  splits.reserve(groups.size());
   for (std::size_t row = 0; row < groups.size(); ++row) {
-    const glue::Role role = frame.roles[row];
-    if (role == glue::Role::competitor) continue;
-    const bool is_primary = role == glue::Role::primary;
-    if (is_primary) {
-      gain = frame.split(row, glue::kImprove) * (gains_are_shares ? risks[frame.nodes[row]] : 1);
-    }
-    double& total = totals[groups[row]];
-    total = (std::isnan(total) ? 0 : total) +
-            gain * (is_primary ? 1 : frame.split(row, glue::kAdjusted));
+    // For numbers, rpart stores a gain as a share of its node's risk.
+    const double unit = gains_are_shares ? risks[frame.nodes[row]] : 1;
+    splits.push_back({frame.roles[row], groups[row], frame.split(row, glue::kImprove) * unit,
+                      frame.split(row, glue::kAdjusted)});
   }
-  return totals;
+  return glue::each<double>(cart::variable_importance(splits, n_groups),
+                            [](const auto& total) { return total.value_or(NA_REAL); });
 }

@@ -6,13 +6,12 @@
 #include "methods/leaf/lmt_fit.h"
 #include "methods/leaf/m5_fit.h"
 #include "methods/leaf/nbtree_fit.h"
+#include "methods/leaf/predict.h"
 
 namespace coppice::glue {
 namespace {
 
 using Rcpp::Named;
-
-constexpr std::size_t kRowsInBlock = 2048;
 
 // Reads a call's arguments, and writes the tree that was fitted to them.
 class LeafCall {
@@ -30,11 +29,8 @@ class LeafCall {
     problem.way = choice(control, "way", ScanWay::bound);
   }
 
-  Rcpp::List write(const leaf::ModelTree& grown, SEXP details = R_NilValue) {
-    NodeSummaries summaries(problem.n_classes);
-    run_tasks(how, 1, [&](std::size_t /*task*/, Worker& worker) {
-      summaries.fill(grown.tree, problem.table, samples_, worker, false);
-    });
+  Rcpp::List write(const leaf::ModelTree& grown, SEXP details = R_NilValue) const {
+    const NodeSummaries summaries = leaf::summarise_nodes(grown.tree, problem, samples_, how);
     const std::vector<NodeId> order = grown.tree.preorder();
     return Rcpp::List::create(Named("tree") = write_tree(grown.tree, order),
                               Named("summaries") = write_summaries(summaries, order),
@@ -178,17 +174,7 @@ Rcpp::NumericVector cpp_leaf_scores(SEXP ends, SEXP models, SEXP table, SEXP exe
       glue::read_models(models, is_reached, predictors.columns.size(), width);
   const std::vector<leaf::Coding> codings = glue::read_codings(models, predictors);
   Rcpp::NumericVector result(Rcpp::no_init(static_cast<R_xlen_t>(n_rows * width)));
-  double* const scores = result.begin();
-  run_blocks(glue::read_execution(execution), n_rows, glue::kRowsInBlock,
-             [&](std::size_t first, std::size_t end, Worker& worker) {
-               std::vector<double> outputs(width);
-               for (std::size_t row = first; row < end; ++row) {
-                 const leaf::LeafModel& model = by_node[nodes[row]];
-                 model.evaluate(predictors, codings, row, outputs.data());
-                 if (n_classes > 0) leaf::softmax(outputs);
-                 for (std::size_t k = 0; k < width; ++k) scores[k * n_rows + row] = outputs[k];
-                 worker.checkpoint(model.terms.size());
-               }
-             });
+  leaf::predict({by_node, codings, n_classes}, predictors, nodes, result.begin(),
+                glue::read_execution(execution));
   return result;
 }

@@ -3,7 +3,6 @@
 
 #include "glue/multiway.h"
 #include "methods/multiway/node_candidates.h"
-#include "tree/partition.h"
 
 namespace coppice::glue {
 namespace {
@@ -17,18 +16,13 @@ void visit_nodes(SEXP tree, SEXP wanted, const Table& table, Span<Sample> sample
                  const Execution& execution, Visit visit) {
   const OrderedTree ordered = read_tree(tree, table);
   const std::size_t n_nodes = ordered.order.size();
-  std::vector<std::size_t> position(n_nodes, n_nodes);
-  for (const std::size_t i : indices(wanted, "nodes", n_nodes)) position[ordered.order[i]] = i;
+  std::vector<bool> is_wanted(n_nodes);
+  for (const std::size_t i : indices(wanted, "nodes", n_nodes)) is_wanted[ordered.order[i]] = true;
   const bool spreads = !Rf_isNull(field(tree, "spreads")) && flag(tree, "spreads");
-  PartitionScratch scratch;
-  run_tasks(execution, 1, [&](std::size_t /*task*/, Worker& worker) {
-    const auto arrive = [&](NodeId id, Samples own) {
-      if (position[id] < n_nodes && !own.empty()) visit(position[id], own, worker);
-      worker.checkpoint(own.size());
-      return true;
-    };
-    send_down(ordered.tree, 0, table, samples, scratch, arrive, spreads);
-  });
+  const std::vector<std::size_t> rows = ordered.rows();
+  multiway::visit_nodes(
+      ordered.tree, is_wanted, table, samples, spreads, execution,
+      [&](NodeId id, Samples own, Worker& worker) { visit(rows[id], own, worker); });
 }
 
 // These splits go back to R to be shown, so they keep what routing has no use for.

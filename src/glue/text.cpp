@@ -1,4 +1,7 @@
-// Joining many pieces of text. In R, each step would make new strings.
+// Passes R's strings to the code that joins them. Joining in R would make a new string at each
+// step.
+#include "render/text.h"
+
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -38,10 +41,7 @@ Rcpp::CharacterVector cpp_paste_runs(SEXP pieces, const std::vector<int>& sizes,
   glue::Pieces<std::string_view> rest(all, "text");
   Rcpp::CharacterVector joined(sizes.size());
   for (R_xlen_t i = 0; i < joined.size(); ++i) {
-    std::string text;
-    for (const std::string_view piece : rest.take(sizes[i])) text.append(piece).append(separator);
-    if (sizes[i] > 0) text.resize(text.size() - separator.size());
-    SET_STRING_ELT(joined, i, glue::write_text(text));
+    SET_STRING_ELT(joined, i, glue::write_text(join(rest.take(sizes[i]), separator)));
   }
   return joined;
 }

@@ -180,9 +180,7 @@ std::vector<double> held_out_errors(const Problem& problem, Samples training, Sa
   return errors;
 }
 
-}  // namespace
-
-Model fit(const Problem& problem, std::size_t n_iterations, const Execution& execution) {
+Model fit_all_rows(const Problem& problem, std::size_t n_iterations, const Execution& execution) {
   Model model;
   run_tasks(execution, 1, [&](std::size_t /*task*/, Worker& worker) {
     Booster booster(problem, problem.samples, worker);
@@ -194,12 +192,27 @@ Model fit(const Problem& problem, std::size_t n_iterations, const Execution& exe
   return model;
 }
 
+// The weight of the held-out rows that are misclassified after 0, ..., n_iterations iterations.
 std::vector<double> cross_validate(const Problem& problem, const Folds& folds,
                                    std::size_t n_iterations, const Execution& execution) {
   const auto fit_fold = [&](const FoldParts<Sample>& parts, Worker& worker) {
     return held_out_errors(problem, parts.training, parts.held_out, n_iterations, worker);
   };
   return sum_over_folds(run_folds(folds, problem.samples, execution, fit_fold));
+}
+
+}  // namespace
+
+Fit fit(const Problem& problem, const Folds& folds, std::size_t most_iterations,
+        const Execution& execution) {
+  std::size_t n_iterations = most_iterations;
+  std::vector<double> errors;
+  if (folds.size > 0) {
+    errors = cross_validate(problem, folds, most_iterations, execution);
+    n_iterations = std::min_element(errors.begin(), errors.end()) - errors.begin();
+    for (double& error : errors) error /= problem.samples.size();
+  }
+  return {fit_all_rows(problem, n_iterations, execution), n_iterations, std::move(errors)};
 }
 
 }  // namespace coppice::adtree

@@ -18,10 +18,17 @@ struct Problem {
   ScanWay way;
 };
 
-Model fit(const Problem& problem, std::size_t n_iterations, const Execution& execution);
+struct Fit {
+  Model model;
+  std::size_t n_iterations;
+  // The share of the weight that is misclassified when held out, after 0, 1, 2, ... iterations. It
+  // is empty if there are no folds.
+  std::vector<double> errors;
+};
 
-// The weight of the held-out rows that are misclassified after 0, ..., n_iterations iterations.
-std::vector<double> cross_validate(const Problem& problem, const Folds& folds,
-                                   std::size_t n_iterations, const Execution& execution);
+// Boosts for `most_iterations` or, if there are folds, for as many as give the least held-out
+// error.
+Fit fit(const Problem& problem, const Folds& folds, std::size_t most_iterations,
+        const Execution& execution);
 
 }  // namespace coppice::adtree

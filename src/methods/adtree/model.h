@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "data/table.h"
+#include "support/tasks.h"
 
 namespace coppice::adtree {
 
@@ -42,25 +43,9 @@ struct Model {
   std::vector<std::size_t> n_rows;  // that reached each prediction node in training
 };
 
-// Calls add(rule, row, value) with what each rule adds to each of the rows first, ..., end - 1.
-template <class Add>
-void apply_rules(const Model& model, const Table& table, std::size_t first, std::size_t end,
-                 Add add) {
-  const std::size_t n_rows = end - first;
-  // The root counts as the second side of a rule that comes before all others.
-  std::vector<Side> sides((model.rules.size() + 1) * n_rows, 1);
-  for (std::size_t r = 0; r < model.rules.size(); ++r) {
-    const Rule& rule = model.rules[r];
-    const Column& x = table.columns[rule.test.variable];
-    const Side* const above = &sides[(rule.parent + 1) / 2 * n_rows];
-    const Side needed = (rule.parent + 1) % 2;
-    Side* const own = &sides[(r + 1) * n_rows];
-    for (std::size_t i = 0; i < n_rows; ++i) {
-      const Side side = rule.test.side_for(x[first + i]);
-      own[i] = above[i] == needed ? side : kNeither;
-      add(r, first + i, rule.values[own[i]]);
-    }
-  }
-}
+// Adds each row's score to `scores`. With `by_rule`, `scores` is a matrix stored by column, in
+// which the first column gets the root's part of each score, and each further column a rule's part.
+void add_scores(const Model& model, const Table& table, bool by_rule, double* scores,
+                const Execution& execution);
 
 }  // namespace coppice::adtree

@@ -7,6 +7,9 @@
 namespace coppice::cart {
 namespace {
 
+// 2^15 subsets for each node and variable still take under a millisecond.
+constexpr std::size_t kMostLevelsToEnumerate = 16;
+
 std::vector<Sample> samples_of(const Problem& problem, const std::vector<Row>& rows) {
   std::vector<Sample> samples;
   samples.reserve(rows.size());
@@ -121,6 +124,24 @@ Fit fit(const Problem& problem, const Folds& folds, const Execution& execution) 
   result.steps = pruning_sequence(tree, result.grown.costs, least_complexity);
   if (folds.size > 0) result.errors = cross_validated_errors(result.steps, fold_errors);
   return result;
+}
+
+void choose_subset_search(Span<const std::uint32_t> labels, SplitRules& rules) {
+  if (*std::max_element(labels.begin(), labels.end()) <= 1) return;
+  rules.most_levels_to_enumerate = kMostLevelsToEnumerate;
+  rules.polishes_subsets = true;
+}
+
+void find_ends(const GrownTree& grown, Span<const NodeId> order, Span<int> ends) {
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    // A node's samples are those of its children, followed by those that stop at it.
+    const Node& node = grown.tree[order[i]];
+    Samples ending = grown.samples_of(order[i]);
+    for (std::uint32_t child = 0; child < node.n_children; ++child) {
+      ending = ending.from(grown.records[node.first_child + child].n_samples);
+    }
+    for (const Sample& sample : ending) ends[sample.row] = static_cast<int>(i + 1);
+  }
 }
 
 }  // namespace coppice::cart

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "tree/partition.h"
+
 namespace coppice::multiway {
 namespace {
 
@@ -51,6 +53,20 @@ std::vector<ScoredCandidate> score_candidates(const SearchProblem& problem,
     worker.checkpoint(samples.size());
   }
   return scored;
+}
+
+void visit_nodes(const Tree& tree, const std::vector<bool>& is_wanted, const Table& table,
+                 Span<Sample> samples, bool spreads, const Execution& execution,
+                 const std::function<void(NodeId, Samples, Worker&)>& visit) {
+  PartitionScratch scratch;
+  run_tasks(execution, 1, [&](std::size_t /*task*/, Worker& worker) {
+    const auto visit_if_wanted = [&](NodeId id, Samples own) {
+      if (is_wanted[id] && !own.empty()) visit(id, own, worker);
+      worker.checkpoint(own.size());
+      return true;
+    };
+    send_down(tree, 0, table, samples, scratch, visit_if_wanted, spreads);
+  });
 }
 
 }  // namespace coppice::multiway

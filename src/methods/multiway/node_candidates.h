@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <vector>
 
 #include "tree/search/branch_table.h"
@@ -23,5 +24,11 @@ struct ScoredCandidate {
 std::vector<ScoredCandidate> score_candidates(const SearchProblem& problem,
                                               const SearchRules& rules, const Node& given,
                                               Chooser* chooser, Samples samples, Worker& worker);
+
+// Sends the samples down the tree, which reorders them, and calls visit(id, samples, worker) on the
+// calling thread for each wanted node that gets some. See send_down() for `spreads`.
+void visit_nodes(const Tree& tree, const std::vector<bool>& is_wanted, const Table& table,
+                 Span<Sample> samples, bool spreads, const Execution& execution,
+                 const std::function<void(NodeId, Samples, Worker&)>& visit);
 
 }  // namespace coppice::multiway
