@@ -17,6 +17,10 @@ cpp_check_frame <- function(fit) {
     invisible(.Call(`_coppice_cpp_check_frame`, fit))
 }
 
+cpp_split_roles <- function(fit) {
+    .Call(`_coppice_cpp_split_roles`, fit)
+}
+
 cpp_frame_splits <- function(fit, wanted) {
     .Call(`_coppice_cpp_frame_splits`, fit, wanted)
 }

@@ -128,15 +128,9 @@ refresh_cart <- function(fit) {
   fit
 }
 
-# For each row of `splits`: its `node` as a row of `frame`, and its role there.
-split_roles <- function(frame) {
-  is_inner <- frame$var != leaf_marker
-  sizes <- is_inner * (1L + frame$ncompete + frame$nsurrogate)
-  node <- rep(seq_along(sizes), sizes)
-  place <- sequence(sizes)
-  list(node = node, is_primary = place == 1L,
-       is_surrogate = place > 1L + frame$ncompete[node])
-}
+# For each row of `splits`: its `node` as a row of `frame`, and whether it `is_primary` or
+# `is_surrogate`. One that is neither is a competitor.
+split_roles <- function(fit) cpp_split_roles(fit)
 
 cart_importance <- function(fit) {
   splits <- fit[["splits"]]

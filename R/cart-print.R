@@ -58,15 +58,7 @@ print.coppice_cart <- function(x, minlength = 0L, spaces = 2L, cp = NULL,
 # Beyond this, output would grow with the square of the depth.
 deepest_indent <- 100L
 
-format_numbers <- function(x, digits) format_column(signif(x, digits), digits)
-
-# As format() does, without its overhead.
-format_column <- function(x, digits, nsmall = 0L) {
-  layout <- format.info(as.double(x), digits, nsmall)
-  form <- paste0("%", layout[1L], ".", layout[2L], if (layout[3L] > 0L) "e" else "f")
-  text <- sprintf(form, x + 0)
-  if (getOption("OutDec") == ".") text else sub(".", getOption("OutDec"), text, fixed = TRUE)
-}
+format_numbers <- function(x, digits) format(signif(x, digits), digits = digits)
 
 shorten_levels <- function(schema, minlength) {
   shorten <- function(levels) {
@@ -85,7 +77,7 @@ format_node_values <- function(nodes, schema, digits, nsmall) {
     return(format_numbers(nodes$value, digits))
   }
   shares <- if (ncol(nodes$prob) < 5L) {
-    format_column(nodes$prob, digits, check_count(nsmall, max = 20))
+    format(nodes$prob, digits = digits, nsmall = check_count(nsmall, max = 20))
   } else {
     sprintf("%.2g", nodes$prob)
   }
@@ -145,8 +137,8 @@ printcp <- function(x, digits = getOption("digits") - 2L) {
   print.default(used[order(used)], quote = FALSE)
   writeLines(c(
     "",
-    paste0("Root node error: ", format_column(root$dev, digits), "/", root$n,
-           " = ", format_column(root$dev / root$n, digits)),
+    paste0("Root node error: ", format(root$dev, digits = digits), "/", root$n,
+           " = ", format(root$dev / root$n, digits = digits)),
     "", describe_cart_rows(x), ""
   ))
   print.default(x$cptable, digits = digits)

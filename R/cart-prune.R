@@ -73,7 +73,7 @@ prune_at <- function(fit, cp, reason) {
 collapse_nodes <- function(fit, is_cut, reason) {
   frame <- fit$frame
   is_kept <- c(TRUE, !is_cut[frame_shape(frame)$parent])
-  fit <- keep_splits(fit, !is_cut[split_roles(frame)$node])
+  fit <- keep_splits(fit, !is_cut[split_roles(fit)$node])
   # Depth first, the last kept node at or before a node is its kept ancestor.
   fit$where[] <- cumsum(is_kept)[training_ends(fit)]
 

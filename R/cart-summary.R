@@ -32,7 +32,7 @@ describe_cart_nodes <- function(fit, cp, digits) {
     "\n", describe_node_fit(fit, nodes, digits), " ",
     ifelse(is_split, describe_children(nodes), "")
   )
-  split_nodes <- split_roles(frame)$node
+  split_nodes <- split_roles(fit)$node
   lines <- c(headings, describe_splits(fit, digits))
   node <- c(seq_along(headings), split_nodes)
   is_shown <- c(TRUE, is_split[nodes$parent], is_split[split_nodes])
@@ -80,7 +80,7 @@ describe_splits <- function(fit, digits) {
   if (NROW(splits) == 0L) {
     return(character())
   }
-  roles <- split_roles(fit$frame)
+  roles <- split_roles(fit)
   heading <- ifelse(roles$is_primary, "  Primary splits:\n", "")
   heading[diff(c(FALSE, roles$is_surrogate)) > 0] <- "  Surrogate splits:\n"
   scores <- ifelse(

@@ -26,9 +26,7 @@ enumerate <- function(x, quote = "`", most = 8L) {
 }
 
 count_of <- function(n, one, many = paste0(one, "s")) {
-  is_short <- isTRUE(all(n < 1000 & n == trunc(n)))
-  paste(if (is_short) n else format(n, big.mark = ",", scientific = FALSE, trim = TRUE),
-        c(many, one)[1L + (n == 1)])
+  paste(format(n, big.mark = ",", scientific = FALSE, trim = TRUE), c(many, one)[1L + (n == 1)])
 }
 
 is_number <- function(x) is.numeric(x) && length(x) == 1L && !is.na(x)

@@ -158,7 +158,7 @@ chaid_working <- function(found, nodes, input, criterion) {
 
 # A cart() fit keeps its candidates, so they need only be scored.
 cart_working <- function(fit, nodes, at, input) {
-  roles <- split_roles(fit$frame)
+  roles <- split_roles(fit)
   kept <- which(!roles$is_surrogate)
   given <- cart_nodes(fit, competitors = TRUE, surrogates = FALSE)
   criterion <- if (fit$method == "class") {

@@ -127,9 +127,9 @@ branch_labels <- function(nodes, schema, look) {
   text[is_range] <- sub("^(.*) <(=?) x ", "x >\\2 \\1\n", text[is_range])
   labels <- as.list(c("", sub("^x (= |is )?", "", text[-1L])))
   listed <- which(lengths(conditions$levels) > 1L)
-  labels[listed] <- Map(function(levels, codes) quote_labels(levels[codes]),
-                        schema$levels[conditions$variable[listed]],
-                        conditions$levels[listed])
+  codes <- conditions$levels[listed]
+  labels[listed] <- split(level_labels(conditions$variable[listed], codes, schema),
+                          rep(seq_along(codes), lengths(codes)))
   also_missing <- intersect(listed, which(conditions$missing))
   labels[also_missing] <- lapply(labels[also_missing], function(items) {
     c("missing", items)

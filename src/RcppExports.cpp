@@ -59,6 +59,16 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
+// cpp_split_roles
+Rcpp::List cpp_split_roles(SEXP fit);
+RcppExport SEXP _coppice_cpp_split_roles(SEXP fitSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_split_roles(fit));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_frame_splits
 Rcpp::List cpp_frame_splits(SEXP fit, SEXP wanted);
 RcppExport SEXP _coppice_cpp_frame_splits(SEXP fitSEXP, SEXP wantedSEXP) {
@@ -642,6 +652,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_coppice_cpp_adtree_scores", (DL_FUNC) &_coppice_cpp_adtree_scores, 4},
     {"_coppice_cpp_cart", (DL_FUNC) &_coppice_cpp_cart, 4},
     {"_coppice_cpp_check_frame", (DL_FUNC) &_coppice_cpp_check_frame, 1},
+    {"_coppice_cpp_split_roles", (DL_FUNC) &_coppice_cpp_split_roles, 1},
     {"_coppice_cpp_frame_splits", (DL_FUNC) &_coppice_cpp_frame_splits, 2},
     {"_coppice_cpp_frame_importance", (DL_FUNC) &_coppice_cpp_frame_importance, 3},
     {"_coppice_cpp_branch_conditions", (DL_FUNC) &_coppice_cpp_branch_conditions, 3},

@@ -18,6 +18,8 @@ Rcpp::List cpp_cart(SEXP input, SEXP response, SEXP control, SEXP execution);
 // [[Rcpp::export(rng = false)]]
 void cpp_check_frame(SEXP fit);
 // [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_split_roles(SEXP fit);
+// [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_frame_splits(SEXP fit, SEXP wanted);
 // [[Rcpp::export(rng = false)]]
 std::vector<double> cpp_frame_importance(SEXP fit, SEXP variables, bool gains_are_shares);

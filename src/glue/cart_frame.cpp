@@ -117,6 +117,20 @@ void add_level_branches(SEXP fit, double row, int n_levels, std::vector<int>& br
 
 void cpp_check_frame(SEXP fit) { const coppice::glue::Frame frame(fit); }
 
+// For each row of `splits`: its `node` as a row of `frame`, and its role there.
+Rcpp::List cpp_split_roles(SEXP fit) {
+  using namespace coppice;
+  const glue::Frame frame(fit);
+  const auto has_role = [&](cart::Role wanted) {
+    return glue::each<bool>(frame.roles, [=](cart::Role role) { return role == wanted; });
+  };
+  using Rcpp::Named;
+  return Rcpp::List::create(
+      Named("node") = glue::each<int>(frame.nodes, [](std::size_t node) { return node + 1; }),
+      Named("is_primary") = has_role(cart::Role::primary),
+      Named("is_surrogate") = has_role(cart::Role::surrogate));
+}
+
 // The shape and splits of a node table. `wanted` has the `variable` of each row of `splits`, each
 // variable's `n_levels`, and whether to keep the `competitors` and `surrogates`.
 Rcpp::List cpp_frame_splits(SEXP fit, SEXP wanted) {
