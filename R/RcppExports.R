@@ -41,6 +41,10 @@ cpp_is_within_margin <- function(shown, cuts, margins) {
     .Call(`_coppice_cpp_is_within_margin`, shown, cuts, margins)
 }
 
+cpp_path_counts <- function() {
+    .Call(`_coppice_cpp_path_counts`)
+}
+
 cpp_permutation_importance <- function(trees, training, execution) {
     .Call(`_coppice_cpp_permutation_importance`, trees, training, execution)
 }

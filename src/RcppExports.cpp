@@ -129,6 +129,15 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_path_counts
+Rcpp::List cpp_path_counts();
+RcppExport SEXP _coppice_cpp_path_counts() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_path_counts());
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_permutation_importance
 Rcpp::List cpp_permutation_importance(SEXP trees, SEXP training, SEXP execution);
 RcppExport SEXP _coppice_cpp_permutation_importance(SEXP treesSEXP, SEXP trainingSEXP, SEXP executionSEXP) {
@@ -658,6 +667,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_coppice_cpp_branch_conditions", (DL_FUNC) &_coppice_cpp_branch_conditions, 3},
     {"_coppice_cpp_write_cuts", (DL_FUNC) &_coppice_cpp_write_cuts, 4},
     {"_coppice_cpp_is_within_margin", (DL_FUNC) &_coppice_cpp_is_within_margin, 3},
+    {"_coppice_cpp_path_counts", (DL_FUNC) &_coppice_cpp_path_counts, 0},
     {"_coppice_cpp_permutation_importance", (DL_FUNC) &_coppice_cpp_permutation_importance, 3},
     {"_coppice_cpp_impurity_importance", (DL_FUNC) &_coppice_cpp_impurity_importance, 3},
     {"_coppice_cpp_proximity", (DL_FUNC) &_coppice_cpp_proximity, 4},

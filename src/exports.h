@@ -36,6 +36,10 @@ std::vector<bool> cpp_is_within_margin(const Rcpp::NumericVector& shown,
                                        const Rcpp::NumericVector& cuts,
                                        const Rcpp::NumericVector& margins);
 
+// glue/counters.cpp
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_path_counts();
+
 // glue/explain.cpp
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_permutation_importance(SEXP trees, SEXP training, SEXP execution);

@@ -110,10 +110,12 @@ class CutScan {
   }
 
   void scan_table(const Groups& groups, Rank first_rank, Division& best) {
+    table_scans_.add_one();
     run_passes(node_, missing_, best, [&](Pass& pass) { pass.scan_table(groups, first_rank); });
   }
 
   void sort_and_scan(Span<Keyed> items, KeyRange range, bool may_be_missing, Division& best) {
+    sort_scans_.add_one();
     missing_ = {};
     const Span<const Keyed> sorted =
         sorter_.sort(may_be_missing ? set_missing_aside(items) : items, range);
@@ -161,6 +163,7 @@ class CutScan {
   template <class StoredRank>
   void scan_with_bound(const StoredRank* ranks, Ranges ranges, const Groups& groups,
                        Division& best) {
+    bound_scans_.add_one();
     std::uint8_t* const is_open = is_open_.reserve(groups.size + 1);
     is_open[0] = 0;
     const std::size_t n_to_walk = open_ranges(groups, best, is_open + 1);
@@ -236,6 +239,10 @@ class CutScan {
   Scratch<Keyed> items_;
   Scratch<double> bounds_;
   Scratch<std::uint8_t> is_open_;
+
+  LocalCounter table_scans_{n_table_scans};
+  LocalCounter sort_scans_{n_sort_scans};
+  LocalCounter bound_scans_{n_bound_scans};
 };
 
 }  // namespace coppice

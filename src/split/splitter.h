@@ -8,6 +8,7 @@
 #include "data/ranks.h"
 #include "data/sample.h"
 #include "split/criterion.h"
+#include "support/counter.h"
 
 namespace coppice {
 
@@ -20,8 +21,14 @@ enum class CriterionKind : std::uint8_t {
   chi_square
 };
 
-// All ways find the same cut, at different speeds. Tests force each.
+// The ways of scanning a column for its best cut, which cut_scan.h describes. All find the same
+// cut, at different speeds, and tests force each in turn to show that.
 enum class ScanWay : std::uint8_t { fastest, table, sort, bound };
+
+// How many columns have been scanned in each way.
+inline Counter n_table_scans{0};
+inline Counter n_sort_scans{0};
+inline Counter n_bound_scans{0};
 
 struct SplitRules {
   CriterionKind criterion = CriterionKind::squared_error;

@@ -91,6 +91,10 @@ class ForwardPass {
 
   const ParentAxisPair* search() {
     const bool allows_pair = grown_.terms.size() + 2 <= problem_.most_terms();
+    const auto has_cache = [](const ParentAxisPair& pair) { return pair.search.has_cache(); };
+    const std::size_t n_cached = std::count_if(pairs_.begin(), pairs_.end(), has_cache);
+    n_cached_searches += n_cached;
+    n_fresh_searches += pairs_.size() - n_cached;
     const auto work = static_cast<double>(pairs_.size() * grown_.n_rows);
     run_tasks(execution_.sized_for(work), pairs_.size(), [&](std::size_t i, Worker& worker) {
       // The newest have the most to do, so they go first.

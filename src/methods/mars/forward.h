@@ -8,9 +8,14 @@
 #include "methods/mars/basis.h"
 #include "methods/mars/inputs.h"
 #include "methods/mars/terms.h"
+#include "support/counter.h"
 #include "support/tasks.h"
 
 namespace coppice::mars {
+
+// How many searches for a knot have carried on from their cache, and how many have started afresh.
+inline Counter n_cached_searches{0};
+inline Counter n_fresh_searches{0};
 
 struct Control {
   std::size_t degree = 1;

@@ -48,7 +48,10 @@ class KnotSearch {
   Proposal best(const Parent& parent, const Axis& axis, const Basis& basis, bool allows_pair,
                 SweepScratch& scratch, Worker& worker);
 
-  // At most what a search remembers.
+  // Whether the next call of best() carries on from an earlier one, and does not start afresh.
+  bool has_cache() const { return n_columns_seen_ > 0; }
+
+  // An upper bound on the memory that a search keeps from one call to the next.
   static std::size_t bytes(const Parent& parent, const Axis& axis, const Basis& basis);
 
  private:
