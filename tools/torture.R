@@ -45,7 +45,8 @@ invisible(list(
   in_bag_counts(forest), variable_importance(forest), variable_importance(forest, type = "imp"),
   partial_dependence(forest, table, "x"), partial_dependence(forest, table, "x", individual = TRUE),
   random_forest(~., table, ntree = 1L), model.matrix(mars_splines(y ~ ., table), table),
-  manual_tree(y ~ ., table, splits = list("1" = ~ x <= 9))
+  manual_tree(y ~ ., table, splits = list("1" = ~ x <= 9)), helpers$count_paths(NULL),
+  utils::capture.output(cart(y ~ day, data.frame(y = 1:24, day = .Date(1:24))))
 ))
 
 missed <- setdiff(glue_names, names(settings_seen))

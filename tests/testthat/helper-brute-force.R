@@ -65,13 +65,3 @@ mixed_table <- function(seed, n, n_classes = 0L, missing = 0, n_levels = 5L) {
   table$y <- if (n_classes > 0L) cut(rank(signal), n_classes) else signal
   table
 }
-
-# The value of `code` under each way of scanning for a cut.
-with_each_scan_way <- function(code) {
-  code <- substitute(code)
-  frame <- parent.frame()
-  lapply(c("fastest", "table", "sort", "bound"), function(way) {
-    withr::local_options(coppice.scan_way = way)
-    withr::with_seed(1, eval(code, frame))
-  })
-}

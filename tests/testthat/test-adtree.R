@@ -89,8 +89,7 @@ test_that("every way of scanning gives the same tree", {
   table <- stepped_table(3000L, 1L)
   expected <- coef(adtree(y ~ ., table, iterations = 25))
   for (way in c("table", "sort", "bound")) {
-    withr::local_options(coppice.scan_way = way)
-    expect_equal(coef(adtree(y ~ ., table, iterations = 25)), expected)
+    expect_equal(coef(with_scan_way(way, adtree(y ~ ., table, iterations = 25))), expected)
   }
 })
 

@@ -146,8 +146,7 @@ test_that("m5() is the same for every way of scanning", {
   table <- transform(bent_table(3000L), c = round(20 * c))
   expected <- coef(m5(y ~ ., table))
   for (way in c("table", "sort", "bound")) {
-    withr::local_options(coppice.scan_way = way)
-    expect_equal(coef(m5(y ~ ., table)), expected)
+    expect_equal(coef(with_scan_way(way, m5(y ~ ., table))), expected)
   }
 })
 

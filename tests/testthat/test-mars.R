@@ -170,8 +170,12 @@ test_that("scale, rows of no weight and the cache change nothing", {
   expect_equal(refit(transform(table, a = a + 1e6)), expected, tolerance = 1e-6)
   expect_equal(refit(rbind(table, mars_table(50L, 2)),
                      weights = rep(1:0, c(300L, 50L))), expected)
-  withr::local_options(coppice.mars_cache = 0)
-  expect_identical(refit(table), expected)
+  cached <- count_paths(refit(table))
+  afresh <- withr::with_options(list(coppice.mars_cache = 0), count_paths(refit(table)))
+  expect_identical(afresh$value, expected)
+  expect_gt(cached$mars_cached, 0)
+  expect_identical(afresh$mars_cached, 0)
+  expect_identical(afresh$mars_fresh, cached$mars_fresh + cached$mars_cached)
 })
 
 test_that("two classes get glm()'s fit, but for the weak ridge", {

@@ -92,9 +92,7 @@ test_that("every way of scanning, and any order of rows, gives one tree", {
     expected <- tree_nodes(method(y ~ ., table))
     expect_identical(tree_nodes(method(y ~ ., table[1500:1, ])), expected)
     for (way in c("table", "sort", "bound")) {
-      withr::with_options(list(coppice.scan_way = way), {
-        expect_identical(tree_nodes(method(y ~ ., table)), expected)
-      })
+      expect_identical(tree_nodes(with_scan_way(way, method(y ~ ., table))), expected)
     }
   }
 })
