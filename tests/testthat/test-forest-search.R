@@ -4,31 +4,50 @@ whole_tree <- function(table, ...) {
                 replace = FALSE, sampsize = nrow(table), ...)
 }
 
+# For each node of a single tree, the rows of `table` that pass through it.
+rows_by_node <- function(tree, table) {
+  nodes <- tree_nodes(tree)
+  parents <- match(nodes$parent, nodes$node)
+  ends <- match(predict(tree, table, "node"), nodes$node)
+  rows <- unname(split(seq_along(ends), factor(ends, seq_along(parents))))
+  for (node in rev(seq_along(parents)[-1L])) {
+    rows[[parents[node]]] <- c(rows[[parents[node]]], rows[[node]])
+  }
+  rows
+}
+
 test_that("every split of a bagged tree is the best that brute force finds", {
-  for (seed in 1:9) {
-    n_classes <- c(0L, 2L, 4L)[seed %% 3L + 1L]
-    criterion <- if (n_classes == 0L) "squares" else "gini"
-    table <- mixed_table(seed, 80L, n_classes, missing = 0.15 * (seed > 3L))
-    weights <- withr::with_seed(seed, stats::runif(80L, 0.5, 2))
-    grow <- function(depth) {
-      withr::with_seed(seed, random_forest(
-        y ~ ., table, weights, ntree = 1, mtry = 5, nodesize = 1, maxdepth = depth
-      ))
-    }
-    drawn <- weights * in_bag_counts(grow(0))[, 1L]
-    ends <- lapply(0:3, function(depth) predict(grow(depth), table, "node"))
-    for (depth in 1:3) {
-      for (rows in split(which(drawn > 0), ends[[depth]][drawn > 0])) {
-        child <- ends[[depth + 1L]][rows]
-        if (all(child == child[1L])) next
-        best <- vapply(table[rows, 1:5], best_gain, 0, table$y[rows], drawn[rows],
-                       criterion, places_missing = TRUE)
-        expect_equal(gain_of(child == child[1L], table$y[rows], drawn[rows],
-                             criterion), max(best))
+  cases <- expand.grid(n_classes = c(0L, 2L, 5L), missing = c(0, 0.15), is_weighted = 0:1)
+  for (seed in seq_len(nrow(cases))) {
+    case <- cases[seed, ]
+    criterion <- if (case$n_classes == 0L) "squares" else "gini"
+    # With more than two classes, the search is exact up to five levels, of which missing is one.
+    n_levels <- if (case$n_classes > 2L) 4L else 6L
+    table <- mixed_table(seed, 120L, case$n_classes, case$missing, n_levels)
+    weights <- withr::with_seed(seed, stats::runif(120L, 0.5, 2))^case$is_weighted
+    forest <- withr::with_seed(seed, random_forest(
+      y ~ ., table, weights, ntree = 1, mtry = 5, nodesize = 1, maxdepth = 6
+    ))
+    weights <- weights * in_bag_counts(forest)[, 1L]
+    table <- table[weights > 0, ]
+    weights <- weights[weights > 0]
+
+    tree <- forest_tree(forest, 1)
+    nodes <- tree_nodes(tree)
+    rows <- rows_by_node(tree, table)
+    # A leaf above the greatest depth is checked too: no split of it may gain anything.
+    gains <- vapply(which(nodes$depth < 6L), function(node) {
+      own <- rows[[node]]
+      best <- vapply(table[own, 1:5], best_gain, 0, table$y[own], weights[own], criterion,
+                     places_missing = TRUE)
+      # Nodes are listed depth first, so the next one is the first child.
+      found <- if (!nodes$is_leaf[node]) {
+        gain_of(own %in% rows[[node + 1L]], table$y[own], weights[own], criterion)
       }
-      # Deeper, the variables are tried in another order, and ties may differ.
-      if (n_classes > 0L) break
-    }
+      c(found = found %||% 0, best = max(best))
+    }, c(found = 0, best = 0))
+    expect_gte(max(nodes$depth), 4L)
+    expect_equal(gains["found", ], gains["best", ], label = paste("The gains of seed", seed))
   }
 })
 
