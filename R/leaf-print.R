@@ -155,8 +155,8 @@ equation_pieces <- function(fit, terms, values, digits) {
     paste(ifelse(values < 0, "-", "+"), size, "*", terms)[-1L])
 }
 
-# Each number to its own `digits`, or whole if it has a few more before the point.
-# format() would have to be called for each, and a model may have hundreds.
+# Writes each number with `digits` significant digits, but in full if it has a few more than that
+# before the point. Unlike format(), it writes 100000 and 0.0001 without an exponent.
 format_sizes <- function(x, digits) {
   is_whole <- signif(x, digits) >= 10^digits & x < 1e9
   ifelse(is_whole, sprintf("%.0f", x), sprintf("%.*g", as.integer(digits), x))

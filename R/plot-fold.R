@@ -57,7 +57,7 @@ fold_nodes <- function(diagram, is_folded, tells_depth = FALSE) {
   if (!any(is_folded)) {
     return(diagram)
   }
-  folded <- some_boxes(diagram$folded, is_folded)
+  folded <- diagram$folded[is_folded, ]
   folded$border_lty[] <- 2
   folded$detail <- join_lines(folded$detail,
                               count_of(folded$n_leaves, "leaf", "leaves"))
@@ -74,12 +74,9 @@ fold_nodes <- function(diagram, is_folded, tells_depth = FALSE) {
   keep_nodes(diagram, sum_down(+is_folded, nodes$parent) == is_folded)
 }
 
-# Faster than `[.data.frame`, since the search for what fits does this again and again.
-some_boxes <- function(nodes, rows) new_data_frame(lapply(nodes, `[`, rows))
-
 keep_nodes <- function(diagram, is_kept) {
-  diagram$nodes <- some_boxes(diagram$nodes, is_kept)
-  diagram$folded <- some_boxes(diagram$folded, is_kept)
+  diagram$nodes <- diagram$nodes[is_kept, ]
+  diagram$folded <- diagram$folded[is_kept, ]
   diagram$nodes$parent <- diagram$folded$parent <-
     match(diagram$nodes$parent, which(is_kept), nomatch = 0L)
   diagram
