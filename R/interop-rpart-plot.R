@@ -25,8 +25,11 @@ number_kind <- function(x) {
   }
 }
 
-# Storing the rows as `model` would be simpler, but model.frame(), xpred.rpart()
-# and plotmo would take them for the training data.
+# No ordinary field can do this job. rpart.plot() and rpart.rules() look only at `fit[["model"]]`,
+# and otherwise evaluate the `data` of the call. They overwrite `varinfo`, which only prp() accepts
+# ready made. Rows stored as `model` would be taken for the training data by xpred.rpart(), which
+# is not generic and so could not be told otherwise. The rows are therefore shown only to a caller
+# in rpart.plot.
 #' @export
 `[[.coppice_cart` <- function(x, i, ...) {
   if (identical(i, "model") && is.null(.subset2(x, "model")) &&

@@ -33,3 +33,12 @@ test_that("nothing else is given the made-up rows", {
   expect_null(fit_inside(cart, mpg ~ hp)[["model"]])
   expect_identical(nrow(fit_inside(cart, mpg ~ hp, model = TRUE)[["model"]]), 32L)
 })
+
+test_that("model.frame() and xpred.rpart() find the real rows", {
+  fit <- cart(mpg ~ hp + am, mtcars, minsplit = 6)
+  # This comes first, because xpred.rpart() crashes in a process where rpart() has never run.
+  peer <- rpart::rpart(mpg ~ hp + am, mtcars, minsplit = 6)
+  expect_identical(model.frame(fit)$hp, mtcars$hp)
+  folds <- rep_len(1:4, 32L)
+  expect_equal(rpart::xpred.rpart(fit, folds), rpart::xpred.rpart(peer, folds))
+})
