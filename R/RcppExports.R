@@ -45,36 +45,48 @@ cpp_path_counts <- function() {
     .Call(`_coppice_cpp_path_counts`)
 }
 
-cpp_permutation_importance <- function(trees, training, execution) {
-    .Call(`_coppice_cpp_permutation_importance`, trees, training, execution)
+cpp_predict <- function(model, table, execution) {
+    .Call(`_coppice_cpp_predict`, model, table, execution)
 }
 
-cpp_impurity_importance <- function(trees, table, execution) {
-    .Call(`_coppice_cpp_impurity_importance`, trees, table, execution)
+cpp_route <- function(tree, table, execution) {
+    .Call(`_coppice_cpp_route`, tree, table, execution)
 }
 
-cpp_proximity <- function(trees, table, training, execution) {
-    .Call(`_coppice_cpp_proximity`, trees, table, training, execution)
+cpp_predict_by_tree <- function(model, table, numbers_nodes, execution) {
+    .Call(`_coppice_cpp_predict_by_tree`, model, table, numbers_nodes, execution)
+}
+
+cpp_unpack_tree <- function(model, table, index) {
+    .Call(`_coppice_cpp_unpack_tree`, model, table, index)
+}
+
+cpp_permutation_importance <- function(model, training, execution) {
+    .Call(`_coppice_cpp_permutation_importance`, model, training, execution)
+}
+
+cpp_impurity_importance <- function(model, table, execution) {
+    .Call(`_coppice_cpp_impurity_importance`, model, table, execution)
+}
+
+cpp_proximity <- function(model, table, training, execution) {
+    .Call(`_coppice_cpp_proximity`, model, table, training, execution)
 }
 
 cpp_group_squares <- function(near, groups) {
     .Call(`_coppice_cpp_group_squares`, near, groups)
 }
 
-cpp_mean_dependence <- function(trees, table, grid, execution) {
-    .Call(`_coppice_cpp_mean_dependence`, trees, table, grid, execution)
+cpp_mean_dependence <- function(model, table, grid, execution) {
+    .Call(`_coppice_cpp_mean_dependence`, model, table, grid, execution)
 }
 
-cpp_individual_dependence <- function(trees, table, grid, execution) {
-    .Call(`_coppice_cpp_individual_dependence`, trees, table, grid, execution)
+cpp_individual_dependence <- function(model, table, grid, execution) {
+    .Call(`_coppice_cpp_individual_dependence`, model, table, grid, execution)
 }
 
-cpp_tree_shap <- function(nodes, table, n_outputs, execution) {
-    .Call(`_coppice_cpp_tree_shap`, nodes, table, n_outputs, execution)
-}
-
-cpp_forest_shap <- function(trees, table, n_outputs, execution) {
-    .Call(`_coppice_cpp_forest_shap`, trees, table, n_outputs, execution)
+cpp_shap <- function(model, table, n_outputs, execution) {
+    .Call(`_coppice_cpp_shap`, model, table, n_outputs, execution)
 }
 
 cpp_grow_forest <- function(training, wanted, control, execution) {
@@ -89,20 +101,8 @@ cpp_forest_bags <- function(trees, sampling, n_rows) {
     .Call(`_coppice_cpp_forest_bags`, trees, sampling, n_rows)
 }
 
-cpp_forest_scores <- function(trees, table, execution) {
-    .Call(`_coppice_cpp_forest_scores`, trees, table, execution)
-}
-
-cpp_forest_leaves <- function(trees, table, numbers_nodes, execution) {
-    .Call(`_coppice_cpp_forest_leaves`, trees, table, numbers_nodes, execution)
-}
-
 cpp_forest_quantiles <- function(trees, training, table, probabilities, calibrates, execution) {
     .Call(`_coppice_cpp_forest_quantiles`, trees, training, table, probabilities, calibrates, execution)
-}
-
-cpp_forest_tree <- function(trees, table, index) {
-    .Call(`_coppice_cpp_forest_tree`, trees, table, index)
 }
 
 cpp_draw_rows <- function(n_rows, seed, stream) {
@@ -181,16 +181,8 @@ cpp_sql_tree <- function(routes, results) {
     .Call(`_coppice_cpp_sql_tree`, routes, results)
 }
 
-cpp_route <- function(tree, table, execution) {
-    .Call(`_coppice_cpp_route`, tree, table, execution)
-}
-
 cpp_take_rows <- function(values, rows, execution) {
     .Call(`_coppice_cpp_take_rows`, values, rows, execution)
-}
-
-cpp_spread <- function(tree, table, wanted, execution) {
-    .Call(`_coppice_cpp_spread`, tree, table, wanted, execution)
 }
 
 cpp_summarise <- function(tree, input, response, execution) {

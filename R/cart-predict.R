@@ -49,7 +49,7 @@ predict.coppice_cart <- function(object, newdata = NULL, type = NULL,
     dropped <- ask_na_action(input, na.action)
     input <- keep_rows(input, setdiff(seq_len(input$table$n_rows), dropped))
   }
-  ends <- cpp_route(node_table(object), input$table, execution)
+  ends <- end_nodes(node_table(object), input$table, execution)
   node_values(frame, ends, type, classes, execution, row_labels(input))
 }
 

@@ -86,8 +86,10 @@ deciles <- function(x) {
 # over the first axis, the second, the classes and then the rows.
 
 mean_dependence <- function(fit, table, grid, execution) {
-  if (inherits(fit, "coppice_forest") && !has_priors(check_forest(fit))) {
-    return(cpp_mean_dependence(fit$trees, table, core_grid(grid), execution))
+  ensemble <- as_ensemble(fit)
+  # Without a link, rows can be averaged within each leaf, and no row needs a curve of its own.
+  if (!is.null(ensemble) && !has_link(ensemble)) {
+    return(cpp_mean_dependence(ensemble, table, core_grid(grid), execution))
   }
   sums <- 0
   for_each_chunk(fit, table, grid, execution, function(curves, rows) {
@@ -106,15 +108,18 @@ cells_in_chunk <- 4e6
 
 # Calls use(curves, rows) on a few rows at a time, to bound the memory.
 for_each_chunk <- function(fit, table, grid, execution, use) {
-  is_forest <- inherits(fit, "coppice_forest")
-  curves_of <- if (is_forest) forest_curves else scored_curves
-  width <- max(1, length(fit$schema$classes),
-               if (!is_forest) length(table$columns))
+  ensemble <- as_ensemble(fit)
+  # Any other model scores a copy of each whole row for each point.
+  width <- ensemble$width %||% max(1, length(fit$schema$classes), length(table$columns))
   size <- ceiling(cells_in_chunk / prod(width, lengths(grid$axes)))
   lapply(seq(1L, table$n_rows, by = size), function(first) {
     rows <- first:min(first + size - 1L, table$n_rows)
-    curves <- curves_of(fit, table_rows(table, rows), grid,
-                        without_progress(execution))
+    chunk <- table_rows(table, rows)
+    curves <- if (is.null(ensemble)) {
+      scored_curves(fit, chunk, grid, without_progress(execution))
+    } else {
+      cpp_individual_dependence(ensemble, chunk, core_grid(grid), without_progress(execution))
+    }
     report_progress(execution, max(rows), table$n_rows)
     use(curves, rows)
   })
@@ -127,19 +132,6 @@ scored_curves <- function(fit, table, grid, execution) {
   table$columns[grid$variables] <- lapply(points, rep, n_rows)
   scores <- score_table(fit, table, execution)
   c(aperm(array(scores, c(nrow(points), n_rows, NCOL(scores))), c(1L, 3L, 2L)))
-}
-
-forest_curves <- function(fit, table, grid, execution) {
-  ratios <- check_forest(fit)$trees$class_ratios
-  shares <- cpp_individual_dependence(fit$trees, table, core_grid(grid),
-                                      execution)
-  if (!has_priors(fit)) {
-    return(shares)
-  }
-  n_points <- prod(lengths(grid$axes))
-  votes <- array(shares * rep(ratios, each = n_points),
-                 c(n_points, length(ratios), table$n_rows))
-  c(sweep(votes, c(1L, 3L), colSums(aperm(votes, c(2L, 1L, 3L))), `/`))
 }
 
 core_grid <- function(grid) {

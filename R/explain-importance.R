@@ -138,7 +138,7 @@ impurity_importance <- function(fit, execution) {
   }
   schema <- fit$schema
   means <- if (inherits(fit, "coppice_forest")) {
-    cpp_impurity_importance(check_forest(fit)$trees, empty_table(schema),
+    cpp_impurity_importance(as_ensemble(fit), empty_table(schema),
                             execution)
   } else {
     impurity_falls(node_table(fit), length(schema$names))

@@ -19,7 +19,7 @@ out_of_bag_importance <- function(fit, data, given, caller, execution) {
     abort_argument(unused[1L], "is not used on a forest's out-of-bag rows.")
   }
   check_some_out_of_bag(fit)
-  found <- cpp_permutation_importance(fit$trees, training_set(fit, table),
+  found <- cpp_permutation_importance(as_ensemble(fit), training_set(fit, table),
                                       execution)
   c(found, measure = paste("Rise in out-of-bag", error_name(fit)))
 }

@@ -55,7 +55,7 @@ proximity <- function(fit, data = NULL, out_of_bag = NULL, threads = NULL) {
   check_proximity_size(fit, table$n_rows)
 
   # Setting attributes one by one spares a copy of the matrix.
-  near <- cpp_proximity(fit$trees, table, if (out_of_bag) training_set(fit, own),
+  near <- cpp_proximity(as_ensemble(fit), table, if (out_of_bag) training_set(fit, own),
                         execution)
   labels <- (if (is.null(own)) input$row_names else own$row_names %||% fit[["rows"]]) %||%
     seq_len(table$n_rows)

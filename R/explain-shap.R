@@ -40,11 +40,13 @@
 #' shap_values(cart(Species ~ ., iris), iris[101, ])$virginica
 #' @export
 shap_values <- function(fit, newdata, threads = NULL) {
-  check_model(fit, c("coppice_tree", "coppice_forest"), "a tree or a forest")
+  what <- "a tree or a forest"
+  ensemble <- as_ensemble(check_model(fit, what = what))
   if (has_leaf_models(fit)) {
     abort_argument("fit", "has models in its leaves, which SHAP values for ",
                    "trees cannot explain.")
   }
+  if (is.null(ensemble)) abort_argument("fit", "must be ", what, ".")
   if (missing(newdata)) abort_argument("newdata", "is missing.")
   execution <- new_execution(threads, "Computing SHAP values")
   schema <- fit$schema
@@ -54,8 +56,7 @@ shap_values <- function(fit, newdata, threads = NULL) {
     8 * prod(shape, max(1L, length(schema$classes))),
     paste("The SHAP values of", count_of(shape[1L], "row"))
   )
-  explain <- if (inherits(fit, "coppice_forest")) forest_shap else tree_shap
-  shap <- explain(fit, input$table, execution)
+  shap <- ensemble_shap(ensemble, input$table, execution)
   matrices <- lapply(seq_along(shap$baseline), function(k) {
     structure(shap$values[, k], dim = shape, baseline = shap$baseline[k],
               dimnames = list(input$row_names, schema$names))
@@ -66,45 +67,22 @@ shap_values <- function(fit, newdata, threads = NULL) {
   stats::setNames(matrices, schema$classes)
 }
 
-# These give a `baseline` and a column of `values` for each output.
-
-tree_shap <- function(fit, table, execution) {
-  nodes <- node_table(fit)
-  nodes$outputs <- as.double(nodes$prob %||% nodes$value)
-  nodes$weight <- as.double(nodes$weight)
-  nodes$spreads <- isTRUE(nodes$spreads)
-  n_outputs <- max(1L, length(fit$schema$classes))
-  by_output(cpp_tree_shap(nodes, table, n_outputs, execution))
-}
-
-forest_shap <- function(fit, table, execution) {
-  ratios <- check_forest(fit)$trees$class_ratios
-  # Of two classes, the second gains what the first loses.
-  n_outputs <- if (length(ratios) > 2L) length(ratios) else 1L
-  shap <- by_output(cpp_forest_shap(fit$trees, table, n_outputs, execution))
-  if (length(ratios) == 2L) {
-    shap <- list(values = cbind(shap$values, -shap$values),
-                 baseline = c(shap$baseline, 1 - shap$baseline))
-  }
-  if (has_priors(fit)) shap_with_priors(shap, ratios, table$n_rows) else shap
-}
-
-by_output <- function(shap) {
-  n_outputs <- length(shap$baseline)
+# Gives a `baseline` and a column of `values` for each output.
+ensemble_shap <- function(ensemble, table, execution) {
+  # The shares in a sparse leaf sum to 1, so of two classes the second gains what the first loses.
+  is_pair <- isTRUE(ensemble$sparse) && ensemble$width == 2L
+  n_outputs <- ensemble$width - is_pair
+  shap <- cpp_shap(ensemble, table, n_outputs, execution)
   dim(shap$values) <- c(length(shap$values) / n_outputs, n_outputs)
-  shap
-}
-
-has_priors <- function(forest) !isTRUE(all(forest$trees$class_ratios == 1))
-
-# A probability is a class's vote v over the row's total T. With p for that at
-# the baseline, v / T - p = (v - p T) / T, whose numerator is a sum over trees.
-shap_with_priors <- function(shap, ratios, n_rows) {
-  votes <- shap$values * rep(ratios, each = nrow(shap$values))
-  baseline <- ratios * shap$baseline
-  changes <- rowSums(votes)
-  totals <- sum(baseline) + rowSums(matrix(changes, n_rows))
-  baseline <- proportions(baseline)
-  list(values = (votes - outer(changes, baseline)) / totals,
-       baseline = baseline)
+  if (is_pair) {
+    total <- sum(ensemble$base) + ensemble$scale * length(leaf_counts(ensemble))
+    shap <- list(values = cbind(shap$values, -shap$values),
+                 baseline = c(shap$baseline, total - shap$baseline))
+  }
+  if (has_link(ensemble)) {
+    weights <- output_weights(ensemble)
+    shap <- list(values = shap$values * rep(weights, each = nrow(shap$values)),
+                 baseline = shap$baseline * weights)
+  }
+  link_of(ensemble)$shap(shap, table$n_rows)
 }

@@ -96,21 +96,15 @@ oob_by_row <- function(fit, values) {
   stats::naresid(fit$na.action, `rownames<-`(utils::head(values, fit$n_rows), NULL))
 }
 
-#' @export
-score_table.coppice_forest <- function(fit, table, execution) {
-  scores <- cpp_forest_scores(check_forest(fit)$trees, table, execution)
-  if (is.null(fit$schema$classes)) dim(scores) <- NULL
-  scores
-}
-
 predict_by_tree <- function(fit, table, type, execution) {
-  n_trees <- length(fit$trees$n_leaves)
+  ensemble <- as_ensemble(fit)
+  n_trees <- length(leaf_counts(ensemble))
   check_fits_in_memory(
     12 * table$n_rows * n_trees,
     paste("A value for", count_of(table$n_rows, "row"), "in",
           count_of(n_trees, "tree"))
   )
-  values <- cpp_forest_leaves(fit$trees, table, type == "node", execution)
+  values <- cpp_predict_by_tree(ensemble, table, type == "node", execution)
   if (type == "node") {
     storage.mode(values) <- "integer"
   } else if (!is.null(fit$schema$classes)) {

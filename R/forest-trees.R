@@ -29,7 +29,7 @@
 forest_tree <- function(fit, index) {
   check_forest(fit)
   index <- check_count(index, 1, length(fit$trees$n_leaves))
-  unpacked <- cpp_forest_tree(fit$trees, empty_table(fit$schema), index)
+  unpacked <- cpp_unpack_tree(as_ensemble(fit), empty_table(fit$schema), index)
   nodes <- new_node_table(unpacked$tree)
   nodes$n <- as.integer(round(unpacked$weight))
   nodes$weight <- unpacked$weight

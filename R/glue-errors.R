@@ -8,7 +8,7 @@ abort_from_core <- function(exception) {
     abort("Could not start a thread (", conditionMessage(exception), "). Use fewer `threads`.",
           class = "coppice_error_size")
   }
-  is_damage <- inherits(exception, c("Rcpp::exception", "coppice::forest::Damaged"))
+  is_damage <- inherits(exception, c("Rcpp::exception", "coppice::ensemble::Damaged"))
   abort(conditionMessage(exception), class = if (is_damage) "coppice_error_model")
 }
 

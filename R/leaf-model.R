@@ -64,20 +64,18 @@ has_sound_indices <- function(models, fit) {
 are_indices <- function(x, n) is.integer(x) && is_at_most(x, n) && min(x, 1L) == 1L
 
 #' @export
+as_ensemble.coppice_model_tree <- function(fit) NULL
+
+#' @export
 score_table.coppice_model_tree <- function(fit, table, execution) {
   models <- leaf_models(fit)
   sloped <- tabulate(models$variable * models$is_line, length(table$columns))
   check_moderate_predictors(table, fit$schema, which(sloped > 0L))
   nodes <- node_table(fit)
-  ends <- list(node = cpp_route(nodes, table, execution), n_nodes = length(nodes$parent))
+  ends <- list(node = end_nodes(nodes, table, execution), n_nodes = length(nodes$parent))
   scores <- cpp_leaf_scores(ends, models, table, execution)
   if (is.null(fit$schema$classes)) {
     return(scores)
   }
   among_all_classes(scores, models$classes, fit$schema$classes)
-}
-
-#' @export
-classify_table.coppice_model_tree <- function(fit, table, execution) {
-  most_probable(score_table(fit, table, execution))
 }

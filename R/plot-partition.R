@@ -64,7 +64,7 @@ leading_variables <- function(fit) {
     return(union(topmost_splits(fit)$variable, names[fit[["models"]]$variable]))
   }
   if (inherits(fit, "coppice_forest")) {
-    gains <- cpp_impurity_importance(check_forest(fit)$trees,
+    gains <- cpp_impurity_importance(as_ensemble(fit),
                                      empty_table(fit$schema),
                                      new_execution(NULL, "Ranking predictors"))
     return(names[order(-gains)])

@@ -1,4 +1,4 @@
-# Trees in SQL. A node table may hold many here, each with a root of its own.
+# The paths through trees, in SQL. A node table may hold many here, each with a root of its own.
 
 # For each node, SQL tests of whether a row at its parent `enters` it, and of
 # whether a row `stops` at it though it is not a leaf (NA if none can). A test
@@ -51,21 +51,6 @@ ways_by_case <- function(tests, default) {
   choice <- sql_case(all_tests[rivals], branch[rivals], default)
   ways <- c(NA, replace(all_tests, !is_used, "0 = 1"))
   replace(ways, default + 1L, paste(choice, "=", default))
-}
-
-# A tree with a constant in each leaf.
-sql_constants <- function(nodes, schema, language) {
-  routes <- sql_routes(nodes, schema, language)
-  labels <- if (!is.null(schema$classes)) language$literal(schema$classes)
-  results <- labels[nodes$value] %||% sql_number(nodes$value)
-  if (!isTRUE(nodes$spreads) || all(is.na(routes$stops))) {
-    return(cpp_sql_tree(routes, results))
-  }
-  # The long way round is only for the rows that stop at an inner node.
-  spread <- sql_spread(nodes, routes, nodes$prob %||% nodes$value)
-  paste0("COALESCE(",
-         cpp_sql_tree(routes, replace(results, nodes$n_splits > 0L, "NULL")), ", ",
-         if (is.null(labels)) spread else sql_best(labels, spread), ")")
 }
 
 # The share of a row that reaches each node, in a tree that spreads rows.

@@ -42,57 +42,7 @@ to_sql <- function(fit, con = NULL, dates = NULL) {
 write_sql <- function(fit, speak) UseMethod("write_sql")
 
 #' @export
-write_sql.coppice_tree <- function(fit, speak) {
-  nodes <- node_table(fit)
-  sql_constants(nodes, fit$schema, speak(nodes$variable))
-}
-
-#' @export
-write_sql.coppice_forest <- function(fit, speak) {
-  n_leaves <- as.double(check_forest(fit)$trees$n_leaves)
-  classes <- fit$schema$classes
-  check_fits_in_memory(sum(n_leaves) * 300 * max(1, length(classes)),
-                       paste("Writing the SQL of", count_of(sum(n_leaves), "leaf", "leaves")))
-  # R slows down as it holds more strings, so each batch's tests are let go before the next.
-  batches <- split(seq_along(n_leaves), cumsum(n_leaves) %/% leaves_in_sql_batch)
-  trees <- do.call(rbind, lapply(batches, sql_forest_trees, fit, speak))
-  sums <- apply(trees, 2L, sql_sum)
-  if (is.null(classes)) {
-    return(paste(sums, "/", sql_number(fit$ntree)))
-  }
-  sql_best(speak(integer())$literal(classes), sums)
-}
-
-leaves_in_sql_batch <- 4000
-
-# A matrix with a row for each of these trees, and a column for each output.
-sql_forest_trees <- function(indices, fit, speak) {
-  nodes <- stacked_trees(fit, indices)
-  routes <- sql_routes(nodes, fit$schema, speak(nodes$variable))
-  ratios <- if (is.null(fit$schema$classes)) 1 else fit$trees$class_ratios
-  do.call(cbind, lapply(seq_along(ratios), function(k) {
-    cpp_sql_tree(routes, sql_number(nodes$outputs[, k] * ratios[k]))
-  }))
-}
-
-# Some of a forest's trees in one node table, with the `outputs` of their leaves.
-stacked_trees <- function(fit, indices) {
-  no_rows <- empty_table(fit$schema)
-  trees <- lapply(indices, function(index) {
-    unpacked <- cpp_forest_tree(fit$trees, no_rows, index)
-    c(new_node_table(unpacked$tree), list(outputs = unpacked$outputs))
-  })
-  parts <- function(name) lapply(trees, `[[`, name)
-  fields <- c("parent", "n_splits", "default_branch", "variable",
-              "n_cuts", "cuts", "branches")
-  nodes <- lapply(stats::setNames(nm = fields), function(x) unlist(parts(x)))
-  sizes <- lengths(parts("parent"))
-  nodes$parent <- nodes$parent +
-    (nodes$parent > 0L) * rep(first_rows(sizes) - 1L, sizes)
-  nodes$outputs <- do.call(rbind, lapply(parts("outputs"), as.matrix)) *
-    (nodes$n_splits == 0L)
-  nodes
-}
+write_sql.coppice_model <- function(fit, speak) sql_ensemble(as_ensemble(fit), fit$schema, speak)
 
 sql_speaker <- function(schema, con, dates) {
   if (!requireNamespace("DBI", quietly = TRUE)) {

@@ -2,7 +2,7 @@
 
 # A model from a node table and the response `y`. If its rows do not score as
 # their leaves do, say so with `own_scores`, and give the class a score_table()
-# method and, for classes, a classify_table() method. `title` heads its print.
+# method and an as_ensemble() method that gives NULL. `title` heads its print.
 new_tree_model <- function(fields, input, y, call, name, class, title,
                            execution, own_scores = FALSE) {
   fields$title <- title
@@ -13,7 +13,7 @@ new_tree_model <- function(fields, input, y, call, name, class, title,
 
 # All that fitted(), residuals() and summary() need of the training rows.
 keep_training <- function(fit, input, y, execution, own_scores = FALSE) {
-  training <- place_rows(fit$nodes, input$table, execution)
+  training <- place_rows(tree_ensemble(fit$nodes), input$table, execution)
   if (own_scores) {
     training$own <- seq_len(input$table$n_rows)
     training$scores <- score_table(fit, input$table, execution)
@@ -58,7 +58,7 @@ predict.coppice_tree <- function(object, newdata = NULL, type = NULL, ...,
   switch(type,
     node = {
       nodes <- node_table(object)
-      nodes$id[cpp_route(nodes, table, execution)]
+      nodes$id[end_nodes(nodes, table, execution)]
     },
     class = as_classes(classify_table(object, table, execution),
                        object$schema$classes),
@@ -78,7 +78,7 @@ predict_training <- function(fit, type = check_prediction_type(NULL, fit)) {
   }
   switch(type,
     node = nodes$id[training$ends],
-    class = as_classes(classes_at(nodes, training), fit$schema$classes),
+    class = as_classes(classes_at(nodes$value, training), fit$schema$classes),
     shape_prediction(scores_at(nodes, training), fit, type)
   )
 }

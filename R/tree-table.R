@@ -1,5 +1,5 @@
-# The node table: the one form in which single trees of every kind are routed,
-# listed and drawn. It is a list of plain vectors.
+# The node table: the one form in which R holds, lists and draws single trees of
+# every kind. It is a list of plain vectors. To predict, it becomes an ensemble.
 #
 # For each node, depth first with branches in order:
 #   id              the number that users see
@@ -113,43 +113,43 @@ node_predictions <- function(nodes, schema) {
   }
 }
 
-#' @export
-score_table.coppice_tree <- function(fit, table, execution) {
-  nodes <- node_table(fit)
-  scores_at(nodes, place_rows(nodes, table, execution), execution)
-}
+# The row of the node table at which each row of `table` ends. A row that is spread over several
+# leaves ends at the node where it is first divided.
+end_nodes <- function(nodes, table, execution) cpp_route(nodes, table, execution)
 
 #' @export
 classify_table.coppice_tree <- function(fit, table, execution) {
-  nodes <- node_table(fit)
-  classes_at(nodes, place_rows(nodes, table, execution))
+  ensemble <- as_ensemble(fit)
+  if (is.null(ensemble$labels)) {
+    return(NextMethod())
+  }
+  classes_at(ensemble$labels, place_rows(ensemble, table, execution))
 }
 
-# `ends` is the row of the node table at which each row of `table` ends. The
-# rows in `own` do not score as that node does, but have the rows of `scores`.
-place_rows <- function(nodes, table, execution) {
-  places <- list(ends = cpp_route(nodes, table, execution))
-  if (isTRUE(nodes$spreads)) {
-    places$own <- which(nodes$n_splits[places$ends] > 0L)
+# Where the rows of `table` end in an ensemble of one tree. `ends` has each one's row of the node
+# table. The rows in `own` are spread, so they do not score as that node does but have `scores`.
+place_rows <- function(ensemble, table, execution) {
+  places <- list(ends = end_nodes(ensemble$nodes, table, execution))
+  if (ensemble$spreads) {
+    places$own <- which(ensemble$nodes$n_splits[places$ends] > 0L)
   }
   if (length(places$own) > 0L) {
-    wanted <- list(rows = places$own, outputs = nodes$prob %||% nodes$value)
-    places$scores <- cpp_spread(nodes, table, wanted, execution)
+    places$scores <- as.matrix(cpp_predict(ensemble, table_rows(table, places$own), execution))
   }
   places
 }
 
-scores_at <- function(nodes, places, execution = list(threads = 1L)) {
+scores_at <- function(nodes, places) {
   if (is.null(nodes$prob)) {
     return(replace(nodes$value[places$ends], places$own, places$scores))
   }
-  scores <- cpp_take_rows(nodes$prob, places$ends, execution)
+  scores <- cpp_take_rows(nodes$prob, places$ends, list(threads = 1L))
   if (length(places$own) > 0L) scores[places$own, ] <- places$scores
   scores
 }
 
-classes_at <- function(nodes, places) {
-  codes <- as.integer(nodes$value)[places$ends]
+classes_at <- function(labels, places) {
+  codes <- as.integer(labels)[places$ends]
   if (length(places$own) > 0L) codes[places$own] <- most_probable(places$scores)
   codes
 }

@@ -138,40 +138,89 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_permutation_importance
-Rcpp::List cpp_permutation_importance(SEXP trees, SEXP training, SEXP execution);
-RcppExport SEXP _coppice_cpp_permutation_importance(SEXP treesSEXP, SEXP trainingSEXP, SEXP executionSEXP) {
+// cpp_predict
+Rcpp::NumericVector cpp_predict(SEXP model, SEXP table, SEXP execution);
+RcppExport SEXP _coppice_cpp_predict(SEXP modelSEXP, SEXP tableSEXP, SEXP executionSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type trees(treesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_predict(model, table, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_route
+Rcpp::IntegerVector cpp_route(SEXP tree, SEXP table, SEXP execution);
+RcppExport SEXP _coppice_cpp_route(SEXP treeSEXP, SEXP tableSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type tree(treeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_route(tree, table, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_predict_by_tree
+Rcpp::NumericVector cpp_predict_by_tree(SEXP model, SEXP table, bool numbers_nodes, SEXP execution);
+RcppExport SEXP _coppice_cpp_predict_by_tree(SEXP modelSEXP, SEXP tableSEXP, SEXP numbers_nodesSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< bool >::type numbers_nodes(numbers_nodesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_predict_by_tree(model, table, numbers_nodes, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_unpack_tree
+Rcpp::List cpp_unpack_tree(SEXP model, SEXP table, int index);
+RcppExport SEXP _coppice_cpp_unpack_tree(SEXP modelSEXP, SEXP tableSEXP, SEXP indexSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< int >::type index(indexSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_unpack_tree(model, table, index));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_permutation_importance
+Rcpp::List cpp_permutation_importance(SEXP model, SEXP training, SEXP execution);
+RcppExport SEXP _coppice_cpp_permutation_importance(SEXP modelSEXP, SEXP trainingSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
     Rcpp::traits::input_parameter< SEXP >::type training(trainingSEXP);
     Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_permutation_importance(trees, training, execution));
+    rcpp_result_gen = Rcpp::wrap(cpp_permutation_importance(model, training, execution));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_impurity_importance
-std::vector<double> cpp_impurity_importance(SEXP trees, SEXP table, SEXP execution);
-RcppExport SEXP _coppice_cpp_impurity_importance(SEXP treesSEXP, SEXP tableSEXP, SEXP executionSEXP) {
+std::vector<double> cpp_impurity_importance(SEXP model, SEXP table, SEXP execution);
+RcppExport SEXP _coppice_cpp_impurity_importance(SEXP modelSEXP, SEXP tableSEXP, SEXP executionSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type trees(treesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
     Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
     Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_impurity_importance(trees, table, execution));
+    rcpp_result_gen = Rcpp::wrap(cpp_impurity_importance(model, table, execution));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_proximity
-Rcpp::NumericMatrix cpp_proximity(SEXP trees, SEXP table, SEXP training, SEXP execution);
-RcppExport SEXP _coppice_cpp_proximity(SEXP treesSEXP, SEXP tableSEXP, SEXP trainingSEXP, SEXP executionSEXP) {
+Rcpp::NumericMatrix cpp_proximity(SEXP model, SEXP table, SEXP training, SEXP execution);
+RcppExport SEXP _coppice_cpp_proximity(SEXP modelSEXP, SEXP tableSEXP, SEXP trainingSEXP, SEXP executionSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type trees(treesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
     Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
     Rcpp::traits::input_parameter< SEXP >::type training(trainingSEXP);
     Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_proximity(trees, table, training, execution));
+    rcpp_result_gen = Rcpp::wrap(cpp_proximity(model, table, training, execution));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -187,54 +236,41 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_mean_dependence
-std::vector<double> cpp_mean_dependence(SEXP trees, SEXP table, SEXP grid, SEXP execution);
-RcppExport SEXP _coppice_cpp_mean_dependence(SEXP treesSEXP, SEXP tableSEXP, SEXP gridSEXP, SEXP executionSEXP) {
+std::vector<double> cpp_mean_dependence(SEXP model, SEXP table, SEXP grid, SEXP execution);
+RcppExport SEXP _coppice_cpp_mean_dependence(SEXP modelSEXP, SEXP tableSEXP, SEXP gridSEXP, SEXP executionSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type trees(treesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
     Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
     Rcpp::traits::input_parameter< SEXP >::type grid(gridSEXP);
     Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_mean_dependence(trees, table, grid, execution));
+    rcpp_result_gen = Rcpp::wrap(cpp_mean_dependence(model, table, grid, execution));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_individual_dependence
-Rcpp::NumericVector cpp_individual_dependence(SEXP trees, SEXP table, SEXP grid, SEXP execution);
-RcppExport SEXP _coppice_cpp_individual_dependence(SEXP treesSEXP, SEXP tableSEXP, SEXP gridSEXP, SEXP executionSEXP) {
+Rcpp::NumericVector cpp_individual_dependence(SEXP model, SEXP table, SEXP grid, SEXP execution);
+RcppExport SEXP _coppice_cpp_individual_dependence(SEXP modelSEXP, SEXP tableSEXP, SEXP gridSEXP, SEXP executionSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type trees(treesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
     Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
     Rcpp::traits::input_parameter< SEXP >::type grid(gridSEXP);
     Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_individual_dependence(trees, table, grid, execution));
+    rcpp_result_gen = Rcpp::wrap(cpp_individual_dependence(model, table, grid, execution));
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_tree_shap
-Rcpp::List cpp_tree_shap(SEXP nodes, SEXP table, int n_outputs, SEXP execution);
-RcppExport SEXP _coppice_cpp_tree_shap(SEXP nodesSEXP, SEXP tableSEXP, SEXP n_outputsSEXP, SEXP executionSEXP) {
+// cpp_shap
+Rcpp::List cpp_shap(SEXP model, SEXP table, int n_outputs, SEXP execution);
+RcppExport SEXP _coppice_cpp_shap(SEXP modelSEXP, SEXP tableSEXP, SEXP n_outputsSEXP, SEXP executionSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type nodes(nodesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
     Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
     Rcpp::traits::input_parameter< int >::type n_outputs(n_outputsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_tree_shap(nodes, table, n_outputs, execution));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_forest_shap
-Rcpp::List cpp_forest_shap(SEXP trees, SEXP table, int n_outputs, SEXP execution);
-RcppExport SEXP _coppice_cpp_forest_shap(SEXP treesSEXP, SEXP tableSEXP, SEXP n_outputsSEXP, SEXP executionSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type trees(treesSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
-    Rcpp::traits::input_parameter< int >::type n_outputs(n_outputsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_forest_shap(trees, table, n_outputs, execution));
+    rcpp_result_gen = Rcpp::wrap(cpp_shap(model, table, n_outputs, execution));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -275,31 +311,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_forest_scores
-Rcpp::NumericVector cpp_forest_scores(SEXP trees, SEXP table, SEXP execution);
-RcppExport SEXP _coppice_cpp_forest_scores(SEXP treesSEXP, SEXP tableSEXP, SEXP executionSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type trees(treesSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_forest_scores(trees, table, execution));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_forest_leaves
-Rcpp::NumericVector cpp_forest_leaves(SEXP trees, SEXP table, bool numbers_nodes, SEXP execution);
-RcppExport SEXP _coppice_cpp_forest_leaves(SEXP treesSEXP, SEXP tableSEXP, SEXP numbers_nodesSEXP, SEXP executionSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type trees(treesSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
-    Rcpp::traits::input_parameter< bool >::type numbers_nodes(numbers_nodesSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_forest_leaves(trees, table, numbers_nodes, execution));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_forest_quantiles
 Rcpp::NumericVector cpp_forest_quantiles(SEXP trees, SEXP training, SEXP table, std::vector<double> probabilities, bool calibrates, SEXP execution);
 RcppExport SEXP _coppice_cpp_forest_quantiles(SEXP treesSEXP, SEXP trainingSEXP, SEXP tableSEXP, SEXP probabilitiesSEXP, SEXP calibratesSEXP, SEXP executionSEXP) {
@@ -312,18 +323,6 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< bool >::type calibrates(calibratesSEXP);
     Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_forest_quantiles(trees, training, table, probabilities, calibrates, execution));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_forest_tree
-Rcpp::List cpp_forest_tree(SEXP trees, SEXP table, int index);
-RcppExport SEXP _coppice_cpp_forest_tree(SEXP treesSEXP, SEXP tableSEXP, SEXP indexSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type trees(treesSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
-    Rcpp::traits::input_parameter< int >::type index(indexSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_forest_tree(trees, table, index));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -555,18 +554,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_route
-Rcpp::IntegerVector cpp_route(SEXP tree, SEXP table, SEXP execution);
-RcppExport SEXP _coppice_cpp_route(SEXP treeSEXP, SEXP tableSEXP, SEXP executionSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type tree(treeSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_route(tree, table, execution));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_take_rows
 Rcpp::NumericMatrix cpp_take_rows(const Rcpp::NumericMatrix& values, const Rcpp::IntegerVector& rows, SEXP execution);
 RcppExport SEXP _coppice_cpp_take_rows(SEXP valuesSEXP, SEXP rowsSEXP, SEXP executionSEXP) {
@@ -576,19 +563,6 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_take_rows(values, rows, execution));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_spread
-Rcpp::NumericVector cpp_spread(SEXP tree, SEXP table, SEXP wanted, SEXP execution);
-RcppExport SEXP _coppice_cpp_spread(SEXP treeSEXP, SEXP tableSEXP, SEXP wantedSEXP, SEXP executionSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type tree(treeSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type wanted(wantedSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_spread(tree, table, wanted, execution));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -668,21 +642,21 @@ static const R_CallMethodDef CallEntries[] = {
     {"_coppice_cpp_write_cuts", (DL_FUNC) &_coppice_cpp_write_cuts, 4},
     {"_coppice_cpp_is_within_margin", (DL_FUNC) &_coppice_cpp_is_within_margin, 3},
     {"_coppice_cpp_path_counts", (DL_FUNC) &_coppice_cpp_path_counts, 0},
+    {"_coppice_cpp_predict", (DL_FUNC) &_coppice_cpp_predict, 3},
+    {"_coppice_cpp_route", (DL_FUNC) &_coppice_cpp_route, 3},
+    {"_coppice_cpp_predict_by_tree", (DL_FUNC) &_coppice_cpp_predict_by_tree, 4},
+    {"_coppice_cpp_unpack_tree", (DL_FUNC) &_coppice_cpp_unpack_tree, 3},
     {"_coppice_cpp_permutation_importance", (DL_FUNC) &_coppice_cpp_permutation_importance, 3},
     {"_coppice_cpp_impurity_importance", (DL_FUNC) &_coppice_cpp_impurity_importance, 3},
     {"_coppice_cpp_proximity", (DL_FUNC) &_coppice_cpp_proximity, 4},
     {"_coppice_cpp_group_squares", (DL_FUNC) &_coppice_cpp_group_squares, 2},
     {"_coppice_cpp_mean_dependence", (DL_FUNC) &_coppice_cpp_mean_dependence, 4},
     {"_coppice_cpp_individual_dependence", (DL_FUNC) &_coppice_cpp_individual_dependence, 4},
-    {"_coppice_cpp_tree_shap", (DL_FUNC) &_coppice_cpp_tree_shap, 4},
-    {"_coppice_cpp_forest_shap", (DL_FUNC) &_coppice_cpp_forest_shap, 4},
+    {"_coppice_cpp_shap", (DL_FUNC) &_coppice_cpp_shap, 4},
     {"_coppice_cpp_grow_forest", (DL_FUNC) &_coppice_cpp_grow_forest, 4},
     {"_coppice_cpp_forest_out_of_bag", (DL_FUNC) &_coppice_cpp_forest_out_of_bag, 3},
     {"_coppice_cpp_forest_bags", (DL_FUNC) &_coppice_cpp_forest_bags, 3},
-    {"_coppice_cpp_forest_scores", (DL_FUNC) &_coppice_cpp_forest_scores, 3},
-    {"_coppice_cpp_forest_leaves", (DL_FUNC) &_coppice_cpp_forest_leaves, 4},
     {"_coppice_cpp_forest_quantiles", (DL_FUNC) &_coppice_cpp_forest_quantiles, 6},
-    {"_coppice_cpp_forest_tree", (DL_FUNC) &_coppice_cpp_forest_tree, 3},
     {"_coppice_cpp_draw_rows", (DL_FUNC) &_coppice_cpp_draw_rows, 3},
     {"_coppice_cpp_fingerprint", (DL_FUNC) &_coppice_cpp_fingerprint, 1},
     {"_coppice_cpp_blank_rows", (DL_FUNC) &_coppice_cpp_blank_rows, 1},
@@ -702,9 +676,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_coppice_cpp_prim_find", (DL_FUNC) &_coppice_cpp_prim_find, 3},
     {"_coppice_cpp_paste_runs", (DL_FUNC) &_coppice_cpp_paste_runs, 3},
     {"_coppice_cpp_sql_tree", (DL_FUNC) &_coppice_cpp_sql_tree, 2},
-    {"_coppice_cpp_route", (DL_FUNC) &_coppice_cpp_route, 3},
     {"_coppice_cpp_take_rows", (DL_FUNC) &_coppice_cpp_take_rows, 3},
-    {"_coppice_cpp_spread", (DL_FUNC) &_coppice_cpp_spread, 4},
     {"_coppice_cpp_summarise", (DL_FUNC) &_coppice_cpp_summarise, 4},
     {"_coppice_cpp_adjacent", (DL_FUNC) &_coppice_cpp_adjacent, 2},
     {"_coppice_cpp_preorder_shape", (DL_FUNC) &_coppice_cpp_preorder_shape, 1},

@@ -40,24 +40,32 @@ std::vector<bool> cpp_is_within_margin(const Rcpp::NumericVector& shown,
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_path_counts();
 
+// glue/ensemble.cpp
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_predict(SEXP model, SEXP table, SEXP execution);
+// [[Rcpp::export(rng = false)]]
+Rcpp::IntegerVector cpp_route(SEXP tree, SEXP table, SEXP execution);
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_predict_by_tree(SEXP model, SEXP table, bool numbers_nodes, SEXP execution);
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_unpack_tree(SEXP model, SEXP table, int index);
+
 // glue/explain.cpp
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_permutation_importance(SEXP trees, SEXP training, SEXP execution);
+Rcpp::List cpp_permutation_importance(SEXP model, SEXP training, SEXP execution);
 // [[Rcpp::export(rng = false)]]
-std::vector<double> cpp_impurity_importance(SEXP trees, SEXP table, SEXP execution);
+std::vector<double> cpp_impurity_importance(SEXP model, SEXP table, SEXP execution);
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix cpp_proximity(SEXP trees, SEXP table, SEXP training, SEXP execution);
+Rcpp::NumericMatrix cpp_proximity(SEXP model, SEXP table, SEXP training, SEXP execution);
 // [[Rcpp::export(rng = false)]]
 std::vector<double> cpp_group_squares(const Rcpp::NumericMatrix& near,
                                       const std::vector<int>& groups);
 // [[Rcpp::export(rng = false)]]
-std::vector<double> cpp_mean_dependence(SEXP trees, SEXP table, SEXP grid, SEXP execution);
+std::vector<double> cpp_mean_dependence(SEXP model, SEXP table, SEXP grid, SEXP execution);
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_individual_dependence(SEXP trees, SEXP table, SEXP grid, SEXP execution);
+Rcpp::NumericVector cpp_individual_dependence(SEXP model, SEXP table, SEXP grid, SEXP execution);
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_tree_shap(SEXP nodes, SEXP table, int n_outputs, SEXP execution);
-// [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_forest_shap(SEXP trees, SEXP table, int n_outputs, SEXP execution);
+Rcpp::List cpp_shap(SEXP model, SEXP table, int n_outputs, SEXP execution);
 
 // glue/forest.cpp
 // [[Rcpp::export(rng = false)]]
@@ -67,15 +75,9 @@ Rcpp::List cpp_forest_out_of_bag(SEXP trees, SEXP training, SEXP execution);
 // [[Rcpp::export(rng = false)]]
 Rcpp::IntegerMatrix cpp_forest_bags(SEXP trees, SEXP sampling, int n_rows);
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_forest_scores(SEXP trees, SEXP table, SEXP execution);
-// [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_forest_leaves(SEXP trees, SEXP table, bool numbers_nodes, SEXP execution);
-// [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector cpp_forest_quantiles(SEXP trees, SEXP training, SEXP table,
                                          std::vector<double> probabilities, bool calibrates,
                                          SEXP execution);
-// [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_forest_tree(SEXP trees, SEXP table, int index);
 // [[Rcpp::export(rng = false)]]
 std::vector<int> cpp_draw_rows(int n_rows, int seed, int stream);
 // [[Rcpp::export(rng = false)]]
@@ -134,12 +136,8 @@ Rcpp::CharacterVector cpp_sql_tree(SEXP routes, SEXP results);
 
 // glue/tree.cpp
 // [[Rcpp::export(rng = false)]]
-Rcpp::IntegerVector cpp_route(SEXP tree, SEXP table, SEXP execution);
-// [[Rcpp::export(rng = false)]]
 Rcpp::NumericMatrix cpp_take_rows(const Rcpp::NumericMatrix& values,
                                   const Rcpp::IntegerVector& rows, SEXP execution);
-// [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_spread(SEXP tree, SEXP table, SEXP wanted, SEXP execution);
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_summarise(SEXP tree, SEXP input, SEXP response, SEXP execution);
 // [[Rcpp::export(rng = false)]]

@@ -1,7 +1,18 @@
-// The form in which a forest is stored and predicts. It is read in place from R's vectors.
+// The packed form of a tree, which is the form that predicts. Models of many trees store it in R's
+// own vectors, and it is read there in place.
 //
 // A tree is its inner nodes in preorder, and its leaves from left to right. Leaves are not nodes,
-// which halves both the model and the memory that a prediction touches.
+// which halves both the model and the memory that a prediction touches. There are two kinds of
+// inner node:
+//
+// - A plain node has one split and two children, and sends every row to one of them. It fits in
+//   one PackedNode.
+// - A general node may have surrogates and any number of children, and a row that it cannot place
+//   may stop there or be spread over the children. It takes one PackedNode for each child, and has
+//   a GeneralNode in a side table. The first leaf of its subtree is the node's own, and holds what
+//   a row that stops there is given.
+//
+// With either kind, a subtree has one PackedNode fewer than it has leaves.
 #pragma once
 
 #include <cstddef>
@@ -12,8 +23,9 @@
 
 #include "data/table.h"
 #include "support/span.h"
+#include "tree/tree.h"
 
-namespace coppice::forest {
+namespace coppice::ensemble {
 
 struct Damaged : std::runtime_error {
   Damaged() : std::runtime_error("The model is damaged: its trees are not valid.") {}
@@ -40,7 +52,9 @@ struct PackedNode {
     kLevelList = 16,
   };
   static constexpr int kFlagBits = 5;
-  static constexpr std::size_t kMostVariables = std::size_t{1} << (32 - kFlagBits);
+  // The greatest number that fits above the flags is no variable, but marks a general node.
+  static constexpr Variable kGeneral = UINT32_MAX >> kFlagBits;
+  static constexpr std::size_t kMostVariables = kGeneral;
   static constexpr std::uint32_t kMostMaskLevels = 63;
 
   // Without a flag for levels, the operand is a cut. Values at or above it go right.
@@ -58,17 +72,35 @@ struct PackedNode {
   }
 };
 
+// The side table's record of a general node. The PackedNode for each of its children holds that
+// child's training weight as the operand, the number of the subtree's leaves that come before the
+// child's as `n_left_leaves`, and kLeftIsLeaf if the child is a leaf.
+struct GeneralNode {
+  // The primary split, then its surrogates.
+  std::vector<Split> splits;
+  // For a row that no split can place. With kNoBranch, the row stops or is spread.
+  Branch default_branch = kNoBranch;
+  std::uint32_t n_children = 0;
+  double weight = 0;
+  // The sum of the children's weights if unplaced rows are spread over them, and else 0.
+  double spread_weight = 0;
+};
+
 // One tree's parts, owned while it grows and viewed afterwards.
 template <template <class> class Array>
 struct TreeParts {
   Array<PackedNode> nodes;
-  // A number or a class from 0. A leaf of several classes has -1 - its offset in `mixtures`.
+  // Dense leaves have a number here for each output, side by side. Sparse leaves hold class shares
+  // that sum to 1, and have one entry each: the leaf's only class, from 0, or for a leaf of several
+  // classes -1 - its offset in `mixtures`.
   Array<double> leaf_values;
   // The bits of floats, in units of the mean weight of a row. Only explanations use them.
   Array<std::uint32_t> leaf_weights;
   Array<std::uint32_t> level_lists;
   // Each mixture is its number of classes, then a class and its share for each.
   Array<double> mixtures;
+
+  std::size_t n_leaves() const { return nodes.size() + 1; }
 };
 
 template <class T>
@@ -78,17 +110,7 @@ using Viewed = Span<const T>;
 using GrownTree = TreeParts<Owned>;
 using PackedTree = TreeParts<Viewed>;
 
-struct Forest {
-  std::vector<PackedTree> trees;
-  Span<const PackedNode> nodes;  // of all the trees, which lie end to end
-  std::size_t n_classes = 0;     // 0 for numbers
-  // What the mean of the trees' class shares is multiplied by, to follow the user's priors.
-  Span<const double> class_ratios;
-
-  std::size_t n_outputs() const { return n_classes == 0 ? 1 : n_classes; }
-};
-
-// Calls visit(class, share) for each class in a leaf.
+// Calls visit(class, share) for each class in a sparse leaf.
 template <class Visit>
 void for_each_class(const PackedTree& tree, std::uint32_t leaf, std::size_t n_classes,
                     Visit visit) {
@@ -106,4 +128,4 @@ void for_each_class(const PackedTree& tree, std::uint32_t leaf, std::size_t n_cl
   }
 }
 
-}  // namespace coppice::forest
+}  // namespace coppice::ensemble

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace coppice::forest {
+namespace coppice::ensemble {
 
 void Bag::draw(const SamplingPlan& plan, Random& random) {
   const bool is_grouped = !plan.unit_of_row.empty();
@@ -46,4 +46,4 @@ void OutOfBag::record(std::size_t tree, const Bag& bag) {
   }
 }
 
-}  // namespace coppice::forest
+}  // namespace coppice::ensemble

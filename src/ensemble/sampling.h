@@ -9,7 +9,7 @@
 #include "support/span.h"
 #include "support/tasks.h"
 
-namespace coppice::forest {
+namespace coppice::ensemble {
 
 // How each tree's rows are drawn. A unit is a row, or a group of rows that are drawn together.
 struct SamplingPlan {
@@ -77,4 +77,4 @@ class OutOfBag {
   std::vector<std::uint64_t> words_;
 };
 
-}  // namespace coppice::forest
+}  // namespace coppice::ensemble

@@ -1,5 +1,6 @@
-// Moves many rows down packed trees at once. Their steps are independent and free of branches that
-// depend on the data, so the processor overlaps them.
+// Moves many rows in step down trees of plain nodes. Their steps are independent and free of
+// branches that depend on the data, so the processor overlaps them. Trees with general nodes are
+// walked as box_walk.h describes.
 #pragma once
 
 #include <algorithm>
@@ -11,11 +12,11 @@
 #include <numeric>
 #include <vector>
 
-#include "ensemble/packed.h"
+#include "ensemble/node.h"
 #include "ensemble/sampling.h"
 #include "support/scratch.h"
 
-namespace coppice::forest {
+namespace coppice::ensemble {
 
 // Some rows of a table, each with its values side by side.
 class RowBlock {
@@ -25,18 +26,18 @@ class RowBlock {
   const double* row(std::size_t index) const { return values_ + index * n_columns_; }
   std::size_t n_columns() const { return n_columns_; }
   // Whether comparing with a cut is all that any node needs to do.
-  bool is_plain() const { return is_plain_; }
+  bool needs_only_cuts() const { return needs_only_cuts_; }
 
  private:
   Scratch<double> store_;
   const double* values_ = nullptr;
   std::size_t n_columns_ = 0;
-  bool is_plain_ = true;
+  bool needs_only_cuts_ = true;
 };
 
 // A row on its way down a tree.
 struct Cursor {
-  // The first leaf of the node's subtree, above the node's place among the whole forest's. Going
+  // The first leaf of the node's subtree, above the node's place among the whole ensemble's. Going
   // right passes as many nodes as leaves, so one addition moves both.
   std::uint64_t place;
   std::uint32_t row;   // in the block
@@ -47,39 +48,26 @@ struct Cursor {
   std::uint32_t first_leaf() const { return static_cast<std::uint32_t>(place >> 32); }
 };
 
-inline Cursor start_of(const Forest& forest, std::size_t tree, std::size_t row, std::size_t slot) {
-  return {static_cast<std::uint64_t>(forest.trees[tree].nodes.data() - forest.nodes.data()),
-          static_cast<std::uint32_t>(row), static_cast<std::uint32_t>(slot)};
-}
-
-bool is_listed(const Forest& forest, const PackedNode& node, double level);
-
-// 1 or 0. It is reckoned in bits, which compilers do not turn back into branches.
-template <bool kIsPlain>
-std::uint64_t goes_right(const Forest& forest, const PackedNode& node, double value) {
-  const std::uint64_t by_cut = value >= node.cut();
-  if constexpr (kIsPlain) return by_cut;
-  const std::uint64_t if_missing = node.has(PackedNode::kMissingGoesRight);
-  if (node.has(PackedNode::kLevelList)) return is_listed(forest, node, value) ^ if_missing;
-  // Adding 2^52 leaves a level's code in the low bits, and is harmless for any other value.
-  const std::uint64_t by_mask = node.operand() >> (bit_cast<std::uint64_t>(value + 0x1p52) & 63U);
-  const std::uint64_t if_known = by_cut ^ ((by_cut ^ by_mask) & node.has(PackedNode::kLevelMask));
-  return std::isnan(value) ? if_missing : if_known;
+inline Cursor start_of(const Ensemble& ensemble, std::size_t tree, std::size_t row,
+                       std::size_t slot) {
+  return {root_of(ensemble, tree).node, static_cast<std::uint32_t>(row),
+          static_cast<std::uint32_t>(slot)};
 }
 
 // Moves a cursor down one level, and says whether it has further to go. value_of(cursor, variable)
 // gives the row's values. Checking each node here spares one row the cost of checking the model.
-template <bool kIsPlain, class ValueOf>
-[[gnu::always_inline]] inline bool step(const Forest& forest, Span<const PackedNode> nodes,
+template <bool kOnlyCuts, class ValueOf>
+[[gnu::always_inline]] inline bool step(const Ensemble& ensemble, Span<const PackedNode> nodes,
                                         std::size_t n_columns, Cursor& cursor, ValueOf value_of) {
   if (cursor.node() >= nodes.size()) throw Damaged();
   const PackedNode& node = nodes[cursor.node()];
   const std::uint64_t n_passed = node.n_left_leaves;
   if (node.variable() >= n_columns || n_passed - 1 >= nodes.size()) throw Damaged();
-  const std::uint64_t right = goes_right<kIsPlain>(forest, node, value_of(cursor, node.variable()));
+  const std::uint64_t right =
+      goes_right<kOnlyCuts>(ensemble, node, value_of(cursor, node.variable()));
   const bool goes_on = ((node.test >> right) & 1U) == 0;
   cursor.place += 1 + (((n_passed << 32) + n_passed - 1) & (0 - right));
-  // A large forest is not in the cache, and the other cursors move while this node arrives.
+  // A large ensemble is not in the cache, and the other cursors move while this node arrives.
   __builtin_prefetch(nodes.data() + cursor.node());
   return goes_on;
 }
@@ -88,10 +76,10 @@ template <bool kIsPlain, class ValueOf>
 inline constexpr std::size_t kCursorsInStep = 128;
 
 // Takes every cursor to its leaf, which it writes to leaves[cursor.slot].
-template <bool kIsPlain, class ValueOf>
-void descend_as(const Forest& forest, std::size_t n_columns, Span<Cursor> cursors,
+template <bool kOnlyCuts, class ValueOf>
+void descend_as(const Ensemble& ensemble, std::size_t n_columns, Span<Cursor> cursors,
                 std::uint32_t* leaves, ValueOf value_of) {
-  const Span<const PackedNode> nodes = forest.nodes;
+  const Span<const PackedNode> nodes = ensemble.nodes;
   std::array<Cursor*, 2 * kCursorsInStep> active;
   for (std::size_t first = 0; first < cursors.size(); first += active.size()) {
     std::size_t n_active = std::min(active.size(), cursors.size() - first);
@@ -100,7 +88,7 @@ void descend_as(const Forest& forest, std::size_t n_columns, Span<Cursor> cursor
       Cursor** kept = active.data();
       for (Cursor* const cursor : Span<Cursor*>(active.data(), n_active)) {
         *kept = cursor;
-        kept += step<kIsPlain>(forest, nodes, n_columns, *cursor, value_of);
+        kept += step<kOnlyCuts>(ensemble, nodes, n_columns, *cursor, value_of);
       }
       n_active = kept - active.data();
     }
@@ -109,17 +97,17 @@ void descend_as(const Forest& forest, std::size_t n_columns, Span<Cursor> cursor
 }
 
 template <class ValueOf>
-void descend(const Forest& forest, const RowBlock& block, Span<Cursor> cursors,
+void descend(const Ensemble& ensemble, const RowBlock& block, Span<Cursor> cursors,
              std::uint32_t* leaves, ValueOf value_of) {
-  if (block.is_plain()) {
-    descend_as<true>(forest, block.n_columns(), cursors, leaves, value_of);
+  if (block.needs_only_cuts()) {
+    descend_as<true>(ensemble, block.n_columns(), cursors, leaves, value_of);
   } else {
-    descend_as<false>(forest, block.n_columns(), cursors, leaves, value_of);
+    descend_as<false>(ensemble, block.n_columns(), cursors, leaves, value_of);
   }
 }
 
 // The leaves that some rows of a block reach in one tree.
-struct Arrivals {
+struct LeafAssignments {
   std::size_t tree;
   Span<const std::uint32_t> rows;  // in the block
   const std::uint32_t* leaves;
@@ -129,36 +117,32 @@ struct Arrivals {
 class Walker {
  public:
   // With `out_of_bag`, each tree takes only the rows that it did not see.
-  Walker(const Forest& forest, const Table& table, const OutOfBag* out_of_bag)
-      : forest_(forest), table_(table), out_of_bag_(out_of_bag) {}
+  Walker(const Ensemble& ensemble, const Table& table, const OutOfBag* out_of_bag)
+      : ensemble_(ensemble), table_(table), out_of_bag_(out_of_bag) {}
 
-  // Calls visit(arrivals) with the trees in order. A tree may take several calls.
+  // Calls visit(assigned) with the trees in order. A tree may take several calls.
   void walk(std::size_t first, std::size_t end, Worker& worker,
-            const std::function<void(const Arrivals&)>& visit);
+            const std::function<void(const LeafAssignments&)>& visit);
 
   // A size of block that suits the table, and does not depend on the number of threads.
   static std::size_t block_size(const Table& table);
 
  private:
-  void flush(const std::function<void(const Arrivals&)>& visit);
+  void flush(const std::function<void(const LeafAssignments&)>& visit);
 
-  const Forest& forest_;
+  const Ensemble& ensemble_;
   const Table& table_;
   const OutOfBag* out_of_bag_;
   RowBlock block_;
   std::vector<std::uint32_t> rows_, leaves_;
-  std::vector<Arrivals> batch_;
+  std::vector<LeafAssignments> batch_;
   std::size_t n_waiting_ = 0;
   Scratch<Cursor> cursors_;
 };
 
 // Runs task(first row, end row, walker, worker) on each block of the table.
-void walk_blocks(const Forest& forest, const Table& table, const OutOfBag* out_of_bag,
+void walk_blocks(const Ensemble& ensemble, const Table& table, const OutOfBag* out_of_bag,
                  const Execution& execution,
                  const std::function<void(std::size_t, std::size_t, Walker&, Worker&)>& task);
 
-// The leaf of each row in each tree, a tree at a time.
-std::vector<std::uint32_t> find_leaves(const Forest& forest, const Table& table,
-                                       const Execution& execution);
-
-}  // namespace coppice::forest
+}  // namespace coppice::ensemble

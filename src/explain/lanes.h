@@ -2,9 +2,10 @@
 
 #include <cstddef>
 
-namespace coppice {
+namespace coppice::ensemble {
 
-// A number for each of a few rows, held in pairs because every processor can work on two at once.
+// A number for each of a few rows, one row to each SIMD lane. They are held in pairs, because every
+// processor can work on two doubles at once.
 struct Lanes {
   using Pair = double __attribute__((vector_size(2 * sizeof(double))));
   static constexpr std::size_t kSize = 16;
@@ -32,4 +33,4 @@ void for_each_pair(Action action) {
   for (std::size_t i = 0; i < Lanes::kSize / 2; ++i) action(i);
 }
 
-}  // namespace coppice
+}  // namespace coppice::ensemble

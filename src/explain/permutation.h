@@ -2,10 +2,17 @@
 
 #include <vector>
 
-#include "ensemble/packed.h"
-#include "methods/forest/grower.h"
+#include "ensemble/ensemble.h"
+#include "ensemble/sampling.h"
 
-namespace coppice::forest {
+namespace coppice::ensemble {
+
+// What the predictions for the training rows are compared with.
+struct Observed {
+  Span<const double> values;  // numbers, or classes from 0
+  Weights weights;
+  std::size_t n_classes;  // 0 for numbers
+};
 
 // Matrices with a row for each variable, and a column for all rows and then for each class. A
 // column is NaN if no tree had an out-of-bag row for it.
@@ -15,10 +22,12 @@ struct PermutationImportance {
 };
 
 // Breiman's importance: by how much each tree's error on its out-of-bag rows rises when one
-// variable is shuffled among them, averaged over the trees.
-PermutationImportance permutation_importance(const Forest& forest, const Table& table,
-                                             const Response& response, const SamplingPlan& plan,
+// variable is shuffled among them, averaged over the trees. It suits any ensemble of plain nodes
+// whose trees were grown on the bags that `plan` and `seeds` draw. TreePredictor says what one tree
+// predicts on its own.
+PermutationImportance permutation_importance(const Ensemble& ensemble, const Table& table,
+                                             const Observed& observed, const SamplingPlan& plan,
                                              Span<const TreeSeed> seeds,
                                              const Execution& execution);
 
-}  // namespace coppice::forest
+}  // namespace coppice::ensemble

@@ -4,10 +4,10 @@
 #include <bitset>
 #include <optional>
 
-#include "ensemble/walk.h"
+#include "ensemble/predict.h"
 #include "support/grouping.h"
 
-namespace coppice::forest {
+namespace coppice::ensemble {
 namespace {
 
 // For each row, a bit for each tree that counts for it.
@@ -38,11 +38,11 @@ class CountingTrees {
 
 }  // namespace
 
-void proximity(const Forest& forest, const Table& table, const OutOfBag* out_of_bag, double* matrix,
-               const Execution& execution) {
+void proximity(const Ensemble& ensemble, const Table& table, const OutOfBag* out_of_bag,
+               double* matrix, const Execution& execution) {
   const std::size_t n_rows = table.n_rows;
-  const std::size_t n_trees = forest.trees.size();
-  const std::vector<std::uint32_t> leaves = find_leaves(forest, table, execution);
+  const std::size_t n_trees = ensemble.trees.size();
+  const std::vector<std::uint32_t> leaves = find_leaves(ensemble, table, execution);
   const auto counts = [&](std::size_t tree, std::size_t row) {
     return out_of_bag == nullptr || out_of_bag->has(tree, row);
   };
@@ -50,7 +50,7 @@ void proximity(const Forest& forest, const Table& table, const OutOfBag* out_of_
   std::vector<Grouping<Row>> leaf_rows(n_trees);
   run_tasks(execution, n_trees, [&](std::size_t tree, Worker& /*worker*/) {
     leaf_rows[tree] = Grouping<Row>(
-        {leaves.data() + tree * n_rows, n_rows}, forest.trees[tree].leaf_values.size(),
+        {leaves.data() + tree * n_rows, n_rows}, ensemble.trees[tree].n_leaves(),
         [&](std::size_t row) { return counts(tree, row); }, [](std::size_t row) { return row; });
   });
 
@@ -70,4 +70,4 @@ void proximity(const Forest& forest, const Table& table, const OutOfBag* out_of_
   });
 }
 
-}  // namespace coppice::forest
+}  // namespace coppice::ensemble

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <vector>
 
-namespace coppice {
+namespace coppice::ensemble {
 
 struct QuadraturePoint {
   double place;
@@ -36,4 +36,4 @@ inline std::vector<QuadraturePoint> gauss_legendre(std::size_t n_points) {
   return points;
 }
 
-}  // namespace coppice
+}  // namespace coppice::ensemble

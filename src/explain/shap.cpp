@@ -8,11 +8,11 @@
 #include <array>
 #include <optional>
 
+#include "explain/batches.h"
 #include "explain/lanes.h"
 #include "explain/shap_plan.h"
-#include "explain/waves.h"
 
-namespace coppice {
+namespace coppice::ensemble {
 namespace {
 
 // Every row visits every node, so rows walk in step.
@@ -20,7 +20,7 @@ constexpr std::size_t kLanes = Lanes::kSize;
 using Pair = Lanes::Pair;
 
 // A node's probabilities at one value of t.
-struct Chances {
+struct Probabilities {
   Lanes reach;  // of arriving here
   Lanes known;  // that the node's variable is known, given that
   Lanes stake;  // what a change in the output from here on is worth to that variable
@@ -36,19 +36,20 @@ struct Frame {
   Lanes odds;        // the variable's, on arrival
   double share;      // the current edge's
   Lanes lead;        // what knowing the variable adds to that share
-  std::vector<Chances> chances;
+  std::vector<Probabilities> probabilities;
   std::vector<Lanes> outputs;  // expected from here on; for each output, then each t
 
   // The probability that rows which have reached the node take its current edge.
-  Pair passing(const Chances& at, std::size_t i) const {
+  Pair passing(const Probabilities& at, std::size_t i) const {
     return share + at.known.pairs[i] * lead.pairs[i];
   }
 };
 
 class Explainer {
  public:
-  Explainer(const Table& table, std::size_t n_outputs)
-      : table_(table),
+  Explainer(const Ensemble& ensemble, const Table& table, std::size_t n_outputs)
+      : ensemble_(ensemble),
+        table_(table),
         n_variables_(table.columns.size()),
         n_outputs_(n_outputs),
         values_(n_variables_),
@@ -81,7 +82,7 @@ class Explainer {
   void walk(const ShapPlan& plan, Worker& worker) {
     prepare(plan);
     Frame* frame = frames_.data();
-    for (Chances& at : frame->chances) at.reach = Lanes::all(1);
+    for (Probabilities& at : frame->probabilities) at.reach = Lanes::all(1);
     enter(*frame, 0);
     while (true) {
       const Span<const Edge> edges = plan.edges_of(frame->id);
@@ -111,41 +112,51 @@ class Explainer {
     n_points_ = plan.points().size();
     if (frames_.size() < plan.depth()) frames_.resize(plan.depth());
     for (Frame& frame : frames_) {
-      frame.chances.resize(n_points_);
+      frame.probabilities.resize(n_points_);
       frame.outputs.resize(n_points_ * n_outputs_);
     }
   }
 
-  // The credit for a node goes to the surrogate that places the row, or else to the primary split.
-  void place_rows(Frame& frame, const Node& node) const {
-    const Split& primary = node.splits[0];
-    const Lanes& values = values_[primary.variable];
-    frame.variables.fill(primary.variable);
-    frame.odds = odds_[primary.variable];
+  // Finds each row's branch, and the variable that gets the credit for the node.
+  void place_rows(Frame& frame, const InnerNode& node) const {
+    const Variable variable = node.primary_variable();
+    const Lanes& values = values_[variable];
+    frame.variables.fill(variable);
+    frame.odds = odds_[variable];
     frame.is_ordinary = true;
-    for (std::size_t i = 0; i < kLanes; ++i) {
-      frame.branches[i] = primary.branch_for(values[i]);
-      if (frame.branches[i] != kNoBranch) continue;
-      frame.branches[i] = node.branch_for(table_, rows_[i]);
-      const auto placing =
-          std::find_if(node.splits.begin(), node.splits.end(), [&](const Split& split) {
-            return split.branch_for(values_[split.variable][i]) != kNoBranch;
-          });
-      if (placing == node.splits.end()) continue;
-      frame.is_ordinary = false;
-      frame.variables[i] = placing->variable;
-      frame.odds.set(i, odds_[placing->variable][i]);
+    if (const GeneralNode* const general = node.general()) {
+      for (std::size_t i = 0; i < kLanes; ++i) {
+        frame.branches[i] = general->splits[0].branch_for(values[i]);
+        if (frame.branches[i] == kNoBranch) place_by_surrogate(frame, *general, i);
+      }
+      return;
     }
+    with_right_test(ensemble_, node.plain(), [&](auto is_right) {
+      for (std::size_t i = 0; i < kLanes; ++i) frame.branches[i] = is_right(values[i]);
+    });
+  }
+
+  // The surrogate that places the row gets the credit. If none does, the primary split keeps it.
+  void place_by_surrogate(Frame& frame, const GeneralNode& node, std::size_t lane) const {
+    for (const Split& surrogate : Span<const Split>(node.splits).from(1)) {
+      frame.branches[lane] = surrogate.branch_for(values_[surrogate.variable][lane]);
+      if (frame.branches[lane] == kNoBranch) continue;
+      frame.is_ordinary = false;
+      frame.variables[lane] = surrogate.variable;
+      frame.odds.set(lane, odds_[surrogate.variable][lane]);
+      return;
+    }
+    frame.branches[lane] = node.default_branch;
   }
 
   void enter(Frame& frame, NodeId id) {
     frame.id = id;
     frame.n_edges_taken = 0;
-    place_rows(frame, plan_->tree()[id]);
+    place_rows(frame, plan_->node(id));
     for (std::size_t q = 0; q < n_points_; ++q) {
       const double t = plan_->points()[q].place;
       const double weight = plan_->points()[q].weight / (t * (1 - t));
-      Chances& at = frame.chances[q];
+      Probabilities& at = frame.probabilities[q];
       for_each_pair([&](std::size_t i) {
         const Pair known = t / (t + (1 - t) * frame.odds.pairs[i]);
         at.known.pairs[i] = known;
@@ -188,8 +199,8 @@ class Explainer {
     });
     set_odds(frame, odds);
     for (std::size_t q = 0; q < n_points_; ++q) {
-      const Chances& at = frame.chances[q];
-      Lanes& reach = child.chances[q].reach;
+      const Probabilities& at = frame.probabilities[q];
+      Lanes& reach = child.probabilities[q].reach;
       for_each_pair(
           [&](std::size_t i) { reach.pairs[i] = at.reach.pairs[i] * frame.passing(at, i); });
     }
@@ -214,7 +225,7 @@ class Explainer {
   void collect(Frame& frame, std::size_t k, OutputAt output_at) {
     Lanes gain{};
     for (std::size_t q = 0; q < n_points_; ++q) {
-      const Chances& at = frame.chances[q];
+      const Probabilities& at = frame.probabilities[q];
       Lanes& expected = frame.outputs[k * n_points_ + q];
       for_each_pair([&](std::size_t i) {
         const auto output = output_at(q, i);
@@ -237,6 +248,7 @@ class Explainer {
     }
   }
 
+  const Ensemble& ensemble_;
   const Table& table_;
   const std::size_t n_variables_, n_outputs_;
   std::array<std::size_t, kLanes> rows_{};
@@ -251,34 +263,31 @@ class Explainer {
 
 }  // namespace
 
-std::vector<double> add_shap_values(const Ensemble& ensemble, const Table& table, double* values,
+std::vector<double> add_shap_values(const Ensemble& ensemble, std::size_t n_outputs,
+                                    const Table& table, double* values,
                                     const Execution& execution) {
-  const std::size_t n_variables = table.columns.size();
-  const auto n_trees = static_cast<double>(ensemble.n_trees);
-  std::vector<double> baseline(ensemble.n_outputs);
+  std::vector<double> baseline(ensemble.base.begin(), ensemble.base.begin() + n_outputs);
   PerWorker<Explainer> explainers(execution);
   std::vector<std::optional<ShapPlan>> plans;
 
-  run_waves(execution, ensemble.n_trees, std::max<std::size_t>(8, execution.threads),
-            [&](std::size_t first_tree, std::size_t n_in_wave, const Execution& wave) {
-              plans.resize(n_in_wave);
-              run_tasks(wave, n_in_wave, [&](std::size_t i, Worker& /*worker*/) {
-                WeightedTree tree = ensemble.tree(first_tree + i);
-                for (double& output : tree.outputs) output /= n_trees;
-                plans[i].emplace(std::move(tree), ensemble.n_outputs, n_variables);
-              });
-              for (const std::optional<ShapPlan>& plan : plans) {
-                for (std::size_t k = 0; k < baseline.size(); ++k) {
-                  baseline[k] += plan->baseline()[k];
-                }
-              }
-              run_blocks(wave, table.n_rows, kLanes,
-                         [&](std::size_t first, std::size_t end, Worker& worker) {
-                           explainers.of(worker, table, ensemble.n_outputs)
-                               .explain(plans, first, end, values, worker);
-                         });
-            });
+  const auto explain_batch = [&](std::size_t first_tree, std::size_t n_trees,
+                                 const Execution& batch) {
+    plans.resize(n_trees);
+    run_tasks(batch, n_trees, [&](std::size_t i, Worker& /*worker*/) {
+      plans[i].emplace(ensemble, first_tree + i, n_outputs, table.columns.size());
+    });
+    for (const std::optional<ShapPlan>& plan : plans) {
+      for (std::size_t k = 0; k < n_outputs; ++k) baseline[k] += plan->baseline()[k];
+    }
+    run_blocks(batch, table.n_rows, kLanes,
+               [&](std::size_t first, std::size_t end, Worker& worker) {
+                 explainers.of(worker, ensemble, table, n_outputs)
+                     .explain(plans, first, end, values, worker);
+               });
+  };
+  run_batches(execution, ensemble.trees.size(), std::max<std::size_t>(8, execution.threads),
+              explain_batch);
   return baseline;
 }
 
-}  // namespace coppice
+}  // namespace coppice::ensemble

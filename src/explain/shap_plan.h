@@ -3,13 +3,14 @@
 #include <cstdint>
 #include <vector>
 
+#include "ensemble/node.h"
 #include "explain/quadrature.h"
-#include "explain/shap.h"
 #include "support/span.h"
 
-namespace coppice {
+namespace coppice::ensemble {
 
-// What explaining a tree needs, and does not depend on the row.
+// The part of explaining one tree that is the same for every row. Nodes are numbered as
+// list_nodes() numbers them.
 class ShapPlan {
  public:
   // A way out of an inner node: to a child or, with kNoBranch, to a stop at the node itself.
@@ -20,11 +21,12 @@ class ShapPlan {
     bool is_end;   // whether the row goes no further than the target
   };
 
-  ShapPlan(WeightedTree weighted, std::size_t n_outputs, std::size_t n_variables);
+  ShapPlan(const Ensemble& ensemble, std::size_t tree, std::size_t n_outputs,
+           std::size_t n_variables);
 
-  const Tree& tree() const { return source_.tree; }
-  bool spreads() const { return source_.spreads; }
-  const double* outputs_of(NodeId id) const { return &source_.outputs[id * stride_]; }
+  InnerNode node(NodeId id) const { return {ensemble_, nodes_[id].at, n_variables_}; }
+  // What a row that ends at this node adds to the ensemble's outputs, with the scale applied.
+  const double* outputs_of(NodeId id) const { return &outputs_[id * n_outputs_]; }
   Span<const Edge> edges_of(NodeId id) const { return edges_.of(id); }
   // The outputs that are not zero all over a node's subtree. Deep in a tree, few classes are left.
   Span<const std::uint32_t> live_outputs_of(NodeId id) const { return live_outputs_.of(id); }
@@ -47,13 +49,16 @@ class ShapPlan {
     }
   };
 
+  void read_outputs(const PackedTree& tree);
   void list_edges(NodeId id);
-  void list_live_outputs(std::size_t n_outputs);
-  void find_baseline(std::size_t n_outputs);
-  void measure_paths(std::size_t n_variables);
+  void list_live_outputs();
+  void find_baseline();
+  void measure_paths();
 
-  WeightedTree source_;
-  std::size_t stride_;
+  const Ensemble& ensemble_;
+  std::size_t n_outputs_, n_variables_;
+  std::vector<ListedNode> nodes_;
+  std::vector<double> outputs_;
   Lists<Edge> edges_;
   Lists<std::uint32_t> live_outputs_;
   std::size_t depth_ = 0;
@@ -61,4 +66,4 @@ class ShapPlan {
   std::vector<double> baseline_;
 };
 
-}  // namespace coppice
+}  // namespace coppice::ensemble

@@ -1,100 +1,82 @@
+#include <algorithm>
+#include <cmath>
 #include <optional>
-#include <utility>
 
-#include "ensemble/unpack.h"
 #include "explain/dependence.h"
+#include "explain/impurity.h"
 #include "explain/permutation.h"
 #include "explain/proximity.h"
 #include "explain/shap.h"
-#include "explain/waves.h"
-#include "glue/forest.h"
+#include "glue/ensemble.h"
 
 using namespace coppice;
 
 namespace {
 
-forest::Grid read_grid(SEXP grid, const Table& table) {
+ensemble::Grid read_grid(SEXP grid, const Table& table) {
   const std::vector<Variable> variables = glue::indices(grid, "variables", table.columns.size());
   glue::require(variables.size() == 1 || variables.size() == 2, "variables");
   const Span<const int> sizes = glue::integers(grid, "sizes", variables.size());
-  glue::Pieces<double> values(glue::reals(grid, "values"), "values");
-  forest::Grid result;
+  glue::Pieces<double> all_values(glue::reals(grid, "values"), "values");
+  ensemble::Grid result;
   for (std::size_t i = 0; i < variables.size(); ++i) {
-    result.axes.push_back({variables[i], values.take(sizes[i])});
+    const Column& x = table.columns[variables[i]];
+    const Span<const double> values = all_values.take(sizes[i]);
+    const auto is_code = [&](double value) {
+      return std::isnan(value) || (value >= 1 && value <= x.n_levels());
+    };
+    glue::require(x.scale() == Scale::numeric || std::all_of(values.begin(), values.end(), is_code),
+                  "values");
+    result.axes.push_back({variables[i], values});
   }
   glue::require(result.n_points() > 0, "sizes");
   return result;
 }
 
-// `nodes` is a node table with a column of `outputs` for each class.
-WeightedTree read_weighted_tree(SEXP nodes, const Table& table, std::size_t n_outputs) {
-  glue::OrderedTree ordered = glue::read_tree(nodes, table);
-  const std::size_t n_nodes = ordered.order.size();
-  const Span<const double> weights = glue::reals(nodes, "weight", n_nodes);
-  const Span<const double> outputs = glue::reals(nodes, "outputs", n_nodes * n_outputs);
-  WeightedTree result{std::move(ordered.tree), std::vector<double>(n_nodes),
-                      std::vector<double>(outputs.size()), glue::flag(nodes, "spreads")};
-  for (std::size_t i = 0; i < n_nodes; ++i) {
-    const NodeId id = ordered.order[i];
-    glue::require(result.tree[id].is_leaf() == result.tree[id].splits.empty(), "n_splits");
-    glue::require(weights[i] >= 0, "weight");
-    result.weights[id] = weights[i];
-    for (std::size_t k = 0; k < n_outputs; ++k) {
-      result.outputs[id * n_outputs + k] = outputs[k * n_nodes + i];
-    }
-  }
-  return result;
+// 0 for numbers.
+std::size_t count_classes(SEXP model) {
+  return glue::flag(model, "classifies") ? glue::count(model, "width") : 0;
 }
 
-Rcpp::List write_shap_values(const Ensemble& ensemble, const Table& table, SEXP execution) {
-  Rcpp::NumericVector values(
-      static_cast<R_xlen_t>(table.n_rows * table.columns.size() * ensemble.n_outputs));
-  const std::vector<double> baseline =
-      add_shap_values(ensemble, table, values.begin(), glue::read_execution(execution));
-  return Rcpp::List::create(Rcpp::Named("values") = values, Rcpp::Named("baseline") = baseline);
+std::vector<ensemble::TreeSeed> seeds_of(SEXP model, const ensemble::Ensemble& trees) {
+  return glue::read_seeds(glue::field(model, "trees"), trees.trees.size());
 }
 
 }  // namespace
 
-Rcpp::List cpp_permutation_importance(SEXP trees, SEXP training, SEXP execution) {
-  const forest::Forest packed = glue::read_forest(trees);
-  const glue::ForestData data = glue::read_forest_data(training, trees);
-  const forest::PermutationImportance importance = forest::permutation_importance(
-      packed, data.table, data.response, data.plan, glue::read_seeds(trees, packed.trees.size()),
+// For an ensemble whose trees were grown on bags of the rows in `training`.
+Rcpp::List cpp_permutation_importance(SEXP model, SEXP training, SEXP execution) {
+  const std::size_t n_classes = count_classes(model);
+  const glue::BaggedRows rows = glue::read_bagged_rows(training, n_classes);
+  const glue::EnsembleFromR trees(model, rows.table);
+  const ensemble::PermutationImportance importance = ensemble::permutation_importance(
+      trees, rows.table, {rows.values, rows.weights, n_classes}, rows.plan, seeds_of(model, trees),
       glue::read_execution(execution));
   return Rcpp::List::create(Rcpp::Named("means") = importance.means,
                             Rcpp::Named("standard_errors") = importance.standard_errors);
 }
 
 // `table` tells the kinds of the columns, and needs no rows.
-std::vector<double> cpp_impurity_importance(SEXP trees, SEXP table, SEXP execution) {
-  const forest::Forest packed = glue::read_forest(trees);
+std::vector<double> cpp_impurity_importance(SEXP model, SEXP table, SEXP execution) {
   const Table predictors = glue::read_table(table);
-  const auto n_trees = static_cast<double>(packed.trees.size());
-  std::vector<double> means(predictors.columns.size());
-  for_each_tree(
-      glue::read_execution(execution), packed.trees.size(), means.size(),
-      [&](std::size_t tree, Span<double> gains, Worker& /*worker*/) {
-        forest::add_impurity_gains(forest::unpack(packed, tree, predictors), gains);
-      },
-      [&](std::size_t variable, double gain) { means[variable] += gain / n_trees; });
-  return means;
+  return ensemble::impurity_importance(glue::EnsembleFromR(model, predictors),
+                                       predictors.columns.size(), glue::read_execution(execution));
 }
 
 // With `training`, which is then also the table, only out-of-bag rows count.
-Rcpp::NumericMatrix cpp_proximity(SEXP trees, SEXP table, SEXP training, SEXP execution) {
-  const forest::Forest packed = glue::read_forest(trees);
+Rcpp::NumericMatrix cpp_proximity(SEXP model, SEXP table, SEXP training, SEXP execution) {
   const Table predictors = glue::read_table(table);
+  const glue::EnsembleFromR trees(model, predictors);
   const Execution how = glue::read_execution(execution);
-  std::optional<forest::OutOfBag> out_of_bag;
+  std::optional<ensemble::OutOfBag> out_of_bag;
   if (!Rf_isNull(training)) {
-    const glue::ForestData data = glue::read_forest_data(training, trees);
-    glue::require(predictors.n_rows <= data.table.n_rows, "table");
-    out_of_bag.emplace(data.plan, glue::read_seeds(trees, packed.trees.size()), how);
+    const glue::BaggedRows rows = glue::read_bagged_rows(training, count_classes(model));
+    glue::require(predictors.n_rows <= rows.table.n_rows, "table");
+    out_of_bag.emplace(rows.plan, seeds_of(model, trees), how);
   }
   const auto n_rows = static_cast<int>(predictors.n_rows);
   Rcpp::NumericMatrix matrix(Rcpp::no_init(n_rows, n_rows));
-  forest::proximity(packed, predictors, out_of_bag ? &*out_of_bag : nullptr, matrix.begin(), how);
+  ensemble::proximity(trees, predictors, out_of_bag ? &*out_of_bag : nullptr, matrix.begin(), how);
   return matrix;
 }
 
@@ -113,42 +95,32 @@ std::vector<double> cpp_group_squares(const Rcpp::NumericMatrix& near,
   return sums;
 }
 
-std::vector<double> cpp_mean_dependence(SEXP trees, SEXP table, SEXP grid, SEXP execution) {
+// The means before the link.
+std::vector<double> cpp_mean_dependence(SEXP model, SEXP table, SEXP grid, SEXP execution) {
   const Table predictors = glue::read_table(table);
-  return forest::mean_dependence(glue::read_forest(trees), predictors, read_grid(grid, predictors),
-                                 glue::read_execution(execution));
+  return ensemble::mean_dependence(glue::EnsembleFromR(model, predictors), predictors,
+                                   read_grid(grid, predictors), glue::read_execution(execution));
 }
 
-Rcpp::NumericVector cpp_individual_dependence(SEXP trees, SEXP table, SEXP grid, SEXP execution) {
-  const forest::Forest packed = glue::read_forest(trees);
+Rcpp::NumericVector cpp_individual_dependence(SEXP model, SEXP table, SEXP grid, SEXP execution) {
   const Table predictors = glue::read_table(table);
-  const forest::Grid points = read_grid(grid, predictors);
+  const glue::EnsembleFromR trees(model, predictors);
+  const ensemble::Grid points = read_grid(grid, predictors);
   Rcpp::NumericVector curves(
-      static_cast<R_xlen_t>(points.n_points() * packed.n_outputs() * predictors.n_rows));
-  forest::add_individual_dependence(packed, predictors, points, curves.begin(),
-                                    glue::read_execution(execution));
+      static_cast<R_xlen_t>(points.n_points() * trees.width * predictors.n_rows));
+  ensemble::individual_dependence(trees, predictors, points, curves.begin(),
+                                  glue::read_execution(execution));
   return curves;
 }
 
-Rcpp::List cpp_tree_shap(SEXP nodes, SEXP table, int n_outputs, SEXP execution) {
-  glue::require(n_outputs > 0, "outputs");
+// Explains the first `n_outputs`, before the link.
+Rcpp::List cpp_shap(SEXP model, SEXP table, int n_outputs, SEXP execution) {
   const Table predictors = glue::read_table(table);
-  const WeightedTree tree = read_weighted_tree(nodes, predictors, n_outputs);
-  const auto only_tree = [&](std::size_t /*index*/) { return WeightedTree(tree); };
-  return write_shap_values({1, static_cast<std::size_t>(n_outputs), only_tree}, predictors,
-                           execution);
-}
-
-// Explains the first `n_outputs` of the mean class shares, before any priors.
-Rcpp::List cpp_forest_shap(SEXP trees, SEXP table, int n_outputs, SEXP execution) {
-  const forest::Forest packed = glue::read_forest(trees);
-  glue::require(n_outputs > 0 && static_cast<std::size_t>(n_outputs) <= packed.n_outputs(),
-                "trees");
-  const Table predictors = glue::read_table(table);
-  const auto tree_at = [&](std::size_t index) {
-    forest::UnpackedTree one = forest::unpack(packed, index, predictors);
-    return WeightedTree{std::move(one.tree), std::move(one.weights), std::move(one.outputs)};
-  };
-  return write_shap_values({packed.trees.size(), static_cast<std::size_t>(n_outputs), tree_at},
-                           predictors, execution);
+  const glue::EnsembleFromR trees(model, predictors);
+  glue::require(n_outputs > 0 && static_cast<std::size_t>(n_outputs) <= trees.width, "width");
+  Rcpp::NumericVector values(
+      static_cast<R_xlen_t>(predictors.n_rows * predictors.columns.size() * n_outputs));
+  const std::vector<double> baseline = ensemble::add_shap_values(
+      trees, n_outputs, predictors, values.begin(), glue::read_execution(execution));
+  return Rcpp::List::create(Rcpp::Named("values") = values, Rcpp::Named("baseline") = baseline);
 }

@@ -3,12 +3,9 @@
 #include <utility>
 
 #include "glue/glue.h"
-#include "tree/partition.h"
 
 namespace coppice::glue {
 namespace {
-
-constexpr std::size_t kRowsInBlock = 8192;
 
 Branch read_branch(int code, const Node& node) {
   require(code >= 0 && static_cast<std::uint32_t>(code) <= node.n_children, "branches");
@@ -23,6 +20,7 @@ OrderedTree read_shape(Span<const int> parents) {
     ++n_children[parents[i] - 1];
   }
   OrderedTree result{{}, std::vector<NodeId>(parents.size())};
+  result.tree.reserve(parents.size());
   std::vector<NodeId> next_child(parents.size());
   for (std::size_t i = 0; i < parents.size(); ++i) {
     if (i > 0) result.order[i] = next_child[parents[i] - 1]++;
@@ -42,11 +40,19 @@ OrderedTree read_tree(SEXP tree, const Table& table) {
   Pieces<int> n_cuts(integers(tree, "n_cuts"), "n_cuts");
   Pieces<double> cuts(reals(tree, "cuts"), "cuts");
   Pieces<int> branches(integers(tree, "branches"), "branches");
+  // Most trees have no inclusive cuts, and then need not say so.
+  SEXP inclusive = field(tree, "inclusive");
+  const bool has_inclusive = TYPEOF(inclusive) == LGLSXP || TYPEOF(inclusive) == INTSXP;
+  require(!has_inclusive || static_cast<std::size_t>(Rf_xlength(inclusive)) >= all_variables.size(),
+          "inclusive");
+  const int* next_inclusive = has_inclusive ? INTEGER(inclusive) : nullptr;
 
   for (std::size_t i = 0; i < result.order.size(); ++i) {
     Node& node = result.tree[result.order[i]];
     node.default_branch = node.is_leaf() ? kNoBranch : read_branch(defaults[i], node);
-    for (const Variable variable : variables.take(n_splits[i])) {
+    const Span<const Variable> own_variables = variables.take(n_splits[i]);
+    node.splits.reserve(own_variables.size());
+    for (const Variable variable : own_variables) {
       const Span<const double> own_cuts = cuts.take(n_cuts.next());
       require(
           std::none_of(own_cuts.begin(), own_cuts.end(), [](double x) { return std::isnan(x); }),
@@ -54,10 +60,10 @@ OrderedTree read_tree(SEXP tree, const Table& table) {
       const Column& x = table.columns[variable];
       require(!own_cuts.empty() || x.scale() != Scale::numeric, "cuts");
       Split split{variable, {own_cuts.begin(), own_cuts.end()}, {}};
+      split.is_inclusive = has_inclusive && *next_inclusive++ == 1;
       const std::size_t n_bins = own_cuts.empty() ? x.n_levels() : own_cuts.size() + 1;
-      for (const int code : branches.take(static_cast<int>(n_bins))) {
-        split.branches.push_back(read_branch(code, node));
-      }
+      split.branches = each<Branch>(branches.take(static_cast<int>(n_bins)),
+                                    [&](int code) { return read_branch(code, node); });
       node.splits.push_back(std::move(split));
     }
   }
@@ -138,23 +144,6 @@ TrainingSamples read_samples(SEXP input, SEXP response, std::size_t n_rows) {
 
 }  // namespace coppice::glue
 
-// The row of the node table at which each row of the data ends.
-Rcpp::IntegerVector cpp_route(SEXP tree, SEXP table, SEXP execution) {
-  using namespace coppice;
-  const Table predictors = glue::read_table(table);
-  const glue::OrderedTree ordered = glue::read_tree(tree, predictors);
-  const std::vector<std::size_t> row_of_node = ordered.rows();
-  Rcpp::IntegerVector result(Rcpp::no_init(static_cast<R_xlen_t>(predictors.n_rows)));
-  int* const ends = result.begin();
-  run_blocks(glue::read_execution(execution), predictors.n_rows, glue::kRowsInBlock,
-             [&](std::size_t first, std::size_t end, Worker& /*worker*/) {
-               for (std::size_t row = first; row < end; ++row) {
-                 ends[row] = static_cast<int>(row_of_node[ordered.tree.route(predictors, row)] + 1);
-               }
-             });
-  return result;
-}
-
 // values[rows, ], on threads. For a small tree, this takes longer than routing the rows.
 Rcpp::NumericMatrix cpp_take_rows(const Rcpp::NumericMatrix& values,
                                   const Rcpp::IntegerVector& rows, SEXP execution) {
@@ -174,38 +163,6 @@ Rcpp::NumericMatrix cpp_take_rows(const Rcpp::NumericMatrix& values,
               }
             });
   return result;
-}
-
-// For each of `rows`, the mean of `outputs` (a row for each node) over the nodes that it is spread
-// to.
-Rcpp::NumericVector cpp_spread(SEXP tree, SEXP table, SEXP wanted, SEXP execution) {
-  using namespace coppice;
-  const Table predictors = glue::read_table(table);
-  const glue::OrderedTree ordered = glue::read_tree(tree, predictors);
-  const std::size_t n_nodes = ordered.order.size();
-  const std::vector<Row> rows = glue::indices(wanted, "rows", predictors.n_rows);
-  const Span<const double> outputs = glue::reals(wanted, "outputs");
-  const std::size_t width = outputs.size() / n_nodes;
-  glue::require(width > 0 && outputs.size() == width * n_nodes, "outputs");
-  const Span<const double> listed_weights = glue::reals(tree, "weight", n_nodes);
-  const std::vector<std::size_t> position = ordered.rows();
-  const std::vector<double> weights =
-      glue::each<double>(position, [&](std::size_t row) { return listed_weights[row]; });
-  std::vector<double> means(rows.size() * width);
-  const Execution how = glue::read_execution(execution);
-  run_blocks(how.sized_for(static_cast<double>(rows.size() * n_nodes)), rows.size(), 256,
-             [&](std::size_t first, std::size_t end, Worker& worker) {
-               Spreader spreader(ordered.tree, weights);
-               for (std::size_t i = first; i < end; ++i) {
-                 spreader.spread(predictors, rows[i], [&](NodeId id, double share) {
-                   for (std::size_t k = 0; k < width; ++k) {
-                     means[i * width + k] += share * outputs[k * n_nodes + position[id]];
-                   }
-                   worker.checkpoint(width);
-                 });
-               }
-             });
-  return glue::write_rows(means, width);
 }
 
 // The summaries of a tree's nodes, from these training rows.

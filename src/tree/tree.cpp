@@ -5,11 +5,11 @@
 
 namespace coppice {
 
-void Tree::graft(NodeId leaf, Tree scion) {
+void Tree::graft(NodeId leaf, Tree subtree) {
   const auto shift = static_cast<NodeId>(size() - 1);
-  for (Node& node : scion.nodes_) node.first_child += node.is_leaf() ? 0 : shift;
-  nodes_[leaf] = std::move(scion[0]);
-  std::move(scion.nodes_.begin() + 1, scion.nodes_.end(), std::back_inserter(nodes_));
+  for (Node& node : subtree.nodes_) node.first_child += node.is_leaf() ? 0 : shift;
+  nodes_[leaf] = std::move(subtree[0]);
+  std::move(subtree.nodes_.begin() + 1, subtree.nodes_.end(), std::back_inserter(nodes_));
 }
 
 std::vector<NodeId> Tree::preorder() const {

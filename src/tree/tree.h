@@ -1,4 +1,5 @@
-// The node table of a single tree, and the one rule by which a row moves down it.
+// The form in which a single tree is grown and pruned, and the rule by which a row moves down it
+// meanwhile. A finished tree is packed before it predicts: see ensemble/pack.h.
 #pragma once
 
 #include <algorithm>
@@ -69,6 +70,8 @@ struct Node {
 class Tree {
  public:
   Tree() : nodes_(1) {}
+  // Nodes without links between them, for a caller that knows the shape and sets it.
+  explicit Tree(std::size_t n_nodes) : nodes_(n_nodes) {}
 
   std::size_t size() const { return nodes_.size(); }
   void reserve(std::size_t n_nodes) { nodes_.reserve(n_nodes); }
@@ -84,8 +87,8 @@ class Tree {
     return first;
   }
 
-  // Puts the root of `scion` in the place of a leaf, and its other nodes, in order, at the end.
-  void graft(NodeId leaf, Tree scion);
+  // Puts the root of `subtree` in the place of a leaf, and its other nodes, in order, at the end.
+  void graft(NodeId leaf, Tree subtree);
 
   // Its descendants stay in the table, out of reach.
   void make_leaf(NodeId id) { nodes_[id] = Node(); }

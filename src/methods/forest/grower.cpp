@@ -10,6 +10,9 @@
 #include "tree/grow.h"
 
 namespace coppice::forest {
+
+using namespace ensemble;
+
 namespace {
 
 // Beyond this, ordering the levels is much faster and nearly as good.
@@ -39,7 +42,8 @@ SplitRules split_rules(const Problem& problem) {
   return rules;
 }
 
-struct Shoot {
+// What the grower remembers about a node until its subtree is complete.
+struct GrowingNode {
   Span<Sample> samples;
   std::size_t depth;
   std::size_t max_leaves;
@@ -49,7 +53,8 @@ struct Shoot {
   std::size_t first_leaf = 0;
 };
 
-// One thread's means of growing trees, and a random forest's decisions for grow().
+// Grows one tree after another on one thread, and reuses its working memory. Its split(), child()
+// and finish() are the decisions that grow() asks for.
 class Grower {
  public:
   explicit Grower(const Problem& problem)
@@ -69,7 +74,7 @@ class Grower {
     tree_.leaf_values.reserve(samples.size());
     tree_.leaf_weights.reserve(samples.size());
     constant_until_.assign(variables_.size(), samples.begin());
-    grow(*this, Shoot{samples, 0, problem_.control.max_leaves});
+    grow(*this, GrowingNode{samples, 0, problem_.control.max_leaves});
     place_cuts();
     tree_.nodes.shrink_to_fit();
     tree_.leaf_values.shrink_to_fit();
@@ -81,23 +86,23 @@ class Grower {
 
   const Bag& bag() const { return bag_; }
 
-  std::uint32_t split(Shoot& shoot) {
-    const Variable variable = may_split(shoot) ? choose_division(shoot.samples) : kNoVariable;
+  std::uint32_t split(GrowingNode& growing) {
+    const Variable variable = may_split(growing) ? choose_division(growing.samples) : kNoVariable;
     if (variable == kNoVariable) {
-      add_leaf(shoot.samples);
+      add_leaf(growing.samples);
       return 0;
     }
-    shoot.node = tree_.nodes.size();
-    shoot.first_leaf = tree_.leaf_values.size();
+    growing.node = tree_.nodes.size();
+    growing.first_leaf = tree_.leaf_values.size();
     PackedNode node{0, 0, variable << PackedNode::kFlagBits, 0};
-    shoot.n_left = problem_.ranks[variable].is_nominal ? divide_by_levels(shoot.samples, node)
-                                                       : divide_by_cut(shoot.samples, node);
+    growing.n_left = problem_.ranks[variable].is_nominal ? divide_by_levels(growing.samples, node)
+                                                         : divide_by_cut(growing.samples, node);
     tree_.nodes.push_back(node);
     return 2;
   }
 
   // The left child may have half of the leaves, and the right one what is left of them.
-  Shoot child(const Shoot& parent, std::uint32_t branch) {
+  GrowingNode child(const GrowingNode& parent, std::uint32_t branch) {
     if (branch == 0) {
       const std::size_t n_right = parent.samples.size() - parent.n_left;
       return {parent.samples.first(parent.n_left), parent.depth + 1,
@@ -109,9 +114,9 @@ class Grower {
             parent.max_leaves - n_left_leaves};
   }
 
-  void finish(const Shoot& shoot) {
-    PackedNode& node = tree_.nodes[shoot.node];
-    const std::size_t n_leaves = tree_.leaf_values.size() - shoot.first_leaf;
+  void finish(const GrowingNode& growing) {
+    PackedNode& node = tree_.nodes[growing.node];
+    const std::size_t n_leaves = tree_.leaf_values.size() - growing.first_leaf;
     node.test |= (node.n_left_leaves == 1) * PackedNode::kLeftIsLeaf |
                  (n_leaves == node.n_left_leaves + 1) * PackedNode::kRightIsLeaf;
   }
@@ -135,15 +140,15 @@ class Grower {
     return {samples, n_samples};
   }
 
-  bool may_split(const Shoot& shoot) const {
+  bool may_split(const GrowingNode& growing) const {
     const Control& control = problem_.control;
-    if (shoot.samples.size() < 2 * control.min_rows || shoot.depth >= control.max_depth ||
-        shoot.max_leaves < 2) {
+    if (growing.samples.size() < 2 * control.min_rows || growing.depth >= control.max_depth ||
+        growing.max_leaves < 2) {
       return false;
     }
-    if (shoot.samples.size() > control.most_unsplit) return true;
+    if (growing.samples.size() > control.most_unsplit) return true;
     std::size_t n_draws = 0;
-    for (const Sample& sample : shoot.samples) n_draws += bag_[sample.row];
+    for (const Sample& sample : growing.samples) n_draws += bag_[sample.row];
     return n_draws > control.most_unsplit;
   }
 

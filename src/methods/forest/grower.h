@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "data/ranks.h"
-#include "ensemble/packed.h"
+#include "ensemble/ensemble.h"
 #include "ensemble/sampling.h"
 #include "split/splitter.h"
 
@@ -28,9 +28,11 @@ struct Control {
 };
 
 // Grows a tree for each seed, and records its bag in `out_of_bag`.
-std::vector<GrownTree> grow_trees(const Table& table, const Response& response,
-                                  const SamplingPlan& plan, const Control& control,
-                                  Span<const TreeSeed> seeds, OutOfBag& out_of_bag,
-                                  const Execution& execution);
+std::vector<ensemble::GrownTree> grow_trees(const Table& table, const Response& response,
+                                            const ensemble::SamplingPlan& plan,
+                                            const Control& control,
+                                            Span<const ensemble::TreeSeed> seeds,
+                                            ensemble::OutOfBag& out_of_bag,
+                                            const Execution& execution);
 
 }  // namespace coppice::forest

@@ -4,12 +4,15 @@
 #include <cmath>
 #include <utility>
 
+#include "ensemble/predict.h"
 #include "ensemble/walk.h"
 #include "support/sort.h"
 
 namespace coppice::forest {
 
-QuantileForest::QuantileForest(const Forest& forest, const Table& training,
+using namespace ensemble;
+
+QuantileForest::QuantileForest(const Ensemble& forest, const Table& training,
                                const Response& response, const SamplingPlan& plan,
                                Span<const TreeSeed> seeds, const Execution& execution)
     : forest_(forest),
@@ -34,7 +37,7 @@ QuantileForest::QuantileForest(const Forest& forest, const Table& training,
     const std::uint32_t* const leaf_of = &all_leaves[tree * n_rows];
     const auto weight_of = [&](std::size_t row) { return bag[row] * response.weights[row]; };
 
-    std::vector<double> totals(forest.trees[tree].leaf_values.size());
+    std::vector<double> totals(forest.trees[tree].n_leaves());
     for (std::size_t row = 0; row < n_rows; ++row) totals[leaf_of[row]] += weight_of(row);
     leaves_[tree] = Grouping<Member>(
         {leaf_of, n_rows}, totals.size(), [&](std::size_t row) { return weight_of(row) > 0; },
@@ -52,11 +55,11 @@ std::vector<double> QuantileForest::out_of_bag_levels(const Execution& execution
       double below = 0, tied = 0, all = 0;
     };
     std::vector<Shares> shares(end - first);
-    walker.walk(first, end, worker, [&](const Arrivals& arrivals) {
-      for (std::size_t i = 0; i < arrivals.rows.size(); ++i) {
-        const Rank own = rank_of_row_[first + arrivals.rows[i]];
-        Shares& sums = shares[arrivals.rows[i]];
-        const Span<const Member> members = leaves_[arrivals.tree].of(arrivals.leaves[i]);
+    walker.walk(first, end, worker, [&](const LeafAssignments& assigned) {
+      for (std::size_t i = 0; i < assigned.rows.size(); ++i) {
+        const Rank own = rank_of_row_[first + assigned.rows[i]];
+        Shares& sums = shares[assigned.rows[i]];
+        const Span<const Member> members = leaves_[assigned.tree].of(assigned.leaves[i]);
         for (const Member& member : members) {
           sums = {sums.below + (member.rank < own) * member.share,
                   sums.tied + (member.rank == own) * member.share, sums.all + member.share};
@@ -102,9 +105,9 @@ void QuantileForest::predict(const Table& table, Span<const double> probabilitie
   const std::size_t n_trees = leaves_.size();
   const auto task = [&](std::size_t first, std::size_t end, Walker& walker, Worker& worker) {
     std::vector<std::uint32_t> leaves((end - first) * n_trees);
-    walker.walk(first, end, worker, [&](const Arrivals& arrivals) {
-      for (std::size_t i = 0; i < arrivals.rows.size(); ++i) {
-        leaves[arrivals.rows[i] * n_trees + arrivals.tree] = arrivals.leaves[i];
+    walker.walk(first, end, worker, [&](const LeafAssignments& assigned) {
+      for (std::size_t i = 0; i < assigned.rows.size(); ++i) {
+        leaves[assigned.rows[i] * n_trees + assigned.tree] = assigned.leaves[i];
       }
     });
 

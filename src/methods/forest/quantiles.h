@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "ensemble/packed.h"
+#include "ensemble/ensemble.h"
 #include "methods/forest/grower.h"
 #include "support/grouping.h"
 
@@ -13,8 +13,9 @@ namespace coppice::forest {
 // grew a leaf from, in proportion to their weights there.
 class QuantileForest {
  public:
-  QuantileForest(const Forest& forest, const Table& training, const Response& response,
-                 const SamplingPlan& plan, Span<const TreeSeed> seeds, const Execution& execution);
+  QuantileForest(const ensemble::Ensemble& forest, const Table& training, const Response& response,
+                 const ensemble::SamplingPlan& plan, Span<const ensemble::TreeSeed> seeds,
+                 const Execution& execution);
 
   // Replaces each probability, in ascending order, by the level that the training responses fall
   // below that often, out of bag. Averaging over trees makes the raw distributions too wide.
@@ -34,12 +35,12 @@ class QuantileForest {
   // or NaN if it has none. These are uniform if the distributions are right.
   std::vector<double> out_of_bag_levels(const Execution& execution) const;
 
-  const Forest& forest_;
+  const ensemble::Ensemble& forest_;
   const Table& training_;
   std::vector<Rank> rank_of_row_;
   std::vector<double> value_of_rank_;
   std::vector<Grouping<Member>> leaves_;
-  OutOfBag out_of_bag_;
+  ensemble::OutOfBag out_of_bag_;
 };
 
 }  // namespace coppice::forest

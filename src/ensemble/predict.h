@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "ensemble/ensemble.h"
+#include "support/tasks.h"
+
+namespace coppice::ensemble {
+
+// Writes link(base + scale * sum of leaves) to `scores`, which has a column for each output.
+void predict(const Ensemble& ensemble, const Table& table, double* scores,
+             const Execution& execution);
+
+// The leaf of each row in each tree, a tree at a time. A row that would be spread over several
+// leaves gets the own leaf of the node at which it is first divided.
+void find_leaves(const Ensemble& ensemble, const Table& table, std::uint32_t* leaves,
+                 const Execution& execution);
+std::vector<std::uint32_t> find_leaves(const Ensemble& ensemble, const Table& table,
+                                       const Execution& execution);
+
+// What one tree predicts on its own, which is what the ensemble would predict if all of its trees
+// were copies of that one.
+class TreePredictor {
+ public:
+  TreePredictor(const Ensemble& ensemble, std::size_t tree, bool classifies);
+
+  // The first output or, when classifying, the likeliest class from 0, the first among ties.
+  double at(std::uint32_t leaf);
+
+ private:
+  const Ensemble& ensemble_;
+  const PackedTree& tree_;
+  Fraction scale_;
+  bool classifies_;
+  bool leaf_decides_;  // whether only the classes in a sparse leaf can be the likeliest
+  std::vector<double> outputs_;
+};
+
+}  // namespace coppice::ensemble

@@ -1,0 +1,233 @@
+#include "glue/ensemble.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "ensemble/predict.h"
+
+namespace coppice::glue {
+namespace {
+
+// R's integers, taken as the 32-bit words that were stored in them.
+template <class Item>
+Span<const Item> words(SEXP list, const char* name) {
+  const Span<const int> all = integers(list, name);
+  return {reinterpret_cast<const Item*>(all.data()), all.size() * sizeof(int) / sizeof(Item)};
+}
+
+ensemble::GeneralTree pack_nodes(SEXP nodes, const Table& table, Span<const double> weights,
+                                 bool spreads) {
+  OrderedTree ordered = read_tree(nodes, table);
+  require(weights.empty() || weights.size() == ordered.order.size(), "weight");
+  return ensemble::pack(std::move(ordered.tree), ordered.order, weights, spreads);
+}
+
+ensemble::GeneralTree read_single_tree(SEXP model, const Table& table, std::size_t width) {
+  const Span<const double> weights = reals(model, "weights");
+  ensemble::GeneralTree tree =
+      pack_nodes(field(model, "nodes"), table, weights, flag(model, "spreads"));
+  const std::size_t n_leaves = tree.parts.n_leaves();
+  require(weights.size() == n_leaves, "weight");
+  const Span<const double> outputs = reals(model, "outputs", n_leaves * width);
+  tree.parts.leaf_values.resize(outputs.size());
+  for (std::size_t leaf = 0; leaf < n_leaves; ++leaf) {
+    for (std::size_t k = 0; k < width; ++k) {
+      tree.parts.leaf_values[leaf * width + k] = outputs[k * n_leaves + leaf];
+    }
+  }
+  return tree;
+}
+
+ensemble::Link read_link(SEXP model, std::size_t width) {
+  SEXP name = field(model, "link");
+  require(TYPEOF(name) == STRSXP && Rf_xlength(name) == 1, "link");
+  const auto& names = ensemble::kLinkNames;
+  const std::size_t place =
+      std::find(names.begin(), names.end(), CHAR(STRING_ELT(name, 0))) - names.begin();
+  require(place < names.size(), "link");
+  const auto kind = static_cast<ensemble::LinkKind>(place);
+  if (kind == ensemble::LinkKind::identity) return {kind, std::vector<double>(width, 1)};
+  const Span<const double> weights = reals(model, "link_weights", width);
+  return {kind, {weights.begin(), weights.end()}};
+}
+
+}  // namespace
+
+ensemble::Ensemble view_trees(SEXP trees, std::size_t width, bool is_sparse) {
+  ensemble::Ensemble result(width, is_sparse);
+  result.nodes = words<ensemble::PackedNode>(trees, "nodes");
+  const Span<const int> n_leaves = integers(trees, "n_leaves");
+  const Span<const int> n_listed = integers(trees, "n_listed", n_leaves.size());
+  const Span<const int> n_mixed = integers(trees, "n_mixed", n_leaves.size());
+  require(!n_leaves.empty() && result.nodes.size() <= UINT32_MAX, "trees");
+  Pieces<ensemble::PackedNode> nodes(result.nodes, "nodes");
+  Pieces<double> values(reals(trees, "leaf_values"), "leaf_values");
+  Pieces<std::uint32_t> weights(words<std::uint32_t>(trees, "leaf_weights"), "leaf_weights");
+  Pieces<std::uint32_t> lists(words<std::uint32_t>(trees, "level_lists"), "level_lists");
+  Pieces<double> mixtures(reals(trees, "mixtures"), "mixtures");
+  const int values_in_leaf = is_sparse ? 1 : static_cast<int>(width);
+  const int most_leaves = INT32_MAX / values_in_leaf;
+  require(std::all_of(n_leaves.begin(), n_leaves.end(),
+                      [=](int n) { return n >= 1 && n <= most_leaves; }),
+          "n_leaves");
+  result.trees.reserve(n_leaves.size());
+  for (std::size_t i = 0; i < n_leaves.size(); ++i) {
+    result.trees.push_back({nodes.take(n_leaves[i] - 1), values.take(n_leaves[i] * values_in_leaf),
+                            weights.take(n_leaves[i]), lists.take(n_listed[i]),
+                            mixtures.take(n_mixed[i])});
+  }
+  return result;
+}
+
+EnsembleFromR::EnsembleFromR(SEXP model, const Table& table) {
+  const Span<const double> given_base = reals(model, "base", count(model, "width"));
+  const std::size_t n_outputs = given_base.size();
+  require(n_outputs > 0, "width");
+  SEXP packed = field(model, "trees");
+  if (Rf_isNull(packed) == TRUE) {
+    single_ = read_single_tree(model, table, n_outputs);
+    Ensemble::operator=(single_.view(n_outputs));
+  } else {
+    Ensemble::operator=(view_trees(packed, n_outputs, flag(model, "sparse")));
+  }
+  base.assign(given_base.begin(), given_base.end());
+  const double factor = real(model, "scale");
+  require(factor > 0 && std::isfinite(factor), "scale");
+  scale = ensemble::Fraction::of(factor);
+  link = read_link(model, n_outputs);
+}
+
+std::vector<ensemble::TreeSeed> read_seeds(SEXP trees, std::size_t n_trees) {
+  const Span<const int> seeds = integers(trees, "seeds", n_trees);
+  const Span<const int> numbers = integers(trees, "numbers", seeds.size());
+  std::vector<ensemble::TreeSeed> result;
+  for (std::size_t i = 0; i < seeds.size(); ++i) {
+    result.push_back(
+        {static_cast<std::uint32_t>(seeds[i]), static_cast<std::uint32_t>(numbers[i])});
+  }
+  return result;
+}
+
+ensemble::SamplingPlan read_plan(SEXP sampling, std::size_t n_rows) {
+  ensemble::SamplingPlan plan{n_rows, {}, {}, flag(sampling, "replace")};
+  if (!Rf_isNull(field(sampling, "groups"))) {
+    plan.unit_of_row = indices(sampling, "groups", n_rows, n_rows);
+  }
+  for (const int size : integers(sampling, "sizes")) {
+    require(size >= 0, "sizes");
+    plan.strata.push_back({{}, static_cast<std::size_t>(size)});
+  }
+  const Span<const int> strata = integers(sampling, "strata");
+  require(strata.size() <= n_rows, "strata");
+  for (std::uint32_t unit = 0; unit < strata.size(); ++unit) {
+    require(strata[unit] >= 0 && static_cast<std::size_t>(strata[unit]) <= plan.strata.size(),
+            "strata");
+    if (strata[unit] > 0) plan.strata[strata[unit] - 1].units.push_back(unit);
+  }
+  std::size_t n_draws = 0;
+  for (const auto& stratum : plan.strata) {
+    const std::size_t least_units = plan.replaces ? stratum.n_draws > 0 : stratum.n_draws;
+    require(stratum.units.size() >= least_units, "sizes");
+    n_draws += stratum.n_draws;
+  }
+  require(n_draws > 0, "sizes");
+  return plan;
+}
+
+Rcpp::NumericVector new_matrix(std::size_t n_rows, std::size_t n_columns) {
+  Rcpp::NumericVector matrix(Rcpp::no_init(static_cast<R_xlen_t>(n_rows * n_columns)));
+  matrix.attr("dim") = Rcpp::Dimension(n_rows, n_columns);
+  return matrix;
+}
+
+BaggedRows read_bagged_rows(SEXP training, std::size_t n_classes) {
+  Table table = read_table(field(training, "table"));
+  const std::size_t n_rows = table.n_rows;
+  require(table.columns.size() <= ensemble::PackedNode::kMostVariables, "table");
+  const Span<const double> values = reals(training, "values", n_rows);
+  const auto is_valid = [&](double value) {
+    return n_classes == 0 ? std::isfinite(value)
+                          : value >= 0 && value < static_cast<double>(n_classes);
+  };
+  require(std::all_of(values.begin(), values.end(), is_valid), "y");
+  return {std::move(table), values, read_weights(training, n_rows),
+          read_plan(field(training, "sampling"), n_rows)};
+}
+
+}  // namespace coppice::glue
+
+using namespace coppice;
+
+// A prediction for each row: a vector or, for classes or several outputs, a matrix.
+Rcpp::NumericVector cpp_predict(SEXP model, SEXP table, SEXP execution) {
+  const Table predictors = glue::read_table(table);
+  const glue::EnsembleFromR trees(model, predictors);
+  Rcpp::NumericVector scores =
+      trees.width == 1 && !glue::flag(model, "classifies")
+          ? Rcpp::NumericVector(Rcpp::no_init(static_cast<R_xlen_t>(predictors.n_rows)))
+          : glue::new_matrix(predictors.n_rows, trees.width);
+  ensemble::predict(trees, predictors, scores.begin(), glue::read_execution(execution));
+  return scores;
+}
+
+// The row of the node table at which each row of the data ends.
+Rcpp::IntegerVector cpp_route(SEXP tree, SEXP table, SEXP execution) {
+  const Table predictors = glue::read_table(table);
+  const ensemble::GeneralTree packed = glue::pack_nodes(tree, predictors, {}, false);
+  Rcpp::IntegerVector ends(Rcpp::no_init(static_cast<R_xlen_t>(predictors.n_rows)));
+  const Span<std::uint32_t> leaves(reinterpret_cast<std::uint32_t*>(ends.begin()),
+                                   predictors.n_rows);
+  ensemble::find_leaves(packed.view(1), predictors, leaves.data(), glue::read_execution(execution));
+  for (std::uint32_t& leaf : leaves) ++leaf;
+  return ends;
+}
+
+// For each row and tree, the tree's prediction or, with `numbers_nodes`, its leaf's place in
+// preorder.
+Rcpp::NumericVector cpp_predict_by_tree(SEXP model, SEXP table, bool numbers_nodes,
+                                        SEXP execution) {
+  const Table predictors = glue::read_table(table);
+  const glue::EnsembleFromR trees(model, predictors);
+  const bool classifies = glue::flag(model, "classifies");
+  const Execution how = glue::read_execution(execution);
+  const std::size_t n_rows = predictors.n_rows;
+  Rcpp::NumericVector result = glue::new_matrix(n_rows, trees.trees.size());
+  double* const cells = result.begin();
+  const std::vector<std::uint32_t> leaves = ensemble::find_leaves(trees, predictors, how);
+  run_tasks(how, trees.trees.size(), [&](std::size_t tree, Worker& /*worker*/) {
+    const std::size_t first = tree * n_rows;
+    if (numbers_nodes) {
+      const std::vector<std::uint32_t> places =
+          ensemble::leaf_places(trees, tree, predictors.columns.size());
+      for (std::size_t i = first; i < first + n_rows; ++i) cells[i] = places[leaves[i]] + 1.0;
+    } else {
+      ensemble::TreePredictor predictor(trees, tree, classifies);
+      for (std::size_t i = first; i < first + n_rows; ++i) cells[i] = predictor.at(leaves[i]);
+    }
+  });
+  return result;
+}
+
+// One tree's shape and splits, with each node's training weight and outputs. `table` tells the
+// kinds of the columns, and needs no rows.
+Rcpp::List cpp_unpack_tree(SEXP model, SEXP table, int index) {
+  const Table predictors = glue::read_table(table);
+  const glue::EnsembleFromR trees(model, predictors);
+  glue::require(index >= 1 && static_cast<std::size_t>(index) <= trees.trees.size(), "index");
+  const std::vector<ensemble::ListedNode> nodes =
+      ensemble::list_nodes(trees, index - 1, predictors.columns.size());
+  const std::vector<double> outputs = ensemble::node_outputs(trees, index - 1, nodes);
+  const Tree tree = ensemble::unpack(trees, nodes, predictors);
+  const std::vector<NodeId> order = tree.preorder();
+  std::vector<double> ordered_outputs;
+  for (const NodeId id : order) {
+    const double* const own = &outputs[id * trees.width];
+    ordered_outputs.insert(ordered_outputs.end(), own, own + trees.width);
+  }
+  using Rcpp::Named;
+  return Rcpp::List::create(
+      Named("tree") = glue::write_tree(tree, order),
+      Named("weight") = glue::each<double>(order, [&](NodeId id) { return nodes[id].weight; }),
+      Named("outputs") = glue::write_rows(ordered_outputs, trees.width));
+}
