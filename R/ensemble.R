@@ -34,11 +34,13 @@ as_ensemble.coppice_tree <- function(fit) tree_ensemble(node_table(fit))
 # A node table as an ensemble of one.
 tree_ensemble <- function(nodes) {
   classifies <- !is.null(nodes$prob)
-  width <- if (classifies) ncol(nodes$prob) else 1L
-  list(nodes = nodes, outputs = as.double(nodes$prob %||% nodes$value),
+  outputs <- if (classifies) nodes$prob else nodes$value
+  if (!is.double(outputs)) storage.mode(outputs) <- "double"
+  width <- if (classifies) dim(outputs)[2L] else 1L
+  list(nodes = nodes, outputs = outputs,
        weights = as.double(nodes$weight), spreads = isTRUE(nodes$spreads),
        labels = if (classifies) nodes$value, width = width, classifies = classifies,
-       base = numeric(width), scale = 1, link = "identity")
+       base = rep(0, width), scale = 1, link = "identity")
 }
 
 # A forest averages its trees. Class priors reweight that average, and are therefore its link.

@@ -35,11 +35,13 @@ node_table <- function(fit) UseMethod("node_table")
 # Most trees simply store theirs.
 #' @export
 node_table.coppice_tree <- function(fit) {
-  nodes <- check_model(fit, name = "object")[["nodes"]]
+  # On an object with classes, each `$` looks for a method.
+  fit <- unclass(check_model(fit, name = "object"))
+  nodes <- fit[["nodes"]]
   n_nodes <- length(nodes$parent)
-  is_sound <- function(x) is.numeric(x) && length(x) == n_nodes && !anyNA(x)
-  fields <- c("id", "parent", "branch", "depth", "n", "weight", "value")
-  if (!is.list(nodes) || !all(vapply(nodes[fields], is_sound, NA)) || !has_sound_sizes(nodes)) {
+  columns <- nodes[c("id", "parent", "branch", "depth", "n", "weight", "value")]
+  if (!is.list(nodes) || !all(vapply(columns, is.numeric, NA), lengths(columns) == n_nodes) ||
+        anyNA(columns, recursive = TRUE) || !has_sound_sizes(nodes)) {
     abort_damaged("nodes")
   }
   n_classes <- length(fit$schema$classes)

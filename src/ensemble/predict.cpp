@@ -106,26 +106,29 @@ TreePredictor::TreePredictor(const Ensemble& ensemble, std::size_t tree, bool cl
     : ensemble_(ensemble),
       tree_(ensemble.trees[tree]),
       scale_(ensemble.scale.times(static_cast<double>(ensemble.trees.size())), 1),
-      classifies_(classifies),
-      leaf_decides_(classifies && ensemble.is_sparse && !ensemble.has_base()),
-      outputs_(ensemble.width) {}
+      classifies_(classifies) {
+  if (ensemble.has_base()) return;
+  is_leaf_class_ = classifies && ensemble.is_sparse;
+  is_leaf_value_ = !classifies && !ensemble.is_sparse && ensemble.width == 1 &&
+                   ensemble.link.kind == LinkKind::identity && scale_.times(1) == 1;
+}
 
-double TreePredictor::at(std::uint32_t leaf) {
+double TreePredictor::likeliest_in(std::uint32_t leaf) const {
+  std::size_t leader = 0;
+  double lead = -1;
+  for_each_class(tree_, leaf, ensemble_.width, [&](std::size_t label, double share) {
+    const double vote = share * ensemble_.link.weights[label];
+    if (vote > lead || (vote == lead && label < leader)) {
+      leader = label;
+      lead = vote;
+    }
+  });
+  return static_cast<double>(leader);
+}
+
+double TreePredictor::through_link(std::uint32_t leaf) {
   const std::vector<double>& weights = ensemble_.link.weights;
-  if (leaf_decides_) {
-    std::size_t leader = 0;
-    double lead = -1;
-    for_each_class(tree_, leaf, ensemble_.width, [&](std::size_t label, double share) {
-      const double vote = share * weights[label];
-      if (vote > lead || (vote == lead && label < leader)) {
-        leader = label;
-        lead = vote;
-      }
-    });
-    return static_cast<double>(leader);
-  }
-  // A lone output of a dense leaf is always visited, and so need not be cleared.
-  if (ensemble_.is_sparse || outputs_.size() > 1) std::fill(outputs_.begin(), outputs_.end(), 0.0);
+  outputs_.assign(ensemble_.width, 0);
   ensemble_.for_each_output(tree_, leaf,
                             [&](std::size_t k, double value) { outputs_[k] = value * weights[k]; });
   ensemble_.link.apply(ensemble_.base, scale_, outputs_.data(), 1);

@@ -27,14 +27,22 @@ class TreePredictor {
   TreePredictor(const Ensemble& ensemble, std::size_t tree, bool classifies);
 
   // The first output or, when classifying, the likeliest class from 0, the first among ties.
-  double at(std::uint32_t leaf);
+  double at(std::uint32_t leaf) {
+    if (is_leaf_value_) return tree_.leaf_values[leaf];
+    return is_leaf_class_ ? likeliest_in(leaf) : through_link(leaf);
+  }
 
  private:
+  double likeliest_in(std::uint32_t leaf) const;
+  double through_link(std::uint32_t leaf);
+
   const Ensemble& ensemble_;
   const PackedTree& tree_;
   Fraction scale_;
   bool classifies_;
-  bool leaf_decides_;  // whether only the classes in a sparse leaf can be the likeliest
+  // The two cases in which the leaf alone gives the answer, as it does in any forest.
+  bool is_leaf_value_ = false;
+  bool is_leaf_class_ = false;
   std::vector<double> outputs_;
 };
 
