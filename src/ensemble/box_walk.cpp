@@ -116,8 +116,7 @@ void BoxWalker::descend(Visit& visit) {
   }
 }
 
-// The first pass leaves missing values among the low ones. A second is needed only if there are
-// any.
+// The first pass leaves missing values among the low ones, and a second takes out any that it saw.
 void BoxWalker::divide_in_two(const InnerNode& node, const Visit& visit, std::size_t side,
                               Column values) {
   const Split& split = node.general()->splits[visit.split];

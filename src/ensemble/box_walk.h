@@ -88,8 +88,8 @@ class BoxWalker {
   const Grid& grid_;
   const bool spreads_;
   // Boxes are ranges of these, which are reordered in place. On each side, the range of a box that
-  // waits either contains the range being reordered or lies apart from it, so it stays the same
-  // set.
+  // waits either contains the range being reordered or lies apart from it, so that box still holds
+  // the same indices afterwards.
   std::array<std::vector<std::uint32_t>, 3> sides_;
   std::vector<Visit> pending_;
   std::vector<std::uint32_t> ends_;

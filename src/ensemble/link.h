@@ -44,7 +44,8 @@ inline constexpr std::array<std::string_view, 2> kLinkNames{"identity", "normali
 // Multiplies each output by its weight, and then applies a function of the given kind.
 struct Link {
   LinkKind kind = LinkKind::identity;
-  // A forest follows the user's class priors by these. The identity's are all 1.
+  // One for each output, such as the ratios that give classes the user's priors. The identity's
+  // are all 1.
   std::vector<double> weights;
 
   // Turns one row's sums, which lie `stride` apart, into link(base + scale * sum of leaves). The

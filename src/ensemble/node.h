@@ -14,8 +14,7 @@ namespace coppice::ensemble {
 bool is_listed(const Ensemble& ensemble, const PackedNode& node, double level);
 
 // Whether a plain node sends a value right, as 1 or 0. It is reckoned in bits, which compilers do
-// not turn back into branches. With kOnlyCuts, the caller knows that comparing with the cut is
-// enough.
+// not turn back into branches. With kOnlyCuts, it only compares the value with the cut.
 template <bool kOnlyCuts>
 std::uint64_t goes_right(const Ensemble& ensemble, const PackedNode& node, double value) {
   const std::uint64_t by_cut = value >= node.cut();

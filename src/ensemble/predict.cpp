@@ -24,7 +24,8 @@ void walk_boxes(const Ensemble& ensemble, const Table& table, bool spreads,
              });
 }
 
-// Rows in step gain nothing from a lone tree, since they would first be copied whole.
+// Walking in step starts by copying whole rows, which one tree alone would not repay. It also
+// handles only plain nodes.
 bool walks_in_step(const Ensemble& ensemble) {
   return ensemble.general_nodes.empty() && ensemble.trees.size() > 1;
 }

@@ -37,8 +37,8 @@ class RowBlock {
 
 // A row on its way down a tree.
 struct Cursor {
-  // The first leaf of the node's subtree, above the node's place among the whole ensemble's. Going
-  // right passes as many nodes as leaves, so one addition moves both.
+  // The high half is the first leaf of the node's subtree, and the low half is the node's index in
+  // the ensemble. Going right passes as many nodes as leaves, so one addition moves both.
   std::uint64_t place;
   std::uint32_t row;   // in the block
   std::uint32_t slot;  // where its result goes
@@ -120,7 +120,8 @@ class Walker {
   Walker(const Ensemble& ensemble, const Table& table, const OutOfBag* out_of_bag)
       : ensemble_(ensemble), table_(table), out_of_bag_(out_of_bag) {}
 
-  // Calls visit(assigned) with the trees in order. A tree may take several calls.
+  // Calls visit() with the leaves that the rows reach, tree by tree in order. A tree may take
+  // several calls.
   void walk(std::size_t first, std::size_t end, Worker& worker,
             const std::function<void(const LeafAssignments&)>& visit);
 

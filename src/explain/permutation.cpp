@@ -83,8 +83,7 @@ class Permuter {
     }
   }
 
-  // Finds the rows' own leaves, and where their permuted paths start. Rows move in step, as in
-  // descend().
+  // Moves the rows down in step, to find their own leaves and where their permuted paths start.
   template <bool kOnlyCuts>
   void walk_batch(std::size_t first, std::size_t size) {
     std::array<Cursor, kBatchSize> active;
@@ -178,8 +177,8 @@ class Permuter {
   std::vector<double> predictions_;  // of the tree's leaves
   Bag bag_;
   std::vector<Row> rows_, donors_;
-  std::vector<RowBits>
-      has_diverged_;  // for each variable, the rows whose permuted path has started
+  // For each variable, the rows whose permuted path has started.
+  std::vector<RowBits> has_diverged_;
   std::array<std::uint32_t, kBatchSize> own_leaves_{};
   std::size_t n_paths_ = 0, n_unfinished_ = 0;
   std::vector<std::uint32_t> leaves_;
