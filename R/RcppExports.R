@@ -109,16 +109,24 @@ cpp_draw_rows <- function(n_rows, seed, stream) {
     .Call(`_coppice_cpp_draw_rows`, n_rows, seed, stream)
 }
 
-cpp_fingerprint <- function(table) {
-    .Call(`_coppice_cpp_fingerprint`, table)
-}
-
 cpp_blank_rows <- function(table) {
     .Call(`_coppice_cpp_blank_rows`, table)
 }
 
-cpp_column_sums <- function(columns) {
-    .Call(`_coppice_cpp_column_sums`, columns)
+cpp_equal_columns <- function(columns, values) {
+    .Call(`_coppice_cpp_equal_columns`, columns, values)
+}
+
+cpp_fingerprint <- function(columns, vectors, n_rows) {
+    .Call(`_coppice_cpp_fingerprint`, columns, vectors, n_rows)
+}
+
+cpp_hash_labels <- function(labels) {
+    .Call(`_coppice_cpp_hash_labels`, labels)
+}
+
+cpp_survival_pairs <- function(rows) {
+    .Call(`_coppice_cpp_survival_pairs`, rows)
 }
 
 cpp_offsets_across <- function(parents, sizes, places, compress) {

@@ -56,37 +56,37 @@ adtree <- function(formula, data = NULL, weights = NULL, subset = NULL,
   max_iterations <- check_count(max_iterations, max = most_iterations)
   xval <- check_count(xval, min = 2)
   execution <- new_execution(threads, "Boosting")
-  input <- read_input(formula, data, substitute(weights), substitute(subset),
-                      na.action, parent.frame())
-  y <- class_response(input)
-  pair <- class_pair(y, input)
+  request <- new_request("adtree", match.call())
+  rows <- read_rows(request, "classes")
+  y <- rows$y
+  pair <- class_pair(rows)
   sign <- as_classes(1L + (unclass(y) == pair[2L]), c("negative", "positive"))
-  control <- stratified_folds(y, input$weights,
-                              if (iterations == "cv") xval else 0L)
+  control <- stratified_folds(rows, if (iterations == "cv") xval else 0L)
   control$iterations <- if (iterations == "cv") max_iterations else iterations
   control$way <- core_scan_way()
 
-  fields <- cpp_adtree(input, core_response(sign), control, execution)
+  fields <- cpp_adtree(rows, core_response(sign), control, execution)
 
   if (control$n_folds == 0L) fields$cv_error <- NULL
   fields$pair <- pair
   fields$y <- y
-  fields$scores <- cpp_adtree_scores(fields, input$table, FALSE, execution)
-  new_model(fields, input, match.call(), "adtree", "coppice_adtree", levels(y))
+  fields$scores <- cpp_adtree_scores(fields, rows$table, FALSE, execution)
+  new_model(fields, rows, request, "coppice_adtree")
 }
 
 # The classes of negative and of positive scores. A lone class is both.
-class_pair <- function(y, input) {
-  present <- present_classes(y, input$weights)
+class_pair <- function(rows) {
+  y <- rows$y
+  present <- present_classes(y, rows$weights)
   if (length(present) > 2L) {
-    abort_response(input, "has ", length(present), " classes, but an ",
+    abort_response(rows, "has ", length(present), " classes, but an ",
                    "alternating tree tells only two apart.")
   }
   if (nlevels(y) == 2L) 1:2 else range(present)
 }
 
 check_adtree <- function(fit) {
-  check_model(fit, "coppice_adtree", "a tree from `adtree()`", "object")
+  fit <- check_model(fit, "coppice_adtree", "a tree from `adtree()`", "object")
   if (length(fit$pair) != 2L || !is.numeric(fit$pair) ||
         !all(fit$pair %in% seq_along(fit$schema$classes))) {
     abort_damaged("pair")
@@ -130,7 +130,7 @@ score_table.coppice_adtree <- function(fit, table, execution) {
 predict.coppice_adtree <- function(object, newdata = NULL, type = NULL, ...,
                                    threads = NULL) {
   check_dots_empty(...)
-  check_adtree(object)
+  object <- check_adtree(object)
   type <- check_prediction_type(type, object, c("score", "contributions"))
   shape <- function(scores) {
     if (type == "score") {
@@ -176,5 +176,5 @@ fitted.coppice_adtree <- function(object, ...) {
 #' @export
 residuals.coppice_adtree <- function(object, ...) {
   check_dots_empty(...)
-  plain_residuals(object)
+  plain_residuals(check_adtree(object))
 }

@@ -1,65 +1,40 @@
-# Dealing rows into folds.
+# The one loop in which models are fitted again on folds and judged.
 
-# A list of folds, each with its `round` (which repeat), its `test` rows, its
-# `train` rows unless they are all the others, and a `seed`.
-draw_folds <- function(scheme, observed, groups) {
-  # Groups are dealt whole; without them each row is one.
-  unit <- if (is.null(groups)) seq_along(observed) else match(groups, groups)
-  units <- unique(unit)
-  if (length(units) < 2L) {
-    abort_data("At least two ", if (is.null(groups)) "rows" else "groups",
-               " are needed.")
-  }
-  is_stratified <- scheme$stratify && is.null(groups)
-  strata <- if (is_stratified) as_strata(observed) else integer(length(units))
-  rows_of <- function(chosen) {
-    rep(seq_along(unit), tabulate(chosen, length(unit))[unit])
-  }
-  draw <- switch(scheme$method, kfold = draw_kfold, split = draw_split,
-                 bootstrap = draw_bootstrap)
-  folds <- lapply(seq_len(scheme$repeats), function(round) {
-    lapply(draw(units, strata, scheme), function(fold) {
-      c(lapply(fold, rows_of), list(round = round, seed = draw_seed()))
-    })
+# A job is the `recipe` of a model with its `rows`. Returns, for each job, what run_fold() gave for
+# each fold. A fold depends only on these arguments, so it can run anywhere.
+run_folds <- function(jobs, folds, threads) {
+  execution <- new_execution(threads, "Fitting folds")
+  by_fold <- lapply(seq_along(folds), function(i) {
+    report_progress(execution, i - 1L, length(folds))
+    lapply(jobs, run_fold, folds[[i]], without_progress(execution))
   })
-  unlist(folds, recursive = FALSE)
+  lapply(seq_along(jobs), function(i) lapply(by_fold, `[[`, i))
 }
 
-# Numbers are stratified by their quartiles.
-as_strata <- function(observed) {
-  if (is.factor(observed)) {
-    return(as.integer(observed))
+run_fold <- function(job, fold, execution) {
+  rows <- job$rows
+  training <- if (is.null(fold$train)) drop_rows(rows, fold$test) else take_rows(rows, fold$train)
+  fit <- with_seed(fold$seed, refit(job$recipe, training, execution$threads))
+  predictions <- predict_rows(fit, take_rows(rows, fold$test), execution)
+  nodes <- node_table(fit)
+  list(predictions = predictions, splits = topmost_splits(nodes, fit$schema),
+       figures = c(measure_predictions(predictions, outcome_of(fit)), leaves = count_leaves(nodes)))
+}
+
+# These two give NULL for a model that is no single tree, and so has no node table.
+
+count_leaves <- function(nodes) if (!is.null(nodes)) sum(nodes$n_splits == 0L)
+
+# Each variable's split that is nearest the root, with its cut if it has one.
+topmost_splits <- function(nodes, schema) {
+  if (is.null(nodes)) {
+    return(NULL)
   }
-  findInterval(observed, stats::quantile(observed, 1:3 / 4))
-}
-
-shuffle_within <- function(units, strata) {
-  units[order(strata, sample.int(length(units)))]
-}
-
-draw_kfold <- function(units, strata, scheme) {
-  fold <- rep_len(seq_len(min(scheme$folds, length(units))), length(units))
-  lapply(unname(split(shuffle_within(units, strata), fold)), function(test) {
-    list(test = test)
-  })
-}
-
-# Evenly spaced through the strata, from a random start.
-draw_split <- function(units, strata, scheme) {
-  n <- length(units)
-  n_test <- min(max(1, round(scheme$test_share * n)), n - 1)
-  places <- 1 + floor((seq_len(n_test) - stats::runif(1L)) * n / n_test)
-  list(list(test = shuffle_within(units, strata)[places]))
-}
-
-draw_bootstrap <- function(units, strata, scheme) {
-  by_stratum <- if (anyDuplicated(strata)) split(units, strata) else list(units)
-  repeat {
-    train <- unlist(lapply(by_stratum, function(own) {
-      own[sample.int(length(own), replace = TRUE)]
-    }), use.names = FALSE)
-    if (anyDuplicated(train)) {
-      return(list(list(test = setdiff(units, train), train = train)))
-    }
-  }
+  split <- primary_splits(nodes)[order(nodes$depth)]
+  split <- split[!is.na(split) & !duplicated(nodes$variable[split])]
+  variable <- nodes$variable[split]
+  has_cut <- nodes$n_cuts[split] == 1L & schema$types[variable] %in% c("numeric", "integer")
+  cut <- nodes$cuts[first_rows(nodes$n_cuts)[split]]
+  new_data_frame(list(variable = schema$names[variable], is_root = seq_along(split) == 1L,
+                      cut = replace(cut, !has_cut, NA)))
 }

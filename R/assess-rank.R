@@ -7,9 +7,10 @@
 #' @param ... Models, or one list of them. Their names label the result. For
 #'   `plot()`, arguments of [plot.default()].
 #' @inheritParams cross_validate
-#' @param data The rows to divide. By default the first model's training rows.
-#' @param by The figure of [assess()] to rank by: by default `"accuracy"` or
-#'   `"rmse"`.
+#' @param data The rows to divide. By default the training rows that the models have in common.
+#'   Each is then fitted on the columns of its own table.
+#' @param by The figure of [assess()] to rank by: by default `"accuracy"`, `"rmse"`,
+#'   `"deviance"` or `"concordance"`, as suits the response.
 #' @param x The result of `rank_models()`.
 #' @return A data frame with a row for each `model`, the best first. It has the
 #'   mean over the folds of `by`, its `sd`, how far it is `behind` the best, the
@@ -38,13 +39,9 @@ rank_models <- function(..., data = NULL, by = NULL, folds = 10L,
   fits <- name_models(list(...), as.list(substitute(list(...)))[-1L])
   scheme <- fold_scheme(method, folds, repeats, test_share, stratify,
                         names(match.call()))
-  choices <- if (is.null(fits[[1L]]$schema$classes)) {
-    c("rmse", "mae", "r_squared")
-  } else {
-    c("accuracy", "balanced_accuracy", "kappa", "auc", "log_loss")
-  }
+  check_comparable(fits)
+  choices <- outcome_of(fits[[1L]])$measures
   by <- check_choice(by %||% choices[1L], choices, "by")
-  check_comparable(fits, !is.null(substitute(weights)))
   validations <- validate(fits, data, substitute(weights), substitute(groups),
                           scheme, distribute, threads, parent.frame())
   new_ranking(stats::setNames(validations, names(fits)), by, choices)
@@ -58,8 +55,8 @@ name_models <- function(fits, expressions) {
   if (length(fits) == 0L) abort_argument("...", "must hold some models.")
   labels <- names(fits) %||% character(length(fits))
   for (i in seq_along(fits)) {
-    check_model(fits[[i]], name = if (nzchar(labels[i])) labels[i] else "...",
-                what = "a coppice model. Give the table as `data =`")
+    fits[[i]] <- check_model(fits[[i]], name = if (nzchar(labels[i])) labels[i] else "...",
+                             what = "a coppice model. Give the table as `data =`")
     if (!nzchar(labels[i])) {
       is_variable <- is.name(expressions[[i]])
       labels[i] <- as.character(
@@ -70,19 +67,10 @@ name_models <- function(fits, expressions) {
   stats::setNames(fits, make.unique(labels, sep = " "))
 }
 
-check_comparable <- function(fits, has_weights) {
-  n_kinds <- function(part) length(unique(lapply(fits, part)))
-  differs <- function(part) n_kinds(part) > 1L
-  if (differs(function(fit) fit$schema$response) ||
-        differs(function(fit) is.null(fit$schema$classes))) {
-    abort_argument("...", "must be models of the same response, all for ",
-                   "classes or all for numbers.")
-  }
-  # The same weights have other sums on other rows.
-  rows <- function(fit) list(fit$call[["data"]], fit$call[["subset"]], as.integer(fit$na.action))
-  sums_differ <- n_kinds(function(fit) list(rows(fit), fit$origin$weight_sums)) > n_kinds(rows)
-  if (!has_weights && (sums_differ || differs(function(fit) fit$call[["weights"]]))) {
-    abort_argument("weights", "must be given, since the models' own differ.")
+check_comparable <- function(fits) {
+  if (length(unique(lapply(fits, function(fit) fit$schema[c("response", "outcome")]))) > 1L) {
+    abort_argument("...", "must be models of the same response, and all read it alike: as ",
+                   "classes, say, or as numbers.")
   }
 }
 

@@ -12,7 +12,8 @@
 #'
 #' Classes are compared by Pearson's chi-squared test, or by Fisher's exact test
 #' if the table is 2 x 2 and a cell expects under 5 rows. Numbers are compared
-#' by Welch's test of means. Each row counts once, whatever its weight, and rows
+#' by Welch's test of means, and so are the rows' own rates.
+#' Each row counts once, whatever its weight, and rows
 #' that end in no single leaf are left out.
 #'
 #' @inheritParams tree_nodes
@@ -25,60 +26,28 @@
 #' compare_leaves(cart(ozone ~ ., ozone))
 #' @export
 compare_leaves <- function(fit, data = NULL, ranks = FALSE) {
-  check_tree(fit)
+  fit <- check_tree(fit)
   check_flag(ranks)
   schema <- fit$schema
   nodes <- node_table(fit)
-  data <- with_response(unweighted_rows(fit, data, parent.frame()), schema)$data
-  ends <- cpp_route(nodes, read_newdata(schema, data, "data")$table,
-                    new_execution(NULL, "Predicting"))
-  y <- observed_response(schema, data)
+  rows <- judged_rows(fit, data, parent.frame())
+  values <- plain_values(rows)
+  ends <- end_nodes(nodes, rows$table, new_execution(NULL, "Predicting"))
 
   leaves <- which(nodes$n_splits == 0L & nodes$parent > 0L)
   families <- split(leaves, nodes$parent[leaves])
   families <- families[lengths(families) > 1L]
   parents <- as.integer(names(families))
   home <- replace(nodes$parent, nodes$n_splits > 0L, NA)[ends]
-  rows <- unname(split(seq_along(ends), factor(home, parents)))
-  tests <- lapply(rows, function(own) {
-    leaf <- factor(ends[own])
-    if (is.factor(y)) {
-      test_classes(table(leaf, droplevels(y[own])))
-    } else {
-      test_numbers(y[own], leaf, ranks)
-    }
+  members <- unname(split(seq_along(ends), factor(home, parents)))
+  tests <- lapply(members, function(own) {
+    outcome_of(fit)$test_groups(values[own], factor(ends[own]), ranks)
   })
   data.frame(
     node = nodes$id[parents],
     variable = schema$names[nodes$variable[primary_splits(nodes)[parents]]],
     leaves = vapply(unname(families), function(x) toString(nodes$id[x]), ""),
-    n = lengths(rows), test = vapply(tests, names, ""),
+    n = lengths(members), test = vapply(tests, names, ""),
     p_value = vapply(tests, function(p) if (is.na(p)) NA_real_ else p, 0)
   )
-}
-
-test_classes <- function(counts) {
-  if (min(dim(counts)) < 2L) {
-    return(c("chi-squared" = NA))
-  }
-  # Its warning about small counts would not say which node it meant.
-  pearson <- suppressWarnings(stats::chisq.test(counts, correct = FALSE))
-  if (length(counts) == 4L && min(pearson$expected) < 5) {
-    c(Fisher = stats::fisher.test(counts)$p.value)
-  } else {
-    c("chi-squared" = pearson$p.value)
-  }
-}
-
-test_numbers <- function(y, leaf, ranks) {
-  has_two <- nlevels(leaf) > 1L
-  if (ranks) {
-    return(c("Kruskal-Wallis" = if (has_two) {
-      stats::kruskal.test(y, leaf)$p.value
-    } else {
-      NA
-    }))
-  }
-  can_test <- has_two && min(table(leaf)) > 1L
-  c(Welch = if (can_test) stats::oneway.test(y ~ leaf)$p.value else NA)
 }

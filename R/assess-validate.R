@@ -11,6 +11,7 @@
 #' row that often instead, or the figures will be far too poor.
 #'
 #' @inheritParams assess
+#' @param fit Any model.
 #' @param data The rows to divide, all of them, whatever `subset` the model had.
 #'   By default its training rows, found again through its call.
 #' @param folds The number of folds, for `"kfold"`. With as many as there are
@@ -31,10 +32,10 @@
 #'
 #'   * `summary`: for each figure of [assess()], its `mean` and `sd` over the
 #'     folds, and its value on all held-out predictions `pooled`. Prefer that
-#'     when folds are small.
+#'     when folds are small. `assess()` of the result gives the pooled figures in full.
 #'   * `folds`: the figures of each fold.
 #'   * `predictions`: each held-out `row`, its `fold`, and what was `observed`
-#'     and `predicted`.
+#'     and `predicted`. For classes, `prob` is a matrix of the probabilities.
 #'   * `confusion`: for classes, summed over the folds.
 #'   * `splits`: for a single tree, the share of the folds' trees that `used`
 #'     each variable and that had it at the `root`, and the lowest and highest
@@ -53,7 +54,7 @@ cross_validate <- function(fit, data = NULL, folds = 10L, repeats = NULL,
                            method = "kfold", test_share = 1 / 3,
                            stratify = TRUE, groups = NULL, weights = NULL,
                            distribute = FALSE, threads = NULL) {
-  check_model(fit)
+  fit <- check_model(fit)
   scheme <- fold_scheme(method, folds, repeats, test_share, stratify,
                         names(match.call()))
   validate(list(fit), data, substitute(weights), substitute(groups), scheme,
@@ -77,51 +78,30 @@ fold_scheme <- function(method, folds, repeats, test_share, stratify, given) {
        stratify = check_flag(stratify))
 }
 
-# Validates several models on the same folds. The first says what the rows are.
+# Validates several models on the same folds.
 validate <- function(fits, data, weights, groups, scheme, distribute, threads,
                      caller) {
   run <- if (check_distribute(distribute)) distribute_folds else run_folds
-  schema <- fits[[1L]]$schema
-  rows <- judged_rows(fits[[1L]], data, weights, caller)
-  table <- attr(rows, "table")
-  attr(rows, "table") <- NULL
-  if (is.null(rows$weights) && !is.null(fits[[1L]]$call[["weights"]])) {
-    abort_argument("weights",
-                   "are needed for `data`, since the model has them.")
-  }
-  groups <- groups %||% fitted_groups(fits)
-  groups <- for_kept_rows(evaluate_argument(groups, table, list(caller)), rows, nrow(table))
-  rows$groups <- check_row_labels(groups, nrow(rows$data), "groups")
-  rows <- with_response(rows, schema)
-  observed <- observed_response(schema, rows$data)
-  recipes <- lapply(fits, function(fit) {
-    read_quietly(fit$schema, rows$data[0L, , drop = FALSE])
-    if (is.factor(observed)) fit$schema$classes <- levels(observed)
-    refit_recipe(fit, table, caller)
-  })
-  folds <- draw_folds(scheme, observed, rows$groups)
-  lapply(run(recipes, rows, folds, threads), new_validation, folds, rows,
-         describe_scheme(scheme, folds, rows))
+  recipes <- lapply(fits, function(fit) refit_recipe(fit, caller))
+  shared <- shared_rows(fits, data, weights, groups, caller)
+  rows <- shared$rows[[1L]]
+  folds <- draw_folds(scheme, rows, shared$groups)
+  results <- run(Map(list, recipe = recipes, rows = shared$rows), folds, threads)
+  Map(new_validation, results, shared$rows,
+      MoreArgs = list(folds, describe_scheme(scheme, folds, rows, shared$groups)))
 }
 
-# Folds that ignored one model's groups would flatter every model.
-fitted_groups <- function(fits) {
-  groups <- unique(Filter(Negate(is.null), lapply(fits, function(fit) fit$call[["groups"]])))
-  if (length(groups) > 1L) abort_argument("groups", "must be given, since the models' own differ.")
-  if (length(groups) == 1L) groups[[1L]]
-}
-
-describe_scheme <- function(scheme, folds, rows) {
+describe_scheme <- function(scheme, folds, rows, groups) {
   paste0(
     switch(scheme$method,
       kfold = paste0(length(folds) / scheme$repeats, "-fold cross-validation"),
       split = paste0("A ", round(100 * scheme$test_share), "% test split"),
       bootstrap = "The bootstrap"
     ),
-    " of ", count_of(nrow(rows$data),
+    " of ", count_of(rows$table$n_rows,
                      if (is.null(rows$weights)) "row" else "weighted row"),
-    if (!is.null(rows$groups)) {
-      paste(" in", count_of(length(unique(rows$groups)), "group"))
+    if (!is.null(groups)) {
+      paste(" in", count_of(length(unique(groups)), "group"))
     } else if (scheme$stratify) {
       ", stratified"
     },
@@ -129,30 +109,39 @@ describe_scheme <- function(scheme, folds, rows) {
   )
 }
 
-new_validation <- function(results, folds, rows, description) {
-  gather <- function(items, name, bind = c) {
-    do.call(bind, lapply(items, `[[`, name))
-  }
-  outcomes <- lapply(results, `[[`, "outcome")
-  pooled <- list(observed = gather(outcomes, "observed"),
-                 predicted = gather(outcomes, "predicted"),
-                 prob = gather(outcomes, "prob", rbind),
-                 weights = gather(outcomes, "weights"))
-  figures <- gather(results, "figures", rbind)
+new_validation <- function(results, rows, folds, description) {
+  gather <- function(items, name) bind_rows(lapply(items, `[[`, name))
+  by_fold <- lapply(results, `[[`, "predictions")
+  parts <- names(Filter(length, by_fold[[1L]]))
   n_test <- lengths(lapply(folds, `[[`, "test"))
+  predictions <- new_data_frame(c(
+    list(row = rows$number[gather(folds, "test")], fold = rep(seq_along(folds), n_test)),
+    lapply(stats::setNames(nm = parts), gather, items = by_fold)
+  ))
+  pooled <- assess_predictions(as.list(predictions), outcome_of(rows))
+  figures <- do.call(rbind, lapply(results, `[[`, "figures"))
   structure(class = "coppice_validation", list(
-    description = description, n = nrow(rows$data),
-    summary = data.frame(mean = colMeans(figures, na.rm = TRUE),
-                         sd = apply(figures, 2L, stats::sd, na.rm = TRUE),
-                         pooled = unname(measure(pooled)[colnames(figures)])),
+    description = description, n = rows$table$n_rows, schema = rows$schema["outcome"],
+    summary = data.frame(
+      mean = colMeans(figures, na.rm = TRUE), sd = apply(figures, 2L, stats::sd, na.rm = TRUE),
+      pooled = unname(unlist(pooled[outcome_of(rows)$measures])[colnames(figures)])
+    ),
     folds = data.frame(fold = seq_along(folds), round = gather(folds, "round"),
                        n = n_test, figures),
-    predictions = data.frame(row = rows$number[gather(folds, "test")],
-                             fold = rep(seq_along(folds), n_test),
-                             pooled[c("observed", "predicted")]),
-    confusion = if (is.factor(pooled$observed)) confusion_matrix(pooled),
-    splits = split_stability(gather(results, "splits", rbind), length(folds))
+    predictions = predictions, confusion = pooled$confusion,
+    splits = split_stability(gather(results, "splits"), length(folds))
   ))
+}
+
+# Vectors, factors, matrices or data frames, end to end.
+bind_rows <- function(pieces) do.call(if (length(dim(pieces[[1L]])) == 2L) rbind else c, pieces)
+
+assess_validation <- function(validation) {
+  if (is.null(validation$schema)) {
+    abort_argument("fit", "was made by coppice 0.1.0, which kept too little. Cross-validate again.")
+  }
+  predictions <- as.list(validation$predictions)
+  new_assessment(predictions, outcome_of(validation), "held-out", length(unique(predictions$row)))
 }
 
 split_stability <- function(splits, n_folds) {

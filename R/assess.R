@@ -6,20 +6,35 @@
 #' Without `data`, a forest is judged on its out-of-bag predictions, as by
 #' `fitted()`. Those are not optimistic.
 #'
-#' A model knows its training table by a checksum, so it cannot see that a table
-#' holds only some of those rows: keeping a test set apart is up to you. Rows
-#' without a response are left out. Rates are judged by their expected counts,
-#' offsets are added back, and survival trees are refused.
+#' Given the result of [cross_validate()], it judges the held-out predictions of all the folds
+#' together. The AUC and the concordance compare pairs of rows, and then only within a fold, since
+#' the scores of two models cannot be ranked against each other. They are `NA` if every fold is a
+#' single row.
 #'
-#' @param fit Any model.
+#' A model knows its training table as a whole, so it cannot see that a table
+#' holds only some of those rows: keeping a test set apart is up to you. Rows
+#' without a response are left out, and offsets are added back.
+#'
+#' @param fit Any model, or the result of [cross_validate()].
 #' @param data Rows with their response. By default the training rows, which
 #'   are found again through the model's call.
 #' @param weights Case weights, which may be a column of `data`. By default the
-#'   model's own, if `data` is its training table or has their column.
+#'   model's own, if `data` has their column or is its training table in the same order.
 #' @inheritParams cart
-#' @return A list with `source` (`"training"`, `"new"`, `"out-of-bag"`, or
+#' @return A list with `source` (`"training"`, `"new"`, `"out-of-bag"`, `"held-out"`, or
 #'   `"mixed"` for the table of which the model took a `subset`) and the number
-#'   of rows, `n`. For numbers it has `rmse`, `mae` and `r_squared`. For classes:
+#'   of rows, `n`. The rest depends on the response.
+#'
+#'   For numbers it has `rmse`, `mae` and `r_squared`.
+#'
+#'   For rates it has `deviance`, the mean Poisson deviance of a row's count from its expected
+#'   count, and the figures for numbers of those counts.
+#'
+#'   For survival times it has Harrell's `concordance`. Of the pairs of rows in which one is known
+#'   to have had its event first, this is the share in which that one has the higher risk. Guessing
+#'   gives 0.5.
+#'
+#'   For classes it has:
 #'
 #'   * `confusion`: a table with a row for each observed class.
 #'   * `by_class`: each class's `accuracy` (the share of it that was found),
@@ -38,76 +53,58 @@
 #' odd <- seq(1, 111, by = 2)
 #' fit <- cart(ozone ~ ., ozone[odd, ])
 #' assess(fit, ozone[-odd, ])
+#'
+#' set.seed(1)
+#' assess(cross_validate(cart(Species ~ ., iris)))
 #' @export
 assess <- function(fit, data = NULL, weights = NULL, threads = NULL) {
-  check_has_response(check_model(fit))
-  execution <- new_execution(threads, "Predicting")
   weights <- substitute(weights)
-  if (is.null(data) && inherits(fit, "coppice_forest")) {
+  if (inherits(fit, "coppice_validation")) {
+    if (!is.null(data) || !is.null(weights)) {
+      abort_argument("fit", "is a cross-validation, which brings its own `data` and `weights`.")
+    }
+    return(assess_validation(fit))
+  }
+  fit <- check_model(fit)
+  check_has_response(fit)
+  execution <- new_execution(threads, "Predicting")
+  out_of_bag <- if (is.null(data)) out_of_bag_predictions(fit)
+  if (!is.null(out_of_bag)) {
     if (!is.null(weights)) abort_argument("weights", "need `data`.")
-    return(new_assessment(fit, out_of_bag_outcome(fit), "out-of-bag"))
+    return(new_assessment(out_of_bag, outcome_of(fit), "out-of-bag"))
   }
-  rows <- judged_rows(fit, data, weights, parent.frame())
-  source <- if (is.null(data) || is_own_table(fit, rows$data)) {
-    "training"
-  } else if (!is.null(fit$call[["subset"]]) &&
-               identical(data, try_recall(fit, parent.frame()))) {
-    "mixed"
-  } else {
-    "new"
+  rows <- judged_rows(fit, data, parent.frame(), weights)
+  result <- new_assessment(predict_rows(fit, rows, execution), outcome_of(fit), rows$relation)
+  if (rows$relation == "training" && !is.null(result$confusion)) {
+    errors <- training_errors(result$confusion, count_leaves(node_table(fit)))
+    result[names(errors)] <- errors
   }
-  new_assessment(fit, judge(fit, rows, execution), source)
+  result
 }
 
-out_of_bag_outcome <- function(fit) {
-  check_has_out_of_bag(check_forest(fit))
-  rows <- which(fit$oob_times > 0L)
-  if (length(rows) == 0L) {
-    abort_argument("data", "is needed: no row was ever out of bag.")
-  }
-  outcome <- list(observed = fit$y[rows], weights = fit[["weights"]][rows])
-  if (!is.factor(fit$y)) {
-    return(c(outcome, list(predicted = fit$oob_scores[rows])))
-  }
-  prob <- fit$oob_scores[rows, , drop = FALSE]
-  c(outcome, list(prob = prob,
-                  predicted = shape_prediction(prob, fit, "class")))
+# The predictions for a model's own rows by those of its parts that did not see them, or NULL if it
+# has no such parts.
+out_of_bag_predictions <- function(fit) UseMethod("out_of_bag_predictions")
+
+#' @export
+out_of_bag_predictions.default <- function(fit) NULL
+
+new_assessment <- function(predictions, outcome, source, n = NROW(predictions$observed)) {
+  structure(c(list(source = source, n = n, is_weighted = !is.null(predictions$weights)),
+              assess_predictions(predictions, outcome)),
+            class = "coppice_assessment")
 }
 
-new_assessment <- function(fit, outcome, source) {
-  result <- list(source = source, n = length(outcome$observed),
-                 is_weighted = !is.null(outcome$weights))
-  if (is.factor(outcome$observed)) {
-    confusion <- confusion_matrix(outcome)
-    by_class <- class_figures(outcome, confusion)
-    result <- c(result, measure(outcome, confusion, by_class),
-                list(confusion = confusion, by_class = by_class),
-                if (source == "training") training_errors(fit, confusion))
-  } else {
-    result <- c(result, measure(outcome))
-  }
-  structure(result, class = "coppice_assessment")
-}
-
-judge <- function(fit, rows, execution) {
-  rows <- with_response(rows, fit$schema)
-  table <- read_newdata(fit$schema, rows$data, "data")$table
-  c(predict_rows(fit, rows$data, table, execution),
-    list(weights = rows$weights))
-}
-
-training_errors <- function(fit, confusion) {
+training_errors <- function(confusion, n_leaves) {
   errors <- sum(confusion) - sum(diag(confusion))
-  c(optimistic_error = errors,
-    pessimistic_error = if (inherits(fit, "coppice_tree")) {
-      errors + count_leaves(fit) / 2
-    }) / sum(confusion)
+  c(optimistic_error = errors, pessimistic_error = errors + n_leaves / 2) / sum(confusion)
 }
 
 source_phrases <- c(
   training = "of training data, so the figures are optimistic",
   mixed = "that include the training data, so the figures are optimistic",
   "out-of-bag" = "of training data, each by the trees that did not see it",
+  "held-out" = "of training data, each by a model that was fitted without it",
   new = "of new data"
 )
 

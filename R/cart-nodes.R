@@ -31,6 +31,6 @@ cart_nodes <- function(fit, competitors, surrogates) {
 
 # Gives the frame as a plain list.
 check_frame <- function(fit) {
-  cpp_check_frame(check_model(fit, name = "object"))
+  cpp_check_frame(fit)
   unclass(.subset2(fit, "frame"))
 }

@@ -6,10 +6,10 @@ deepest_numbered_node <- 30L # 2^31 is too large for an integer
 
 cart_stops <- c("minsplit", "pure", "maxdepth", "no_split", "cp")
 
-cart_components <- function(grown, response, input, settings) {
+cart_components <- function(grown, response, rows, settings) {
   nodes <- grown$nodes
   splits <- grown$splits
-  names <- input$schema$names
+  names <- rows$schema$names
   root_risk <- nodes$risk[1L]
   n_splits <- nodes$n_primaries + nodes$n_surrogates
   is_inner <- n_splits > 0L
@@ -32,7 +32,7 @@ cart_components <- function(grown, response, input, settings) {
 
   fields <- list(
     frame = number_nodes(new_data_frame(frame)),
-    where = stats::setNames(grown$where, row_labels(input)),
+    where = stats::setNames(grown$where, row_labels(rows)),
     cptable = cp_table(grown$steps, settings$cp, nodes$weight[1L]),
     numresp = ncol(nodes$outputs) + !is.null(response$classes)
   )
@@ -100,9 +100,8 @@ number_nodes <- function(frame) {
   numbers <- seq_along(shape$parent)
   if (max(shape$depth) <= deepest_numbered_node) {
     for (depth in seq_len(max(shape$depth))) {
-      rows <- which(shape$depth == depth)
-      numbers[rows] <- 2L * numbers[shape$parent[rows]] +
-        (shape$branch[rows] - 1L)
+      at <- which(shape$depth == depth)
+      numbers[at] <- 2L * numbers[shape$parent[at]] + (shape$branch[at] - 1L)
     }
   }
   `attr<-`(frame, "row.names", numbers)
@@ -174,18 +173,16 @@ cart_terms <- function(schema, method) {
   terms
 }
 
-kept_training_data <- function(keeps, input, response) {
+kept_training_data <- function(keeps, rows, response) {
   kept <- list()
   if (keeps[["y"]]) kept$y <- response$y
-  if (keeps[["model"]]) kept$model <- weighted_frame(input)
+  if (keeps[["model"]]) kept$model <- rows_frame(rows)
   if (keeps[["x"]]) {
-    n_rows <- input$table$n_rows
-    kept$x <- matrix(vapply(input$table$columns, as.double, numeric(n_rows)),
+    n_rows <- rows$table$n_rows
+    kept$x <- matrix(vapply(rows$table$columns, as.double, numeric(n_rows)),
                      n_rows,
-                     dimnames = list(row_labels(input), input$schema$names))
-    kept$wt <- input$weights %||% rep(1, n_rows)
+                     dimnames = list(row_labels(rows), rows$schema$names))
+    kept$wt <- rows$weights %||% rep(1, n_rows)
   }
   kept
 }
-
-is_rate_tree <- function(fit) isTRUE(fit[["method"]] %in% c("poisson", "exp"))

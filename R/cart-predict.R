@@ -1,7 +1,7 @@
 #' Predictions and residuals of a `cart()` tree
 #'
 #' @param object A tree from [cart()].
-#' @param newdata The rows to predict: see [coppice-input]. By default, the
+#' @param newdata The rows to predict: see [coppice-rows]. By default, the
 #'   training rows.
 #' @param type For `predict()`, as in rpart:
 #'   * `"vector"`: the mean, the rate or the class's number. The default, except
@@ -32,10 +32,10 @@
 predict.coppice_cart <- function(object, newdata = NULL, type = NULL,
                                  na.action = NULL, ..., threads = NULL) {
   check_dots_empty(...)
+  object <- check_model(object)
   frame <- check_frame(object)
   classes <- object$schema$classes
-  types <- c(if (!is.null(classes)) c("prob", "class"), "vector", "matrix",
-             "node")
+  types <- c(intersect(c("prob", "class"), outcome_of(object)$types), "vector", "matrix", "node")
   check_wants_numbers(type, object)
   type <- check_choice(type %||% types[1L], types, "type")
   execution <- new_execution(threads, "Predicting")
@@ -43,14 +43,10 @@ predict.coppice_cart <- function(object, newdata = NULL, type = NULL,
     prediction <- node_values(frame, training_ends(object), type, classes, execution)
     return(stats::naresid(object$na.action, prediction))
   }
-  input <- read_newdata(object$schema, newdata)
-  if (!is.null(na.action)) {
-    input$schema <- object$schema
-    dropped <- ask_na_action(input, na.action)
-    input <- keep_rows(input, setdiff(seq_len(input$table$n_rows), dropped))
-  }
-  ends <- end_nodes(node_table(object), input$table, execution)
-  node_values(frame, ends, type, classes, execution, row_labels(input))
+  rows <- read_newdata(object$schema, newdata)
+  if (!is.null(na.action)) rows <- drop_rows(rows, as.integer(ask_na_action(rows, na.action)))
+  ends <- end_nodes(node_table(object), rows$table, execution)
+  node_values(frame, ends, type, classes, execution, row_labels(rows))
 }
 
 training_ends <- function(fit) {
@@ -93,9 +89,11 @@ fitted.coppice_cart <- function(object, ...) {
 #' @export
 residuals.coppice_cart <- function(object, type = "usual", ...) {
   check_dots_empty(...)
+  object <- check_model(object)
   frame <- check_frame(object)
   type <- check_choice(type, c("usual", "pearson", "deviance"))
-  y <- .subset2(object, "y") %||% refit_response(object, parent.frame())
+  y <- .subset2(object, "y") %||%
+    cart_response(model_rows(object, NULL, parent.frame(), in_order = TRUE), object$parms)$y
   ends <- training_ends(object)
   predicted <- frame$yval[ends]
   residuals <- switch(object$method,
@@ -113,23 +111,9 @@ residuals.coppice_cart <- function(object, type = "usual", ...) {
 
 count_residuals <- function(observed, expected, type) {
   excess <- observed - expected
-  log_ratio <- ifelse(observed > 0, observed * log(observed / expected), 0)
   switch(type,
     usual = excess,
     pearson = ifelse(excess == 0, 0, excess / sqrt(expected)),
-    deviance = sign(excess) * sqrt(pmax(0, 2 * (log_ratio - excess)))
+    deviance = sign(excess) * sqrt(poisson_deviances(observed, expected))
   )
-}
-
-# The response of a fit that did not keep it, from its model frame or its call.
-refit_response <- function(fit, caller) {
-  frame <- fit[["model"]]
-  input <- if (is.null(frame)) {
-    reread_input(fit, NULL, caller)
-  } else {
-    list(response = frame[[1L]], offset = frame[["(offset)"]],
-         table = list(n_rows = nrow(frame)), row_names = row.names(frame),
-         schema = fit$schema)
-  }
-  cart_response(input, fit$method, fit$parms)$y
 }

@@ -23,6 +23,7 @@ generics::prune
 #' @rawNamespace S3method(rpart::prune, coppice_cart)
 prune.coppice_cart <- function(tree, cp = NULL, rule = NULL, ...) {
   check_dots_empty(...)
+  tree <- check_model(tree)
   check_frame(tree)
   if (is.null(cp) == is.null(rule)) {
     abort_argument("cp", "or `rule` must be given, and not both.")

@@ -1,25 +1,11 @@
-# Each method reads its response and `parms`, and returns:
-#   core    what the glue's read_response() takes
-#   y       the response as rpart keeps it
-#   parms   with the defaults filled in
-#   classes for "class" only
-cart_response <- function(input, method, parms) {
+# rpart's name for each outcome.
+cart_outcomes <- c(anova = "numbers", poisson = "rates", class = "classes", exp = "survival")
+
+cart_method <- function(method, response) {
   if (is.list(method)) {
     abort_argument("method", "cannot be a list of functions in `cart()`.")
   }
-  method <- check_choice(method %||% default_cart_method(input$response),
-                         c("anova", "poisson", "class", "exp"), "method")
-  if (!is.null(input$offset) && !is.numeric(input$offset) ||
-        !all(abs(input$offset %||% 0) <= largest_magnitude) %in% TRUE) {
-    abort_data("The offset must be finite numbers, and not missing.")
-  }
-  response <- switch(method,
-    anova = anova_response(input),
-    class = classes_response(input, parms),
-    poisson = rates_response(poisson_counts(input), input, parms),
-    exp = rates_response(survival_counts(input), input, parms)
-  )
-  c(response, list(method = method))
+  check_choice(method %||% default_cart_method(response), names(cart_outcomes), "method")
 }
 
 default_cart_method <- function(response) {
@@ -32,6 +18,26 @@ default_cart_method <- function(response) {
   } else {
     "anova"
   }
+}
+
+# Each method reads its `parms`, and returns:
+#   core    what the glue's read_response() takes
+#   y       the response as rpart keeps it
+#   parms   with the defaults filled in
+#   classes for "class" only
+cart_response <- function(rows, parms) {
+  if (!is.null(rows$offset) && !is.numeric(rows$offset) ||
+        !all(abs(rows$offset %||% 0) <= largest_magnitude) %in% TRUE) {
+    abort_data("The offset must be finite numbers, and not missing.")
+  }
+  method <- names(cart_outcomes)[match(rows$schema$outcome, cart_outcomes)]
+  response <- switch(method,
+    anova = anova_response(rows),
+    class = classes_response(rows, parms),
+    poisson = rates_response(rows$y, rows, parms),
+    exp = rates_response(survival_counts(rows), rows, parms)
+  )
+  c(response, list(method = method))
 }
 
 # Completes abbreviated names, as rpart does.
@@ -53,21 +59,21 @@ check_numbered_choice <- function(x, choices, name) {
   match(check_choice(x, choices, name), choices)
 }
 
-anova_response <- function(input) {
-  y <- number_response(input)
-  if (!is.null(input$offset)) y <- y - as.double(input$offset)
+anova_response <- function(rows) {
+  y <- rows$y
+  if (!is.null(rows$offset)) y <- y - as.double(rows$offset)
   list(core = list(criterion = core_criterion("squared_error"), values = y),
-       y = stats::setNames(y, row_labels(input)))
+       y = stats::setNames(y, row_labels(rows)))
 }
 
-classes_response <- function(input, parms) {
-  if (!is.null(input$offset)) {
+classes_response <- function(rows, parms) {
+  if (!is.null(rows$offset)) {
     abort_argument("formula", "has an offset, which classes cannot have.")
   }
-  y <- check_class_count(class_response(input), input)
+  y <- check_class_count(rows)$y
   classes <- levels(y)
   parms <- check_parms(parms, c("prior", "loss", "split"))
-  totals <- class_totals(y, input$weights)
+  totals <- class_totals(y, rows$weights)
   shares <- totals / sum(totals)
   prior <- check_prior(parms$prior, classes, shares)
   loss <- check_loss(parms$loss, classes)
@@ -123,11 +129,11 @@ check_loss <- function(loss, classes) {
   loss
 }
 
-rates_response <- function(counts, input, parms) {
-  if (!is.null(input$offset)) counts[, 1L] <- counts[, 1L] * exp(input$offset)
+rates_response <- function(counts, rows, parms) {
+  if (!is.null(rows$offset)) counts[, 1L] <- counts[, 1L] * exp(rows$offset)
   if (!all(counts[, 1L] >= 1 / largest_magnitude &
              counts[, 1L] <= largest_magnitude)) {
-    abort_response(input, "must have positive, finite exposures.")
+    abort_response(rows, "must have positive, finite exposures.")
   }
   parms <- check_parms(parms, c("shrink", "method"))
   method <- check_numbered_choice(parms$method %||% 1L, c("deviance", "sqrt"),
@@ -139,17 +145,7 @@ rates_response <- function(counts, input, parms) {
     core = list(criterion = core_criterion("poisson"), exposures = counts[, 1L],
                 events = counts[, 2L], shrink = shrink,
                 compares_roots = method == 2L),
-    y = `rownames<-`(counts, row_labels(input)),
+    y = `rownames<-`(counts, row_labels(rows)),
     parms = c(shrink = shrink, method = method)
   )
-}
-
-poisson_counts <- function(input) {
-  y <- unclass(input$response)
-  if (!is.numeric(y) || is.factor(input$response) || NCOL(y) > 2L) {
-    abort_response(input, "must be counts, or `cbind(exposure, count)`.")
-  }
-  counts <- matrix(as.double(if (NCOL(y) == 1L) cbind(1, y) else y), ncol = 2L)
-  if (any(counts[, 2L] < 0)) abort_response(input, "has a negative count.")
-  check_magnitude(counts, input)
 }

@@ -1,19 +1,13 @@
 # Method "exp" is the Poisson method on a time scale stretched so that, over all
 # rows, events come at a constant rate of one.
 
-survival_counts <- function(input) {
-  y <- input$response
-  if (!inherits(y, "Surv") || !attr(y, "type") %in% c("right", "counting")) {
-    abort_response(input, "must be right-censored times, made by `Surv()`.")
-  }
-  y <- check_magnitude(unname(unclass(y)), input)
-  status <- y[, ncol(y)]
-  exit <- y[, ncol(y) - 1L]
-  entry <- if (ncol(y) == 3L) y[, 1L] else numeric(nrow(y))
+survival_counts <- function(rows) {
+  status <- unname(rows$y[, "status"])
+  exit <- unname(rows$y[, "time"])
+  entry <- start_times(rows$y, 0)
   if (any(exit <= 0 | entry < 0)) {
-    abort_response(input, "must have positive times.")
+    abort_response(rows, "must have positive times.")
   }
-  if (!any(status == 1)) abort_response(input, "has no events.")
 
   knots <- hazard_knots(exit[status == 1], max(exit))
   events <- tabulate(findInterval(exit[status == 1], knots, left.open = TRUE),

@@ -77,43 +77,42 @@ cart <- function(formula, data = NULL, weights = NULL, subset = NULL,
                  threads = NULL) {
   control <- merge_cart_control(control, list(...))
   execution <- new_execution(threads, "Growing trees")
+  request <- new_request("cart", match.call())
+  # The fit keeps the other settings as rpart does, in `control` and `method`.
+  request$settings <- request$settings[intersect(names(request$settings), cart_arguments)]
   if (is.data.frame(model)) {
-    data <- model
-    formula <- stats::formula(model)
+    request[c("formula", "data")] <- list(stats::formula(model), model)
     model <- FALSE
   }
   keeps <- c(model = check_flag(model), x = check_flag(x), y = check_flag(y))
-  input <- read_input(formula, data, substitute(weights), substitute(subset),
-                      na.action, parent.frame(), takes_offset = TRUE,
-                      drops_blank_rows = TRUE)
-  if (leaf_marker %in% input$schema$names) {
+  rows <- read_rows(request, function(rows) cart_outcomes[[cart_method(method, rows$response)]],
+                    takes_offset = TRUE, drops_blank_rows = TRUE)
+  if (leaf_marker %in% rows$schema$names) {
     abort_data("Rename the column `", leaf_marker, "`: it marks leaves.")
   }
-  response <- cart_response(input, method, parms)
-  settings <- cart_settings(control, cost, input)
+  response <- cart_response(rows, parms)
+  settings <- cart_settings(control, cost, rows)
 
-  grown <- cpp_cart(input, response$core, settings, execution)
+  grown <- cpp_cart(rows, response$core, settings, execution)
 
   fields <- c(
-    cart_components(grown, response, input, settings),
+    cart_components(grown, response, rows, settings),
     list(control = control, method = response$method, parms = response$parms),
-    list(number_kinds = number_kinds(input, grown$splits$variable)),
-    kept_training_data(keeps, input, response)
+    list(number_kinds = number_kinds(rows, grown$splits$variable)),
+    kept_training_data(keeps, rows, response)
   )
-  fit <- new_model(fields, input, match.call(), "cart",
-                   c("coppice_cart", "coppice_tree"), response$classes)
+  fit <- new_model(fields, rows, request, c("coppice_cart", "coppice_tree"))
   limit_leaves(as_rpart_object(fit), control$maxleaves)
 }
 
 # The control list as the core wants it, now that the rows are known.
-cart_settings <- function(control, cost, input) {
-  n_rows <- input$table$n_rows
+cart_settings <- function(control, cost, rows) {
+  n_rows <- rows$table$n_rows
   # The slack keeps 0.07 of 100 rows from rounding up to 8.
   least_rows <- ceiling(control$minshare * n_rows * (1 - 1e-12))
   control$minbucket <- max(control$minbucket, least_rows)
-  control$costs <- check_costs(cost, input$schema$names)
-  control$folds <- assign_folds(control$xval, input)
-  control$n_folds <- max(0L, control$folds)
+  control$costs <- check_costs(cost, rows$schema$names)
+  control <- c(control, core_folds(rows, control$xval))
   control$way <- core_scan_way()
   control
 }
@@ -128,27 +127,6 @@ check_costs <- function(cost, names) {
                    count_of(length(names), "predictor"), ".")
   }
   as.double(cost[order_by_name(names(cost), names, "cost")])
-}
-
-# Each row's fold, from 1. The draw is rpart's, so that a seed gives its folds.
-assign_folds <- function(xval, input) {
-  n_rows <- input$table$n_rows
-  if (length(xval) == 1L) {
-    if (xval == 0L) {
-      return(integer())
-    }
-    return((sample.int(n_rows) - 1L) %% as.integer(xval) + 1L)
-  }
-  if (length(xval) != n_rows && !is.null(input$na.action)) {
-    xval <- xval[-input$na.action]
-  }
-  if (length(xval) != n_rows) {
-    abort_argument("xval", "must be a number of folds, or a fold for each of ",
-                   "the ", count_of(n_rows, "row"), ".")
-  }
-  labels <- sort(unique(xval))
-  if (length(labels) < 2L) abort_argument("xval", "has only one fold.")
-  match(xval, labels)
 }
 
 limit_leaves <- function(fit, most_leaves) {

@@ -44,7 +44,8 @@
 partial_dependence <- function(fit, data = NULL, variables, ..., grid = NULL,
                                individual = FALSE, threads = NULL) {
   check_dots_empty(...)
-  schema <- check_model(fit)$schema
+  fit <- check_model(fit)
+  schema <- fit$schema
   if (missing(variables) || !length(variables) %in% 1:2 ||
         anyDuplicated(variables)) {
     abort_argument("variables", "must name one predictor, or two.")
@@ -52,7 +53,7 @@ partial_dependence <- function(fit, data = NULL, variables, ..., grid = NULL,
   variables <- match_predictors(variables, fit)
   check_flag(individual)
   execution <- new_execution(threads, "Computing partial dependence")
-  table <- explained_table(fit, data, parent.frame())
+  table <- predictor_rows(fit, data, parent.frame())$table
   if (table$n_rows == 0L) abort_data("There are no rows to average over.")
   own <- predictor_schema(schema, variables)
   n_curves <- max(1, length(schema$classes)) *
@@ -68,14 +69,6 @@ partial_dependence <- function(fit, data = NULL, variables, ..., grid = NULL,
     deciles = deciles(table$columns[[variables[1L]]]),
     class = c("coppice_dependence", "data.frame")
   )
-}
-
-explained_table <- function(fit, data, caller) {
-  if (is.null(data) && inherits(fit, "coppice_forest")) {
-    return(training_table(check_forest(fit), NULL, caller))
-  }
-  data <- data %||% unweighted_rows(fit, NULL, caller)$data
-  read_newdata(fit$schema, data, "data")$table
 }
 
 deciles <- function(x) {

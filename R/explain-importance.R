@@ -62,43 +62,61 @@ variable_importance <- function(fit, data = NULL, type = NULL, ...,
                                 by_class = FALSE, repeats = 5L, weights = NULL,
                                 threads = NULL) {
   check_dots_empty(...)
-  check_model(fit)
-  if (check_flag(by_class) && is.null(fit$schema$classes)) {
+  fit <- check_model(fit)
+  if (check_flag(by_class) && outcome_of(fit)$task != "classification") {
     abort_argument("by_class", "needs a model of classes.")
   }
   weights <- substitute(weights)
   given <- c(data = !is.null(data), by_class = by_class,
              repeats = !missing(repeats), weights = !is.null(weights))
-  type <- importance_type(fit, type, names(which(given)))
+  own <- own_importance(fit)
+  type <- importance_type(own, type, names(which(given)))
   repeats <- check_count(repeats, 1, 1e6)
   execution <- new_execution(threads, "Measuring importance")
-  found <- switch(type,
-    impurity = impurity_importance(fit, execution),
-    terms = stored_importance(fit, "Fall in R-squared without its terms"),
-    out_of_bag_importance(fit, data, given, parent.frame(), execution) %||%
-      shuffled_importance(fit, judged_rows(fit, data, weights, parent.frame()),
-                          repeats, execution)
-  )
+  caller <- parent.frame()
+  found <- if (type == "permutation") {
+    out_of_bag_importance(fit, data, given, caller, execution) %||%
+      shuffled_importance(fit, judged_rows(fit, data, caller, weights), repeats, execution)
+  } else {
+    list(means = own$compute(execution), measure = own$measure)
+  }
   importance_table(found, fit$schema, type, by_class)
 }
 
 # `given` names the arguments that only permutation can use.
-importance_type <- function(fit, type, given) {
-  own <- if (inherits(fit, "coppice_mars")) {
-    "terms"
-  } else if (inherits(fit, c("coppice_tree", "coppice_forest")) &&
-               !has_leaf_models(fit)) {
-    "impurity"
-  }
+importance_type <- function(own, type, given) {
   if (is.null(type)) {
-    permutes <- length(given) > 0L || inherits(fit, "coppice_forest")
-    return(c(if (!permutes) own, "permutation")[1L])
+    return(if (length(given) == 0L && isTRUE(own$is_default)) own$type else "permutation")
   }
-  type <- check_choice(type, c("permutation", own))
+  type <- check_choice(type, c("permutation", own$type))
   if (type != "permutation" && length(given) > 0L) {
     abort_argument(given[1L], "is not used with `type = \"", type, "\"`.")
   }
   type
+}
+
+# The importance that a model can give without any rows, or NULL. It is a list of its `type`, its
+# `measure` in words, whether it `is_default`, and a function of the execution to `compute` it.
+own_importance <- function(fit) UseMethod("own_importance")
+
+#' @export
+own_importance.default <- function(fit) {
+  ensemble <- as_ensemble(fit)
+  if (!is.null(ensemble)) {
+    list(type = "impurity", measure = paste("Fall in", outcome_of(fit)$impurity_name),
+         is_default = is_single_tree(ensemble),
+         compute = function(execution) impurity_gains(ensemble, fit$schema, execution))
+  }
+}
+
+#' @export
+own_importance.coppice_cart <- function(fit) {
+  stored_importance(fit, "impurity", "Improvement as a split or a surrogate")
+}
+
+#' @export
+own_importance.coppice_mars <- function(fit) {
+  stored_importance(fit, "terms", "Fall in R-squared without its terms")
 }
 
 # Each kind of importance gives its `measure`, `means` and perhaps
@@ -121,44 +139,17 @@ importance_table <- function(found, schema, type, by_class) {
             class = c("coppice_importance", "data.frame"))
 }
 
-stored_importance <- function(fit, measure) {
-  stored <- fit[["variable.importance"]]
-  places <- match(names(stored), fit$schema$names)
-  if (anyNA(places) || length(places) != length(stored) ||
-        length(stored) > 0L && !is.numeric(stored)) {
-    abort_damaged("variable.importance")
+stored_importance <- function(fit, type, measure) {
+  compute <- function(execution) {
+    stored <- fit[["variable.importance"]]
+    places <- match(names(stored), fit$schema$names)
+    if (anyNA(places) || length(places) != length(stored) ||
+          length(stored) > 0L && !is.numeric(stored)) {
+      abort_damaged("variable.importance")
+    }
+    replace(numeric(length(fit$schema$names)), places, stored)
   }
-  list(means = replace(numeric(length(fit$schema$names)), places, stored),
-       measure = measure)
-}
-
-impurity_importance <- function(fit, execution) {
-  if (inherits(fit, "coppice_cart")) {
-    return(stored_importance(fit, "Improvement as a split or a surrogate"))
-  }
-  schema <- fit$schema
-  means <- if (inherits(fit, "coppice_forest")) {
-    cpp_impurity_importance(as_ensemble(fit), empty_table(schema),
-                            execution)
-  } else {
-    impurity_falls(node_table(fit), length(schema$names))
-  }
-  impurity <- if (is.null(schema$classes)) "squared error" else "Gini impurity"
-  list(means = means, measure = paste("Fall in", impurity))
-}
-
-# Both impurities fall by the children's squared distances from their parent.
-impurity_falls <- function(nodes, n_predictors) {
-  outputs <- as.matrix(nodes$prob %||% nodes$value)
-  parents <- nodes$parent[-1L]
-  if (!all(parents %in% seq_along(nodes$parent))) abort_damaged("nodes")
-  variables <- nodes$variable[primary_splits(nodes)[parents]]
-  if (length(variables) != length(parents) ||
-        !all(variables %in% seq_len(n_predictors))) {
-    abort_damaged("nodes")
-  }
-  steps <- outputs[-1L, , drop = FALSE] - outputs[parents, , drop = FALSE]
-  sum_by(nodes$weight[-1L] * rowSums(steps^2), variables, n_predictors)
+  list(type = type, measure = measure, is_default = TRUE, compute = compute)
 }
 
 #' @export

@@ -6,10 +6,12 @@
 #' so no first guess is needed, and each later round uses the values filled in.
 #'
 #' No model in this package needs this step. The filled values vary less than
-#' real ones. If `data` holds the response of a later model, they also carry
-#' some of it, which flatters that model's out-of-bag and cross-validated error.
+#' real ones.
 #'
 #' @param data A data frame or a matrix: see [coppice-input].
+#' @param response The name of the column that you mean to predict later, the names of several, or
+#'   `NULL` if there is none. It must be given. Nothing is filled from the response, since such
+#'   values would carry the answer into the predictors, and its own gaps are left.
 #' @param rounds How often to go through the columns.
 #' @param ntree The number of trees in each forest.
 #' @param ... Settings of [random_forest()], such as `mtry` or `nodesize`.
@@ -24,18 +26,23 @@
 #'   *Bioinformatics*, 28, 112-118.
 #' @examples
 #' set.seed(1)
-#' filled <- impute_missing(airquality, threads = 2)
+#' filled <- impute_missing(airquality, response = "Temp", threads = 2)
 #' cbind(airquality[4:7, 1:2], filled[4:7, 1:2])
 #' attr(filled, "oob_error")
 #' @export
-impute_missing <- function(data, ..., rounds = 3L, ntree = 100L,
-                           threads = NULL) {
+impute_missing <- function(data, response, ..., rounds = 3L, ntree = 100L, threads = NULL) {
   if (!is.data.frame(data) && !is.matrix(data)) {
     abort_argument("data", "must be a data frame or a matrix.")
   }
   rounds <- check_count(rounds, 1, 1000)
   check_imputing_dots(...)
+  if (missing(response)) {
+    abort_argument("response", "must be given: the name of the column that you mean to predict, ",
+                   "or NULL if there is none. Values filled from it would give the answer away.")
+  }
   columns <- as.list(as_source(data)$columns)
+  places <- predictor_places(columns, response)
+  columns <- columns[places]
   types <- column_types(columns)
   if (any(vapply(columns, is.array, NA))) {
     abort_argument("data", "must not have a matrix as a column.")
@@ -54,8 +61,9 @@ impute_missing <- function(data, ..., rounds = 3L, ntree = 100L,
     for (i in seq_along(targets)) {
       j <- targets[i]
       others <- new_data_frame((if (round == 1L) seen else known)[-j], nrow(data))
-      forest <- random_forest(x = others, y = responses[[j]], ntree = ntree,
-                              threads = threads, ...)
+      forest <- allowing_copies(
+        random_forest(x = others, y = responses[[j]], ntree = ntree, threads = threads, ...)
+      )
       predicted <- predict(forest, others[gaps[[j]], , drop = FALSE],
                            threads = threads)
       known[[j]] <- fill_gaps(columns[[j]], gaps[[j]], predicted, types[j])
@@ -63,10 +71,22 @@ impute_missing <- function(data, ..., rounds = 3L, ntree = 100L,
     }
   }
   for (j in targets) {
-    if (is.matrix(data)) data[, j] <- known[[j]] else data[[j]] <- known[[j]]
+    if (is.matrix(data)) data[, places[j]] <- known[[j]] else data[[places[j]]] <- known[[j]]
   }
   attr(data, "oob_error") <- errors
   if (inherits(data, "data.table")) own_data_table(data) else data
+}
+
+# Where the columns other than the response stand.
+predictor_places <- function(columns, response) {
+  if (!is.null(response) && (!is.character(response) || length(response) == 0L)) {
+    abort_argument("response", "must be the name of a column, in quotes, or NULL.")
+  }
+  absent <- without(response, names(columns))
+  if (length(absent) > 0L) abort_no_column(absent)
+  places <- which(!names(columns) %in% response)
+  for (name in response) check_no_copy(columns[name], columns[places])
+  places
 }
 
 # data.table changes columns in place, and trusts a key or index that filled values have broken.

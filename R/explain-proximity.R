@@ -37,32 +37,27 @@
 #' plot(proximity(unsupervised, threads = 2), classes = iris$Species)
 #' @export
 proximity <- function(fit, data = NULL, out_of_bag = NULL, threads = NULL) {
-  check_forest(fit)
+  fit <- check_forest(fit)
   execution <- new_execution(threads, "Comparing rows")
   if (is.null(data)) {
     check_proximity_size(fit, check_count(fit$n_rows))
-    own <- training_table(fit, NULL, parent.frame())
+    own <- forest_rows(fit, NULL, parent.frame())
   } else {
-    own <- own_rows(fit, data)
+    own <- forest_rows_among(fit, data, parent.frame())
   }
   out_of_bag <- check_flag(out_of_bag %||% !is.null(own), "out_of_bag")
   if (out_of_bag && is.null(own)) {
     abort_argument("out_of_bag", "needs the forest's training rows as `data`.")
   }
   if (out_of_bag) check_some_out_of_bag(fit)
-  input <- if (is.null(own)) read_newdata(fit$schema, data, "data")
-  table <- own %||% input$table
-  check_proximity_size(fit, table$n_rows)
+  rows <- own %||% read_newdata(fit$schema, data, "data")
+  check_proximity_size(fit, rows$table$n_rows)
 
   # Setting attributes one by one spares a copy of the matrix.
-  near <- cpp_proximity(as_ensemble(fit), table, if (out_of_bag) training_set(fit, own),
-                        execution)
-  labels <- (if (is.null(own)) input$row_names else own$row_names %||% fit[["rows"]]) %||%
-    seq_len(table$n_rows)
-  dimnames(near) <- list(labels, labels)
-  if (!is.null(own) && is.factor(fit$y) && !isTRUE(fit$unsupervised)) {
-    attr(near, "classes") <- fit$y
-  }
+  near <- cpp_proximity(as_ensemble(fit), rows$table,
+                        if (out_of_bag) training_set(fit, rows$table), execution)
+  dimnames(near) <- rep(list(row_labels(rows)), 2L)
+  if (is.factor(own$y) && !isTRUE(fit$unsupervised)) attr(near, "classes") <- own$y
   class(near) <- c("coppice_proximity", class(near))
   near
 }

@@ -19,7 +19,7 @@
 #' They sum to the probability, but are not its Shapley values.
 #'
 #' @param fit A forest, or a single tree without models in its leaves.
-#' @param newdata The rows to explain: see [coppice-input].
+#' @param newdata The rows to explain: see [coppice-rows].
 #' @inheritParams cart
 #' @return For numbers, a matrix with a row for each row and a column for each
 #'   predictor. Its attribute `baseline` is the prediction when no predictor is
@@ -41,7 +41,8 @@
 #' @export
 shap_values <- function(fit, newdata, threads = NULL) {
   what <- "a tree or a forest"
-  ensemble <- as_ensemble(check_model(fit, what = what))
+  fit <- check_model(fit, what = what)
+  ensemble <- as_ensemble(fit)
   if (has_leaf_models(fit)) {
     abort_argument("fit", "has models in its leaves, which SHAP values for ",
                    "trees cannot explain.")
@@ -50,21 +51,18 @@ shap_values <- function(fit, newdata, threads = NULL) {
   if (missing(newdata)) abort_argument("newdata", "is missing.")
   execution <- new_execution(threads, "Computing SHAP values")
   schema <- fit$schema
-  input <- read_newdata(schema, newdata)
-  shape <- c(input$table$n_rows, length(schema$names))
+  rows <- read_newdata(schema, newdata)
+  shape <- c(rows$table$n_rows, length(schema$names))
   check_fits_in_memory(
-    8 * prod(shape, max(1L, length(schema$classes))),
+    8 * prod(shape, ensemble$width),
     paste("The SHAP values of", count_of(shape[1L], "row"))
   )
-  shap <- ensemble_shap(ensemble, input$table, execution)
+  shap <- ensemble_shap(ensemble, rows$table, execution)
   matrices <- lapply(seq_along(shap$baseline), function(k) {
     structure(shap$values[, k], dim = shape, baseline = shap$baseline[k],
-              dimnames = list(input$row_names, schema$names))
+              dimnames = list(rows$row_names, schema$names))
   })
-  if (is.null(schema$classes)) {
-    return(matrices[[1L]])
-  }
-  stats::setNames(matrices, schema$classes)
+  if (ensemble$classifies) stats::setNames(matrices, schema$classes) else matrices[[1L]]
 }
 
 # Gives a `baseline` and a column of `values` for each output.

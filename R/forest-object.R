@@ -3,41 +3,35 @@
 #                tree's sizes, `seeds` and `numbers`, and the `class_ratios`
 #   y, weights   of the rows that trees are drawn from
 #   oob_scores   those rows' out-of-bag numbers or probabilities
-#   rows         where the rows stand in the user's table, if not all of it
-#   fingerprint  a checksum of their predictors
+#   table, labels   with `keep_data`, their predictors, and their groups and strata
 #   incomplete   the predictors that had missing values
 #   seed, control, sampling   from which more trees can be grown
 # A forest joined from different data has only the trees.
 
-new_forest <- function(input, call, keep_data) {
-  unsupervised <- is.null(input$response)
-  n_rows <- input$table$n_rows
-  y <- if (unsupervised) {
-    as_classes(rep(1:2, each = n_rows), c("real", "synthetic"))
-  } else {
-    any_response(input)
+new_forest <- function(rows, request, keep_data) {
+  unsupervised <- is.null(rows$y)
+  n_rows <- rows$table$n_rows
+  if (unsupervised) {
+    if (length(rows$schema$names) == 0L) abort_argument("formula", "names no variable.")
+    rows$schema[c("outcome", "classes")] <- list("classes", c("real", "synthetic"))
+    rows$y <- as_classes(rep(1:2, each = n_rows), rows$schema$classes)
   }
-  if (length(input$schema$names) == 0L && unsupervised) {
-    abort_argument("formula", "names no variable.")
-  }
-  # Copies, since data.table can change the user's own vectors in place.
   fields <- list(
-    y = y[seq_along(y)], unsupervised = unsupervised, seed = draw_seed(),
-    fingerprint = cpp_fingerprint(input$table),
-    incomplete = which(vapply(input$table$columns, function(x) {
+    y = own_copy(rows$y), unsupervised = unsupervised, seed = draw_seed(),
+    incomplete = which(vapply(rows$table$columns, function(x) {
       anyNA(unclass(x))
     }, NA, USE.NAMES = FALSE))
   )
-  fields$weights <- rep(input$weights, 1L + unsupervised)
-  if (is.unsorted(input$rows, strictly = TRUE) || input$rows[n_rows] > n_rows) {
-    fields$rows <- input$rows
+  fields$weights <- rep(rows$weights, 1L + unsupervised)
+  if (keep_data) {
+    fields$table <- table_rows(rows$table, seq_len(n_rows))
+    fields$labels <- lapply(rows[intersect(c("groups", "strata"), names(rows))], own_copy)
   }
-  if (keep_data) fields$table <- table_rows(input$table, seq_len(n_rows))
-  new_model(fields, input, call, "random_forest", "coppice_forest", levels(y))
+  new_model(fields, rows, request, "coppice_forest")
 }
 
 check_forest <- function(fit, name = deparse(substitute(fit))) {
-  check_model(fit, "coppice_forest", "a forest from `random_forest()`", name)
+  fit <- check_model(fit, "coppice_forest", "a forest from `random_forest()`", name)
   if (length(fit$trees$class_ratios) != length(fit$schema$classes)) {
     abort_damaged("trees")
   }
@@ -87,75 +81,94 @@ with_out_of_bag <- function(fit, out_of_bag) {
   fit$oob_times <- out_of_bag$n_votes
   fit$n_never_oob <- sum(out_of_bag$n_votes == 0L)
 
-  weights <- fit[["weights"]] %||% rep(1, length(fit$y))
-  has_vote <- out_of_bag$n_votes > 0L & weights > 0
-  fit$oob_error <- if (any(has_vote)) {
-    stats::weighted.mean(oob_residuals(fit)[has_vote]^2, weights[has_vote])
-  } else {
-    NA_real_
-  }
+  predictions <- oob_predictions(fit, which(out_of_bag$n_votes > 0L & (fit[["weights"]] %||% 1) > 0))
+  error <- average(outcome_of(fit)$residuals(predictions)^2, predictions)
+  fit$oob_error <- if (is.nan(error)) NA_real_ else error
   # The running sums may differ from the direct one in their last digits.
   fit$oob_errors <- replace(out_of_bag$errors, fit$ntree, fit$oob_error)
   fit$oob_errors[is.nan(fit$oob_errors)] <- NA
-  if (is.factor(fit$y)) fit$confusion <- oob_confusion(fit, weights, has_vote)
+  if (is.factor(fit$y)) fit$confusion <- oob_confusion(predictions)
   fit
 }
 
-oob_residuals <- function(fit) {
-  if (is.factor(fit$y)) {
-    as.double(most_probable(fit$oob_scores) != as.integer(fit$y))
-  } else {
-    fit$y - fit$oob_scores
-  }
+# What the outcome's predictions() gives for the `kept` rows, by the trees that did not see them.
+oob_predictions <- function(fit, kept = seq_along(fit$y)) {
+  scores <- take_values(fit$oob_scores, kept)
+  c(outcome_of(fit)$predictions(scores, most_probable(scores), list(y = fit$y[kept])),
+    list(weights = fit[["weights"]][kept]))
 }
 
-oob_confusion <- function(fit, weights, has_vote) {
-  classes <- levels(fit$y)
-  n <- length(classes)
-  cells <- as.integer(fit$y) + n * (most_probable(fit$oob_scores) - 1L)
-  counts <- matrix(sum_by(weights[has_vote], cells[has_vote], n^2), n,
-                   dimnames = list(classes, classes))
+oob_residuals <- function(fit) outcome_of(fit)$residuals(oob_predictions(fit))
+
+#' @export
+out_of_bag_predictions.coppice_forest <- function(fit) {
+  check_has_out_of_bag(check_forest(fit))
+  kept <- which(fit$oob_times > 0L)
+  if (length(kept) == 0L) abort_argument("data", "is needed: no row was ever out of bag.")
+  oob_predictions(fit, kept)
+}
+
+oob_confusion <- function(predictions) {
+  counts <- unclass(confusion_matrix(predictions))
+  names(dimnames(counts)) <- NULL
   cbind(counts, class.error = 1 - diag(counts) / rowSums(counts))
 }
 
-# The forest's training rows, with their `row_names`, or NULL if they are not in `data`.
-own_rows <- function(fit, data) {
-  if (is.null(fit[["y"]])) {
-    return(NULL)
-  }
-  is_training <- function(table) {
-    table$n_rows == fit$n_rows &&
-      identical(cpp_fingerprint(table), fit[["fingerprint"]])
-  }
-  # Unseen levels lie in rows that were not fitted, or else the check fails.
-  table <- read_quietly(fit$schema, data)
-  table$row_names <- as_source(data)$row_names
-  rows <- fit[["rows"]] %||% seq_len(fit$n_rows)
-  if (is_training(table)) {
-    table
-  } else if (max(rows) <= table$n_rows && is_training(table_rows(table, rows))) {
-    table_rows(table, rows)
-  }
+#' @export
+kept_rows.coppice_forest <- function(fit) {
+  c(list(columns = fit[["table"]]$columns, response = if (!isTRUE(fit$unsupervised)) fit[["y"]],
+         weights = fit[["weights"]][seq_len(fit$n_rows)]),
+    fit[["labels"]])
 }
 
-# The training rows: from `data`, the forest itself, or its call.
-training_table <- function(fit, data, caller) {
-  check_has_out_of_bag(fit)
-  if (is.null(data) && !is.null(fit[["table"]])) {
-    return(fit$table)
-  }
-  source <- data %||% recall_predictors(fit, caller)
-  table <- own_rows(fit, source)
-  if (is.null(table)) {
-    abort_data(if (is.null(data)) "The data in the forest's call" else "`data`",
-               " is not what the forest was grown from. Give that as `data`.")
-  }
-  table
+# Trees may have been added since the fit, and `mtry` tuned.
+#' @export
+refit_recipe.coppice_forest <- function(fit, caller) {
+  recipe <- NextMethod()
+  recipe$settings[c("ntree", "mtry")] <- list(fit$ntree, fit$mtry)
+  recipe
 }
+
+# The forest's rows. Its bags go by place, so their order matters.
+forest_rows <- function(fit, data, caller) {
+  check_has_out_of_bag(fit)
+  model_rows(fit, data, caller, in_order = TRUE)
+}
+
+# The same if `data` holds them, and otherwise NULL.
+forest_rows_among <- function(fit, data, caller) {
+  if (!is.null(fit[["y"]])) model_rows_among(fit, data, caller)
+}
+
+training_rows <- function(fit, data, caller) training_set(fit, forest_rows(fit, data, caller)$table)
 
 check_has_out_of_bag <- function(fit) {
   if (is.null(fit[["y"]])) {
     abort("This needs out-of-bag rows, which a forest joined from different ",
           "data or sampling does not have.", class = "coppice_error_model")
+  }
+}
+
+#' @export
+out_of_bag_importance.coppice_forest <- function(fit, data, given, caller, execution) {
+  rows <- if (is.null(data) || isTRUE(fit$unsupervised)) {
+    forest_rows(fit, data, caller)
+  } else {
+    forest_rows_among(fit, data, caller)
+  }
+  if (is.null(rows)) {
+    return(NULL)
+  }
+  unused <- names(which(given[c("repeats", "weights")]))
+  if (length(unused) > 0L) abort_argument(unused[1L], "is not used on a forest's out-of-bag rows.")
+  check_some_out_of_bag(fit)
+  found <- cpp_permutation_importance(as_ensemble(fit), training_set(fit, rows$table), execution)
+  c(found, measure = paste("Rise in out-of-bag", outcome_of(fit)$loss_name))
+}
+
+check_some_out_of_bag <- function(fit) {
+  if (!isTRUE(any(fit$oob_times > 0L))) {
+    abort("No row of this forest was ever out of bag. Give new rows as `data`.",
+          class = "coppice_error_model")
   }
 }

@@ -44,9 +44,9 @@ predict.coppice_forest <- function(object, newdata = NULL, type = NULL, ...,
                                    calibrate = TRUE, data = NULL,
                                    threads = NULL) {
   check_dots_empty(...)
-  classes <- check_forest(object)$schema$classes
+  object <- check_forest(object)
   by_tree <- c("trees", "node")
-  spreads <- if (is.null(classes)) c("quantile", "interval")
+  spreads <- if (outcome_of(object)$task == "regression") c("quantile", "interval")
   type <- check_prediction_type(type, object, c(by_tree, spreads))
   check_unused_by_type(type, c(quantiles = !missing(quantiles),
                                level = !missing(level),
@@ -68,7 +68,7 @@ predict.coppice_forest <- function(object, newdata = NULL, type = NULL, ...,
     return(shape_prediction(score_table(object, table, execution), object, type))
   }
 
-  training <- training_set(object, training_table(object, data, parent.frame()))
+  training <- training_rows(object, data, parent.frame())
   if (type == "interval") quantiles <- (1 + c(-1, 1) * check_number(level, 0, 1)) / 2
   values <- predict_quantiles(object, training, table, quantiles,
                               check_flag(calibrate), execution)
@@ -107,7 +107,7 @@ predict_by_tree <- function(fit, table, type, execution) {
   values <- cpp_predict_by_tree(ensemble, table, type == "node", execution)
   if (type == "node") {
     storage.mode(values) <- "integer"
-  } else if (!is.null(fit$schema$classes)) {
+  } else if (ensemble$classifies) {
     values <- array(fit$schema$classes[values + 1], dim(values))
   }
   values
@@ -138,6 +138,7 @@ fitted.coppice_forest <- function(object, ...) {
 #' @export
 residuals.coppice_forest <- function(object, ...) {
   check_dots_empty(...)
-  check_has_out_of_bag(check_forest(object))
+  object <- check_forest(object)
+  check_has_out_of_bag(object)
   oob_by_row(object, oob_residuals(object))
 }

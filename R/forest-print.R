@@ -18,15 +18,9 @@
 #' plot(forest)
 #' @export
 print.coppice_forest <- function(x, digits = 4L, ...) {
-  check_forest(x)
+  x <- check_forest(x)
   digits <- check_count(digits, 1, 22)
-  kind <- if (x$unsupervised) {
-    "unsupervised"
-  } else if (is.null(x$schema$classes)) {
-    "regression"
-  } else {
-    "classification"
-  }
+  kind <- if (x$unsupervised) "unsupervised" else outcome_of(x)$task
   writeLines(c(
     paste0("Random forest (", kind, ") of ", count_of(x$ntree, "tree")),
     paste0(describe_rows(x), ", ", count_of(length(x$schema$names), "predictor"),
@@ -50,22 +44,14 @@ describe_oob_error <- function(fit, digits) {
   show <- function(x) format(x, digits = digits)
   error <- if (is.na(fit$oob_error)) {
     "No out-of-bag error."
-  } else if (is.factor(fit$y)) {
-    paste0("Out-of-bag error rate: ", show(100 * fit$oob_error), "%")
   } else {
-    paste0("Out-of-bag mean squared error: ", show(fit$oob_error),
-           describe_r_squared(fit, show))
+    outcome <- outcome_of(fit)
+    paste0("Out-of-bag ", outcome$loss_name, ": ",
+           outcome$describe_loss(fit$oob_error, out_of_bag_predictions(fit), show))
   }
   c(error, if (fit$n_never_oob > 0L) {
     paste(count_of(fit$n_never_oob, "row was", "rows were"), "never out of bag.")
   })
-}
-
-describe_r_squared <- function(fit, show) {
-  weights <- (fit[["weights"]] %||% 1) * (fit$oob_times > 0L)
-  average <- function(x) sum(weights * x) / sum(weights)
-  variance <- average((fit$y - average(fit$y))^2)
-  if (variance > 0) paste0(" (R-squared ", show(1 - fit$oob_error / variance), ")")
 }
 
 #' @rdname print.coppice_forest
@@ -87,7 +73,8 @@ print.coppice_forest_summary <- function(x, ...) {
 #' @rdname print.coppice_forest
 #' @export
 plot.coppice_forest <- function(x, xlab = "Number of trees", ylab = NULL, ...) {
-  check_has_out_of_bag(check_forest(x))
+  x <- check_forest(x)
+  check_has_out_of_bag(x)
   plot_oob_errors(seq_along(x$oob_errors), x$oob_errors, x, xlab, ylab, ...)
   invisible(x)
 }
@@ -96,11 +83,7 @@ plot.coppice_forest <- function(x, xlab = "Number of trees", ylab = NULL, ...) {
 plot_oob_errors <- function(sizes, errors, fit, xlab, ylab, type = "l",
                         col = class_colours(1L), lwd = 2, las = 1, bty = "l",
                         ylim = if (all(is.na(errors))) 0:1, ...) {
-  ylab <- ylab %||% paste("Out-of-bag", error_name(fit))
+  ylab <- ylab %||% paste("Out-of-bag", outcome_of(fit)$loss_name)
   graphics::plot(sizes, errors, xlab = xlab, ylab = ylab, type = type, col = col,
                  lwd = lwd, las = las, bty = bty, ylim = ylim, ...)
-}
-
-error_name <- function(fit) {
-  if (is.null(fit$schema$classes)) "mean squared error" else "error rate"
 }

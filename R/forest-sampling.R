@@ -3,21 +3,19 @@
 #   strata   each unit's stratum, or 0 if it has no weight and is never drawn;
 #            NULL if all are in one
 #   sizes    the number of units drawn from each stratum
-sampling_plan <- function(fit, replace, sampsize, labels) {
+sampling_plan <- function(fit, replace, sampsize, rows) {
   replace <- check_flag(replace)
-  if (fit$unsupervised && !all(vapply(labels, is.null, NA))) {
+  if (fit$unsupervised && !(is.null(rows$strata) && is.null(rows$groups))) {
     abort_argument("strata", "and `groups` need a response.")
   }
-  strata <- labels$strata
+  strata <- rows$strata
   if (is.null(strata) && (length(sampsize) > 1L || is.character(sampsize))) {
     if (!is.factor(fit$y)) {
       abort_argument("strata", "is needed for a `sampsize` by stratum.")
     }
     strata <- fit$y
   }
-  groups <- if (!is.null(labels$groups)) {
-    match(labels$groups, unique(labels$groups))
-  }
+  groups <- if (!is.null(rows$groups)) match(rows$groups, unique(rows$groups))
   unit_strata <- strata_of_units(strata, groups, fit$weights, length(fit$y))
   available <- tabulate(unit_strata, max(nlevels(strata), 1L))
   names(available) <- levels(strata)

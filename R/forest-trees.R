@@ -8,7 +8,7 @@
 #' `join_forests()` makes one forest of several with the same predictors and
 #' response. If they were grown from the same rows and sampled them in the same
 #' way, the out-of-bag results are worked out anew. Otherwise the joined forest
-#' only predicts.
+#' only predicts. A tree may not be there twice, as it would be in two forests from one seed.
 #'
 #' @param fit A forest from [random_forest()].
 #' @param index Which tree.
@@ -27,39 +27,48 @@
 #' join_forests(forest, update(forest, mtry = 4), threads = 2)
 #' @export
 forest_tree <- function(fit, index) {
-  check_forest(fit)
-  index <- check_count(index, 1, length(fit$trees$n_leaves))
-  unpacked <- cpp_unpack_tree(as_ensemble(fit), empty_table(fit$schema), index)
-  nodes <- new_node_table(unpacked$tree)
-  nodes$n <- as.integer(round(unpacked$weight))
-  nodes$weight <- unpacked$weight
+  fit <- check_forest(fit)
+  ensemble <- as_ensemble(fit)
+  index <- check_count(index, 1, length(leaf_counts(ensemble)))
+  nodes <- unpack_tree(ensemble, index, empty_table(fit$schema))
+  nodes$n <- as.integer(round(nodes$weight))
   if (length(fit$incomplete) > 0L) {
     is_default <- nodes$branch == c(0L, nodes$default_branch[nodes$parent])
     split_above <- c(NA, nodes$variable[primary_splits(nodes)[nodes$parent]])
     nodes$takes_missing <- is_default & split_above %in% fit$incomplete
   }
-  if (is.null(fit$schema$classes)) {
-    nodes$value <- c(unpacked$outputs)
-  } else {
-    nodes$counts <- unpacked$outputs * nodes$weight
-    nodes$prob <- proportions(
-      sweep(unpacked$outputs, 2L, fit$trees$class_ratios, `*`), 1L
-    )
+  if (ensemble$classifies) {
+    nodes$counts <- nodes$outputs * nodes$weight
+    nodes$prob <- proportions(sweep(nodes$outputs, 2L, output_weights(ensemble), `*`), 1L)
     nodes$value <- most_probable(nodes$prob)
+  } else {
+    nodes$value <- c(nodes$outputs)
   }
-  tree <- unclass(fit)[c("call", "origin", "schema", "n_rows",
-                         "format_version")]
-  tree$na.action <- fit$na.action
+  nodes$outputs <- NULL
+  shared <- c("call", "origin", "schema", "n_rows", "na.action", "format_version", "unsupervised")
+  # The response of a forest from `x` and `y` is in no table, so the tree must keep it too.
+  if (is.null(fit$call[["formula"]])) shared <- c(shared, "y")
+  tree <- unclass(fit)[intersect(shared, names(fit))]
+  tree$origin$name <- "forest_tree"
   tree$nodes <- nodes
   tree$title <- paste("Tree", index, "of a random forest")
   class(tree) <- c("coppice_forest_tree", "coppice_tree", "coppice_model")
   tree
 }
 
+#' @export
+kept_rows.coppice_forest_tree <- function(fit) kept_rows.coppice_forest(fit)
+
+#' @export
+refit_recipe.coppice_forest_tree <- function(fit, caller) {
+  abort_argument("fit", "is one tree of a forest, which cannot be fitted again on its own.")
+}
+
 #' @rdname forest_tree
 #' @export
 in_bag_counts <- function(fit) {
-  check_has_out_of_bag(check_forest(fit))
+  fit <- check_forest(fit)
+  check_has_out_of_bag(fit)
   check_fits_in_memory(4 * length(fit$y) * fit$ntree, "The in-bag counts")
   counts <- cpp_forest_bags(fit$trees, core_sampling(fit), length(fit$y))
   if (fit$unsupervised) counts[seq_len(fit$n_rows), , drop = FALSE] else counts
@@ -68,10 +77,10 @@ in_bag_counts <- function(fit) {
 #' @rdname forest_tree
 #' @export
 add_trees <- function(fit, ntree, data = NULL, threads = NULL) {
-  check_forest(fit)
+  fit <- check_forest(fit)
   ntree <- check_count(ntree, 1, most_trees - fit$ntree)
   execution <- new_execution(threads, "Growing trees")
-  training <- training_set(fit, training_table(fit, data, parent.frame()))
+  training <- training_rows(fit, data, parent.frame())
   wanted <- wanted_trees(fit$seed, max(fit$trees$numbers) + seq_len(ntree),
                          fit$trees$class_ratios)
   more <- grow_forest(fit, training, wanted, execution)
@@ -84,26 +93,56 @@ add_trees <- function(fit, ntree, data = NULL, threads = NULL) {
 join_forests <- function(..., data = NULL, threads = NULL) {
   forests <- lapply(list(...), check_forest, "...")
   if (length(forests) == 0L) abort_argument("...", "must hold forests.")
-  first <- forests[[1L]]
-  agree_in <- function(part) {
-    all(vapply(forests, function(fit) identical(part(fit), part(first)), NA))
-  }
-  meaning <- c("names", "calls", "levels", "units", "classes")
-  if (!agree_in(function(fit) fit$schema[meaning])) {
-    abort_argument("...", "must hold forests with the same predictors, levels ",
-                   "and classes.")
-  }
-  if (!agree_in(function(fit) fit$trees$class_ratios)) {
-    abort_argument("...", "must hold forests with the same class weights.")
-  }
-  same_rows <- !is.null(first[["y"]]) && agree_in(function(fit) {
-    list(fit[["y"]], fit[["weights"]], fit[["fingerprint"]], fit[["sampling"]],
-         if (fit$unsupervised) fit$seed)
-  })
-  training <- if (same_rows) {
-    training_set(first, training_table(first, data, parent.frame()))
+  check_joinable(forests)
+  caller <- parent.frame()
+  training <- NULL
+  if (have_same_bags(forests)) {
+    # Each forest must agree that these are its rows, unless their fingerprints show that already.
+    fingerprints <- lapply(forests, function(fit) fit$origin$fingerprint$order %||% fit$seed)
+    training <- lapply(forests[!duplicated(fingerprints)], training_rows, data, caller)[[1L]]
   }
   merge_trees(forests, training, new_execution(threads, "Joining forests"))
+}
+
+all_agree <- function(forests, part) length(unique(lapply(forests, part))) == 1L
+
+check_joinable <- function(forests) {
+  if (!all_agree(forests, function(fit) fit$schema[c("names", "calls", "levels", "units",
+                                                     "classes")])) {
+    abort_argument("...", "must hold forests with the same predictors, levels and classes.")
+  }
+  if (!all_agree(forests, function(fit) fit$trees$class_ratios)) {
+    abort_argument("...", "must hold forests with the same class weights.")
+  }
+  if (!have_same_response(forests)) abort_argument("...", "must hold forests of the same response.")
+  trees <- lapply(forests, function(fit) {
+    sizes <- fit$trees$n_leaves
+    paste(fit$trees$seeds, fit$trees$numbers, sizes, fit$mtry, fit$origin$fingerprint$order)
+  })
+  if (anyDuplicated(unlist(trees))) {
+    abort_argument("...", "holds the same tree twice. Grow each forest from a seed of its own.")
+  }
+}
+
+# On the same predictors, two responses can be compared by their values. On different rows, there
+# are only their names to go by.
+have_same_response <- function(forests) {
+  predictors <- lapply(forests, function(fit) {
+    fit$origin$fingerprint$columns[seq_along(fit$schema$names)] %||% fit$seed
+  })
+  responses <- lapply(forests, function(fit) fit[["y"]])
+  first <- match(predictors, predictors)
+  is_known <- lengths(responses) > 0L & lengths(responses[first]) > 0L
+  identical(responses[is_known], responses[first][is_known]) &&
+    (all(first == 1L) || all_agree(forests, function(fit) fit$schema$response))
+}
+
+# Whether the forests drew from the same rows in the same way, and so share their out-of-bag rows.
+have_same_bags <- function(forests) {
+  orders <- unlist(lapply(forests, function(fit) fit$origin$fingerprint$order))
+  !is.null(forests[[1L]][["y"]]) && length(unique(orders)) <= 1L && all_agree(forests, function(fit) {
+    list(fit[["y"]], fit[["weights"]], fit[["sampling"]], if (fit$unsupervised) fit$seed)
+  })
 }
 
 merge_trees <- function(forests, training, execution) {
@@ -114,9 +153,8 @@ merge_trees <- function(forests, training, execution) {
   fit$ntree <- length(fit$trees$numbers)
   fit$incomplete <- sort(unique(unlist(lapply(forests, `[[`, "incomplete"))))
   if (is.null(training)) {
-    fit[c("y", "weights", "table", "rows", "fingerprint", "sampling",
-          "confusion", "oob_scores", "oob_times", "oob_errors",
-          "n_never_oob")] <- NULL
+    fit[c("y", "weights", "table", "labels", "sampling", "confusion", "oob_scores", "oob_times",
+          "oob_errors", "n_never_oob")] <- NULL
     fit$oob_error <- NA_real_
     return(fit)
   }

@@ -20,14 +20,15 @@
 #' @export
 tune_mtry <- function(fit, mtry = NULL, ntree = fit$ntree, data = NULL,
                       threads = NULL) {
-  n_predictors <- max(length(check_forest(fit)$schema$names), 1L)
+  fit <- check_forest(fit)
+  n_predictors <- max(length(fit$schema$names), 1L)
   mtry <- mtry %||% pmin(pmax(round(fit$mtry * 2^(-3:3)), 1), n_predictors)
   if (length(mtry) == 0L) abort_argument("mtry", "must hold a value.")
   mtry <- sort(unique(vapply(mtry, check_count, 0L, 1, n_predictors, "mtry")))
   wanted <- wanted_trees(fit$seed, seq_len(check_count(ntree, 1, most_trees)),
                          fit$trees$class_ratios)
   execution <- new_execution(threads, "Growing trees")
-  training <- training_set(fit, training_table(fit, data, parent.frame()))
+  training <- training_rows(fit, data, parent.frame())
 
   errors <- numeric(length(mtry))
   for (i in seq_along(mtry)) {
@@ -47,7 +48,7 @@ tune_mtry <- function(fit, mtry = NULL, ntree = fit$ntree, data = NULL,
 
 #' @export
 print.coppice_mtry <- function(x, ...) {
-  writeLines(paste0("The least out-of-bag ", error_name(x$forest),
+  writeLines(paste0("The least out-of-bag ", outcome_of(check_forest(x$forest))$loss_name,
                     " is at mtry = ", x$mtry, "."))
   print(x$errors, row.names = FALSE, ...)
   invisible(x)
@@ -57,7 +58,7 @@ print.coppice_mtry <- function(x, ...) {
 #' @export
 plot.coppice_mtry <- function(x, ...) {
   draw <- function(xlab = "mtry", ylab = NULL, type = "b", pch = 16, ...) {
-    plot_oob_errors(x$errors$mtry, x$errors$oob_error, x$forest, xlab, ylab,
+    plot_oob_errors(x$errors$mtry, x$errors$oob_error, check_forest(x$forest), xlab, ylab,
                 type = type, pch = pch, log = "x", xaxt = "n", ...)
   }
   draw(...)

@@ -25,8 +25,8 @@
 #' A forest keeps its response but not its predictors. [variable_importance()],
 #' quantile predictions and [add_trees()] need those again. They take them from
 #' their `data` argument or else look up the `data` of the original call, and
-#' they check that the values are the same. With `keep_data = TRUE`, the forest
-#' needs nothing else.
+#' they check that the rows are the same and in the same order: see [coppice-input]. With
+#' `keep_data = TRUE`, the forest needs nothing else.
 #'
 #' @inheritParams cart
 #' @param na.action A function that drops incomplete rows, such as [na.omit()].
@@ -52,7 +52,7 @@
 #'   is sampled on its own, by default in proportion to its size.
 #' @param groups A label for each row, such as a column of `data`. Rows with one
 #'   label are drawn together, so that the out-of-bag error is that for a new
-#'   group. Take such a column out of the formula, as in `y ~ . - subject`.
+#'   group.
 #' @param classwt The priors of the classes, which need not sum to 1; equal ones
 #'   make rare classes count as much as common ones. They weight the splits and
 #'   the predicted probabilities.
@@ -99,27 +99,14 @@ random_forest <- function(formula, data = NULL, weights = NULL, subset = NULL,
   check_flag(keep_data)
   check_distribute(distribute)
   execution <- new_execution(threads, "Growing trees")
-  call <- match.call()
-  source <- formula_or_xy(if (!missing(formula)) formula, data, x, y)
-  caller <- parent.frame()
-  input <- read_input(source$formula, source$data, substitute(weights),
-                      substitute(subset), na.action, caller,
-                      needs_response = FALSE)
-  homes <- list(caller, environment(input$schema$formula))
-  labels <- list(
-    strata = row_factor(substitute(strata), "strata", source, input, homes),
-    groups = row_factor(substitute(groups), "groups", source, input, homes)
-  )
-  if (!source$is_formula) {
-    names(call)[names(call) == "formula"] <- "x"
-    names(call)[names(call) == "data"] <- "y"
-  }
-  fit <- new_forest(input, call, keep_data)
+  request <- with_xy(new_request("random_forest", match.call()), x, y)
+  rows <- read_rows(request, needs_response = FALSE)
+  fit <- new_forest(rows, request, keep_data)
   fit$control <- forest_control(fit, mtry, nodesize, minsplit, minbucket,
                                 maxdepth, maxnodes)
-  fit$sampling <- sampling_plan(fit, replace, sampsize, labels)
+  fit$sampling <- sampling_plan(fit, replace, sampsize, rows)
   wanted <- wanted_trees(fit$seed, seq_len(ntree), class_ratios(fit, classwt))
-  training <- training_set(fit, input$table)
+  training <- training_set(fit, rows$table)
   if (distribute) {
     distribute_forest(fit, training, wanted, threads, execution)
   } else {
@@ -150,21 +137,10 @@ check_forest_dots <- function(...) {
   check_dots_empty(...)
 }
 
-# `strata` or `groups`, for the rows that are fitted.
-row_factor <- function(expression, name, source, input, homes) {
-  table <- as_source(source$data)
-  labels <- evaluate_argument(expression, table$columns, homes)
-  if (is.null(labels)) {
-    return(NULL)
-  }
-  n_rows <- table$n_rows %||% max(length(labels), input$rows)
-  as.factor(check_row_labels(labels, n_rows, name, input$rows)[input$rows])
-}
-
 forest_control <- function(fit, mtry, nodesize, minsplit, minbucket, maxdepth,
                            maxnodes) {
   n_predictors <- length(fit$schema$names)
-  is_class <- !is.null(fit$schema$classes)
+  is_class <- is.factor(fit$y)
   if (!is.null(minsplit)) {
     if (!is.null(nodesize)) {
       abort_argument("minsplit", "and `nodesize` set the same limit: give one.")
@@ -187,11 +163,11 @@ forest_control <- function(fit, mtry, nodesize, minsplit, minbucket, maxdepth,
 
 # What each class's share is multiplied by to follow the priors.
 class_ratios <- function(fit, classwt) {
-  classes <- fit$schema$classes
+  classes <- levels(fit$y)
   if (is.null(classwt)) {
     return(rep(1, length(classes)))
   }
-  if (is.null(classes)) abort_argument("classwt", "is only for classes.")
+  if (!is.factor(fit$y)) abort_argument("classwt", "is only for classes.")
   if (!is.numeric(classwt) || length(classwt) != length(classes) ||
         !isTRUE(all(classwt > 0 & classwt >= max(classwt) * 1e-12 &
                       is.finite(classwt)))) {

@@ -46,8 +46,8 @@ tidy.coppice_model <- function(x, ...) {
 #' @export
 glance.coppice_model <- function(x, ...) {
   check_dots_empty(...)
-  name <- if (inherits(check_model(x), "coppice_forest_tree")) "forest_tree" else x$origin$name
-  as_tidy_table(c(list(model = name), model_figures(x),
+  x <- check_model(x)
+  as_tidy_table(c(list(model = x$origin$name), model_figures(x),
                   list(predictors = length(x$schema$names), nobs = nobs(x))))
 }
 
@@ -56,62 +56,67 @@ glance.coppice_model <- function(x, ...) {
 #' @export
 augment.coppice_model <- function(x, data = NULL, newdata = NULL, ...) {
   check_dots_empty(...)
-  schema <- check_model(x)$schema
+  x <- check_model(x)
   if (!is.null(data) && !is.null(newdata)) {
     abort_argument("data", "and `newdata` cannot both be given.")
   }
-  rows <- newdata %||% data %||% unweighted_rows(x, NULL, parent.frame())$data
-  table <- read_newdata(schema, rows)$table
+  rows <- predictor_rows(x, newdata %||% data, parent.frame())
+  if (is.null(rows$y) && !is.null(x$schema$response_call)) rows <- with_response(rows)
   execution <- new_execution(NULL, "Predicting")
-  scores <- score_table(x, table, execution)
-  columns <- as_source(rows)$columns
-  if (is.null(schema$classes)) {
-    columns$.fitted <- c(scores)
-    if (all(all.vars(schema$response) %in% names(columns)) &&
-          !identical(x[["method"]], "exp")) {
-      columns$.resid <- observed_response(schema, rows) -
-        with_exposure(c(scores), x, rows)
-    }
-  } else {
-    columns$.fitted <- as_classes(classify_table(x, table, execution),
-                                  schema$classes)
-    columns[paste0(".prob_", schema$classes)] <-
-      lapply(seq_along(schema$classes), function(k) scores[, k])
-  }
+  scores <- score_table(x, rows$table, execution)
+  columns <- source_columns(rows)
+  added <- outcome_of(x)$columns(scores, classify_table(x, rows$table, execution), rows)
+  columns[names(added)] <- added
   as_tidy_table(columns)
 }
 
-model_parts <- function(fit) {
-  if (inherits(fit, "coppice_tree")) {
-    return(tree_nodes(fit))
-  }
-  switch(class(fit)[1L],
-    coppice_adtree = coef(fit),
-    coppice_prim = summary(fit),
-    coppice_forest = list(
-      tree = seq_len(fit$ntree), leaves = fit$trees$n_leaves,
-      oob_error = fit[["oob_errors"]] %||% rep(NA_real_, fit$ntree)
-    ),
-    coppice_mars = {
-      table <- coefficient_table(fit, 7L)
-      c(if (!is.null(colnames(table))) list(class = colnames(table)[col(table)]),
-        list(term = rownames(table)[row(table)], estimate = c(table)))
-    }
-  )
+# The columns of tidy().
+model_parts <- function(fit) UseMethod("model_parts")
+
+#' @export
+model_parts.coppice_tree <- function(fit) tree_nodes(fit)
+
+#' @export
+model_parts.coppice_adtree <- function(fit) coef(fit)
+
+#' @export
+model_parts.coppice_prim <- function(fit) summary(fit)
+
+#' @export
+model_parts.coppice_forest <- function(fit) {
+  list(tree = seq_len(fit$ntree), leaves = fit$trees$n_leaves,
+       oob_error = fit[["oob_errors"]] %||% rep(NA_real_, fit$ntree))
 }
 
-model_figures <- function(fit) {
-  if (inherits(fit, "coppice_tree")) {
-    return(list(leaves = count_leaves(fit), depth = max(node_table(fit)$depth)))
-  }
-  switch(class(fit)[1L],
-    coppice_adtree = list(rules = length(fit$rules$parent)),
-    coppice_prim = list(boxes = length(fit$faces),
-                        support = sum(fit$boxes$support[fit$boxes$box > 0L])),
-    coppice_forest = unclass(fit)[c("ntree", "mtry", "oob_error")],
-    coppice_mars = {
-      chosen <- fit$selection[NROW(fit$coefficients), ]
-      list(terms = chosen$terms, r.squared = chosen$rsq, gcv = chosen$gcv)
-    }
-  )
+#' @export
+model_parts.coppice_mars <- function(fit) {
+  table <- coefficient_table(fit, 7L)
+  c(if (!is.null(colnames(table))) list(class = colnames(table)[col(table)]),
+    list(term = rownames(table)[row(table)], estimate = c(table)))
+}
+
+# The columns of glance() that are particular to a method.
+model_figures <- function(fit) UseMethod("model_figures")
+
+#' @export
+model_figures.coppice_tree <- function(fit) {
+  nodes <- node_table(fit)
+  list(leaves = count_leaves(nodes), depth = max(nodes$depth))
+}
+
+#' @export
+model_figures.coppice_adtree <- function(fit) list(rules = length(fit$rules$parent))
+
+#' @export
+model_figures.coppice_prim <- function(fit) {
+  list(boxes = length(fit$faces), support = sum(fit$boxes$support[fit$boxes$box > 0L]))
+}
+
+#' @export
+model_figures.coppice_forest <- function(fit) unclass(fit)[c("ntree", "mtry", "oob_error")]
+
+#' @export
+model_figures.coppice_mars <- function(fit) {
+  chosen <- fit$selection[NROW(fit$coefficients), ]
+  list(terms = chosen$terms, r.squared = chosen$rsq, gcv = chosen$gcv)
 }

@@ -22,7 +22,7 @@ caret_model <- function(name) {
   c(own, list(
     library = "coppice", type = c("Classification", "Regression"),
     predict = function(modelFit, newdata, submodels = NULL) {
-      type <- if (!is.null(modelFit$schema$classes)) "class"
+      type <- if ("class" %in% outcome_of(check_model(modelFit))$types) "class"
       each_submodel(modelFit, submodels, function(fit) {
         unname(predict(fit, newdata, type = type))
       })

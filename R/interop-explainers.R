@@ -3,7 +3,7 @@
 # Without this, pdp takes every model that it does not know for a regression.
 #' @rawNamespace S3method(pdp::get_task, coppice_model, pdp_task)
 pdp_task <- function(object) {
-  if (is.null(object$schema$classes)) "regression" else "classification"
+  if ("prob" %in% outcome_of(check_model(object))$types) "classification" else "regression"
 }
 
 #' @rawNamespace S3method(vip::vi_model, coppice_model, vip_importance)
@@ -14,11 +14,11 @@ vip_importance <- function(object, ...) {
   structure(table, type = attr(found, "type"), class = c("vi", class(table)))
 }
 
-# A forest that another package fitted cannot find its rows through its call, so
-# unless told otherwise it gives the measure that needs none.
+# A model that another package fitted cannot find its rows through its call, so unless told
+# otherwise it gives the measure that needs none.
 importance_without_rows <- function(fit, ...) {
-  if (inherits(fit, "coppice_forest") && ...length() == 0L) {
-    return(variable_importance(fit, type = "impurity"))
+  if (...length() == 0L) {
+    return(variable_importance(fit, type = own_importance(check_model(fit))$type))
   }
   variable_importance(fit, ...)
 }

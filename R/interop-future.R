@@ -66,20 +66,11 @@ grow_share <- function(numbers, shared, threads) {
                             list(threads = threads, progress = NULL))$trees)
 }
 
-distribute_folds <- function(recipes, rows, folds, threads) {
-  # A setting may be a function that calls others of the user's.
-  recipes <- lapply(recipes, function(recipe) {
-    recipe$settings <- lapply(recipe$settings, portable_value, list())
-    recipe
-  })
-  parts <- run_on_workers("run_fold_share", folds,
-                          list(recipes = recipes, rows = rows), threads)
-  do.call(Map, c(list(c), parts))
+distribute_folds <- function(jobs, folds, threads) {
+  do.call(Map, c(list(c), run_on_workers("run_fold_share", folds, jobs, threads)))
 }
 
-run_fold_share <- function(folds, shared, threads) {
-  run_folds(shared$recipes, shared$rows, folds, threads)
-}
+run_fold_share <- function(folds, jobs, threads) run_folds(jobs, folds, threads)
 
 #' Work on many machines
 #'

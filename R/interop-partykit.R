@@ -22,17 +22,16 @@
 #' @exportS3Method partykit::as.party
 as.party.coppice_tree <- function(obj, data = NULL, ...) {
   check_dots_empty(...)
-  if (has_leaf_models(check_tree(obj))) {
+  obj <- check_tree(obj)
+  if (has_leaf_models(obj)) {
     abort_argument("obj", "has models in its leaves, which a party cannot hold.")
   }
   schema <- obj$schema
-  rows <- judged_rows(obj, data, NULL, parent.frame())
-  response <- read_new_response(schema, rows$data)
-  rows <- take_rows(rows, which(stats::complete.cases(response)))
-  predictors <- party_frame(schema, rows$data, "data")
+  rows <- judged_rows(obj, data, parent.frame())
+  predictors <- party_frame(rows)
   root <- party_nodes(node_table(obj), schema)
   fitted <- list("(fitted)" = partykit::fitted_node(root, predictors),
-                 "(response)" = party_response(schema, rows$data))
+                 "(response)" = outcome_of(obj)$values(rows) %||% rows$response)
   fitted[["(weights)"]] <- rows$weights
   party <- partykit::party(root, predictors, new_data_frame(fitted),
                            terms = cart_terms(schema, "other"),
@@ -42,8 +41,9 @@ as.party.coppice_tree <- function(obj, data = NULL, ...) {
 }
 
 # The predictors as factors and finite numbers: partykit takes Inf for missing.
-party_frame <- function(schema, data, name) {
-  table <- read_newdata(schema, data, name)$table
+party_frame <- function(rows) {
+  table <- rows$table
+  schema <- rows$schema
   columns <- Map(function(x, levels) {
     if (length(levels) > 0L) as_classes(x, levels) else finite(as.double(x))
   }, table$columns, schema$levels)
@@ -51,11 +51,6 @@ party_frame <- function(schema, data, name) {
 }
 
 finite <- function(x) pmax(pmin(x, .Machine$double.xmax), -.Machine$double.xmax)
-
-party_response <- function(schema, data) {
-  y <- read_new_response(schema, data)
-  if (is.matrix(y) && !inherits(y, "Surv")) y[, 2L] / y[, 1L] else y
-}
 
 # Built from the leaves up, so that depth costs no recursion.
 party_nodes <- function(nodes, schema) {
@@ -114,7 +109,7 @@ party_split <- function(variable, cuts, branches, inclusive, n_levels) {
 #' @export
 predict.coppice_party <- function(object, newdata = NULL, ...) {
   if (!is.null(newdata)) {
-    newdata <- party_frame(object$info$schema, newdata, "newdata")
+    newdata <- party_frame(read_newdata(object$info$schema, newdata))
   }
   NextMethod()
 }

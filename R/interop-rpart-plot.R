@@ -6,10 +6,10 @@ stand_in_values <- list(logical = c(FALSE, TRUE), binary = c(0, 1),
                         whole = c(0, 2), other = c(0, 0.5))
 
 # The kind of each of the predictors numbered `used`.
-number_kinds <- function(input, used) {
+number_kinds <- function(rows, used) {
   used <- unique(used)
-  kinds <- vapply(input$table$columns[used], number_kind, "", USE.NAMES = FALSE)
-  stats::setNames(kinds, input$schema$names[used])
+  kinds <- vapply(rows$table$columns[used], number_kind, "", USE.NAMES = FALSE)
+  stats::setNames(kinds, rows$schema$names[used])
 }
 
 number_kind <- function(x) {

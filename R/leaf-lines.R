@@ -21,36 +21,31 @@ cart_lines <- function(formula, data = NULL, weights = NULL, subset = NULL,
   if ("xval" %in% names(list(...))) check_dots_empty(xval = NULL)
   control <- merge_cart_control(list(xval = 0L), list(...))
   execution <- new_execution(threads, "Growing the tree")
-  input <- read_input(formula, data, substitute(weights), substitute(subset),
-                      na.action, parent.frame())
-  y <- number_response(input)
-  check_moderate_predictors(input$table, input$schema)
+  request <- new_request("cart_lines", match.call())
+  rows <- read_rows(request, "numbers")
+  check_moderate_predictors(rows$table, rows$schema)
 
-  columns <- input$table$columns
-  names(columns) <- sprintf("x%d", seq_along(columns))
-  nodes <- node_table(cart(
-    y ~ ., new_data_frame(c(list(y = y), columns)), input$weights,
-    na.action = stats::na.pass, control = control, threads = execution$threads
-  ))
-  grown <- list(nodes = nodes, models = fit_lines(nodes, input, y, execution))
-  new_model_tree(grown, input, y, match.call(), "cart_lines",
-                 "Regression tree with a line in each leaf", execution)
+  # Rows with no predictor at all are kept, as they are in the other model trees.
+  nodes <- node_table(fit_rows("cart", rows, list(na.action = stats::na.pass, control = control,
+                                                  threads = execution$threads)))
+  grown <- list(nodes = nodes, models = fit_lines(nodes, rows, execution))
+  new_model_tree(grown, rows, request, "Regression tree with a line in each leaf", execution)
 }
 
 # An inner node at which a row can stop gets its mean as a model.
-fit_lines <- function(nodes, input, y, execution) {
+fit_lines <- function(nodes, rows, execution) {
   n_nodes <- length(nodes$parent)
   variable <- nodes$variable[c(NA, primary_splits(nodes)[nodes$parent])]
-  weights <- input$weights %||% rep(1, length(y))
-  ends <- cpp_route(nodes, input$table, execution)
-  rows <- split(which(weights > 0), as_classes(ends[weights > 0],
-                                               as.character(seq_len(n_nodes))))
+  weights <- row_weights(rows)
+  ends <- end_nodes(nodes, rows$table, execution)
+  members <- split(which(weights > 0),
+                   as_classes(ends[weights > 0], as.character(seq_len(n_nodes))))
   lines <- matrix(NA_real_, 3L, n_nodes)
-  is_number <- lengths(input$schema$levels)[variable] == 0L & !is.na(variable)
+  is_number <- lengths(rows$schema$levels)[variable] == 0L & !is.na(variable)
   for (leaf in which(nodes$n_splits == 0L & is_number)) {
-    own <- rows[[leaf]]
-    x <- as.double(.subset(input$table$columns[[variable[leaf]]], own))
-    lines[, leaf] <- fit_line(x, y[own], weights[own])
+    own <- members[[leaf]]
+    x <- as.double(.subset(rows$table$columns[[variable[leaf]]], own))
+    lines[, leaf] <- fit_line(x, rows$y[own], weights[own])
   }
   has_line <- is.finite(lines[3L, ])
   owners <- which(nodes$default_branch == 0L)
@@ -60,7 +55,7 @@ fit_lines <- function(nodes, input, y, execution) {
     variable = variable[has_line], is_line = rep(1L, sum(has_line)),
     lower = lines[1L, has_line], upper = lines[1L, has_line],
     coefficients = lines[3L, has_line],
-    fill = rep(NaN, length(input$table$columns)), positions = numeric()
+    fill = rep(NaN, length(rows$table$columns)), positions = numeric()
   )
 }
 

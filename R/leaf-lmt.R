@@ -55,21 +55,20 @@ lmt <- function(formula, data = NULL, weights = NULL, subset = NULL,
   ))
   xval <- check_count(xval, min = 2)
   execution <- new_execution(threads, "Growing trees")
-  input <- read_input(formula, data, substitute(weights), substitute(subset),
-                      na.action, parent.frame())
-  y <- class_response(input)
-  check_moderate_predictors(input$table, input$schema)
-  present <- present_classes(y, input$weights)
-  folds <- stratified_folds(y, input$weights,
-                            if (prune || iterations == "cv") xval else 0L)
+  request <- new_request("lmt", match.call())
+  rows <- read_rows(request, "classes")
+  y <- rows$y
+  check_moderate_predictors(rows$table, rows$schema)
+  present <- present_classes(y, rows$weights)
+  folds <- stratified_folds(rows, if (prune || iterations == "cv") xval else 0L)
 
-  grown <- cpp_lmt(input, present_response(y, present), c(control, folds),
+  grown <- cpp_lmt(rows, present_response(y, present), c(control, folds),
                    execution)
 
   details <- grown$details
   if (length(details$cv_error) == 0L) details$cv_error <- NA * details$error
   new_model_tree(
-    grown, input, y, match.call(), "lmt", "Logistic model tree", execution,
+    grown, rows, request, "Logistic model tree", execution,
     present, list(
       iterations = if (iterations == "aic") NA_integer_ else details$iterations,
       pruning = new_data_frame(details[c("leaves", "error", "cv_error")])

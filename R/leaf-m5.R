@@ -45,13 +45,11 @@ m5 <- function(formula, data = NULL, weights = NULL, subset = NULL,
   control$prune <- check_flag(prune)
   control$smoothing <- check_number(smoothing, 0, 1e9)
   execution <- new_execution(threads, "Growing the tree")
-  input <- read_input(formula, data, substitute(weights), substitute(subset),
-                      na.action, parent.frame())
-  y <- number_response(input)
-  check_moderate_predictors(input$table, input$schema)
+  request <- new_request("m5", match.call())
+  rows <- read_rows(request, "numbers")
+  check_moderate_predictors(rows$table, rows$schema)
 
-  grown <- cpp_m5(input, core_response(y), control, execution)
+  grown <- cpp_m5(rows, core_response(rows$y), control, execution)
 
-  new_model_tree(grown, input, y, match.call(), "m5", "M5 model tree",
-                 execution)
+  new_model_tree(grown, rows, request, "M5 model tree", execution)
 }

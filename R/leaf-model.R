@@ -20,20 +20,19 @@
 #                 its terms are then 0
 
 # `grown` is what the glue gives, and `present` the classes that it was shown.
-new_model_tree <- function(grown, input, y, call, name, title, execution,
-                           present = integer(), fields = list()) {
-  if (is.factor(y)) {
+new_model_tree <- function(grown, rows, request, title, execution, present = integer(),
+                           fields = list()) {
+  classes <- rows$schema$classes
+  if (length(present) > 0L) {
     summaries <- grown$summaries
     summaries$value <- present[summaries$value + 1] - 1
-    summaries$outputs <- among_all_classes(summaries$outputs, present, levels(y))
+    summaries$outputs <- among_all_classes(summaries$outputs, present, classes)
     grown$summaries <- summaries
   }
-  fields$nodes <- grown$nodes %||%
-    new_node_table(grown$tree, grown$summaries, levels(y))
+  fields$nodes <- grown$nodes %||% new_node_table(grown$tree, grown$summaries, classes)
   fields$models <- c(grown$models, list(classes = present))
-  new_tree_model(fields, input, y, call, name,
-                 c(paste0("coppice_", name), "coppice_model_tree"), title,
-                 execution, own_scores = TRUE)
+  new_tree_model(fields, rows, request, c(paste0("coppice_", request$name), "coppice_model_tree"),
+                 title, execution, own_scores = TRUE)
 }
 
 among_all_classes <- function(shares, present, classes) {
@@ -42,7 +41,7 @@ among_all_classes <- function(shares, present, classes) {
   all
 }
 
-has_leaf_models <- function(fit) inherits(fit, "coppice_model_tree")
+has_leaf_models <- function(fit) !is.null(.subset2(fit, "models"))
 
 leaf_models <- function(fit) {
   models <- check_model(fit, name = "object")[["models"]]
@@ -60,8 +59,6 @@ has_sound_indices <- function(models, fit) {
     is_at_most(models$node, length(fit[["nodes"]]$parent)) &&
     are_indices(models$variable, length(fit$schema$names))
 }
-
-are_indices <- function(x, n) is.integer(x) && is_at_most(x, n) && min(x, 1L) == 1L
 
 #' @export
 as_ensemble.coppice_model_tree <- function(fit) NULL

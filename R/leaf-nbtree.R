@@ -35,13 +35,12 @@ nbtree <- function(formula, data = NULL, weights = NULL, subset = NULL,
   control <- size_limits(minsplit, minbucket, maxdepth)
   control$saving <- check_number(saving, 0, 1)
   execution <- new_execution(threads, "Growing the tree")
-  input <- read_input(formula, data, substitute(weights), substitute(subset),
-                      na.action, parent.frame())
-  y <- class_response(input)
-  present <- present_classes(y, input$weights)
+  request <- new_request("nbtree", match.call())
+  rows <- read_rows(request, "classes")
+  y <- rows$y
+  present <- present_classes(y, rows$weights)
 
-  grown <- cpp_nbtree(input, present_response(y, present), control, execution)
+  grown <- cpp_nbtree(rows, present_response(y, present), control, execution)
 
-  new_model_tree(grown, input, y, match.call(), "nbtree", "Naive Bayes tree",
-                 execution, present)
+  new_model_tree(grown, rows, request, "Naive Bayes tree", execution, present)
 }

@@ -1,20 +1,5 @@
 # What the fitting of alternating trees and of model trees shares.
 
-# Deals each class's rows out in turn, so that every fold has its share of each.
-# There are no folds if fewer than two rows have weight.
-stratified_folds <- function(y, weights, n_folds) {
-  has_weight <- rep_len((weights %||% 1) > 0, length(y))
-  n_folds <- min(n_folds, sum(has_weight))
-  if (n_folds < 2L) {
-    return(list(folds = integer(), n_folds = 0L))
-  }
-  rows <- sample.int(length(has_weight))
-  rows <- rows[order(!has_weight[rows], unclass(y)[rows])]
-  folds <- integer(length(rows))
-  folds[rows] <- rep_len(seq_len(n_folds), length(rows))
-  list(folds = folds, n_folds = n_folds)
-}
-
 most_iterations <- 10000L
 
 # A number of boosting iterations, or the name of a way to choose it.

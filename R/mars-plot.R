@@ -23,7 +23,7 @@
 #' @export
 plot.coppice_mars <- function(x, which = "effects", variables = NULL, most = 9L,
                               ...) {
-  check_mars(x)
+  x <- check_mars(x)
   check_graphical_dots(...)
   which <- check_choice(which, c("effects", "selection"))
   effects <- utils::head(mars_effects(x, variables), check_count(most, min = 1))

@@ -23,7 +23,8 @@
 predict.coppice_mars <- function(object, newdata = NULL, type = NULL, ...,
                                  threads = NULL) {
   check_dots_empty(...)
-  type <- check_prediction_type(type, check_mars(object))
+  object <- check_mars(object)
+  type <- check_prediction_type(type, object)
   if (is.null(newdata)) {
     prediction <- shape_prediction(object$scores, object, type)
     return(stats::naresid(object$na.action, prediction))
@@ -66,7 +67,7 @@ fitted.coppice_mars <- function(object, ...) predict(object, ...)
 #' @export
 residuals.coppice_mars <- function(object, ...) {
   check_dots_empty(...)
-  plain_residuals(object)
+  plain_residuals(check_mars(object))
 }
 
 #' @rdname predict.coppice_mars

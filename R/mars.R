@@ -79,25 +79,24 @@ mars_splines <- function(formula, data = NULL, weights = NULL, subset = NULL,
     minspan = check_count(minspan), endspan = check_count(endspan)
   ), mars_pruning(pmethod, nfold))
   execution <- new_execution(threads, "Adding terms")
-  input <- read_input(formula, data, substitute(weights), substitute(subset),
-                      na.action, parent.frame())
-  check_finite_predictors(input$table, input$schema)
-  y <- own_response(input)
-  input$weights <- relative_weights(input$weights)
-  input$targets <- if (is.factor(y)) class_indicators(y, input$weights) else y
+  request <- new_request("mars_splines", match.call())
+  rows <- read_rows(request)
+  check_finite_predictors(rows$table, rows$schema)
+  y <- own_copy(rows$y)
+  rows$weights <- relative_weights(rows$weights)
+  rows$targets <- if (is.factor(y)) class_indicators(y, rows$weights) else y
 
-  grown <- cpp_mars(input, mars_settings(control, input), execution)
+  grown <- cpp_mars(rows, mars_settings(control, rows), execution)
 
-  fields <- c(mars_components(grown, input), list(control = control, y = y))
+  fields <- c(mars_components(grown, rows), list(control = control, y = y))
   if (!all(is.finite(fields$coefficients))) {
     abort_data("A coefficient is too large to hold. Rescale the predictors.")
   }
   if (is.factor(y)) {
-    fields$coefficients <- log_odds(fields, y, input, execution)
+    fields$coefficients <- log_odds(fields, y, rows, execution)
   }
-  fit <- new_model(fields, input, match.call(), "mars_splines", "coppice_mars",
-                   levels(y))
-  fit$scores <- score_table(fit, input$table, execution)
+  fit <- new_model(fields, rows, request, "coppice_mars")
+  fit$scores <- score_table(fit, rows$table, execution)
   fit
 }
 
@@ -119,10 +118,9 @@ mars_pruning <- function(pmethod, nfold) {
   list(pmethod = pmethod, nfold = nfold)
 }
 
-mars_settings <- function(control, input) {
+mars_settings <- function(control, rows) {
   control$criterion <- match(control$pmethod, mars_pmethods) - 1L
-  control$folds <- assign_folds(control$nfold, input)
-  control$n_folds <- max(0L, control$folds)
+  control <- c(control, core_folds(rows, control$nfold))
   # Tests lower this to show that the knot searches' memory changes nothing.
   control$cache_bytes <- getOption("coppice.mars_cache", 2^30)
   control
@@ -137,20 +135,20 @@ class_indicators <- function(y, weights) {
 
 # Coefficients with a column for each class: zeros for the first class that
 # occurs, and an intercept of -Inf for those that do not.
-log_odds <- function(fields, y, input, execution) {
-  present <- present_classes(y, input$weights)
+log_odds <- function(fields, y, rows, execution) {
+  present <- present_classes(y, rows$weights)
   odds <- matrix(0, max(1L, fields$pieces$term), nlevels(y))
   odds[1L, -present] <- -Inf
   if (length(present) > 1L) {
     # Rows of the other classes have no weight, so any label will do for them.
     classes <- list(labels = match(as.integer(y), present, nomatch = 1L),
                     n_classes = length(present))
-    odds[, present] <- cpp_mars_logistic(fields, input, classes, execution)
+    odds[, present] <- cpp_mars_logistic(fields, rows, classes, execution)
   }
   odds
 }
 
-mars_components <- function(grown, input) {
+mars_components <- function(grown, rows) {
   # GCV is infinite for one row, and nothing is explained of a constant.
   explained <- function(x) {
     if (x[1L] > 0 && x[1L] < Inf) 1 - x / x[1L] else numeric(length(x))
@@ -161,11 +159,11 @@ mars_components <- function(grown, input) {
   if (length(grown$held_out) > 0L) selection$cvrsq <- explained(grown$held_out)
   used <- sort(unique(grown$pieces$variable))
   importance <- stats::setNames(grown$importance[used] / rss[1L],
-                                input$schema$names[used])
+                                rows$schema$names[used])
   c(grown[c("pieces", "coefficients", "fill", "low", "high")], list(
     selection = new_data_frame(selection),
     variable.importance = importance[order(-importance)],
     stopped = mars_stops[grown$stop],
-    has_missing = vapply(input$table$columns, anyNA, NA, USE.NAMES = FALSE)
+    has_missing = vapply(rows$table$columns, anyNA, NA, USE.NAMES = FALSE)
   ))
 }

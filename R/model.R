@@ -1,21 +1,22 @@
 # What all models share. A model is a plain list of class "coppice_model".
 
-model_format <- 1L
+model_format <- 2L
 
-# `name` is the fitting function's, and `classes` the levels of a class response.
-new_model <- function(fields, input, call, name, class, classes = NULL) {
-  schema <- input$schema
-  schema$classes <- classes
-  fields$call <- portable_call(call, name)
-  fields$origin <- model_origin(input, fields$call, name)
-  fields$schema <- schema
-  fields$n_rows <- input$table$n_rows
-  fields$na.action <- input$na.action
+# Adds to a method's own `fields` what every model has. `origin` is what tools need in order to fit
+# it again: the function's `name`, its `settings`, and all that describe_origin() lists.
+new_model <- function(fields, rows, request, class) {
+  fields$call <- portable_call(request$call, request$name)
+  fields$origin <- c(list(name = request$name), rows$origin)
+  if (!is.null(rows$origin)) fields$origin$settings <- portable_settings(request$settings, rows)
+  fields$schema <- rows$schema
+  fields$n_rows <- rows$table$n_rows
+  fields$na.action <- rows$na.action
   fields$format_version <- model_format
   class(fields) <- c(class, "coppice_model")
   fields
 }
 
+# Gives the model in the current format, so its result must be used in place of `fit`.
 check_model <- function(fit, class = "coppice_model", what = "a coppice model",
                         name = deparse(substitute(fit))) {
   if (!inherits(fit, class) || !is.list(fit)) {
@@ -24,11 +25,12 @@ check_model <- function(fit, class = "coppice_model", what = "a coppice model",
   parts <- unclass(fit)
   if (!is_number(parts$format_version)) abort_damaged("format_version")
   if (parts$format_version > model_format) {
-    abort("This model was saved by a newer version of coppice.",
+    abort("This model was saved in format ", parts$format_version, " by a newer version of ",
+          "coppice. This one reads formats up to ", model_format, ": update the package.",
           class = "coppice_error_model")
   }
   check_common_parts(parts)
-  fit
+  if (parts$format_version < model_format) migrate_format_1(fit) else fit
 }
 
 # Each model has some of these. Their insides are checked where they are read.
@@ -61,17 +63,9 @@ classify_table.default <- function(fit, table, execution) {
   most_probable(score_table(fit, table, execution))
 }
 
-most_probable <- function(probabilities) {
-  max.col(probabilities, ties.method = "first")
-}
-
-as_classes <- function(codes, classes) {
-  structure(as.integer(codes), levels = classes, class = "factor")
-}
-
 # The `type` of a prediction: one of the usual ones, or of the model's `extras`.
 check_prediction_type <- function(type, fit, extras = NULL) {
-  usual <- if (is.null(fit$schema$classes)) "response" else c("class", "prob")
+  usual <- outcome_of(fit)$types
   if (is.null(type) || identical(type, "response")) {
     return(usual[1L])
   }
@@ -81,9 +75,10 @@ check_prediction_type <- function(type, fit, extras = NULL) {
 
 # Classes coded 0 and 1 are easily fitted as numbers by mistake.
 check_wants_numbers <- function(type, fit) {
-  if (isTRUE(type %in% c("class", "prob")) && is.null(fit$schema$classes)) {
-    abort_argument("type", "cannot be \"", type, "\": the model was fitted on numbers. For ",
-                   "classes, make the response a factor.")
+  outcome <- outcome_of(fit)
+  if (isTRUE(type %in% without(classes_outcome$types, outcome$types))) {
+    abort_argument("type", "cannot be \"", type, "\": the model was fitted on ", outcome$noun,
+                   ". For classes, make the response a factor.")
   }
 }
 
@@ -99,9 +94,8 @@ shape_prediction <- function(scores, fit, type) {
 
 # For models that keep their response as `y`.
 plain_residuals <- function(fit) {
-  y <- stats::naresid(fit$na.action, fit[["y"]])
-  predicted <- predict(fit)
-  if (is.factor(y)) as.double(y != predicted) else y - predicted
+  outcome_of(fit)$residuals(list(observed = stats::naresid(fit$na.action, fit[["y"]]),
+                                 predicted = predict(fit)))
 }
 
 # "n = 60 (57 rows dropped for missing values)", for print methods.
@@ -116,8 +110,7 @@ describe_rows <- function(fit) {
 #'
 #' `nobs()` is the number of rows that were fitted, `formula()` the formula as
 #' it was given, and `update()` fits the model again with changes.
-#' `model.frame()` finds the fitted rows again through the call, and checks their number and the
-#' sums of their columns.
+#' `model.frame()` gives the fitted rows: see "A model's rows" in [coppice-input].
 #'
 #' A model keeps its call but not its data. If the data was passed by value, as
 #' [do.call()] does, give `data` again to `update()`.
@@ -145,6 +138,16 @@ nobs.coppice_model <- function(object, ...) object$n_rows
 #' @importFrom stats formula
 #' @export
 formula.coppice_model <- function(x, ...) x$schema$formula
+
+#' @rdname coppice-model
+#' @importFrom stats model.frame
+#' @export
+model.frame.coppice_model <- function(formula, data = NULL, ...) {
+  check_dots_empty(...)
+  fit <- check_model(formula)
+  frame <- rows_frame(model_rows(fit, data, parent.frame(), in_order = TRUE))
+  structure(frame, terms = fit[["terms"]], na.action = fit[["na.action"]])
+}
 
 #' @rdname coppice-model
 #' @importFrom stats update

@@ -42,17 +42,16 @@ c45 <- function(formula, data = NULL, weights = NULL, subset = NULL,
                 confidence = 0.25, raise = TRUE, minsplit = 2 * minbucket,
                 minbucket = 2, maxdepth = Inf, threads = NULL) {
   check_dots_empty(...)
-  input <- read_input(formula, data, substitute(weights), substitute(subset),
-                      na.action, parent.frame())
-  y <- multiway_classes(input)
+  request <- new_request("c45", match.call())
+  rows <- read_rows(request, only_classes)
   settings <- multiway_settings(
-    check_criterion(criterion, y), minsplit, minbucket, maxdepth,
+    check_criterion(criterion, rows$y), minsplit, minbucket, maxdepth,
     missing = "discount", c45_cuts = TRUE,
     pruning = if (check_flag(prune)) "error_based" else "collapse",
     confidence = check_confidence(confidence), raise = check_flag(raise)
   )
   if (settings$merit == "ratio") settings$merit <- "ratio_above_mean"
-  fit_multiway(input, y, settings, match.call(), "c45",
+  fit_multiway(rows, request, settings,
                if (prune) "C4.5 tree" else "C4.5 tree, unpruned", threads)
 }
 

@@ -47,11 +47,10 @@ chaid <- function(formula, data = NULL, weights = NULL, subset = NULL,
                 alpha_merge = check_number(alpha_merge, 0, 1),
                 alpha_resplit = check_number(alpha_resplit, 0, alpha_merge),
                 bins = check_count(bins, min = 2))
-  input <- read_input(formula, data, substitute(weights), substitute(subset),
-                      na.action, parent.frame())
-  y <- any_response(input)
-  settings <- multiway_settings(if (is.factor(y)) "chisq" else "variance",
+  request <- new_request("chaid", match.call())
+  rows <- read_rows(request)
+  settings <- multiway_settings(if (is.factor(rows$y)) "chisq" else "variance",
                                 minsplit, minbucket, maxdepth,
                                 missing = "branch", chaid = tests)
-  fit_multiway(input, y, settings, match.call(), "chaid", "CHAID tree", threads)
+  fit_multiway(rows, request, settings, "CHAID tree", threads)
 }

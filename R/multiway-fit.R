@@ -53,47 +53,40 @@ check_criterion <- function(criterion, y) {
   check_choice(criterion %||% choices[1L], choices, "criterion")
 }
 
-# For methods that take only classes. A measurement is not taken for labels.
-multiway_classes <- function(input) {
-  if (!is_class_response(input$response)) {
-    y <- number_response(input)
-    if (any(y != trunc(y))) {
-      abort_response(input, "holds numbers, but this model needs classes.")
-    }
+# The outcome of methods that take only classes. A measurement is not taken for labels.
+only_classes <- function(rows) {
+  if (!holds_classes(rows$response)) {
+    y <- read_numbers(rows)
+    if (any(y != trunc(y))) abort_response(rows, "holds numbers, but this model needs classes.")
   }
-  class_response(input)
+  "classes"
 }
 
 # Sizes and tests take weights for numbers of rows. Weights that were scaled to
 # sum to 1, say, would then allow no split, so they are scaled back.
-with_row_weights <- function(input) {
-  if (!is.null(input$weights)) {
-    mean_weight <- mean(input$weights[input$weights > 0])
-    if (mean_weight < 1) input$weights <- input$weights / mean_weight
+with_row_weights <- function(rows) {
+  if (!is.null(rows$weights)) {
+    mean_weight <- mean(rows$weights[rows$weights > 0])
+    if (mean_weight < 1) rows$weights <- rows$weights / mean_weight
   }
-  input
+  rows
 }
 
-fit_multiway <- function(input, y, settings, call, name, title, threads) {
-  check_class_count(y, input)
+fit_multiway <- function(rows, request, settings, title, threads) {
+  y <- check_class_count(rows)$y
   execution <- new_execution(threads, "Growing a tree")
   control <- core_settings(settings)
   if (settings$pruning == "reduced_error") {
-    strata <- if (is.factor(y)) y else integer(length(y))
-    control[c("folds", "n_folds")] <- stratified_folds(strata, input$weights, settings$folds)
+    control[c("folds", "n_folds")] <- stratified_folds(rows, settings$folds)
   }
-  grown <- cpp_multiway(with_row_weights(input), core_response(y), control, execution)
-  nodes <- new_node_table(grown$tree, grown$summaries, levels(y))
-  nodes <- as_multiway_nodes(nodes)
+  grown <- cpp_multiway(with_row_weights(rows), core_response(y), control, execution)
+  nodes <- as_multiway_nodes(new_node_table(grown$tree, grown$summaries, levels(y)))
   settings$relevance <- NULL
   growth <- list(stop = c(NA, multiway_stops)[grown$stop + 1L])
   if (length(grown$rows) > 0L) growth$rows <- grown$rows
   if (length(grown$ratings$node) > 0L) growth$ratings <- grown$ratings
-  new_tree_model(
-    list(nodes = nodes, settings = settings, growth = growth),
-    input, y, call, name, c(paste0("coppice_", name), "coppice_multiway"),
-    title, execution
-  )
+  new_tree_model(list(nodes = nodes, settings = settings, growth = growth), rows, request,
+                 c(paste0("coppice_", request$name), "coppice_multiway"), title, execution)
 }
 
 # A missing value takes the branch that was made for it, or else is spread.

@@ -24,16 +24,15 @@ id3 <- function(formula, data = NULL, weights = NULL, subset = NULL,
                 minsplit = 2 * minbucket, minbucket = 1, maxdepth = Inf,
                 threads = NULL) {
   check_dots_empty(...)
-  input <- read_input(formula, data, substitute(weights), substitute(subset),
-                      na.action, parent.frame())
-  y <- multiway_classes(input)
-  settings <- multiway_settings(check_criterion(criterion, y), minsplit,
+  request <- new_request("id3", match.call())
+  rows <- read_rows(request, only_classes)
+  settings <- multiway_settings(check_criterion(criterion, rows$y), minsplit,
                                 minbucket, maxdepth)
   if (!is.null(window)) {
     settings$window <- check_count(window, min = 1)
     settings$seed <- draw_seed()
   }
-  fit_multiway(input, y, settings, match.call(), "id3",
+  fit_multiway(rows, request, settings,
                paste0("ID3 tree (", settings$criterion, ")"), threads)
 }
 
@@ -57,12 +56,11 @@ stump <- function(formula, data = NULL, weights = NULL, subset = NULL,
                   na.action = NULL, ..., criterion = NULL, binary = TRUE,
                   minbucket = 1, threads = NULL) {
   check_dots_empty(...)
-  input <- read_input(formula, data, substitute(weights), substitute(subset),
-                      na.action, parent.frame())
-  y <- any_response(input)
-  settings <- multiway_settings(check_criterion(criterion, y), 0, minbucket, 1,
+  request <- new_request("stump", match.call())
+  rows <- read_rows(request)
+  settings <- multiway_settings(check_criterion(criterion, rows$y), 0, minbucket, 1,
                                 missing = "branch", binary = check_flag(binary))
-  fit_multiway(input, y, settings, match.call(), "stump",
+  fit_multiway(rows, request, settings,
                paste0("Stump (", settings$criterion, ")"), threads)
 }
 
@@ -88,15 +86,14 @@ random_tree <- function(formula, data = NULL, weights = NULL, subset = NULL,
                         minsplit = max(2, 2 * minbucket), minbucket = 0,
                         maxdepth = Inf, threads = NULL) {
   check_dots_empty(...)
-  input <- read_input(formula, data, substitute(weights), substitute(subset),
-                      na.action, parent.frame())
-  y <- any_response(input)
-  most <- max(1L, length(input$schema$names))
+  request <- new_request("random_tree", match.call())
+  rows <- read_rows(request)
+  most <- max(1L, length(rows$schema$names))
   settings <- multiway_settings(
-    check_criterion(criterion, y), minsplit, minbucket, maxdepth,
+    check_criterion(criterion, rows$y), minsplit, minbucket, maxdepth,
     mtry = check_count(mtry %||% (floor(log2(most)) + 1), 1, most, "mtry"),
     seed = draw_seed()
   )
-  fit_multiway(input, y, settings, match.call(), "random_tree",
+  fit_multiway(rows, request, settings,
                paste0("Random tree (mtry = ", settings$mtry, ")"), threads)
 }

@@ -52,12 +52,9 @@ manual_tree <- function(formula, data = NULL, weights = NULL, subset = NULL,
   if (!is.null(finish) && !is_method(finish)) {
     abort_argument("finish", "must be a method, such as `c45`.")
   }
-  input <- with_row_weights(read_input(
-    formula, data, substitute(weights), substitute(subset), na.action,
-    parent.frame()
-  ))
-  input$y <- check_class_count(any_response(input), input)
-  tree <- list(nodes = root_nodes(input), growth = list(stop = "manual"))
+  request <- new_request("manual_tree", match.call())
+  rows <- with_row_weights(check_class_count(read_rows(request)))
+  tree <- list(nodes = root_nodes(rows), growth = list(stop = "manual"))
   splits <- c(splits, rest = finish)
   for (i in seq_along(splits)) {
     at <- if (names(splits)[i] == "rest") {
@@ -65,23 +62,27 @@ manual_tree <- function(formula, data = NULL, weights = NULL, subset = NULL,
     } else {
       find_node(as.double(names(splits)[i]), tree$nodes)
     }
-    tree <- apply_split(tree, at, splits[[i]], input)
+    tree <- apply_split(tree, at, splits[[i]], rows)
   }
-  tree$settings <- multiway_settings(check_criterion(NULL, input$y),
+  tree$settings <- multiway_settings(check_criterion(NULL, rows$y),
                                      minbucket = 0)
-  new_tree_model(tree, input, input$y, match.call(), "manual_tree",
-                 c("coppice_manual_tree", "coppice_multiway"), "Manual tree",
-                 new_execution(NULL, "Routing"))
+  new_tree_model(tree, rows, request, c("coppice_manual_tree", "coppice_multiway"),
+                 "Manual tree", new_execution(NULL, "Routing"))
 }
 
 #' @rdname manual_tree
 #' @export
 split_node <- function(fit, node, split, data = NULL) {
-  check_model(fit, "coppice_manual_tree", "a tree from `manual_tree()`")
+  fit <- check_model(fit, "coppice_manual_tree", "a tree from `manual_tree()`")
   at <- find_node(node, node_table(fit))
-  input <- reread_training(fit, data, parent.frame())
-  fit <- apply_split(fit, at, split, input)
-  # The call gains the split too, so that update() makes it again.
+  rows <- scored_rows(fit, data, parent.frame())
+  fit <- apply_split(fit, at, split, rows)
+  # The settings and the call gain the split too, so that a refit or update() makes it again.
+  settings <- fit$origin$settings
+  fit$origin$settings <- portable_settings(list(splits = c(
+    settings$splits, rest = settings$finish, stats::setNames(list(split), node)
+  )), rows)
+  fit$origin$settings$na.action <- settings$na.action
   step <- if (is.function(split)) substitute(split) else split
   if (is.language(step)) attributes(step) <- NULL
   steps <- c(rest = fit$call$finish, stats::setNames(list(step), node))
@@ -89,42 +90,43 @@ split_node <- function(fit, node, split, data = NULL) {
   fit$call$splits <- if (is.null(fit$call$splits)) steps else
     call("c", fit$call$splits, steps)
   fit$call$finish <- NULL
-  keep_training(fit, input, input$y, new_execution(NULL, "Routing"))
+  keep_training(fit, rows, new_execution(NULL, "Routing"))
 }
 
 # `tree` has `nodes` and `growth`, and `at` is rows of its node table.
-apply_split <- function(tree, at, split, input) {
+apply_split <- function(tree, at, split, rows) {
   nodes <- tree$nodes
   subtrees <- if (is.null(split)) {
     rep(list(list(leaf_node())), length(at))
   } else if (is_method(split)) {
-    grow_subtrees(nodes, at, split, input)
+    grow_subtrees(nodes, at, split, rows)
   } else {
-    lapply(at, function(one) stump_nodes(read_split(split, nodes, one, input)))
+    lapply(at, function(one) stump_nodes(read_split(split, nodes, one, rows)))
   }
-  grafted <- graft(nodes, tree$growth$stop, input$schema, at, subtrees)
-  tree$nodes <- summarise_nodes(grafted, input)
-  tree$nodes$id <- grafted$id
-  tree$growth$stop <- replace(grafted$stop, tree$nodes$n == 0L, "empty")
+  edited <- replace_subtrees(nodes, tree$growth$stop, rows$schema, at, subtrees)
+  tree$nodes <- summarise_nodes(edited, rows)
+  tree$nodes$id <- edited$id
+  tree$growth$stop <- replace(edited$stop, tree$nodes$n == 0L, "empty")
   tree
 }
 
 is_method <- function(x) is.function(x) && any(c("weights", "...") %in% names(formals(x)))
 
-grow_subtrees <- function(nodes, at, method, input) {
-  schema <- input$schema
+grow_subtrees <- function(nodes, at, method, rows) {
+  schema <- rows$schema
   response <- utils::tail(make.unique(c(schema$names, "y")), 1L)
   formula <- stats::as.formula(call("~", as.name(response), quote(.)), baseenv())
-  rows <- node_rows(nodes, at, input)
-  lapply(split(seq_along(rows$row), factor(rows$node, at)), function(own) {
+  members <- node_rows(nodes, at, rows)
+  lapply(split(seq_along(members$row), factor(members$node, at)), function(own) {
     if (length(own) == 0L) {
       return(list(leaf_node()))
     }
-    own <- own[order(rows$row[own])]
-    columns <- table_rows(input$table, rows$row[own])$columns
-    columns[[response]] <- input$y[rows$row[own]]
-    fit <- do.call(method, list(formula, new_data_frame(columns),
-                                weights = rows$weight[own]))
+    own <- own[order(members$row[own])]
+    columns <- table_rows(rows$table, members$row[own])$columns
+    columns[[response]] <- rows$y[members$row[own]]
+    fit <- allowing_copies(
+      do.call(method, list(formula, new_data_frame(columns), weights = members$weight[own]))
+    )
     if (!inherits(fit, "coppice_tree") ||
           !identical(fit$schema[c("names", "levels")],
                      schema[c("names", "levels")])) {
@@ -138,38 +140,38 @@ grow_subtrees <- function(nodes, at, method, input) {
 
 comparisons <- c("<", "<=", ">", ">=", "==", "%in%")
 
-read_split <- function(formula, nodes, at, input) {
+read_split <- function(formula, nodes, at, rows) {
   if (!inherits(formula, "formula") || length(formula) != 2L) {
     abort_argument("split", "must be a formula such as `~ x <= 2`, a method ",
                    "or NULL.")
   }
   term <- formula[[2L]]
-  is_test <- !term_label(term) %in% input$schema$names && length(term) == 3L &&
+  is_test <- !term_label(term) %in% rows$schema$names && length(term) == 3L &&
     term_label(term[[1L]]) %in% comparisons
   name <- term_label(if (is_test) term[[2L]] else term)
-  variable <- match(name, input$schema$names)
+  variable <- match(name, rows$schema$names)
   if (is.na(variable)) {
     abort_argument("split", "names `", name, "`, which is not a predictor.")
   }
   if (!is_test) {
-    return(natural_split(variable, nodes, at, input))
+    return(natural_split(variable, nodes, at, rows))
   }
   value <- evaluate_in(term[[3L]], NULL, environment(formula))
-  read <- if (input$schema$types[variable] %in% c("factor", "ordered")) {
+  read <- if (rows$schema$types[variable] %in% c("factor", "ordered")) {
     read_level_test
   } else {
     read_cut_test
   }
-  read(variable, term_label(term[[1L]]), value, input$schema)
+  read(variable, term_label(term[[1L]]), value, rows$schema)
 }
 
-natural_split <- function(variable, nodes, at, input) {
-  schema <- input$schema
+natural_split <- function(variable, nodes, at, rows) {
+  schema <- rows$schema
   levels <- schema$levels[[variable]]
   if (length(levels) > 1L) {
     return(level_split(variable, seq_along(levels)))
   }
-  found <- offered_splits(nodes, at, input, check_criterion(NULL, input$y))
+  found <- offered_splits(nodes, at, rows, check_criterion(NULL, rows$y))
   offered <- match(variable, found$splits$variable)
   if (is.na(offered)) {
     abort_argument("split", "names `", schema$names[variable], "`, which ",

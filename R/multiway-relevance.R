@@ -26,17 +26,15 @@ relevance_tree <- function(formula, data = NULL, weights = NULL, subset = NULL,
   if (missing(relevance) || !is.function(relevance)) {
     abort_argument("relevance", "must be a function of a table of counts.")
   }
-  input <- read_input(formula, data, substitute(weights), substitute(subset),
-                      na.action, parent.frame())
-  y <- multiway_classes(input)
+  request <- new_request("relevance_tree", match.call())
+  rows <- read_rows(request, only_classes)
   settings <- multiway_settings(
     "gain", minsplit, minbucket, maxdepth,
     pruning = if (check_flag(prune)) "error_based" else "none",
     confidence = check_confidence(confidence),
-    relevance = relevance_asker(relevance, input$schema$names, levels(y))
+    relevance = relevance_asker(relevance, rows$schema$names, levels(rows$y))
   )
-  fit_multiway(input, y, settings, match.call(), "relevance_tree",
-               "Relevance tree", threads)
+  fit_multiway(rows, request, settings, "Relevance tree", threads)
 }
 
 # The function that the core calls, with a variable's number and a bare matrix.

@@ -23,21 +23,19 @@ reptree <- function(formula, data = NULL, weights = NULL, subset = NULL,
                     folds = 3, minvariance = 0.001, minsplit = 2 * minbucket,
                     minbucket = 2, maxdepth = Inf, threads = NULL) {
   check_dots_empty(...)
-  input <- read_input(formula, data, substitute(weights), substitute(subset),
-                      na.action, parent.frame())
-  y <- any_response(input)
+  request <- new_request("reptree", match.call())
+  rows <- read_rows(request)
   settings <- multiway_settings(
-    check_criterion(criterion, y), minsplit, minbucket, maxdepth,
+    check_criterion(criterion, rows$y), minsplit, minbucket, maxdepth,
     folds = check_count(folds, min = 2),
     minvariance = check_number(minvariance, 0, 1)
   )
   if (check_flag(prune)) {
-    if (folds > max(input$table$n_rows, 3)) {
+    if (folds > max(rows$table$n_rows, 3)) {
       abort_argument("folds", "is more than the ",
-                     count_of(input$table$n_rows, "row"), ".")
+                     count_of(rows$table$n_rows, "row"), ".")
     }
     settings$pruning <- "reduced_error"
   }
-  fit_multiway(input, y, settings, match.call(), "reptree",
-               if (prune) "REP tree" else "REP tree, unpruned", threads)
+  fit_multiway(rows, request, settings, if (prune) "REP tree" else "REP tree, unpruned", threads)
 }

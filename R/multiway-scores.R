@@ -36,20 +36,18 @@ split_scores <- function(formula, data = NULL, criterion = NULL, weights = NULL,
       abort("A tree brings its own `weights`, `subset` and `na.action`.",
             class = "coppice_error_argument")
     }
-    if (is_rate_tree(check_tree(formula))) {
-      abort_argument("formula", "must be a tree of classes or numbers.")
-    }
-    input <- reread_training(formula, data, parent.frame())
-    nodes <- node_table(formula)
+    fit <- check_tree(formula)
+    if (!has_plain_scores(fit)) abort_argument("formula", "must be a tree of classes or numbers.")
+    rows <- scored_rows(fit, data, parent.frame())
+    nodes <- node_table(fit)
   } else {
     if (!is.null(node)) abort_argument("node", "needs a tree, not a formula.")
-    input <- read_input(formula, data, substitute(weights), substitute(subset),
-                        na.action, parent.frame())
-    input$y <- check_class_count(any_response(input), input)
-    nodes <- root_nodes(input)
+    request <- new_request("split_scores", match.call())
+    rows <- check_class_count(read_rows(request))
+    nodes <- root_nodes(rows)
   }
-  score_predictors(nodes, find_node(node %||% nodes$id[1L], nodes), input,
-                   check_criterion(criterion, input$y))
+  score_predictors(nodes, find_node(node %||% nodes$id[1L], nodes), rows,
+                   check_criterion(criterion, rows$y))
 }
 
 find_node <- function(node, nodes) {
@@ -58,17 +56,17 @@ find_node <- function(node, nodes) {
   at
 }
 
-score_predictors <- function(nodes, at, input, criterion) {
+score_predictors <- function(nodes, at, rows, criterion) {
   if (nodes$weight[at] == 0) abort_argument("node", "has no rows.")
-  found <- offered_splits(nodes, at, input, criterion)
-  names <- input$schema$names
-  scores <- tabulate_candidates(found, input, criterion)$candidates
+  found <- offered_splits(nodes, at, rows, criterion)
+  names <- rows$schema$names
+  scores <- tabulate_candidates(found, rows, criterion)$candidates
   scores <- scores[match(names, scores$variable),
                    c("variable", "impurity", "gain", "split_info", "gain_ratio",
                      "split")]
   is_idle <- is.na(scores$variable)
   if (any(is_idle)) {
-    scores$impurity[is_idle] <- node_impurity(nodes, at, input, criterion)
+    scores$impurity[is_idle] <- node_impurity(nodes, at, rows, criterion)
     scores[is_idle, c("gain", "split_info", "gain_ratio")] <- 0
   }
   scores$variable <- names
@@ -76,16 +74,16 @@ score_predictors <- function(nodes, at, input, criterion) {
 }
 
 # That of a split which sends every row one way.
-node_impurity <- function(nodes, at, input, criterion) {
-  rows <- node_rows(nodes, at, input)
+node_impurity <- function(nodes, at, rows, criterion) {
+  members <- node_rows(nodes, at, rows)
   constant <- list(names = "x", types = "numeric", levels = list(NULL))
-  input <- list(
-    table = new_table(list(numeric(length(rows$row))), constant,
-                      length(rows$row)),
-    schema = constant, weights = rows$weight, y = input$y[rows$row]
+  rows <- list(
+    table = new_table(list(numeric(length(members$row))), constant,
+                      length(members$row)),
+    schema = constant, weights = members$weight, y = rows$y[members$row]
   )
-  stump <- summarise_nodes(pack_nodes(stump_nodes(cut_split(1L, 1))), input)
-  found <- find_candidates(stump, 1L, input, multiway_settings(criterion),
+  stump <- summarise_nodes(pack_nodes(stump_nodes(cut_split(1L, 1))), rows)
+  found <- find_candidates(stump, 1L, rows, multiway_settings(criterion),
                            searches = FALSE)
-  tabulate_candidates(found, input, criterion)$candidates$before
+  tabulate_candidates(found, rows, criterion)$candidates$before
 }

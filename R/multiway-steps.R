@@ -43,29 +43,30 @@
 #' steps$candidates
 #' @export
 growth_steps <- function(fit, data = NULL) {
-  nodes <- node_table(check_tree(fit))
-  input <- reread_training(fit, data, parent.frame())
+  fit <- check_tree(fit)
+  nodes <- node_table(fit)
+  rows <- scored_rows(fit, data, parent.frame())
   described <- tree_nodes(fit)
   described$stop <- stop_reasons(fit, nodes)
   growing_rows <- fit[["growth"]][["rows"]]
   if (!is.null(growing_rows)) {
-    is_growing <- seq_len(input$table$n_rows) %in% growing_rows
-    input$weights <- (input$weights %||% 1) * is_growing
+    is_growing <- seq_len(rows$table$n_rows) %in% growing_rows
+    rows$weights <- (rows$weights %||% 1) * is_growing
   }
-  rows <- node_rows(nodes, seq_along(nodes$id), input)
-  rows <- lapply(rows, `[`, order(rows$node, rows$row))
+  members <- node_rows(nodes, seq_along(nodes$id), rows)
+  members <- lapply(members, `[`, order(members$node, members$row))
   is_scored <- !described$is_leaf | described$stop %in% scored_stops
-  working <- method_working(fit, nodes, which(is_scored), input)
+  working <- method_working(fit, nodes, which(is_scored), rows)
   structure(
     list(
-      nodes = count_rows(described, rows, input$y),
+      nodes = count_rows(described, members, rows$y),
       candidates = working$candidates, branches = working$branches,
-      rows = new_data_frame(list(node = nodes$id[rows$node],
-                                 row = input$rows[rows$row],
-                                 weight = rows$weight)),
+      rows = new_data_frame(list(node = nodes$id[members$node],
+                                 row = rows$number[members$row],
+                                 weight = members$weight)),
       title = fit[["title"]] %||% working$title, criterion = working$criterion,
       decider = working$decider, is_partial = !is.null(growing_rows),
-      data = input_frame(input), data_rows = input$rows
+      data = rows_frame(rows, weights = NULL), data_rows = rows$number
     ),
     class = "coppice_steps"
   )
@@ -76,21 +77,21 @@ scored_stops <- c("no_split", "pruned", "manual")
 
 stop_reasons <- function(fit, nodes) {
   stops <- fit[["growth"]][["stop"]] %||% rep("unknown", length(nodes$id))
-  if (inherits(fit, "coppice_cart")) {
-    stops <- stops[match(nodes$id, fit$growth$node)]
-  }
+  # A tree that other packages may edit lists its reasons by node number.
+  listed <- fit[["growth"]][["node"]]
+  if (!is.null(listed)) stops <- stops[match(nodes$id, listed)]
   is_leaf <- nodes$n_splits == 0L
   stops[is_leaf & is.na(stops)] <- "pruned"
   replace(stops, !is_leaf & !stops %in% "raised", NA)
 }
 
-count_rows <- function(described, rows, y) {
+count_rows <- function(described, members, y) {
   n_nodes <- nrow(described)
-  described$n <- tabulate(rows$node, n_nodes)
-  described$weight <- sum_by(rows$weight, rows$node, n_nodes)
+  described$n <- tabulate(members$node, n_nodes)
+  described$weight <- sum_by(members$weight, members$node, n_nodes)
   if (is.factor(y)) {
-    cell <- rows$node + n_nodes * (as.integer(y)[rows$row] - 1)
-    described$counts <- matrix(sum_by(rows$weight, cell, n_nodes * nlevels(y)),
+    cell <- members$node + n_nodes * (as.integer(y)[members$row] - 1)
+    described$counts <- matrix(sum_by(members$weight, cell, n_nodes * nlevels(y)),
                                n_nodes, dimnames = list(NULL, levels(y)))
   }
   described
@@ -98,20 +99,16 @@ count_rows <- function(described, rows, y) {
 
 # The tables of tabulate_candidates(), the `criterion`, and the `decider`: the
 # column by which the method chose.
-method_working <- function(fit, nodes, at, input) {
-  if (inherits(fit, "coppice_cart")) {
-    return(cart_working(fit, nodes, at, input))
-  }
-  settings <- if (inherits(fit, "coppice_multiway")) {
-    fit$settings
-  } else {
-    multiway_settings(check_criterion(NULL, input$y), minbucket = 0)
-  }
-  found <- find_candidates(nodes, at, input, settings, primaries_only(nodes, fit))
+method_working <- function(fit, nodes, at, rows) UseMethod("method_working")
+
+#' @export
+method_working.default <- function(fit, nodes, at, rows) {
+  settings <- fit[["settings"]] %||% multiway_settings(check_criterion(NULL, rows$y), minbucket = 0)
+  found <- find_candidates(nodes, at, rows, settings, primaries_only(nodes, fit))
   if (!is.null(settings$chaid)) {
-    return(chaid_working(found, nodes, input, settings$criterion))
+    return(chaid_working(found, nodes, rows, settings$criterion))
   }
-  working <- label_candidates(found, nodes, input, settings$criterion)
+  working <- label_candidates(found, nodes, rows, settings$criterion)
   working$title <- "Decision tree"
   working$decider <- if (settings$merit == "gain") "gain" else "gain_ratio"
   ratings <- fit[["growth"]][["ratings"]]
@@ -119,7 +116,7 @@ method_working <- function(fit, nodes, at, input) {
     rated <- match(paste(found$node, found$splits$variable),
                    paste(ratings$node, ratings$variable))
     working$candidates$eligible <- !is.na(ratings$merit[rated])
-    if (inherits(fit, "coppice_relevance_tree")) {
+    if (fit$origin$name == "relevance_tree") {
       working$candidates$relevance <- ratings$merit[rated]
       working$decider <- "relevance"
     }
@@ -134,8 +131,8 @@ primaries_only <- function(nodes, fit) {
   new_node_table(pack_nodes(unpack_nodes(nodes, fit$schema)))
 }
 
-label_candidates <- function(found, nodes, input, criterion) {
-  working <- tabulate_candidates(found, input, criterion)
+label_candidates <- function(found, nodes, rows, criterion) {
+  working <- tabulate_candidates(found, rows, criterion)
   columns <- c(list(node = nodes$id[found$node]), working$candidates,
                found$scores[c("eligible", "chosen")])
   first <- c("node", "variable", "split", "impurity", "gain", "split_info",
@@ -145,11 +142,11 @@ label_candidates <- function(found, nodes, input, criterion) {
 }
 
 # CHAID's penalty multiplies its p-value, and does not come off its gain.
-chaid_working <- function(found, nodes, input, criterion) {
+chaid_working <- function(found, nodes, rows, criterion) {
   log_p <- -found$scores$merit
   log_multiplier <- found$scores$penalty
   found$scores$penalty[] <- 0
-  working <- label_candidates(found, nodes, input, criterion)
+  working <- label_candidates(found, nodes, rows, criterion)
   working$candidates$p_unadjusted <- exp(log_p - log_multiplier)
   working$candidates$groupings <- round(exp(log_multiplier))
   working$candidates$p_value <- pmin(exp(log_p), 1)
@@ -157,7 +154,8 @@ chaid_working <- function(found, nodes, input, criterion) {
 }
 
 # A cart() fit keeps its candidates, so they need only be scored.
-cart_working <- function(fit, nodes, at, input) {
+#' @export
+method_working.coppice_cart <- function(fit, nodes, at, rows) {
   roles <- split_roles(fit)
   kept <- which(!roles$is_surrogate)
   given <- cart_nodes(fit, competitors = TRUE, surrogates = FALSE)
@@ -166,14 +164,14 @@ cart_working <- function(fit, nodes, at, input) {
   } else {
     "variance"
   }
-  found <- find_candidates(nodes, at, input,
+  found <- find_candidates(nodes, at, rows,
                            multiway_settings(criterion, missing = "discount"),
                            given, searches = FALSE)
-  working <- label_candidates(found, nodes, input, criterion)
+  working <- label_candidates(found, nodes, rows, criterion)
   stored <- match(paste(found$node, found$splits$variable),
                   paste(roles$node[kept], given$variable))
   working$candidates$improve <- as.double(fit[["splits"]][kept[stored], 3L])
-  if (is_rate_tree(fit)) {
+  if (!has_plain_scores(fit)) {
     working$candidates[c("impurity", "gain", "gain_ratio", "before")] <-
       list(rep(NA_real_, length(stored)))
     working$branches[c("mean", "impurity")] <- NULL

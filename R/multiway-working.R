@@ -1,81 +1,67 @@
 # The candidate splits at a tree's nodes, worked out again from its data.
 
-# The training rows of a fit, with their response as `y`.
-reread_training <- function(fit, data, caller) {
-  input <- reread_input(fit, data, caller)
-  parts <- c("names", "types", "levels")
-  is_same <- identical(input$schema[parts], fit$schema[parts])
-  if (is_same) {
-    input$y <- if (!is.null(fit$schema$classes)) {
-      class_response(input)
-    } else if (is_rate_tree(fit)) {
-      numeric(input$table$n_rows)
-    } else {
-      number_response(input) - as.double(input$offset %||% 0)
-    }
-    is_same <- identical(levels(input$y), fit$schema$classes) &&
-      has_training_rows(fit, input)
-  }
-  if (!is_same) abort_other_data()
-  if (inherits(fit, "coppice_multiway")) with_row_weights(input) else input
-}
+# The impurities that are worked out here are those of classes and of numbers.
+has_plain_scores <- function(fit) fit$schema$outcome %in% c("classes", "numbers")
 
-# Whether the rows end where the training rows did, with the same response.
-has_training_rows <- function(fit, input) {
-  kept <- fit[["training"]] %||% list(ends = fit[["where"]], y = fit[["y"]])
-  agrees <- function(old, new) is.null(old) || isTRUE(all(old == new))
-  ends <- cpp_route(node_table(fit), input$table, new_execution(NULL, "Routing"))
-  agrees(kept$ends, ends) &&
-    (is_rate_tree(fit) || agrees(kept$y, unclass(input$y)))
+# A tree's training rows, with the `y` and the weights that its splits were scored on. Any other
+# outcome gets zeros.
+scored_rows <- function(fit, data, caller) {
+  rows <- model_rows(fit, data, caller, in_order = TRUE)
+  if (!has_plain_scores(fit)) {
+    rows$y <- numeric(rows$table$n_rows)
+  } else if (!is.null(rows$offset)) {
+    rows$y <- rows$y - as.double(rows$offset)
+  }
+  if (is.null(fit[["settings"]])) rows else with_row_weights(rows)
 }
 
 # A tree that is only a root.
-root_nodes <- function(input) {
+root_nodes <- function(rows) {
   no_splits <- list(variable = integer(), n_cuts = integer(), margin = numeric(),
                     inclusive = logical(), cuts = numeric(),
                     branches = integer())
   summarise_nodes(list(n_children = 0L, n_splits = 0L, default_branch = 0L,
-                       splits = no_splits), input)
+                       splits = no_splits), rows)
 }
 
 # A multiway node table from a tree in the form that new_node_table() takes.
-summarise_nodes <- function(tree, input) {
+summarise_nodes <- function(tree, rows) {
   nodes <- as_multiway_nodes(new_node_table(tree))
-  summaries <- cpp_summarise(nodes, input, core_response(input$y),
+  summaries <- cpp_summarise(nodes, rows, core_response(rows$y),
                              new_execution(1L, "Counting"))
-  with_summaries(nodes, summaries, levels(input$y))
+  with_summaries(nodes, summaries, levels(rows$y))
 }
 
-node_rows <- function(nodes, at, input) {
-  cpp_node_rows(nodes, list(nodes = at), input, core_response(input$y),
+node_rows <- function(nodes, at, rows) {
+  cpp_node_rows(nodes, list(nodes = at), rows, core_response(rows$y),
                 new_execution(1L, "Routing"))
 }
 
 # The splits in the running at the rows `at` of the node table, as the core has
 # them. `given` is a node table of splits to be scored along with those found.
-find_candidates <- function(nodes, at, input, settings, given = nodes,
+find_candidates <- function(nodes, at, rows, settings, given = nodes,
                             searches = TRUE) {
   if (is.null(given$takes_missing)) given$default_branch[] <- 0L
   given$inclusive <- as.integer(given$inclusive %||% (0L * given$variable))
   given$margin <- as.double(given$margin)
   cpp_working(nodes, list(nodes = at, given = given, searches = searches),
-              input, core_response(input$y), core_settings(settings),
+              rows, core_response(rows$y), core_settings(settings),
               new_execution(NULL, "Scoring splits"))
 }
 
 # Each predictor's own split, with no limit on its branches' sizes.
-offered_splits <- function(nodes, at, input, criterion) {
+offered_splits <- function(nodes, at, rows, criterion) {
   bare <- nodes
   bare$n_splits[] <- 0L
-  find_candidates(nodes, at, input, multiway_settings(criterion, minbucket = 0),
+  find_candidates(nodes, at, rows, multiway_settings(criterion, minbucket = 0),
                   given = bare)
 }
 
 # Data frames of the `candidates` and their `branches`, in a student's units.
-tabulate_candidates <- function(found, input, criterion) {
+tabulate_candidates <- function(found, rows, criterion) {
   scores <- found$scores
   owner <- rep(seq_along(found$node), scores$n_branches)
-  conditions <- candidate_conditions(found, input$schema)
+  conditions <- candidate_conditions(found, rows$schema)
   total <- scores$weight + scores$left_out
   unit <- if (criterion_measures[criterion] == "entropy") 1 / log(2) else 1
   is_chisq <- criterion == "chisq"
@@ -86,7 +72,7 @@ tabulate_candidates <- function(found, input, criterion) {
     if (criterion == "variance") x / weight else round(x / weight, 14L) + 0
   }
   candidates <- list(
-    variable = input$schema$names[found$splits$variable],
+    variable = rows$schema$names[found$splits$variable],
     impurity = per_row(pmax(scores$before - scores$gain, 0), scores$weight),
     gain = per_row(pmax(scores$gain, 0), total),
     split_info = scores$split_info / log(2) / total,
@@ -104,9 +90,9 @@ tabulate_candidates <- function(found, input, criterion) {
 
   cells <- found$branches$cells
   branches <- list(candidate = owner, condition = conditions$full)
-  if (is.factor(input$y)) {
+  if (is.factor(rows$y)) {
     branches$weight <- rowSums(cells)
-    branches$counts <- `colnames<-`(cells, levels(input$y))
+    branches$counts <- `colnames<-`(cells, levels(rows$y))
   } else {
     branches$weight <- cells[, 1L]
     branches$mean <- scores$origin[owner] + cells[, 2L] / cells[, 1L]

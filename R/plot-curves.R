@@ -10,29 +10,27 @@
 #' @param data The training rows. By default they are found through the call.
 #' @param ... Arguments of [plot.default()], such as `main` and `log`.
 #' @return Invisibly, a data frame of the `leaves` and the `training` and `test`
-#'   errors: shares of wrong classes, or root mean squared errors.
+#'   errors: shares of wrong classes, root mean squared errors, mean deviances of rates, or
+#'   one minus the concordance of survival times.
 #' @examples
 #' odd <- seq(1, 209, by = 2)
 #' fit <- cart(CLASS ~ ., hurricanes_sim[odd, ], minsplit = 2, cp = 0)
 #' plot_errors(fit, hurricanes_sim[-odd, ])
 #' @export
 plot_errors <- function(fit, newdata, data = NULL, ...) {
-  check_tree(fit)
+  fit <- check_tree(fit)
   check_graphical_dots(...)
   if (missing(newdata) || is.null(newdata)) {
     abort_argument("newdata", "is needed: rows that the tree has not seen.")
   }
-  sets <- list(training = judged_rows(fit, data, NULL, parent.frame()),
-               test = judged_rows(fit, newdata, NULL, parent.frame()))
+  sets <- list(training = judged_rows(fit, data, parent.frame()),
+               test = judged_rows(fit, newdata, parent.frame()))
   execution <- new_execution(NULL, "Predicting")
-  is_class <- !is.null(fit$schema$classes)
-  judge(fit, sets$test, execution) # warns once of any unseen levels
+  outcome <- outcome_of(fit)
   trees <- smaller_trees(fit, sets$training, parent.frame())
   errors <- lapply(trees, function(tree) {
-    c(leaves = count_leaves(tree), vapply(sets, function(rows) {
-      figures <- measure(suppressWarnings(judge(tree, rows, execution),
-                                          classes = "coppice_warning_levels"))
-      if (is_class) 1 - figures[["accuracy"]] else figures[["rmse"]]
+    c(leaves = count_leaves(node_table(tree)), vapply(sets, function(rows) {
+      outcome$error(measure_predictions(predict_rows(tree, rows, execution), outcome))
     }, 0))
   })
   errors <- as.data.frame(do.call(rbind, errors))
@@ -40,29 +38,39 @@ plot_errors <- function(fit, newdata, data = NULL, ...) {
   errors <- `row.names<-`(errors[!duplicated(errors$leaves), ], NULL)
 
   plot_frame(errors$leaves, unlist(errors[-1L]), list(...), xlab = "Leaves",
-             ylab = if (is_class) "Error rate" else "RMSE")
+             ylab = outcome$error_name)
   draw_curves(errors$leaves, errors[-1L], c("Training", "Test"), c(1L, 16L))
   invisible(errors)
 }
 
-# Up to `most` of the tree's smaller selves, closer together at the small end.
-smaller_trees <- function(fit, rows, caller, most = 50L) {
-  some_of <- function(x) {
-    if (length(x) <= most) x else x[round(length(x)^(0:most / most))]
-  }
-  if (inherits(fit, "coppice_cart")) {
-    return(lapply(unique(unname(some_of(fit$cptable[, "CP"]))), prune,
-                  tree = fit))
-  }
-  depths <- unique(some_of(seq_len(max(node_table(fit)$depth)) - 1L))
-  if (!has_leaf_models(fit)) {
-    return(c(list(fit), lapply(depths, cut_at_depth, fit = fit)))
-  }
-  recipe <- refit_recipe(fit, attr(rows, "table"), caller)
-  c(list(fit), lapply(depths, function(depth) {
-    recipe$settings$maxdepth <- depth
-    refit(recipe, rows, seq_len(nrow(rows$data)), getOption("coppice.threads"))
+# The tree at some of its sizes, from the root up.
+smaller_trees <- function(fit, rows, caller) UseMethod("smaller_trees")
+
+#' @export
+smaller_trees.coppice_tree <- function(fit, rows, caller) {
+  c(list(fit), lapply(smaller_depths(fit), cut_at_depth, fit = fit))
+}
+
+#' @export
+smaller_trees.coppice_cart <- function(fit, rows, caller) {
+  lapply(some_sizes(fit$cptable[, "CP"]), prune, tree = fit)
+}
+
+# Its inner nodes have no models, so it must be fitted again.
+#' @export
+smaller_trees.coppice_model_tree <- function(fit, rows, caller) {
+  recipe <- refit_recipe(fit, caller)
+  c(list(fit), lapply(smaller_depths(fit), function(depth) {
+    refit(utils::modifyList(recipe, list(settings = list(maxdepth = depth))), rows,
+          getOption("coppice.threads"))
   }))
+}
+
+smaller_depths <- function(fit) some_sizes(seq_len(max(node_table(fit)$depth)) - 1L)
+
+# About `most` of the values at most, closer together at the start.
+some_sizes <- function(x, most = 50L) {
+  unique(unname(if (length(x) <= most) x else x[round(length(x)^(0:most / most))]))
 }
 
 # A copy that is good only for scoring.

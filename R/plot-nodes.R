@@ -6,10 +6,11 @@ leaf_text <- function(fit, nodes, digits) UseMethod("leaf_text")
 
 #' @export
 leaf_text.default <- function(fit, nodes, digits) {
-  if (is.null(fit$schema$classes)) {
-    format_apart(nodes$value, digits)
+  predicted <- node_predictions(nodes, fit$schema)
+  if (is.factor(predicted)) {
+    quote_labels(as.character(predicted))
   } else {
-    quote_labels(fit$schema$classes)[nodes$value]
+    format_apart(predicted, digits)
   }
 }
 

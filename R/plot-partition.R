@@ -16,18 +16,19 @@
 #' plot_partition(cart(ozone ~ temperature + wind, ozone))
 #' @export
 plot_partition <- function(fit, data = NULL, variables = NULL, ...) {
-  schema <- check_model(fit)$schema
+  fit <- check_model(fit)
+  schema <- fit$schema
   check_graphical_dots(...)
-  nodes <- if (inherits(fit, "coppice_tree")) node_table(fit)
-  used <- leading_variables(fit)
+  nodes <- node_table(fit)
+  used <- schema$names[leading_variables(fit)]
   pair <- check_pair(variables %||% utils::head(union(used, schema$names), 2L),
                      schema)
-  data <- with_response(unweighted_rows(fit, data, parent.frame()), schema)$data
-  table <- read_newdata(schema, data, "data")$table
+  rows <- judged_rows(fit, data, parent.frame())
+  table <- rows$table
   x <- partition_axis(table, schema, pair[1L], nodes, list(...)[["xlim"]])
   y <- partition_axis(table, schema, pair[2L], nodes, list(...)[["ylim"]])
-  cells <- predict_cells(fit, nodes, table, pair, x, y)
-  paint <- partition_colours(cells$z, observed_response(schema, data), schema)
+  cells <- predict_cells(fit, table, pair, x, y)
+  paint <- partition_colours(cells$z, plain_values(rows))
 
   margins <- graphics::par("mai")
   response <- wrap_text(term_label(schema$response), 14L)
@@ -57,20 +58,43 @@ plot_partition <- function(fit, data = NULL, variables = NULL, ...) {
   invisible(list(x = x$edges, y = y$edges, z = cells$z))
 }
 
-# The predictors that a model uses, with those that it reaches for first ahead.
-leading_variables <- function(fit) {
-  names <- fit$schema$names
-  if (inherits(fit, "coppice_tree")) {
-    return(union(topmost_splits(fit)$variable, names[fit[["models"]]$variable]))
-  }
-  if (inherits(fit, "coppice_forest")) {
-    gains <- cpp_impurity_importance(as_ensemble(fit),
-                                     empty_table(fit$schema),
-                                     new_execution(NULL, "Ranking predictors"))
-    return(names[order(-gains)])
-  }
-  names[unique(c(fit[["rules"]]$variable, fit[["pieces"]]$variable,
-                 if (inherits(fit, "coppice_prim")) box_variables(fit)))]
+# The numbers of the predictors that a model uses, with those that it reaches for first ahead.
+leading_variables <- function(fit) UseMethod("leading_variables")
+
+#' @export
+leading_variables.default <- function(fit) {
+  order(-own_importance(fit)$compute(new_execution(NULL, "Ranking predictors")))
+}
+
+#' @export
+leading_variables.coppice_tree <- function(fit) {
+  topmost <- topmost_splits(node_table(fit), fit$schema)$variable
+  union(match(topmost, fit$schema$names), fit[["models"]]$variable)
+}
+
+#' @export
+leading_variables.coppice_adtree <- function(fit) unique(fit$rules$variable)
+
+#' @export
+leading_variables.coppice_mars <- function(fit) unique(fit$pieces$variable)
+
+#' @export
+leading_variables.coppice_prim <- function(fit) box_variables(fit)
+
+# The leaf or box of each row, between which borders are drawn. NULL if the model has neither.
+regions_of <- function(fit, table, execution) UseMethod("regions_of")
+
+#' @export
+regions_of.default <- function(fit, table, execution) NULL
+
+#' @export
+regions_of.coppice_tree <- function(fit, table, execution) {
+  end_nodes(node_table(fit), table, execution)
+}
+
+#' @export
+regions_of.coppice_prim <- function(fit, table, execution) {
+  cpp_prim_find(fit$faces, table, execution)
 }
 
 check_pair <- function(variables, schema) {
@@ -107,22 +131,17 @@ partition_axis <- function(table, schema, j, nodes, limits) {
 }
 
 # Matrices of each cell's prediction `z`, and of the `region` that it is in.
-predict_cells <- function(fit, nodes, table, pair, x, y) {
+predict_cells <- function(fit, table, pair, x, y) {
   shape <- c(length(x$inside), length(y$inside))
   table$n_rows <- as.integer(prod(shape))
   typical <- Map(typical_value, table$columns, is_listed(fit$schema))
   table$columns <- lapply(typical, rep, table$n_rows)
   table$columns[pair] <- expand.grid(x$inside, y$inside)
   execution <- new_execution(NULL, "Predicting")
-  is_class <- !is.null(fit$schema$classes)
-  z <- (if (is_class) classify_table else score_table)(fit, table, execution)
-  region <- if (!is.null(nodes)) {
-    cpp_route(nodes, table, execution)
-  } else if (inherits(fit, "coppice_prim")) {
-    cpp_prim_find(fit$faces, table, execution)
-  } else {
-    z * is_class
-  }
+  predicted <- outcome_of(fit)$point(score_table(fit, table, execution),
+                                     classify_table(fit, table, execution), fit$schema$classes)
+  z <- c(unclass(predicted))
+  region <- regions_of(fit, table, execution) %||% (z * is.factor(predicted))
   list(z = array(z, shape), region = array(region, shape))
 }
 
@@ -135,7 +154,7 @@ typical_value <- function(column, is_listed) {
   values[which.max(tabulate(match(x, values)))]
 }
 
-partition_colours <- function(z, observed, schema) {
+partition_colours <- function(z, observed) {
   if (is.factor(observed)) {
     colours <- class_colours(nlevels(observed))
     shapes <- rep_len(c(21L, 24L, 22L, 23L, 25L), nlevels(observed))

@@ -19,20 +19,22 @@
 #' plot_path(fit, data.frame(radiation = 250, temperature = NA, wind = 5))
 #' @export
 plot_path <- function(fit, row, ..., digits = 3L, cex = 1, main = NULL) {
-  check_tree_or(fit, "coppice_adtree", "an alternating one")
+  fit <- check_tree_or(fit, "coppice_adtree", "an alternating one")
   check_graphical_dots(...)
   table <- read_newdata(fit$schema, row, "row")$table
   if (table$n_rows != 1L) abort_argument("row", "must have exactly one row.")
-  trace <- if (inherits(fit, "coppice_adtree")) trace_rules else trace_tree
-  traced <- trace(fit, table, check_count(digits, 1, 15))
+  traced <- trace_row(fit, table, check_count(digits, 1, 15))
   plot_diagram(traced$diagram, diagram_style(Inf, cex), main = main, ...)
   invisible(traced$nodes)
 }
 
-# Both give the marked `diagram`, and the `nodes` that the row reaches.
-trace_tree <- function(fit, table, digits) {
+# The `diagram` with the path of the table's one row marked, and the `nodes` that it reaches.
+trace_row <- function(fit, table, digits) UseMethod("trace_row")
+
+#' @export
+trace_row.coppice_tree <- function(fit, table, digits) {
   nodes <- node_table(fit)
-  path <- path_to(cpp_route(nodes, table, new_execution(1L, "Predicting")),
+  path <- path_to(end_nodes(nodes, table, new_execution(1L, "Predicting")),
                   nodes$parent)
   diagram <- tree_diagram(fit, tree_look(digits = digits))
   is_on_path <- seq_along(nodes$parent) %in% path
@@ -50,7 +52,8 @@ trace_tree <- function(fit, table, digits) {
   list(diagram = diagram, nodes = tree_nodes(fit)[path, ])
 }
 
-trace_rules <- function(fit, table, digits) {
+#' @export
+trace_row.coppice_adtree <- function(fit, table, digits) {
   nodes <- coef(fit)
   rules <- fit$rules
   x <- vapply(table$columns[rules$variable], as.double, 0)

@@ -63,7 +63,7 @@ plot.coppice_tree <- function(x, uniform = TRUE, branch = 1, compress = TRUE,
                               branch.lwd = 1, ..., maxdepth = NULL, all = FALSE,
                               use.n = TRUE, digits = 3L, cex = 1, main = NULL,
                               sub = NULL) {
-  check_tree(x)
+  x <- check_tree(x)
   check_graphical_dots(...)
   look <- tree_look(uniform, minbranch, branch.col, branch.lty, branch.lwd, all,
                     use.n, digits)
@@ -103,7 +103,7 @@ text.coppice_tree <- function(x, splits = TRUE, label = NULL, FUN = NULL,
                               use.n = NULL, fancy = NULL, fwidth = NULL,
                               fheight = NULL, bg = NULL, minlength = NULL,
                               ...) {
-  check_tree(x)
+  x <- check_tree(x)
   check_graphical_dots(...)
   last <- last_plots[[device_key()]]
   if (is.null(last)) abort("Call `plot()` on the tree before `text()`.")

@@ -25,7 +25,7 @@
 #' @export
 plot.coppice_prim <- function(x, data = NULL, variables = NULL, box = NULL,
                               ...) {
-  check_prim(x)
+  x <- check_prim(x)
   check_graphical_dots(...)
   known <- if (is.null(data)) unique(x$trajectory$box) else seq_along(x$faces)
   if (!is.null(box) && (length(box) == 0L || !all(box %in% known))) {
@@ -75,7 +75,9 @@ plot_boxes <- function(fit, data, variables, boxes, arguments) {
     unique(match_predictors(variables, fit))
   }
   if (length(pair) != 2L) abort_argument("variables", "must be two predictors.")
-  columns <- read_newdata(schema, data, "data")$table$columns[pair]
+  rows <- with_response(read_newdata(schema, data, "data"))
+  if (is.null(rows$response)) abort_no_response(rows)
+  columns <- rows$table$columns[pair]
   at <- Map(spread_points, columns, pair, list(schema))
   if (!any(is.finite(at[[1L]] + at[[2L]]))) {
     abort_argument("data", "has no row with both ",
@@ -84,7 +86,7 @@ plot_boxes <- function(fit, data, variables, boxes, arguments) {
   plot_frame(at[[1L]], at[[2L]], arguments, xaxt = "n", yaxt = "n",
              xlab = schema$names[pair[1L]], ylab = schema$names[pair[2L]])
   for (side in 1:2) predictor_axis(side, schema, pair[side])
-  y <- read_new_response(schema, data)
+  y <- with_outcome(rows)$y
   if (is.factor(y)) y <- as.double(as.integer(y) == fit$target_class)
   shades <- number_tints(y[!is.na(y)], deepest = 1)
   graphics::points(at[[1L]][!is.na(y)], at[[2L]][!is.na(y)], pch = 21L,

@@ -20,7 +20,8 @@
 predict.coppice_prim <- function(object, newdata = NULL, type = NULL, ...,
                                  threads = NULL) {
   check_dots_empty(...)
-  type <- check_prediction_type(type, check_prim(object), "box")
+  object <- check_prim(object)
+  type <- check_prediction_type(type, object, "box")
   where <- if (is.null(newdata)) {
     stats::naresid(object$na.action, object$where)
   } else {
@@ -58,5 +59,5 @@ fitted.coppice_prim <- function(object, ...) predict(object, ...)
 #' @export
 residuals.coppice_prim <- function(object, ...) {
   check_dots_empty(...)
-  plain_residuals(object)
+  plain_residuals(check_prim(object))
 }

@@ -78,26 +78,31 @@ prim_boxes <- function(formula, data = NULL, weights = NULL, subset = NULL,
     support = check_support(support, maxboxes), simplify = check_flag(simplify)
   )
   execution <- new_execution(threads, "Peeling boxes")
-  input <- read_input(formula, data, substitute(weights), substitute(subset),
-                      na.action, parent.frame())
-  y <- own_response(input)
-  input$weights <- relative_weights(input$weights)
-  target <- prim_target(y, input, control$direction)
-  input$target <- target$values
+  request <- new_request("prim_boxes", match.call())
+  rows <- read_rows(request)
+  if (length(xval) > 1L) {
+    # These belong to the rows, so a refit must take its share of them.
+    rows$folds <- rows$origin$vectors$folds <- number_fold_labels(xval, rows)
+    request$settings$xval <- NULL
+  }
+  y <- own_copy(rows$y)
+  rows$weights <- relative_weights(rows$weights)
+  target <- prim_target(y, rows, control$direction)
+  rows$target <- target$values
 
-  rounds <- cpp_prim(input, prim_settings(control, input), execution)
+  rounds <- cpp_prim(rows, prim_settings(control, rows), execution)
 
   faces <- lapply(rounds, `[[`, "faces")
   faces <- faces[lengths(lapply(faces, `[[`, "cut")) > 0L]
-  where <- cpp_prim_find(faces, input$table, execution)
+  where <- cpp_prim_find(faces, rows$table, execution)
   fields <- c(
-    box_components(where, length(faces), y, target$class, input$weights),
+    box_components(where, length(faces), y, target$class, rows$weights),
     list(trajectory = trajectory_table(rounds, length(faces), target,
-                                       input$schema$names, control),
+                                       rows$schema$names, control),
          faces = faces, where = where, y = y, target_class = target$class,
          control = control)
   )
-  new_model(fields, input, match.call(), "prim_boxes", "coppice_prim", levels(y))
+  new_model(fields, rows, request, "coppice_prim")
 }
 
 # In the order of the core's enumeration.
@@ -115,16 +120,16 @@ check_support <- function(support, maxboxes) {
 }
 
 # What the core maximises: the response is origin + sign * values.
-prim_target <- function(y, input, direction) {
+prim_target <- function(y, rows, direction) {
   class <- NULL
   if (is.factor(y)) {
     candidates <- if (nlevels(y) > 2L) {
-      present_classes(y, input$weights)
+      present_classes(y, rows$weights)
     } else {
       nlevels(y)
     }
     if (length(candidates) > 2L) {
-      abort_response(input, "has ", length(candidates), " classes, but PRIM ",
+      abort_response(rows, "has ", length(candidates), " classes, but PRIM ",
                      "takes two. Set one against the rest, as in ",
                      "`y == \"a\" ~ .`.")
     }
@@ -132,23 +137,22 @@ prim_target <- function(y, input, direction) {
     y <- as.double(as.integer(y) == class)
   }
   # Unlike the mean, a value that occurs can be taken away without rounding.
-  values <- if (is.null(input$weights)) y else y[input$weights > 0]
+  values <- if (is.null(rows$weights)) y else y[rows$weights > 0]
   middle <- (length(values) + 1L) %/% 2L
   origin <- sort.int(values, partial = middle)[middle]
   sign <- if (direction == "high") 1 else -1
   list(values = sign * (y - origin), origin = origin, sign = sign, class = class)
 }
 
-prim_settings <- function(control, input) {
-  n_rows <- if (is.null(input$weights)) {
-    input$table$n_rows
+prim_settings <- function(control, rows) {
+  n_rows <- if (is.null(rows$weights)) {
+    rows$table$n_rows
   } else {
-    sum(input$weights > 0)
+    sum(rows$weights > 0)
   }
   control$minbucket <- control$minbucket %||% max(7, ceiling(n_rows / 50))
-  control$folds <- assign_folds(control$xval, input)
-  control$n_folds <- max(0L, control$folds)
-  n_faces <- 2 * max(1L, length(input$schema$names))
+  control <- c(control, core_folds(rows, rows$folds %||% control$xval))
+  n_faces <- 2 * max(1L, length(rows$schema$names))
   control$least_t <- stats::qnorm(0.05 / n_faces, lower.tail = FALSE)
   control
 }

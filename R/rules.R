@@ -34,10 +34,9 @@
 #' table(hurricanes_sim$CLASS[in_band])
 #' @export
 tree_rules <- function(fit, digits = 4L) {
-  check_tree_or(fit, "coppice_prim", "PRIM's boxes")
+  fit <- check_tree_or(fit, "coppice_prim", "PRIM's boxes")
   digits <- check_count(digits, 1, 22)
-  describe <- if (inherits(fit, "coppice_prim")) box_rules else leaf_rules
-  structure(new_data_frame(describe(fit, digits)),
+  structure(new_data_frame(rule_columns(fit, digits)),
             response = term_label(fit$schema$response),
             class = c("coppice_rules", "data.frame"))
 }
@@ -50,7 +49,10 @@ check_tree_or <- function(fit, class, what) {
   ), "fit")
 }
 
-leaf_rules <- function(fit, digits) {
+rule_columns <- function(fit, digits) UseMethod("rule_columns")
+
+#' @export
+rule_columns.coppice_tree <- function(fit, digits) {
   nodes <- node_table(fit)
   schema <- fit$schema
   n <- own_share(nodes$n, nodes)
@@ -63,8 +65,7 @@ leaf_rules <- function(fit, digits) {
   )
   if (has_leaf_models(fit)) {
     rules <- c(append(rules, list(model = model_text(fit, ends, digits)), 3L),
-               rule_quality(training_residuals(fit), fit$training$ends, ends,
-                            schema))
+               rule_quality(training_residuals(fit), fit$training$ends, ends, fit))
   } else if (is.null(nodes$counts)) {
     rules$rmse <- leaf_rmse(fit, nodes)[ends]
   } else {
@@ -77,17 +78,12 @@ leaf_rules <- function(fit, digits) {
 }
 
 # The accuracy or RMSE of each of the `rules`, given the rule of each residual.
-rule_quality <- function(residuals, rule, rules, schema) {
-  loss <- as.vector(tapply(residuals^2, factor(rule, rules), mean))
-  if (is.null(schema$classes)) {
-    list(rmse = sqrt(loss))
-  } else {
-    list(accuracy = 1 - loss)
-  }
+rule_quality <- function(residuals, rule, rules, fit) {
+  outcome_of(fit)$plain_figure(as.vector(tapply(residuals^2, factor(rule, rules), mean)))
 }
 
 model_text <- function(fit, ends, digits) {
-  if (!is.null(fit$schema$classes)) {
+  if (length(fit$models$classes) > 0L) {
     return(paste("model", node_table(fit)$id[ends]))
   }
   models <- model_coefficients(fit)
@@ -98,7 +94,8 @@ model_text <- function(fit, ends, digits) {
   }, "", USE.NAMES = FALSE)
 }
 
-box_rules <- function(fit, digits) {
+#' @export
+rule_columns.coppice_prim <- function(fit, digits) {
   boxes <- fit$boxes
   schema <- fit$schema
   predicted <- box_predictions(fit)
@@ -109,7 +106,7 @@ box_rules <- function(fit, digits) {
     list(accuracy = fit$prob[cbind(seq_along(predicted), predicted)])
   } else {
     residuals <- fit$y - box_scores(fit, fit$where)
-    rule_quality(residuals, fit$where, boxes$box, schema)
+    rule_quality(residuals, fit$where, boxes$box, fit)
   }
   language <- r_language(schema, box_variables(fit))
   holds <- box_tests(fit, language)
@@ -141,7 +138,7 @@ own_share <- function(x, nodes) {
 node_risks <- function(fit, nodes) nodes$risk %||% fit[["frame"]]$dev
 
 leaf_rmse <- function(fit, nodes) {
-  is_known <- nodes$n_splits == 0L & nodes$weight > 0 & !is_rate_tree(fit)
+  is_known <- nodes$n_splits == 0L & nodes$weight > 0 & has_plain_scores(fit)
   ifelse(is_known, sqrt((node_risks(fit, nodes) %||% NA) / nodes$weight),
          NA_real_)
 }

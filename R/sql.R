@@ -34,7 +34,8 @@
 #' DBI::dbDisconnect(con)
 #' @export
 to_sql <- function(fit, con = NULL, dates = NULL) {
-  check_has_response(check_model(fit))
+  fit <- check_model(fit)
+  check_has_response(fit)
   write_sql(fit, sql_speaker(fit$schema, con, dates))
 }
 

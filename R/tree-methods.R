@@ -1,24 +1,22 @@
 # predict(), fitted() and residuals() for any tree that stores its node table.
 
-# A model from a node table and the response `y`. If its rows do not score as
-# their leaves do, say so with `own_scores`, and give the class a score_table()
-# method and an as_ensemble() method that gives NULL. `title` heads its print.
-new_tree_model <- function(fields, input, y, call, name, class, title,
-                           execution, own_scores = FALSE) {
+# A model from `fields` that hold a node table. If its rows do not score as their leaves do, say so
+# with `own_scores`, and give the class a score_table() method and an as_ensemble() method that
+# gives NULL. `title` heads its print.
+new_tree_model <- function(fields, rows, request, class, title, execution, own_scores = FALSE) {
   fields$title <- title
-  fit <- new_model(fields, input, call, name, c(class, "coppice_tree"),
-                   levels(y))
-  keep_training(fit, input, y, execution, own_scores)
+  fit <- new_model(fields, rows, request, c(class, "coppice_tree"))
+  keep_training(fit, rows, execution, own_scores)
 }
 
 # All that fitted(), residuals() and summary() need of the training rows.
-keep_training <- function(fit, input, y, execution, own_scores = FALSE) {
-  training <- place_rows(tree_ensemble(fit$nodes), input$table, execution)
+keep_training <- function(fit, rows, execution, own_scores = FALSE) {
+  training <- place_rows(tree_ensemble(fit$nodes), rows$table, execution)
   if (own_scores) {
-    training$own <- seq_len(input$table$n_rows)
-    training$scores <- score_table(fit, input$table, execution)
+    training$own <- seq_len(rows$table$n_rows)
+    training$scores <- score_table(fit, rows$table, execution)
   }
-  training$y <- c(unclass(y), use.names = FALSE)
+  training$y <- c(unclass(rows$y), use.names = FALSE)
   fit$training <- training
   fit
 }
@@ -28,7 +26,7 @@ keep_training <- function(fit, input, y, execution, own_scores = FALSE) {
 #' These serve every tree but those of [cart()], which follow rpart.
 #'
 #' @param object A tree, such as one from [c45()].
-#' @param newdata The rows to predict: see [coppice-input]. By default, the
+#' @param newdata The rows to predict: see [coppice-rows]. By default, the
 #'   training rows.
 #' @param type `"response"` for numbers; `"class"` (the default) or `"prob"` for
 #'   classes; or `"node"`, the number in [tree_nodes()] of the row's leaf. A row
@@ -48,7 +46,7 @@ keep_training <- function(fit, input, y, execution, own_scores = FALSE) {
 predict.coppice_tree <- function(object, newdata = NULL, type = NULL, ...,
                                  threads = NULL) {
   check_dots_empty(...)
-  check_model(object)
+  object <- check_model(object)
   type <- check_prediction_type(type, object, "node")
   if (is.null(newdata)) {
     return(stats::naresid(object$na.action, predict_training(object, type)))
@@ -94,14 +92,9 @@ fitted.coppice_tree <- function(object, ...) {
 #' @export
 residuals.coppice_tree <- function(object, ...) {
   check_dots_empty(...)
-  stats::naresid(object$na.action, training_residuals(object))
+  stats::naresid(object$na.action, training_residuals(check_model(object)))
 }
 
 training_residuals <- function(fit) {
-  predicted <- predict_training(fit)
-  if (is.factor(predicted)) {
-    as.double(fit$training$y != as.integer(predicted))
-  } else {
-    fit$training$y - predicted
-  }
+  outcome_of(fit)$residuals(list(observed = fit$training$y, predicted = predict_training(fit)))
 }

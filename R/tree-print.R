@@ -21,6 +21,7 @@
 #' @export
 print.coppice_tree <- function(x, digits = 4L, ...) {
   digits <- check_count(digits, 1, 22)
+  x <- check_model(x)
   nodes <- node_table(x)
   conditions <- format_conditions(branch_conditions(nodes, x$schema), x$schema,
                                   max(digits, 7L))
@@ -47,30 +48,21 @@ leaf_labels <- function(fit, nodes, digits) UseMethod("leaf_labels")
 #' @export
 leaf_labels.default <- function(fit, nodes, digits) {
   weight <- format_weights(nodes$weight)
-  if (is.null(fit$schema$classes)) {
-    return(paste0(format_means(nodes$value, digits), " (", weight, ")"))
-  }
   if (!is.null(nodes$counts)) {
     right <- nodes$counts[cbind(seq_along(weight), nodes$value)]
     wrong <- format_weights(pmax(rowSums(nodes$counts) - right, 0))
     weight <- ifelse(wrong == "0", weight, paste0(weight, "/", wrong))
   }
-  paste0(quote_labels(fit$schema$classes)[nodes$value], " (", weight, ")")
+  paste0(outcome_of(fit)$format(nodes$value, fit$schema$classes, digits), " (", weight, ")")
 }
 
 format_weights <- function(x) sprintf("%.15g", round(x, 2L))
-
-# With `digits` digits in which they differ, however large their common part.
-format_means <- function(x, digits) {
-  spread <- diff(range(x))
-  shared <- if (spread > 0) max(0, floor(log10(max(abs(x)) / spread))) else 0
-  sprintf("%.*g", min(digits + as.integer(shared), 17L), x)
-}
 
 #' @rdname print.coppice_tree
 #' @export
 summary.coppice_tree <- function(object, ...) {
   check_dots_empty(...)
+  object <- check_model(object)
   nodes <- node_table(object)
   schema <- object$schema
   used <- nodes$variable[primary_splits(nodes)]
@@ -81,15 +73,10 @@ summary.coppice_tree <- function(object, ...) {
     splits = sort(splits[splits > 0L], decreasing = TRUE)
   )
   if (!is.null(object[["training"]])) {
-    residuals <- training_residuals(object)
-    if (is.null(schema$classes)) {
-      result$rmse <- sqrt(mean(residuals^2))
-    } else {
-      result$accuracy <- 1 - mean(residuals)
-      result$confusion <- table(
-        observed = as_classes(object$training$y, schema$classes),
-        predicted = predict_training(object)
-      )
+    result <- c(result, outcome_of(object)$plain_figure(mean(training_residuals(object)^2)))
+    predicted <- predict_training(object)
+    if (is.factor(predicted)) {
+      result$confusion <- table(observed = as_classes(object$training$y, schema$classes), predicted)
     }
   }
   structure(result, class = "coppice_tree_summary")

@@ -32,6 +32,10 @@
 #                   counts a row in every node that has a share of it.
 node_table <- function(fit) UseMethod("node_table")
 
+# A model that is no single tree has none.
+#' @export
+node_table.default <- function(fit) NULL
+
 # Most trees simply store theirs.
 #' @export
 node_table.coppice_tree <- function(fit) {
@@ -108,11 +112,7 @@ primary_splits <- function(nodes) {
 }
 
 node_predictions <- function(nodes, schema) {
-  if (is.null(schema$classes)) {
-    nodes$value
-  } else {
-    as_classes(nodes$value, schema$classes)
-  }
+  outcome_of(list(schema = schema))$point(nodes$value, nodes$value, schema$classes)
 }
 
 # The row of the node table at which each row of `table` ends. A row that is spread over several
@@ -179,7 +179,7 @@ tree_nodes <- function(fit) UseMethod("tree_nodes")
 
 #' @export
 tree_nodes.default <- function(fit) {
-  check_tree(fit)
+  fit <- check_tree(fit)
   nodes <- node_table(fit)
   schema <- fit$schema
   new_data_frame(list(

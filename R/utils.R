@@ -21,3 +21,23 @@ new_data_frame <- function(columns, n_rows = NROW(columns[[1L]])) {
 
 # Where each of several runs starts, when they are laid end to end.
 first_rows <- function(sizes) cumsum(sizes) - sizes + 1L
+
+# data.table changes columns in place, so a model must not share a vector with the user's table.
+own_copy <- function(x) x[seq_along(x)]
+
+are_indices <- function(x, n) is.integer(x) && is_at_most(x, n) && min(x, 1L) == 1L
+
+# Evaluates `code`, and leaves R's random numbers as they were.
+with_preserved_seed <- function(code) {
+  home <- globalenv()
+  before <- home[[".Random.seed"]]
+  if (!is.null(before)) on.exit(home[[".Random.seed"]] <- before)
+  code
+}
+
+with_seed <- function(seed, code) {
+  with_preserved_seed({
+    set.seed(seed, "Mersenne-Twister", "Inversion", "Rejection")
+    code
+  })
+}

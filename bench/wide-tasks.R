@@ -124,7 +124,7 @@ forest_tasks <- list(
   proximity = task(proximity(forest, some, FALSE), predict(classic, some, proximity = TRUE)),
   outlier_scores = task(outlier_scores(fit), randomForest::outlier(unclass(fit)),
                         fit = proximity(forest, some, FALSE)),
-  impute_missing = task(impute_missing(gaps, rounds = 1, ntree = 10),
+  impute_missing = task(impute_missing(gaps, NULL, rounds = 1, ntree = 10),
                         if (nrow(gaps) <= 2000L) {
                           randomForest::rfImpute(gaps, table$y, iter = 1, ntree = 10)
                         } else {

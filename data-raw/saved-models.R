@@ -1,9 +1,10 @@
-# Saves a small model of each kind, with what it predicts, for test-faults-saved.R.
-# The file stands for models that users have saved. Make it again only when `model_format` rises,
-# and then keep the old file beside the new one.
+# Saves a small model of each kind, with what it predicts, for test-model-saved.R.
+# The file stands for models that users have saved, so that of a released format is never made again.
 helpers <- new.env(parent = asNamespace("coppice"))
 for (file in Sys.glob("tests/testthat/helper-*.R")) sys.source(file, helpers)
 library(coppice)
+last_released_format <- 1L
+stopifnot(coppice:::model_format > last_released_format)
 
 # Simulated, with every type of column and with gaps.
 rows <- helpers$awkward_table(2L, "number", 25L)

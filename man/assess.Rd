@@ -7,20 +7,31 @@
 assess(fit, data = NULL, weights = NULL, threads = NULL)
 }
 \arguments{
-\item{fit}{Any model.}
+\item{fit}{Any model, or the result of \code{\link[=cross_validate]{cross_validate()}}.}
 
 \item{data}{Rows with their response. By default the training rows, which
 are found again through the model's call.}
 
 \item{weights}{Case weights, which may be a column of \code{data}. By default the
-model's own, if \code{data} is its training table or has their column.}
+model's own, if \code{data} has their column or is its training table in the same order.}
 
 \item{threads}{The number of threads: see \link{coppice-package}.}
 }
 \value{
-A list with \code{source} (\code{"training"}, \code{"new"}, \code{"out-of-bag"}, or
+A list with \code{source} (\code{"training"}, \code{"new"}, \code{"out-of-bag"}, \code{"held-out"}, or
 \code{"mixed"} for the table of which the model took a \code{subset}) and the number
-of rows, \code{n}. For numbers it has \code{rmse}, \code{mae} and \code{r_squared}. For classes:
+of rows, \code{n}. The rest depends on the response.
+
+For numbers it has \code{rmse}, \code{mae} and \code{r_squared}.
+
+For rates it has \code{deviance}, the mean Poisson deviance of a row's count from its expected
+count, and the figures for numbers of those counts.
+
+For survival times it has Harrell's \code{concordance}. Of the pairs of rows in which one is known
+to have had its event first, this is the share in which that one has the higher risk. Guessing
+gives 0.5.
+
+For classes it has:
 \itemize{
 \item \code{confusion}: a table with a row for each observed class.
 \item \code{by_class}: each class's \code{accuracy} (the share of it that was found),
@@ -42,10 +53,14 @@ rows were its training data, on which every figure is optimistic.
 Without \code{data}, a forest is judged on its out-of-bag predictions, as by
 \code{fitted()}. Those are not optimistic.
 
-A model knows its training table by a checksum, so it cannot see that a table
+Given the result of \code{\link[=cross_validate]{cross_validate()}}, it judges the held-out predictions of all the folds
+together. The AUC and the concordance compare pairs of rows, and then only within a fold, since
+the scores of two models cannot be ranked against each other. They are \code{NA} if every fold is a
+single row.
+
+A model knows its training table as a whole, so it cannot see that a table
 holds only some of those rows: keeping a test set apart is up to you. Rows
-without a response are left out. Rates are judged by their expected counts,
-offsets are added back, and survival trees are refused.
+without a response are left out, and offsets are added back.
 }
 \examples{
 assess(cart(CLASS ~ ., hurricanes_sim))
@@ -53,6 +68,9 @@ assess(cart(CLASS ~ ., hurricanes_sim))
 odd <- seq(1, 111, by = 2)
 fit <- cart(ozone ~ ., ozone[odd, ])
 assess(fit, ozone[-odd, ])
+
+set.seed(1)
+assess(cross_validate(cart(Species ~ ., iris)))
 }
 \seealso{
 \code{\link[=cross_validate]{cross_validate()}}

@@ -33,7 +33,8 @@ number of nodes.
 
 Classes are compared by Pearson's chi-squared test, or by Fisher's exact test
 if the table is 2 x 2 and a cell expects under 5 rows. Numbers are compared
-by Welch's test of means. Each row counts once, whatever its weight, and rows
+by Welch's test of means, and so are the rows' own rates.
+Each row counts once, whatever its weight, and rows
 that end in no single leaf are left out.
 }
 \examples{

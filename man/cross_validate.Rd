@@ -43,7 +43,7 @@ of each quartile of a number. Groups are not stratified.}
 with one label are never on both sides. By default a forest's own \code{groups}.}
 
 \item{weights}{Case weights, which may be a column of \code{data}. By default the
-model's own, if \code{data} is its training table or has their column.}
+model's own, if \code{data} has their column or is its training table in the same order.}
 
 \item{distribute}{Whether to share the folds among the workers of your
 \code{future::plan()}: see \link{coppice-distributed}.}
@@ -55,10 +55,10 @@ A list:
 \itemize{
 \item \code{summary}: for each figure of \code{\link[=assess]{assess()}}, its \code{mean} and \code{sd} over the
 folds, and its value on all held-out predictions \code{pooled}. Prefer that
-when folds are small.
+when folds are small. \code{assess()} of the result gives the pooled figures in full.
 \item \code{folds}: the figures of each fold.
 \item \code{predictions}: each held-out \code{row}, its \code{fold}, and what was \code{observed}
-and \code{predicted}.
+and \code{predicted}. For classes, \code{prob} is a matrix of the probabilities.
 \item \code{confusion}: for classes, summed over the folds.
 \item \code{splits}: for a single tree, the share of the folds' trees that \code{used}
 each variable and that had it at the \code{root}, and the lowest and highest

@@ -43,7 +43,7 @@ drawn and used to predict. \code{in_bag_counts()} tells which rows each tree saw
 \code{join_forests()} makes one forest of several with the same predictors and
 response. If they were grown from the same rows and sampled them in the same
 way, the out-of-bag results are worked out anew. Otherwise the joined forest
-only predicts.
+only predicts. A tree may not be there twice, as it would be in two forests from one seed.
 }
 \examples{
 set.seed(1)

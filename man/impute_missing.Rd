@@ -4,10 +4,14 @@
 \alias{impute_missing}
 \title{Fill in missing values with forests}
 \usage{
-impute_missing(data, ..., rounds = 3L, ntree = 100L, threads = NULL)
+impute_missing(data, response, ..., rounds = 3L, ntree = 100L, threads = NULL)
 }
 \arguments{
 \item{data}{A data frame or a matrix: see \link{coppice-input}.}
+
+\item{response}{The name of the column that you mean to predict later, the names of several, or
+\code{NULL} if there is none. It must be given. Nothing is filled from the response, since such
+values would carry the answer into the predictors, and its own gaps are left.}
 
 \item{...}{Settings of \code{\link[=random_forest]{random_forest()}}, such as \code{mtry} or \code{nodesize}.}
 
@@ -32,12 +36,11 @@ so no first guess is needed, and each later round uses the values filled in.
 }
 \details{
 No model in this package needs this step. The filled values vary less than
-real ones. If \code{data} holds the response of a later model, they also carry
-some of it, which flatters that model's out-of-bag and cross-validated error.
+real ones.
 }
 \examples{
 set.seed(1)
-filled <- impute_missing(airquality, threads = 2)
+filled <- impute_missing(airquality, response = "Temp", threads = 2)
 cbind(airquality[4:7, 1:2], filled[4:7, 1:2])
 attr(filled, "oob_error")
 }

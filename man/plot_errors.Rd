@@ -17,7 +17,8 @@ plot_errors(fit, newdata, data = NULL, ...)
 }
 \value{
 Invisibly, a data frame of the \code{leaves} and the \code{training} and \code{test}
-errors: shares of wrong classes, or root mean squared errors.
+errors: shares of wrong classes, root mean squared errors, mean deviances of rates, or
+one minus the concordance of survival times.
 }
 \description{
 Training error falls as a tree grows, while test error stops falling and may

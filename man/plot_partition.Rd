@@ -7,7 +7,7 @@
 plot_partition(fit, data = NULL, variables = NULL, ...)
 }
 \arguments{
-\item{fit}{Any model.}
+\item{fit}{Any model, or the result of \code{\link[=cross_validate]{cross_validate()}}.}
 
 \item{data}{Rows with their response. By default the training rows, which
 are found again through the model's call.}

@@ -73,7 +73,7 @@ is sampled on its own, by default in proportion to its size.}
 
 \item{groups}{A label for each row, such as a column of \code{data}. Rows with one
 label are drawn together, so that the out-of-bag error is that for a new
-group. Take such a column out of the formula, as in \code{y ~ . - subject}.}
+group.}
 
 \item{classwt}{The priors of the classes, which need not sum to 1; equal ones
 make rare classes count as much as common ones. They weight the splits and
@@ -133,8 +133,8 @@ independent.
 A forest keeps its response but not its predictors. \code{\link[=variable_importance]{variable_importance()}},
 quantile predictions and \code{\link[=add_trees]{add_trees()}} need those again. They take them from
 their \code{data} argument or else look up the \code{data} of the original call, and
-they check that the values are the same. With \code{keep_data = TRUE}, the forest
-needs nothing else.
+they check that the rows are the same and in the same order: see \link{coppice-input}. With
+\code{keep_data = TRUE}, the forest needs nothing else.
 }
 
 \examples{

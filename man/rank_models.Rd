@@ -26,10 +26,11 @@ rank_models(
 \item{...}{Models, or one list of them. Their names label the result. For
 \code{plot()}, arguments of \code{\link[=plot.default]{plot.default()}}.}
 
-\item{data}{The rows to divide. By default the first model's training rows.}
+\item{data}{The rows to divide. By default the training rows that the models have in common.
+Each is then fitted on the columns of its own table.}
 
-\item{by}{The figure of \code{\link[=assess]{assess()}} to rank by: by default \code{"accuracy"} or
-\code{"rmse"}.}
+\item{by}{The figure of \code{\link[=assess]{assess()}} to rank by: by default \code{"accuracy"}, \code{"rmse"},
+\code{"deviance"} or \code{"concordance"}, as suits the response.}
 
 \item{folds}{The number of folds, for \code{"kfold"}. With as many as there are
 rows, or \code{Inf}, each row is left out in turn.}
@@ -50,7 +51,7 @@ of each quartile of a number. Groups are not stratified.}
 with one label are never on both sides. By default a forest's own \code{groups}.}
 
 \item{weights}{Case weights, which may be a column of \code{data}. By default the
-model's own, if \code{data} is its training table or has their column.}
+model's own, if \code{data} has their column or is its training table in the same order.}
 
 \item{distribute}{Whether to share the folds among the workers of your
 \code{future::plan()}: see \link{coppice-distributed}.}

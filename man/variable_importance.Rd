@@ -35,7 +35,7 @@ each class.}
 \item{repeats}{How often each predictor is shuffled, except out of bag.}
 
 \item{weights}{Case weights, which may be a column of \code{data}. By default the
-model's own, if \code{data} is its training table or has their column.}
+model's own, if \code{data} has their column or is its training table in the same order.}
 
 \item{threads}{The number of threads: see \link{coppice-package}.}
 

@@ -338,16 +338,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_fingerprint
-double cpp_fingerprint(SEXP table);
-RcppExport SEXP _coppice_cpp_fingerprint(SEXP tableSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_fingerprint(table));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_blank_rows
 std::vector<int> cpp_blank_rows(SEXP table);
 RcppExport SEXP _coppice_cpp_blank_rows(SEXP tableSEXP) {
@@ -358,13 +348,46 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_column_sums
-std::vector<double> cpp_column_sums(const Rcpp::List& columns);
-RcppExport SEXP _coppice_cpp_column_sums(SEXP columnsSEXP) {
+// cpp_equal_columns
+std::vector<bool> cpp_equal_columns(const Rcpp::List& columns, SEXP values);
+RcppExport SEXP _coppice_cpp_equal_columns(SEXP columnsSEXP, SEXP valuesSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_column_sums(columns));
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_equal_columns(columns, values));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_fingerprint
+Rcpp::List cpp_fingerprint(const Rcpp::List& columns, const Rcpp::List& vectors, int n_rows);
+RcppExport SEXP _coppice_cpp_fingerprint(SEXP columnsSEXP, SEXP vectorsSEXP, SEXP n_rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type vectors(vectorsSEXP);
+    Rcpp::traits::input_parameter< int >::type n_rows(n_rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fingerprint(columns, vectors, n_rows));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_hash_labels
+std::vector<double> cpp_hash_labels(const std::vector<std::string>& labels);
+RcppExport SEXP _coppice_cpp_hash_labels(SEXP labelsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type labels(labelsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_hash_labels(labels));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_survival_pairs
+Rcpp::List cpp_survival_pairs(SEXP rows);
+RcppExport SEXP _coppice_cpp_survival_pairs(SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_survival_pairs(rows));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -658,9 +681,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_coppice_cpp_forest_bags", (DL_FUNC) &_coppice_cpp_forest_bags, 3},
     {"_coppice_cpp_forest_quantiles", (DL_FUNC) &_coppice_cpp_forest_quantiles, 6},
     {"_coppice_cpp_draw_rows", (DL_FUNC) &_coppice_cpp_draw_rows, 3},
-    {"_coppice_cpp_fingerprint", (DL_FUNC) &_coppice_cpp_fingerprint, 1},
     {"_coppice_cpp_blank_rows", (DL_FUNC) &_coppice_cpp_blank_rows, 1},
-    {"_coppice_cpp_column_sums", (DL_FUNC) &_coppice_cpp_column_sums, 1},
+    {"_coppice_cpp_equal_columns", (DL_FUNC) &_coppice_cpp_equal_columns, 2},
+    {"_coppice_cpp_fingerprint", (DL_FUNC) &_coppice_cpp_fingerprint, 3},
+    {"_coppice_cpp_hash_labels", (DL_FUNC) &_coppice_cpp_hash_labels, 1},
+    {"_coppice_cpp_survival_pairs", (DL_FUNC) &_coppice_cpp_survival_pairs, 1},
     {"_coppice_cpp_offsets_across", (DL_FUNC) &_coppice_cpp_offsets_across, 4},
     {"_coppice_cpp_flow", (DL_FUNC) &_coppice_cpp_flow, 4},
     {"_coppice_cpp_m5", (DL_FUNC) &_coppice_cpp_m5, 4},

@@ -80,14 +80,18 @@ Rcpp::NumericVector cpp_forest_quantiles(SEXP trees, SEXP training, SEXP table,
                                          SEXP execution);
 // [[Rcpp::export(rng = false)]]
 std::vector<int> cpp_draw_rows(int n_rows, int seed, int stream);
-// [[Rcpp::export(rng = false)]]
-double cpp_fingerprint(SEXP table);
 
-// glue/input.cpp
+// glue/rows.cpp
 // [[Rcpp::export(rng = false)]]
 std::vector<int> cpp_blank_rows(SEXP table);
 // [[Rcpp::export(rng = false)]]
-std::vector<double> cpp_column_sums(const Rcpp::List& columns);
+std::vector<bool> cpp_equal_columns(const Rcpp::List& columns, SEXP values);
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_fingerprint(const Rcpp::List& columns, const Rcpp::List& vectors, int n_rows);
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_hash_labels(const std::vector<std::string>& labels);
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_survival_pairs(SEXP rows);
 
 // glue/layout.cpp
 // [[Rcpp::export(rng = false)]]

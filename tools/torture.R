@@ -41,10 +41,13 @@ table <- helpers$contract_table("number", 24L)
 forest <- random_forest(y ~ ., table, ntree = 3L)
 invisible(list(
   add_trees(forest, 1L), join_forests(forest, random_forest(y ~ ., table, ntree = 1L)),
-  predict(forest, table, "interval"), predict(forest, table, "node"), proximity(forest),
+  predict(forest, table, "interval"), predict(forest, table, "node"),
+  outlier_scores(proximity(forest)),
   in_bag_counts(forest), variable_importance(forest), variable_importance(forest, type = "imp"),
   partial_dependence(forest, table, "x"), partial_dependence(forest, table, "x", individual = TRUE),
   random_forest(~., table, ntree = 1L), model.matrix(mars_splines(y ~ ., table), table),
+  assess(cart(survival::Surv(time, status) ~ age, survival::lung)),
+  random_forest(y ~ ., table, strata = g, ntree = 1L),
   manual_tree(y ~ ., table, splits = list("1" = ~ x <= 9)), helpers$count_paths(NULL),
   utils::capture.output(cart(y ~ day, data.frame(y = 1:24, day = .Date(1:24))))
 ))

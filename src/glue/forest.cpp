@@ -158,17 +158,3 @@ std::vector<int> cpp_draw_rows(int n_rows, int seed, int stream) {
   for (int& row : rows) row = static_cast<int>(random.below(n_rows)) + 1;
   return rows;
 }
-
-// A checksum of a table's values, by which a forest knows its training rows again.
-double cpp_fingerprint(SEXP table) {
-  const Table predictors = glue::read_table(table);
-  std::uint64_t hash = predictors.n_rows;
-  for (const Column& x : predictors.columns) {
-    for (std::size_t row = 0; row < predictors.n_rows; ++row) {
-      const std::uint64_t bits =
-          std::isnan(x[row]) ? 1 : ensemble::bit_cast<std::uint64_t>(x[row] + 0.0);
-      hash = (hash << 5 | hash >> 59) + (bits ^ bits >> 32) * 0x9e3779b97f4a7c15U + (hash >> 17);
-    }
-  }
-  return static_cast<double>((hash ^ hash << 29) >> 11);
-}

@@ -111,39 +111,3 @@ Execution read_execution(SEXP execution) {
 }
 
 }  // namespace coppice::glue
-
-// The rows, counted from one, in which every predictor is missing.
-std::vector<int> cpp_blank_rows(SEXP table) {
-  const coppice::Table predictors = coppice::glue::read_table(table);
-  std::vector<int> blank;
-  for (std::size_t row = 0; row < predictors.n_rows; ++row) {
-    const auto is_missing = [row](const coppice::Column& x) { return std::isnan(x[row]); };
-    if (std::all_of(predictors.columns.begin(), predictors.columns.end(), is_missing)) {
-      blank.push_back(static_cast<int>(row + 1));
-    }
-  }
-  return blank;
-}
-
-// For each column, the sum of its finite values and the sum of their sizes. The columns of a wide
-// table take turns to add to a few such pairs, which keeps its models small.
-std::vector<double> cpp_column_sums(const Rcpp::List& columns) {
-  constexpr R_xlen_t kMostPairs = 64;
-  std::vector<double> sums(2 * std::min(columns.size(), kMostPairs));
-  for (R_xlen_t j = 0; j < columns.size(); ++j) {
-    SEXP values = columns[j];
-    const std::size_t n_rows = Rf_xlength(values);
-    const coppice::Column x = coppice::glue::read_column(values, n_rows, 0, false);
-    // The extra digits keep the order of the rows from showing.
-    long double sum = 0;
-    long double size = 0;
-    for (std::size_t row = 0; row < n_rows; ++row) {
-      const double value = std::isfinite(x[row]) ? x[row] : 0;
-      sum += value;
-      size += std::abs(value);
-    }
-    sums[2 * (j % kMostPairs)] += static_cast<double>(sum);
-    sums[2 * (j % kMostPairs) + 1] += static_cast<double>(size);
-  }
-  return sums;
-}

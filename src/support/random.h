@@ -8,11 +8,18 @@
 
 namespace coppice {
 
+// Scrambles the bits, so that a change to any one of them changes about half of the result's.
+inline std::uint64_t mix_bits(std::uint64_t z) {
+  z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9U;
+  z = (z ^ (z >> 27)) * 0x94d049bb133111ebU;
+  return z ^ (z >> 31);
+}
+
 // SplitMix64, with a stream for each tree or fold. The standard library's distributions are not
 // used because they differ between compilers, and a seed must mean the same model everywhere.
 class Random {
  public:
-  Random(std::uint64_t seed, std::uint64_t stream) : state_(mix(mix(seed) + stream)) {}
+  Random(std::uint64_t seed, std::uint64_t stream) : state_(mix_bits(mix_bits(seed) + stream)) {}
 
   // Uniform on 0, ..., bound - 1, to within bound / 2^64.
   std::uint32_t below(std::uint32_t bound) {
@@ -35,13 +42,7 @@ class Random {
   }
 
  private:
-  static std::uint64_t mix(std::uint64_t z) {
-    z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9U;
-    z = (z ^ (z >> 27)) * 0x94d049bb133111ebU;
-    return z ^ (z >> 31);
-  }
-
-  std::uint64_t next() { return mix(state_ += 0x9e3779b97f4a7c15U); }
+  std::uint64_t next() { return mix_bits(state_ += 0x9e3779b97f4a7c15U); }
 
   std::uint64_t state_;
 };

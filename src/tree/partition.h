@@ -101,37 +101,4 @@ void send_down(const Tree& tree, NodeId top, const Table& table, Span<Sample> sa
   grow(walk, NodeVisit{top, NodeSamples(samples), {}});
 }
 
-// Spreads single rows over a grown tree, by the training weight of each node.
-class Spreader {
- public:
-  Spreader(const Tree& tree, Span<const double> weights) : tree_(tree), weights_(weights) {}
-
-  // Calls reach(leaf, share) for each leaf that gets some of the row. The shares sum to 1.
-  template <class Reach>
-  void spread(const Table& table, std::size_t row, Reach reach) {
-    pending_.assign(1, {0, 1.0});
-    while (!pending_.empty()) {
-      const auto [top, share] = pending_.back();
-      pending_.pop_back();
-      const NodeId id = tree_.route_from(top, table, row);
-      const NodeId first = tree_[id].first_child;
-      const NodeId end = first + tree_[id].n_children;
-      double total = 0;
-      for (NodeId child = first; child < end; ++child) total += weights_[child];
-      if (!(total > 0)) {
-        reach(id, share);
-        continue;
-      }
-      for (NodeId child = first; child < end; ++child) {
-        if (weights_[child] > 0) pending_.emplace_back(child, share * (weights_[child] / total));
-      }
-    }
-  }
-
- private:
-  const Tree& tree_;
-  Span<const double> weights_;
-  std::vector<std::pair<NodeId, double>> pending_;
-};
-
 }  // namespace coppice

@@ -5,7 +5,7 @@
 
 namespace coppice {
 
-void Tree::graft(NodeId leaf, Tree subtree) {
+void Tree::replace_leaf(NodeId leaf, Tree subtree) {
   const auto shift = static_cast<NodeId>(size() - 1);
   for (Node& node : subtree.nodes_) node.first_child += node.is_leaf() ? 0 : shift;
   nodes_[leaf] = std::move(subtree[0]);

@@ -88,7 +88,7 @@ class Tree {
   }
 
   // Puts the root of `subtree` in the place of a leaf, and its other nodes, in order, at the end.
-  void graft(NodeId leaf, Tree subtree);
+  void replace_leaf(NodeId leaf, Tree subtree);
 
   // Its descendants stay in the table, out of reach.
   void make_leaf(NodeId id) { nodes_[id] = Node(); }
@@ -98,8 +98,8 @@ class Tree {
 
   // Calls visit(node) for each node on a row's path, and returns the last.
   template <class Visit>
-  NodeId route(const Table& table, std::size_t row, Visit visit, NodeId top = 0) const {
-    for (NodeId id = top;;) {
+  NodeId route(const Table& table, std::size_t row, Visit visit) const {
+    for (NodeId id = 0;;) {
       visit(id);
       const Node& node = nodes_[id];
       const Branch branch = node.is_leaf() ? kNoBranch : node.branch_for(table, row);
@@ -108,12 +108,9 @@ class Tree {
     }
   }
 
-  NodeId route_from(NodeId top, const Table& table, std::size_t row) const {
-    const auto pass = [](NodeId) {};
-    return route(table, row, pass, top);
+  NodeId route(const Table& table, std::size_t row) const {
+    return route(table, row, [](NodeId) {});
   }
-
-  NodeId route(const Table& table, std::size_t row) const { return route_from(0, table, row); }
 
  private:
   std::vector<Node> nodes_;

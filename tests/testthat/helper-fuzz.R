@@ -26,7 +26,7 @@ fuzz_uses <- list(
       random_forest = one_of(
         outlier_scores(proximity(fit, table)), print(forest_tree(fit, 1L)), in_bag_counts(fit),
         predict(fit, table, "interval", data = table), predict(fit, table, "trees"),
-        join_forests(fit, add_trees(fit, 2L, table)), impute_missing(table, ntree = 3L)
+        join_forests(fit, add_trees(fit, 2L, table)), impute_missing(table, NULL, ntree = 3L)
       ),
       adtree = predict(fit, table, "contributions"),
       mars_splines = , m5 = , lmt = , cart_lines = coef(fit),

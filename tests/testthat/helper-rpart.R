@@ -199,9 +199,8 @@ explain_folds <- function(fits, formula, data, arguments) {
     return("transposed loss")
   }
   data <- data[rownames(ours$x), ]
-  folds <- withr::with_seed(1, assign_folds(
-    ours$control$xval, list(table = list(n_rows = nrow(data)))
-  ))
+  folds <- withr::with_seed(1, core_folds(list(table = list(n_rows = nrow(data))),
+                                          ours$control$xval)$folds)
   for (fold in unique(folds)) {
     held_out <- folds == fold
     if (!is.null(arguments$weights)) arguments$weights <- ours$wt[!held_out]

@@ -95,7 +95,7 @@ test_that("a forest is refitted with its groups and its added trees", {
 
 test_that("rare classes and levels in text columns pass quietly", {
   table <- data.frame(g = c("rare", rep(c("a", "b"), 20)))
-  table$y <- table$g
+  table$y <- toupper(table$g)
   fit <- cart(y ~ g, table, parms = list(loss = 1 - diag(3)))
   result <- expect_silent(withr::with_seed(1, cross_validate(fit)))
   expect_equal(result$summary["accuracy", "pooled"], 40 / 41)

@@ -102,7 +102,7 @@ test_that("an unsupervised forest finds the columns that go together", {
   table <- table_to_explain(missing = 0)[1:5]
   fit <- withr::with_seed(1, random_forest(~ ., table, ntree = 100))
   expect_setequal(variable_importance(fit)$variable[1:2], c("a", "twin"))
-  expect_error(variable_importance(fit, table[1:9, ]), "not what the forest")
+  expect_error(variable_importance(fit, table[1:9, ]), "not what the model")
 })
 
 test_that("on new data, any model is shuffled as plain R would", {

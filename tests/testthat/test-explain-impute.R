@@ -2,7 +2,7 @@ test_that("imputed values beat the mean and the commonest level", {
   withr::local_seed(1)
   gappy <- iris
   gappy[] <- lapply(iris, function(x) replace(x, sample(150L, 25L), NA))
-  filled <- impute_missing(gappy)
+  filled <- impute_missing(gappy, NULL)
   for (name in names(iris)) {
     gaps <- is.na(gappy[[name]])
     expect_identical(filled[[name]][!gaps], iris[[name]][!gaps])
@@ -20,7 +20,7 @@ test_that("imputed values beat the mean and the commonest level", {
 test_that("one column is filled by a forest on the others", {
   table <- table_to_explain(missing = 0)
   table$y[1:9] <- NA
-  filled <- withr::with_seed(1, impute_missing(table, ntree = 10, mtry = 2))
+  filled <- withr::with_seed(1, impute_missing(table, NULL, ntree = 10, mtry = 2))
   forest <- small_forest(table, mtry = 2)
   expect_equal(filled$y[1:9], predict(forest, table[1:9, ]))
   expect_equal(attr(filled, "oob_error"), c(y = forest$oob_error))
@@ -37,7 +37,7 @@ test_that("every type of column keeps its type", {
   gappy <- table
   for (j in seq_along(table)) gappy[j, j] <- NA
   run <- function(threads) {
-    withr::with_seed(1, impute_missing(gappy, ntree = 10, threads = threads))
+    withr::with_seed(1, impute_missing(gappy, NULL, ntree = 10, threads = threads))
   }
   expect_false(anyNA(run(1)))
   expect_identical(run(1)[-(1:8), ], table[-(1:8), ], ignore_attr = "oob_error")
@@ -45,19 +45,19 @@ test_that("every type of column keeps its type", {
   expect_identical(run(1), run(2))
 
   numbers <- replace(as.matrix(mtcars), 5L, NA)
-  expect_identical(impute_missing(numbers)[-5L], numbers[-5L])
+  expect_identical(impute_missing(numbers, NULL)[-5L], numbers[-5L])
 })
 
 test_that("trivial tables pass, and bad input is refused", {
-  expect_equal(impute_missing(iris), iris, ignore_attr = "oob_error")
-  expect_equal(impute_missing(data.frame(x = c(2, NA, 2)))$x, c(2, 2, 2))
-  expect_warning(filled <- impute_missing(data.frame(x = c(1, NA), z = NA)),
+  expect_equal(impute_missing(iris, NULL), iris, ignore_attr = "oob_error")
+  expect_equal(impute_missing(data.frame(x = c(2, NA, 2)), NULL)$x, c(2, 2, 2))
+  expect_warning(filled <- impute_missing(data.frame(x = c(1, NA), z = NA), NULL),
                  "nothing to learn from in `z`")
   expect_identical(filled$x, c(1, 1))
-  expect_error(impute_missing(1:3), "data frame or a matrix")
-  expect_error(impute_missing(airquality, ntrees = 5), "may hold only")
-  expect_error(impute_missing(airquality, 5), "by name")
-  expect_error(impute_missing(data.frame(x = I(list(1, 2)))), "`x`")
+  expect_error(impute_missing(1:3, NULL), "data frame or a matrix")
+  expect_error(impute_missing(airquality, NULL, ntrees = 5), "may hold only")
+  expect_error(impute_missing(airquality, NULL, 5), "by name")
+  expect_error(impute_missing(data.frame(x = I(list(1, 2))), NULL), "`x`")
 })
 
 test_that("a filled data.table shares nothing with the user's, and has no stale key", {
@@ -65,8 +65,19 @@ test_that("a filled data.table shares nothing with the user's, and has no stale 
   table <- data.table::as.data.table(airquality)
   data.table::setkeyv(table, "Ozone")
   before <- data.table::copy(table)
-  filled <- impute_missing(table, rounds = 1, ntree = 5)
+  filled <- impute_missing(table, NULL, rounds = 1, ntree = 5)
   expect_null(data.table::key(filled))
   data.table::setorderv(filled, "Wind")
   expect_identical(as.data.frame(table), as.data.frame(before))
+})
+
+test_that("nothing is filled from the response, which must be named", {
+  withr::local_seed(1)
+  table <- data.frame(x = replace(stats::runif(60L), 1:30, NA), z = stats::runif(60L),
+                      y = replace(stats::runif(60L), 60L, NA))
+  fill <- function(table) withr::with_seed(1, impute_missing(table, "y", ntree = 10))
+  expect_identical(fill(table)$x, fill(transform(table, y = rev(y)))$x)
+  expect_identical(fill(table)$y, table$y)
+  expect_error(impute_missing(table), "`response` must be given")
+  expect_error(impute_missing(table, "answer"), "no column `answer`")
 })

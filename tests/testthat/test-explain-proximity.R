@@ -64,7 +64,7 @@ test_that("an unsupervised forest finds clusters, and scaling shows them", {
 })
 
 test_that("a matrix that cannot fit is refused, with its size", {
-  fit <- small_forest(data.frame(x = 1:9, y = 1:9))
+  fit <- small_forest(data.frame(x = 1:9, y = 9:1))
   expect_error(proximity(fit, data.frame(x = numeric(1e6))),
                "1,000,000 rows would take 8,000 GB")
 })

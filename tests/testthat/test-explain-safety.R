@@ -4,7 +4,7 @@ test_that("damaged models give R errors", {
   forest$table <- NULL
   forest <- structure(unclass(forest)[c(
     "trees", "schema", "format_version", "y", "sampling", "unsupervised",
-    "fingerprint", "n_rows", "oob_times"
+    "origin", "n_rows", "oob_times"
   )], class = class(forest))
   tree <- c45(y ~ ., table)
   tree <- structure(unclass(tree)[c("nodes", "schema", "format_version")],

@@ -152,7 +152,7 @@ test_that("changed training data is noticed", {
   cars <- mtcars
   fit <- random_forest(mpg ~ ., cars, ntree = 5)
   cars$wt[3L] <- 9
-  expect_error(add_trees(fit, 5), "not what the forest was grown from")
+  expect_error(add_trees(fit, 5), "the values in `wt` have changed")
   expect_identical(add_trees(fit, 5, data = mtcars)$ntree, 10L)
 })
 

@@ -43,13 +43,15 @@ test_that("a response that names its table is read from the new rows", {
 })
 
 test_that("a variable in the workspace never stands in for the response of new rows", {
-  assign("coppice_test_y", mtcars$mpg[1:16], globalenv())
+  assign("coppice_test_y", 1 + mtcars$mpg[1:16], globalenv())
   on.exit(rm("coppice_test_y", envir = globalenv()))
   train <- mtcars[1:16, ]
   fit <- cart(log(coppice_test_y) ~ wt, train)
-  expect_error(assess(fit, mtcars[17:32, ]), "needs `coppice_test_y`", class = "coppice_error")
+  expect_error(assess(fit, mtcars[17:32, ]), "no column `coppice_test_y`", class = "coppice_error")
   expect_identical(assess(fit)$source, "training")
-  expect_error(assess(cart(mtcars$mpg[1:16] ~ wt, train), mtcars[17:24, ]), "has 16 values")
+  # This one is a column of the table, however it is written.
+  expect_equal(assess(cart(mtcars$mpg[1:16] ~ wt, train), mtcars[17:24, ]),
+               assess(cart(mpg ~ wt, train), mtcars[17:24, ]))
 })
 
 test_that("a table of counts is data", {

@@ -50,3 +50,12 @@ test_that("each breach of the layout is found", {
     expect_fault(file, "", "is in no known folder")
   }
 })
+
+test_that("a skip that is not expected is reported", {
+  script <- test_path("..", "..", "tools", "run-tests.R")
+  skip_if_not(file.exists(script), "The source is not here")
+  source(script, local = TRUE)
+  expected <- withr::local_tempfile(lines = c("# A comment.", "", "shapviz"))
+  expect_identical(unexpected_skips(c("no shapviz", "no rpart", "no rpart"), expected), "no rpart")
+  expect_length(unexpected_skips("no rpart", ""), 0L)
+})

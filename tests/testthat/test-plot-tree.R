@@ -67,7 +67,7 @@ test_that("a range has a line for each end", {
 test_that("Czech and Ukrainian labels are kept whole", {
   skip_if_not(capabilities("cairo") && l10n_info()[["UTF-8"]])
   labels <- c("p\u0159\u00edli\u0161", "\u0448\u0442\u0438\u043b\u044c")
-  table <- data.frame(g = rep(labels, 20), y = rep(labels, 20))
+  table <- data.frame(g = rep(labels, 20), y = rep(rev(labels), 20))
   withr::local_cairo_pdf(withr::local_tempfile())
   fit <- cart(y ~ g, table)
   expect_silent(plot(fit))
@@ -89,7 +89,7 @@ test_that("leaves that differ only in late digits are told apart", {
 
 test_that("labels stay text", {
   labels <- c("a[1]^2", "%s (\\)", "it's")
-  table <- data.frame(g = rep(labels, 20), y = rep(labels, 20))
+  table <- data.frame(g = rep(labels, 20), y = rep(rev(labels), 20))
   expect_true(all(labels %in% drawn(plot(cart(y ~ g, table)))$text))
 })
 
@@ -171,7 +171,7 @@ test_that("the mushroom tree is drawn whole, with like leaves merged", {
 })
 
 test_that("a root with too many branches says how many are shown", {
-  table <- data.frame(g = factor(1:600), y = factor(1:600))
+  table <- data.frame(g = factor(1:600), y = factor(600:1))
   fit <- id3(y ~ g, table)
   expect_gte(expect_tidy_layout(fit)$points, 6)
   expect_match(drawn(plot(fit))$text, "of 600 branches", all = FALSE)

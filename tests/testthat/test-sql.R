@@ -1,21 +1,5 @@
 skip_if_not_installed("RSQLite")
 
-run_sql <- function(fit, rows, quotes_by_database = TRUE, ...) {
-  con <- withr::local_db_connection(DBI::dbConnect(RSQLite::SQLite()))
-  DBI::dbWriteTable(con, "new", rows)
-  sql <- to_sql(fit, if (quotes_by_database) con, ...)
-  DBI::dbGetQuery(con, paste("SELECT", sql, "AS answer FROM new"))$answer
-}
-
-expect_sql_predicts <- function(fit, rows, ...) {
-  expected <- if (is.null(fit$schema$classes)) {
-    predict_quietly(fit, rows)
-  } else {
-    as.character(predict_quietly(fit, rows, type = "class"))
-  }
-  testthat::expect_equal(run_sql(fit, rows, ...), expected, tolerance = 1e-12)
-}
-
 test_that("SQLite gives predict()'s answers, also on the cuts", {
   for (seed in 1:3) {
     for (fit in awkward_trees(seed)) {

@@ -50,6 +50,6 @@ test_that("folds and imputation agree on any threads", {
   table <- threaded_table("classes")
   expect_same_on_threads(function() {
     list(cross_validate(cart(y ~ ., table), folds = 2)$predictions,
-         impute_missing(table, rounds = 1, ntree = 6))
+         impute_missing(table, NULL, rounds = 1, ntree = 6))
   })
 })

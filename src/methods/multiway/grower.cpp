@@ -133,7 +133,7 @@ class SubtreeQueue {
 
   // Puts a subtree that was grown apart in the place of a leaf.
   void attach(NodeId leaf, GrownTree& subtree) {
-    grown_.tree.graft(leaf, std::move(subtree.tree));
+    grown_.tree.replace_leaf(leaf, std::move(subtree.tree));
     grown_.stops[leaf] = subtree.stops[0];
     grown_.stops.insert(grown_.stops.end(), subtree.stops.begin() + 1, subtree.stops.end());
     grown_.ratings.resize(grown_.tree.size());  // a chooser that can be cloned records none

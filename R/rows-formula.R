@@ -2,11 +2,14 @@
 # square of the number of columns.
 
 # Returns the `response` and `offsets` as expressions, and the predictors as
-# their `labels` with their `calls` (NULL for a plain column). A `.` leaves out `not_in_dot`.
+# their `labels` with their `calls` (NULL for a plain column). A `.` leaves out the
+# variables of the response and of the offsets, and `not_in_dot`.
 parse_formula <- function(formula, column_names, not_in_dot = NULL) {
   response <- if (length(formula) == 3L) formula[[2L]]
-  sum <- resolve_sum(formula[[length(formula)]],
-                     dot_columns(column_names, c(all.vars(response), not_in_dot)))
+  right <- formula[[length(formula)]]
+  offsets <- if ("offset" %in% all.names(right)) resolve_sum(right, character())$offsets
+  left_out <- c(all.vars(response), unlist(lapply(offsets, all.vars)), not_in_dot)
+  sum <- resolve_sum(right, dot_columns(column_names, left_out))
   kept <- without(sum$kept, term_label(response))
   list(
     response = response,
@@ -113,20 +116,4 @@ check_formula <- function(formula, caller) {
   home <- environment(formula) %||% caller
   attributes(formula) <- list(class = "formula", .Environment = home)
   formula
-}
-
-# In `train$y ~ .` or `train[[5]] ~ .` the response is a column. It must not be a predictor too, and
-# it is what new data must have.
-without_table_name <- function(term, columns, home) {
-  if (is_call_to(term, c("$", "[", "[[")) && is.symbol(term[[2L]]) &&
-        is.list(get0(as.character(term[[2L]]), home))) {
-    value <- tryCatch(eval(term, home), error = function(e) NULL)
-    is_same <- vapply(columns, identical, NA, value)
-    if (is_call_to(term, "$")) is_same <- is_same & names(columns) == as.character(term[[3L]])
-    return(if (sum(is_same) == 1L) as.name(names(columns)[is_same]) else term)
-  }
-  for (i in seq_along(term)[-1L]) {
-    if (is.call(term[[i]])) term[[i]] <- without_table_name(term[[i]], columns, home)
-  }
-  term
 }

@@ -66,7 +66,7 @@ pack_nodes <- function(listed) {
 
 # Puts `subtrees` in the places of those at the rows `at`, which must not lie in
 # one another. Old nodes keep their numbers, and new ones take the next.
-graft <- function(nodes, stops, schema, at, subtrees) {
+replace_subtrees <- function(nodes, stops, schema, at, subtrees) {
   pieces <- lapply(unpack_nodes(nodes, schema, stops), list)
   for (i in seq_along(at)) {
     subtree <- lapply(subtrees[[i]], replace, "id", NA_integer_)

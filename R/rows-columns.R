@@ -41,6 +41,12 @@ evaluate_terms <- function(labels, calls, columns, home, search_home) {
   values
 }
 
+# The value of one term, which may be a variable of the workspace.
+evaluate_term <- function(term, columns, home) {
+  evaluate_terms(term_label(term), list(if (!is.name(term)) term), columns, home,
+                 search_home = TRUE)[[1L]]
+}
+
 find_variable <- function(name, home) {
   value <- get0(name, home)
   if (is.null(value) || is.function(value)) abort_no_column(name)
@@ -145,6 +151,5 @@ empty_table <- function(schema) {
 table_rows <- function(table, rows) {
   table$columns <- lapply(table$columns, `[`, rows)
   table$n_rows <- length(rows)
-  table$row_names <- table[["row_names"]][rows]
   table
 }

@@ -1,7 +1,17 @@
-# Reads rows to be scored as the model's training rows were read. Returns their
-# `table` and `row_names`, as read_input() does.
+# Reads rows to be scored as the model's training rows were read. The result is a value as rows.R
+# describes it, without a response.
 read_newdata <- function(schema, newdata, name = "newdata") {
-  source <- as_source(newdata, name)
+  read_predictors(schema, as_source(newdata, name))
+}
+
+read_predictors <- function(schema, source) {
+  columns <- compute_predictors(schema, source)
+  n_rows <- source$n_rows %||% NROW(source$columns[[1L]])
+  list(table = new_table(conform_columns(columns, schema), schema, n_rows), schema = schema,
+       source = source, row_names = source$row_names, number = seq_len(n_rows))
+}
+
+compute_predictors <- function(schema, source) {
   calls <- schema$calls
   absent <- without(schema$call_variables, names(source$columns))
   if (length(absent) > 0L) {
@@ -11,15 +21,46 @@ read_newdata <- function(schema, newdata, name = "newdata") {
   }
   values <- evaluate_terms(schema$labels, calls, source$columns,
                            environment(schema$formula), search_home = FALSE)
-  n_rows <- source$n_rows %||% NROW(source$columns[[1L]])
-  check_lengths(values, n_rows)
+  check_lengths(values, source$n_rows %||% NROW(source$columns[[1L]]))
   columns <- spread_matrices(values)
   if (!identical(as.character(names(columns)), schema$names)) {
     abort_data("The data does not give the model's predictors ",
                enumerate(setdiff(schema$names, names(columns))), ".")
   }
-  list(table = new_table(conform_columns(columns, schema), schema, n_rows),
-       row_names = source$row_names)
+  columns
+}
+
+# Adds the response and the offset to rows from read_predictors(), if their table has the columns.
+# A variable of the workspace never stands in for one, since it would belong to other rows.
+with_response <- function(rows) {
+  schema <- rows$schema
+  columns <- rows$source$columns
+  if (is.null(schema$response)) {
+    return(rows)
+  }
+  label <- term_label(schema$response)
+  if (all(schema$response_variables %in% names(columns))) {
+    compute <- function(call) evaluate_term(call, columns, environment(schema$formula))
+    rows$response <- compute(schema$response_call %||% schema$response)
+    rows$offset <- Reduce(`+`, lapply(schema$offset_calls, compute))
+  } else if (label %in% names(columns) &&
+               (length(schema$offsets) == 0L || "(offset)" %in% names(columns))) {
+    # A model frame holds both ready made.
+    rows$response <- columns[[label]]
+    rows$offset <- columns[["(offset)"]]
+  } else {
+    return(rows)
+  }
+  check_lengths(stats::setNames(list(rows$response), label), rows$table$n_rows)
+  rows
+}
+
+abort_no_response <- function(rows) {
+  abort_no_column(without(rows$schema$response_variables, names(rows$source$columns)))
+}
+
+without_level_warnings <- function(code) {
+  suppressWarnings(code, classes = "coppice_warning_levels")
 }
 
 number_types <- c("numeric", "integer", "logical")
@@ -32,7 +73,7 @@ conform_columns <- function(columns, schema) {
   for (j in which(!is_ready)) {
     x <- standardise_column(columns[[j]], types[j])
     if (schema$types[j] %in% c("factor", "ordered")) {
-      columns[[j]] <- match_levels(x, schema$levels[[j]])
+      columns[[j]] <- match_levels(x, schema$levels[[j]], schema$types[j])
       unseen <- c(unseen, describe_unseen(x, columns[[j]], schema$names[j]))
     } else {
       columns[[j]] <- conform_numbers(x, types[j], schema, j)
@@ -45,15 +86,18 @@ conform_columns <- function(columns, schema) {
   columns
 }
 
-match_levels <- function(x, levels) {
-  if (!is.factor(x)) {
-    return(match(as.character(x), levels))
+# A factor with the model's levels. Any other label becomes missing.
+match_levels <- function(x, levels, type) {
+  class <- union(type, "factor")
+  if (identical(attr(x, "levels"), levels) && identical(oldClass(x), class)) {
+    return(x)
   }
-  if (identical(attr(x, "levels"), levels)) x else match(levels(x), levels)[x]
+  codes <- if (is.factor(x)) match(levels(x), levels)[x] else match(as.character(x), levels)
+  structure(codes, levels = levels, class = class)
 }
 
 describe_unseen <- function(x, codes, name) {
-  if (is.factor(codes) || !anyNA(codes)) {
+  if (identical(x, codes) || !anyNA(unclass(codes))) {
     return(NULL)
   }
   labels <- as.character(x[is.na(codes) & !is.na(x)])
@@ -85,48 +129,4 @@ conform_numbers <- function(x, type, schema, j) {
     abort_data("Column `", schema$names[j], "` holds ", type_nouns[[type]],
                ", but the model was fitted on ", type_nouns[[wanted]], ".")
   }
-}
-
-# The response of new rows: numbers, or a factor with the model's classes first.
-read_new_response <- function(schema, data) {
-  source <- as_source(data)
-  call <- if (is.call(schema$response)) schema$response
-  if (!is.null(call)) check_response_variables(schema, names(source$columns))
-  values <- evaluate_terms(term_label(schema$response), list(call), source$columns,
-                           environment(schema$formula), search_home = FALSE)
-  response <- values[[1L]]
-  check_lengths(values, source$n_rows %||% NROW(response))
-  if (!is.null(schema$classes)) {
-    if (identical(attributes(response), list(levels = schema$classes, class = "factor"))) {
-      return(response)
-    }
-    labels <- as.character(response)
-    return(factor(labels, union(schema$classes, labels[!is.na(labels)])))
-  }
-  if (is.factor(response) || is.character(response)) {
-    abort_response(list(schema = schema), "holds classes, but the model was ",
-                   "fitted on numbers.")
-  }
-  if (NCOL(response) == 1L) as.double(response) else response
-}
-
-# A variable in the workspace would stand in for a missing column, and give the response of other
-# rows. The model has its own copy of every constant.
-check_response_variables <- function(schema, columns) {
-  home <- environment(schema$formula)
-  kept <- if (!identical(home, globalenv())) names(home)
-  is_loose <- function(name) {
-    value <- get0(name, home)
-    !is.null(value) && !is.function(value) && !identical(value, baseenv()[[name]])
-  }
-  loose <- Filter(is_loose, setdiff(all.vars(schema$response), c(columns, kept)))
-  if (length(loose) > 0L) {
-    abort_response(list(schema = schema), "needs ", enumerate(loose),
-                   ", and the data has no such column.")
-  }
-}
-
-read_quietly <- function(schema, data) {
-  suppressWarnings(read_newdata(schema, data, "data")$table,
-                   classes = "coppice_warning_levels")
 }

@@ -50,17 +50,16 @@ test_that("columns that were added after the fit are not taken for predictors", 
   expect_setequal(names(model.frame(fit)), names(weather))
 })
 
-test_that("weights that have changed since the fit are refused", {
+test_that("a model keeps weights that are no column, whatever becomes of their variable", {
   fits <- list()
   for (power in c(1, 8)) {
     w <- proportions(ozone$wind^power)
     fits[[paste(power)]] <- cart(ozone ~ ., ozone, weights = w)
   }
-  expect_error(assess(fits[[1L]]), "`weights` of the model have changed")
-  expect_error(assess(fits[[1L]], ozone), "`weights` of the model have changed")
-  expect_error(model.frame(fits[[1L]]), "`weights` of the model have changed")
-  expect_error(rank_models(fits), "`weights` must be given")
+  expect_equal(assess(fits[[1L]])$rmse,
+               sqrt(stats::weighted.mean(residuals(fits[[1L]])^2, ozone$wind)))
   expect_equal(assess(fits[[2L]])$rmse, sqrt(sum(w * residuals(fits[[2L]])^2)))
+  expect_error(rank_models(fits), "`weights` must be given")
 })
 
 test_that("a model is fitted again with the settings that it had, however they were written", {
@@ -102,8 +101,8 @@ test_that("groups follow their rows when `subset` reorders or repeats them", {
 })
 
 test_that("strata of the training table are not laid over another table", {
-  forest <- random_forest(mpg ~ wt, mtcars, strata = mtcars$am, ntree = 5)
-  expect_error(cross_validate(forest, mtcars[32:9, ], folds = 2), "`strata` must be a label")
+  forest <- random_forest(mpg ~ wt, mtcars, strata = rep(1:2, 16L), ntree = 5)
+  expect_error(cross_validate(forest, mtcars[32:9, ], folds = 2), "`strata` are needed")
 })
 
 test_that("a setting's name may mean a column of a grid", {
@@ -112,7 +111,7 @@ test_that("a setting's name may mean a column of a grid", {
   forests <- list(random_forest(mpg ~ ., mtcars, ntree = 5, mtry = with(grid, max(m))),
                   random_forest(mpg ~ ., mtcars, ntree = 5, mtry = subset(grid, id > 1)[, 2]))
   for (forest in forests) {
-    expect_identical(refit_recipe(forest, mtcars, environment())$settings$mtry, 2)
+    expect_identical(refit_recipe(forest, environment())$settings$mtry, 2L)
   }
 })
 
@@ -120,12 +119,12 @@ test_that("a model does not keep the columns that its settings mention", {
   table <- transform(mtcars, id = paste0("patient", 1:32))
   forest <- random_forest(mpg ~ wt, table, groups = table$id, ntree = 5,
                           nodesize = length(table$hp) %/% 8)
-  expect_length(forest$origin$constants, 0L)
+  expect_length(grepRaw("patient", serialize(forest, NULL)), 0L)
   expect_s3_class(cross_validate(forest, folds = 2), "coppice_validation")
 })
 
 test_that("tools that use no weights do not mind if they have changed", {
-  w <- ozone$wind
+  w <- 1 + ozone$wind
   fit <- cart(ozone ~ ., ozone, weights = w)
   tools <- function() {
     list(partial_dependence(fit, variables = "wind"), generics::augment(fit), compare_leaves(fit))
@@ -159,7 +158,15 @@ test_that("the counts of a table may be its response", {
 })
 
 test_that("a model does not keep a function that refers to a table", {
-  table <- mtcars
+  table <- transform(mtcars, id = paste0("patient", 1:32))
   drop_rows <- function(frame) if (nrow(table) > 0L) stats::na.omit(frame)
-  expect_length(cart(mpg ~ wt, table, na.action = drop_rows)$origin$constants, 0L)
+  fit <- cart(mpg ~ wt, table, na.action = drop_rows)
+  expect_length(grepRaw("patient", serialize(fit, NULL)), 0L)
+})
+
+test_that("rows come back with the model's levels, however the table declares them", {
+  fit <- manual_tree(play ~ ., weather, finish = id3)
+  table <- as.data.frame(lapply(weather, as.character))
+  expect_equal(c(model.frame(fit, table))[-1L], c(model.frame(fit))[-1L])
+  expect_s3_class(cross_validate(fit, table, folds = 2), "coppice_validation")
 })

@@ -1,0 +1,30 @@
+# Fitting a model again, with its own settings, on other rows.
+
+# All that is needed for that, as plain values that can be sent to another process: the `name` of
+# the fitting function, its `settings`, and the `cp` at which to prune the result, if any.
+refit_recipe <- function(fit, caller) UseMethod("refit_recipe")
+
+#' @export
+refit_recipe.coppice_model <- function(fit, caller) {
+  origin <- fit$origin
+  settings <- if (is_format_1(fit)) format_1_settings(fit, caller) else origin$settings
+  if (!is.character(origin$name) || !is.list(settings)) abort_damaged("origin")
+  list(name = origin$name, settings = settings)
+}
+
+refit <- function(recipe, rows, threads) {
+  # Through the option, since not every model has the argument.
+  before <- options(coppice.threads = threads)
+  on.exit(options(before))
+  fit <- fit_rows(recipe$name, rows, recipe$settings)
+  if (is.null(recipe$cp)) fit else prune(fit, cp = recipe$cp)
+}
+
+# Calls a fitting function on rows that have been read already. Such a model is for the package's
+# own use: it has no fingerprint, and so cannot find its rows again.
+fit_rows <- function(name, rows, settings) {
+  rows$origin <- NULL
+  arguments <- c(list(formula = structure(rows, class = "coppice_rows")), settings)
+  call <- as.call(c(as.name(name), lapply(stats::setNames(nm = names(arguments)), as.name)))
+  eval(call, arguments, topenv())
+}

@@ -1,0 +1,23 @@
+# What the user asked of a fitting function, which calls this with its `name` and match.call().
+#   name, call, caller    `caller` is the frame in which the user wrote the call
+#   formula, data, na_action
+#   subset, vectors       unevaluated: `vectors` holds the weights, groups and strata
+#   settings              the values of the other arguments that were given
+#
+# In a refit, `formula` is a value of class "coppice_rows", and stands for all that concerns rows.
+new_request <- function(name, call, frame = parent.frame(), caller = parent.frame(2L)) {
+  given <- intersect(names(call), names(frame))
+  written <- function(argument) eval(call("substitute", as.name(argument)), frame)
+  vectors <- lapply(stats::setNames(nm = intersect(row_vector_names, given)), written)
+  list(
+    name = name, call = call, caller = caller,
+    formula = if (!eval(quote(missing(formula)), frame)) frame$formula,
+    data = frame$data, na_action = frame$na.action,
+    subset = written("subset"), vectors = vectors[lengths(vectors) > 0L],
+    settings = c(mget(without(given, not_settings), frame), eval(quote(list(...)), frame))
+  )
+}
+
+# These give the rows, or say how to run and what to keep. None changes the model that rows give.
+not_settings <- c("formula", "data", "x", "y", "subset", "weights", "groups", "strata", "threads",
+                  "distribute", "model", "keep_data")

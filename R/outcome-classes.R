@@ -1,0 +1,164 @@
+# Classes: see outcome.R. `y` is a factor, and a model's scores are a matrix of probabilities with a
+# column for each of `schema$classes`.
+
+holds_classes <- function(response) {
+  is.factor(response) || is.character(response) || is.logical(response)
+}
+
+# A training response keeps every class that it declares. Any other has the model's classes first,
+# and then those that the model has never seen.
+read_classes <- function(rows) {
+  response <- single_response(rows)
+  classes <- rows$schema$classes
+  if (is.null(classes)) {
+    if (is.logical(response)) response <- factor(response, c(FALSE, TRUE))
+    response <- as.factor(if (is.character(response)) enc2utf8(response) else response)
+    return(as_classes(response, enc2utf8(levels(response))))
+  }
+  if (identical(levels(response), classes)) {
+    return(as_classes(response, classes))
+  }
+  labels <- as.character(response)
+  factor(labels, union(classes, labels[!is.na(labels)]), exclude = NULL)
+}
+
+check_classes <- function(rows) {
+  if (is.numeric(rows$response)) check_magnitude(rows$response, rows)
+}
+
+as_classes <- function(codes, classes) {
+  structure(as.integer(codes), levels = classes, class = "factor")
+}
+
+most_probable <- function(probabilities) max.col(probabilities, ties.method = "first")
+
+# A tree holds a probability for each node and class, and a loss matrix one for each pair.
+most_classes <- 5000L
+
+check_class_count <- function(rows) {
+  if (nlevels(rows$y) > most_classes) {
+    abort_response(rows, "has ", count_of(nlevels(rows$y), "class", "classes"),
+                   ", and the limit is ", most_classes, ".")
+  }
+  rows
+}
+
+# Which of the declared classes have any weight.
+present_classes <- function(y, weights) {
+  which(tabulate(if (is.null(weights)) y else y[weights > 0], nlevels(y)) > 0L)
+}
+
+class_totals <- function(y, weights) sum_by(weights, as.integer(y), nlevels(y))
+
+class_columns <- function(scores, codes, rows) {
+  classes <- rows$schema$classes
+  c(list(.fitted = as_classes(codes, classes)),
+    stats::setNames(matrix_columns(scores, ""), paste0(".prob_", classes)))
+}
+
+predict_classes <- function(scores, codes, rows) {
+  classes <- levels(rows$y)
+  prob <- cbind(scores, matrix(0, nrow(scores), length(classes) - ncol(scores)))
+  list(observed = rows$y, predicted = as_classes(codes, classes),
+       prob = `dimnames<-`(prob, list(NULL, classes)))
+}
+
+# Otherwise one sure mistake would make the log loss infinite.
+least_probability <- 1e-15
+
+assess_classes <- function(predictions) {
+  confusion <- confusion_matrix(predictions)
+  by_class <- class_figures(predictions, confusion)
+  shares <- confusion / sum(confusion)
+  accuracy <- sum(diag(confusion)) / sum(confusion)
+  by_chance <- sum(rowSums(shares) * colSums(shares))
+  observed <- predictions$observed
+  given <- predictions$prob[cbind(seq_along(observed), as.integer(observed))]
+  list(accuracy = accuracy,
+       balanced_accuracy = mean(by_class$accuracy, na.rm = TRUE),
+       kappa = (accuracy - by_chance) / (1 - by_chance),
+       auc = mean(by_class$auc, na.rm = TRUE),
+       log_loss = average(-log(pmax(given, least_probability)), predictions),
+       confusion = confusion, by_class = by_class)
+}
+
+confusion_matrix <- function(predictions) {
+  classes <- levels(predictions$observed)
+  n <- length(classes)
+  cell <- as.integer(predictions$observed) + n * (as.integer(predictions$predicted) - 1L)
+  structure(sum_by(predictions$weights, cell, n^2), dim = c(n, n), class = "table",
+            dimnames = list(observed = classes, predicted = classes))
+}
+
+class_figures <- function(predictions, confusion) {
+  share_of <- function(totals) {
+    unname(ifelse(totals > 0, diag(confusion) / totals, NA_real_))
+  }
+  weights <- prediction_weights(predictions)
+  codes <- unclass(predictions$observed)
+  # Two classes have the same area.
+  auc <- vapply(seq_len(nrow(confusion) - (nrow(confusion) == 2L)), function(k) {
+    share_of_pairs(predictions, function(rows) {
+      ranked_pairs(predictions$prob[rows, k], codes[rows] == k, weights[rows])
+    })
+  }, 0)
+  new_data_frame(list(
+    class = rownames(confusion), n = unname(rowSums(confusion)),
+    accuracy = share_of(rowSums(confusion)),
+    precision = share_of(colSums(confusion)), auc = rep_len(auc, nrow(confusion))
+  ))
+}
+
+# Of the pairs of a positive and a negative row, the weight of those in which the positive one
+# scores higher, and of them all. A tie counts half. Their ratio is the area under the ROC curve.
+ranked_pairs <- function(score, is_positive, weights) {
+  rising <- order(score, method = "radix")
+  score <- score[rising]
+  last <- c(which(score[-1L] != score[-length(score)]), length(score))
+  # The weight of such rows at or below each distinct score, after a zero.
+  up_to <- function(is_counted) c(0, cumsum((weights * is_counted)[rising])[last])
+  positive <- up_to(is_positive)
+  negative <- up_to(!is_positive)
+  n <- length(positive)
+  below <- (negative[-1L] + negative[-n]) / 2
+  c(sum((positive[-1L] - positive[-n]) * below), positive[n] * negative[n])
+}
+
+test_classes <- function(values, group, ranks) {
+  counts <- table(group, droplevels(values))
+  if (min(dim(counts)) < 2L) {
+    return(c("chi-squared" = NA))
+  }
+  # Its warning about small counts would not say which node it meant.
+  pearson <- suppressWarnings(stats::chisq.test(counts, correct = FALSE))
+  if (length(counts) == 4L && min(pearson$expected) < 5) {
+    c(Fisher = stats::fisher.test(counts)$p.value)
+  } else {
+    c("chi-squared" = pearson$p.value)
+  }
+}
+
+classes_outcome <- list(
+  noun = "classes", task = "classification",
+  read = read_classes,
+  check = check_classes,
+  strata = as.integer,
+  values = function(rows) rows$y,
+  types = c("class", "prob"),
+  point = function(scores, codes, classes) as_classes(codes, classes),
+  columns = class_columns,
+  predictions = predict_classes,
+  residuals = function(predictions) {
+    as.double(as.integer(predictions$observed) != as.integer(predictions$predicted))
+  },
+  measures = c("accuracy", "balanced_accuracy", "kappa", "auc", "log_loss"),
+  assess = assess_classes,
+  losses = function(scores, codes, rows) as.double(codes != as.integer(rows$y)),
+  loss_name = "error rate",
+  error = function(figures) 1 - figures[["accuracy"]], error_name = "Error rate",
+  plain_figure = function(loss) list(accuracy = 1 - loss),
+  test_groups = test_classes,
+  impurity_name = "Gini impurity",
+  format = function(values, classes, digits) quote_labels(classes)[values],
+  describe_loss = function(loss, predictions, show) paste0(show(100 * loss), "%")
+)

@@ -1,0 +1,49 @@
+# Counts of events over an exposure: see outcome.R. `y` is a matrix of the exposure and the count. A
+# model's score is a rate, and an offset multiplies the exposure by its exponential.
+
+read_rates <- function(rows) {
+  y <- unclass(rows$response)
+  if (!is.numeric(y) || is.factor(rows$response) || NCOL(y) > 2L) {
+    abort_response(rows, "must be counts, or `cbind(exposure, count)`.")
+  }
+  matrix(as.double(if (NCOL(y) == 1L) cbind(1, y) else y), ncol = 2L)
+}
+
+check_rates <- function(rows) {
+  if (any(rows$y[, 2L] < 0)) abort_response(rows, "has a negative count.")
+  check_magnitude(rows$y, rows)
+}
+
+exposures <- function(rows) rows$y[, 1L] * exp(rows$offset %||% 0)
+
+predict_counts <- function(scores, codes, rows) {
+  list(observed = rows$y[, 2L], predicted = c(scores) * exposures(rows))
+}
+
+# Twice the log of how much likelier each count is under its own mean than under the expected one.
+poisson_deviances <- function(observed, expected) {
+  log_ratio <- ifelse(observed > 0, observed * log(observed / expected), 0)
+  pmax(0, 2 * (log_ratio - (observed - expected)))
+}
+
+# As with the log loss, one event where none was expected must not make the figure infinite.
+count_losses <- function(predictions) {
+  poisson_deviances(predictions$observed, pmax(predictions$predicted, least_probability))
+}
+
+rates_outcome <- utils::modifyList(numbers_outcome, list(
+  noun = "rates",
+  read = read_rates,
+  check = check_rates,
+  strata = function(y) quartile_strata(y[, 2L]),
+  values = function(rows) rows$y[, 2L] / exposures(rows),
+  predictions = predict_counts,
+  measures = c("deviance", numbers_outcome$measures),
+  assess = function(predictions) {
+    c(list(deviance = average(count_losses(predictions), predictions)), assess_numbers(predictions))
+  },
+  losses = function(scores, codes, rows) count_losses(predict_counts(scores, codes, rows)),
+  loss_name = "mean deviance",
+  error = function(figures) figures[["deviance"]], error_name = "Mean deviance",
+  describe_loss = function(loss, predictions, show) show(loss)
+))

@@ -1,0 +1,66 @@
+# Times to an event, some of them censored: see outcome.R. `y` is a matrix of the `time` at which
+# each row was last seen and its `status` then, 1 for an event. Rows that came under observation
+# late have their `start` before those. A model's score is a risk, which rises with the hazard.
+
+read_survival <- function(rows) {
+  y <- rows$response
+  if (!inherits(y, "Surv") || !attr(y, "type") %in% c("right", "counting")) {
+    abort_response(rows, "must be right-censored times, made by `Surv()`.")
+  }
+  columns <- utils::tail(c("start", "time", "status"), ncol(y))
+  matrix(as.double(unclass(y)), ncol = ncol(y), dimnames = list(NULL, columns))
+}
+
+check_survival <- function(rows) {
+  check_magnitude(rows$y, rows)
+  if (!any(rows$y[, "status"] == 1)) abort_response(rows, "has no events.")
+}
+
+# `otherwise` is the start of rows that were observed from the beginning.
+start_times <- function(y, otherwise) if (ncol(y) == 3L) y[, "start"] else rep(otherwise, nrow(y))
+
+predict_risks <- function(scores, codes, rows) {
+  list(observed = rows$y, predicted = c(scores) * exp(rows$offset %||% 0))
+}
+
+# A row with an event makes a pair with each row that was still at risk then and outlasted it. For
+# each row, gives the weight of `all` its partners, and of the `concordant` ones: those with a lower
+# risk. A tie counts half.
+survival_pairs <- function(y, risk, weights) {
+  cpp_survival_pairs(list(start = start_times(y, -Inf), time = y[, "time"], status = y[, "status"],
+                          risk = risk, weights = weights))
+}
+
+# Harrell's concordance.
+assess_survival <- function(predictions) {
+  weights <- prediction_weights(predictions)
+  list(concordance = share_of_pairs(predictions, function(rows) {
+    own <- weights[rows]
+    pairs <- survival_pairs(predictions$observed[rows, , drop = FALSE],
+                            predictions$predicted[rows], own)
+    c(sum(own * pairs$concordant), sum(own * pairs$all))
+  }))
+}
+
+# Each row's part in one minus the concordance.
+survival_losses <- function(scores, codes, rows) {
+  weights <- row_weights(rows)
+  pairs <- survival_pairs(rows$y, predict_risks(scores, codes, rows)$predicted, weights)
+  (pairs$all - pairs$concordant) / stats::weighted.mean(pairs$all, weights)
+}
+
+survival_outcome <- utils::modifyList(numbers_outcome, list(
+  noun = "survival times", task = "survival",
+  read = read_survival,
+  check = check_survival,
+  strata = function(y) as.integer(y[, "status"]),
+  values = function(rows) NULL,
+  predictions = predict_risks,
+  residuals = function(predictions) NULL,
+  measures = "concordance",
+  assess = assess_survival,
+  losses = survival_losses,
+  loss_name = "share of discordant pairs",
+  error = function(figures) 1 - figures[["concordance"]], error_name = "Discordance",
+  describe_loss = function(loss, predictions, show) show(loss)
+))

@@ -1,0 +1,54 @@
+#' What every model does with its input
+#'
+#' All models read their data through one layer, so these rules hold for each.
+#'
+#' @section Training data:
+#' * `data` is a data frame, tibble, data.table, matrix or table of counts. The last needs
+#'   `weights = Freq`, unless `Freq` is the response.
+#'   Predictors are numbers, logicals, text, factors, ordered factors, dates, date-times or
+#'   time differences. Text is read as a factor.
+#' * Any column name works, and so do terms such as `log(x)` and `poly(x, 2)`.
+#'   `y ~ . - id` leaves `id` out altogether. Interactions are an error.
+#' * A row must get the same prediction alone as among others. So what a term learns from the
+#'   training table is fixed then, as the mean is in `scale(x)` or `I(x - mean(x))`. A term for
+#'   which that cannot be done, such as `rank(x)` or `cut(x, 5)`, is an error.
+#' * The `.` stands for every column but the response and those given as `weights`, `groups`,
+#'   `strata` or in an `offset()`. That holds however they are written: `train$y`, `train[, 5]` and
+#'   `get("y")` are all read as `y`. A predictor that is identical to the response is an error.
+#' * `NA` and `NaN` are missing, and `Inf` is the largest number. Rows without a
+#'   response are dropped, and `print()` counts them.
+#' * Weights must be from 0 to 1e60, and a response within 1e60 of zero.
+#'   A weight below 1e-240, or below 1e-120 of the largest, counts as 0.
+#' * One class, one row or constant predictors give a trivial model. Every
+#'   declared class has a column of probabilities, used or not.
+#'
+#' @section New data:
+#' * Columns are matched by name, and levels by label. There is one prediction
+#'   for each row, whatever is missing in it.
+#' * A level that the model has not seen is treated as missing, with a warning.
+#'   It has seen every level that a training factor declared, used or not.
+#' * A missing column, or text in place of numbers, is an error. Dates and
+#'   date-times are converted to one another, and time differences to the unit
+#'   that was fitted.
+#'
+#' @section A model's rows:
+#' A model does not keep its training table, only a fingerprint of the rows. A tool that needs those
+#' rows, such as [cross_validate()], takes them from its `data`, from the model if you asked it to
+#' keep them, or else from the table that the model's call names.
+#'
+#' * The tool gets exactly the fitted rows, or stops and says how the table differs. A tool that
+#'   lines rows up with what the model stores, such as a forest's bags, also needs their order.
+#' * The response and the terms are computed once, for the whole table. A fold is a subset of those
+#'   rows, and is fitted with the values that the settings had at first.
+#' * `weights`, `groups` and `strata` that come from columns, as `w` and `train$w` do, are read from
+#'   any table with those columns. Any other vector belongs to the fitted rows in their order. The
+#'   model keeps it, and never lays it on another table.
+#'
+#' @section Saved models:
+#' A model is a plain list, to be saved with [saveRDS()]. It holds copies of its settings and of the
+#' functions and constants that its formula uses, and nothing else from the frame in which it was
+#' fitted. It opens in every later version of coppice. One that version 0.1.0 saved has no
+#' fingerprint, so tools that need its rows must be given `data`.
+#'
+#' @name coppice-input
+NULL

@@ -1,0 +1,24 @@
+// The pairs of rows behind Harrell's concordance, counted in time n log n.
+#pragma once
+
+#include <vector>
+
+#include "support/span.h"
+
+namespace coppice {
+
+// A row is at risk after its start, up to and including its time.
+struct SurvivalRows {
+  Span<const double> start, time, status, risk, weights;
+};
+
+// A row with an event makes a pair with each row that is at risk at that time and has no event
+// then. These are, for each row, the weight of all its partners and of those whose risk is lower.
+// A partner with the same risk counts half.
+struct SurvivalPairs {
+  std::vector<double> all, concordant;
+};
+
+SurvivalPairs count_survival_pairs(const SurvivalRows& rows);
+
+}  // namespace coppice

@@ -1,0 +1,110 @@
+// What R asks about a table's rows and columns.
+#include <algorithm>
+#include <cmath>
+
+#include "data/fingerprint.h"
+#include "explain/concordance.h"
+#include "glue/glue.h"
+
+using namespace coppice;
+
+namespace {
+
+bool is_number_type(SEXP values) {
+  return TYPEOF(values) == REALSXP || TYPEOF(values) == INTSXP || TYPEOF(values) == LGLSXP;
+}
+
+// A factor gives its codes.
+Column read_numbers(SEXP values) {
+  if (TYPEOF(values) == REALSXP) return Column(REAL(values));
+  return {TYPEOF(values) == INTSXP ? INTEGER(values) : LOGICAL(values), Scale::numeric, 0};
+}
+
+std::vector<Column> read_columns(const Rcpp::List& columns, int n_rows) {
+  return glue::each<Column>(columns, [=](SEXP values) {
+    glue::require(is_number_type(values) && Rf_xlength(values) == n_rows, "columns");
+    return read_numbers(values);
+  });
+}
+
+// A double holds 53 bits exactly.
+double as_double(std::uint64_t hash) { return static_cast<double>(hash >> 11); }
+
+// The text of a character vector or a factor in one row.
+SEXP label_at(SEXP values, R_xlen_t row) {
+  if (TYPEOF(values) == STRSXP) return STRING_ELT(values, row);
+  SEXP levels = Rf_getAttrib(values, R_LevelsSymbol);
+  const int code = INTEGER(values)[row];
+  const bool is_level = TYPEOF(levels) == STRSXP && code >= 1 && code <= Rf_xlength(levels);
+  return is_level ? STRING_ELT(levels, code - 1) : NA_STRING;
+}
+
+bool has_labels(SEXP values) { return TYPEOF(values) == STRSXP || Rf_isFactor(values) == TRUE; }
+
+bool are_equal(SEXP a, SEXP b) {
+  const R_xlen_t n_rows = Rf_xlength(a);
+  if (Rf_xlength(b) != n_rows || has_labels(a) != has_labels(b)) return false;
+  R_xlen_t row = 0;
+  if (has_labels(a)) {
+    // R keeps one copy of each string.
+    while (row < n_rows && label_at(a, row) == label_at(b, row)) ++row;
+  } else if (is_number_type(a) && is_number_type(b)) {
+    const Column x = read_numbers(a);
+    const Column y = read_numbers(b);
+    while (row < n_rows && (x[row] == y[row] || (std::isnan(x[row]) && std::isnan(y[row])))) ++row;
+  }
+  return row == n_rows;
+}
+
+}  // namespace
+
+// The rows, counted from one, in which every predictor is missing.
+std::vector<int> cpp_blank_rows(SEXP table) {
+  const Table predictors = glue::read_table(table);
+  std::vector<int> blank;
+  for (std::size_t row = 0; row < predictors.n_rows; ++row) {
+    const auto is_missing = [row](const Column& x) { return std::isnan(x[row]); };
+    if (std::all_of(predictors.columns.begin(), predictors.columns.end(), is_missing)) {
+      blank.push_back(static_cast<int>(row + 1));
+    }
+  }
+  return blank;
+}
+
+// Whether each column holds the same numbers or labels as `values`.
+std::vector<bool> cpp_equal_columns(const Rcpp::List& columns, SEXP values) {
+  return glue::each<bool>(columns, [=](SEXP column) { return are_equal(column, values); });
+}
+
+// See fingerprint() in R.
+Rcpp::List cpp_fingerprint(const Rcpp::List& columns, const Rcpp::List& vectors, int n_rows) {
+  glue::require(n_rows >= 0, "n_rows");
+  const Fingerprint found =
+      fingerprint({static_cast<std::size_t>(n_rows), read_columns(columns, n_rows)},
+                  read_columns(vectors, n_rows));
+  using Rcpp::Named;
+  return Rcpp::List::create(Named("set") = as_double(found.set),
+                            Named("order") = as_double(found.order),
+                            Named("columns") = glue::each<double>(found.columns, as_double),
+                            Named("vectors") = glue::each<double>(found.vectors, as_double));
+}
+
+// A number for each label, which does not depend on the others. They must be in UTF-8.
+std::vector<double> cpp_hash_labels(const std::vector<std::string>& labels) {
+  return glue::each<double>(labels, [](const std::string& x) { return as_double(hash_text(x)); });
+}
+
+// See survival_pairs() in R.
+Rcpp::List cpp_survival_pairs(SEXP rows) {
+  const std::size_t n_rows = glue::reals(rows, "time").size();
+  const auto read = [&](const char* name) {
+    const Span<const double> values = glue::reals(rows, name, n_rows);
+    const auto is_missing = [](double value) { return std::isnan(value); };
+    glue::require(std::none_of(values.begin(), values.end(), is_missing), name);
+    return values;
+  };
+  const SurvivalPairs pairs = count_survival_pairs(
+      {read("start"), read("time"), read("status"), read("risk"), read("weights")});
+  return Rcpp::List::create(Rcpp::Named("all") = pairs.all,
+                            Rcpp::Named("concordant") = pairs.concordant);
+}
