@@ -44,9 +44,9 @@
 #' set.seed(1)
 #' adtree(Ozone > 60 ~ ., airquality, iterations = "cv")$iterations
 #' @export
-adtree <- function(formula, data = NULL, weights = NULL, subset = NULL,
-                   na.action = NULL, ..., iterations = 10L,
-                   max_iterations = 50L, xval = 10L, threads = NULL) {
+adtree <- function(formula, data = NULL, weights = NULL, subset = NULL, na.action = NULL, ...,
+                   counts = NULL, iterations = 10L, max_iterations = 50L, xval = 10L,
+                   threads = NULL) {
   check_dots_empty(...)
   iterations <- check_iterations(iterations, "cv")
   if (iterations != "cv" && !(missing(max_iterations) && missing(xval))) {

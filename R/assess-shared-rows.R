@@ -54,7 +54,7 @@ check_has_row_vectors <- function(rows, fit) {
 }
 
 check_same_weights <- function(all_rows) {
-  weights <- lapply(all_rows, function(rows) relative_weights(row_weights(rows)))
+  weights <- lapply(all_rows, function(rows) proportions(row_weights(rows)))
   if (!all(vapply(weights, have_same_values, NA, weights[[1L]]))) {
     abort_argument("weights", "must be given, since the models' own differ.")
   }

@@ -29,7 +29,9 @@
 #'
 #' @param formula The response and the predictors, such as `y ~ .`.
 #' @param data A data frame or matrix: see [coppice-input].
-#' @param weights Case weights, which may be a column of `data`.
+#' @param weights How much each row matters beside the others. It may be a column of `data`.
+#' @param counts How many identical rows each row stands for. It may be a column of `data`. See
+#'   "Weights and counts" in [coppice-input].
 #' @param subset The rows to fit, as a condition, numbers or names.
 #' @param na.action A function that drops incomplete rows, such as [na.omit()].
 #'   By default rows with some predictors missing are kept.
@@ -71,10 +73,9 @@
 #' loss <- rbind(c(0, 1, 1), c(1, 0, 1), c(5, 5, 0))
 #' cart(Species ~ ., iris, parms = list(loss = loss))
 #' @export
-cart <- function(formula, data = NULL, weights = NULL, subset = NULL,
-                 na.action = NULL, method = NULL, model = FALSE, x = FALSE,
-                 y = !model, parms = NULL, control = NULL, cost = NULL, ...,
-                 threads = NULL) {
+cart <- function(formula, data = NULL, weights = NULL, subset = NULL, na.action = NULL,
+                 method = NULL, model = FALSE, x = FALSE, y = !model, parms = NULL, control = NULL,
+                 cost = NULL, ..., counts = NULL, threads = NULL) {
   control <- merge_cart_control(control, list(...))
   execution <- new_execution(threads, "Growing trees")
   request <- new_request("cart", match.call())

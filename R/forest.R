@@ -87,13 +87,12 @@
 #' # Each chick was weighed many times, so whole chicks are left out of a bag.
 #' random_forest(weight ~ Time + Diet, ChickWeight, groups = Chick, threads = 2)
 #' @export
-random_forest <- function(formula, data = NULL, weights = NULL, subset = NULL,
-                          na.action = NULL, ..., ntree = 500L, mtry = NULL,
-                          nodesize = NULL, minsplit = NULL, minbucket = 1L,
-                          maxdepth = Inf, maxnodes = Inf, replace = TRUE,
-                          sampsize = NULL, strata = NULL, groups = NULL,
-                          classwt = NULL, x = NULL, y = NULL, keep_data = FALSE,
-                          distribute = FALSE, threads = NULL) {
+random_forest <- function(formula, data = NULL, weights = NULL, subset = NULL, na.action = NULL,
+                          ..., counts = NULL, ntree = 500L, mtry = NULL, nodesize = NULL,
+                          minsplit = NULL, minbucket = 1L, maxdepth = Inf, maxnodes = Inf,
+                          replace = TRUE, sampsize = NULL, strata = NULL, groups = NULL,
+                          classwt = NULL, x = NULL, y = NULL, keep_data = FALSE, distribute = FALSE,
+                          threads = NULL) {
   check_forest_dots(...)
   ntree <- check_count(ntree, 1, most_trees)
   check_flag(keep_data)

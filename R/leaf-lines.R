@@ -16,8 +16,8 @@
 #' @examples
 #' cart_lines(Ozone ~ ., airquality, cp = 0.05)
 #' @export
-cart_lines <- function(formula, data = NULL, weights = NULL, subset = NULL,
-                       na.action = NULL, ..., threads = NULL) {
+cart_lines <- function(formula, data = NULL, weights = NULL, subset = NULL, na.action = NULL, ...,
+                       counts = NULL, threads = NULL) {
   if ("xval" %in% names(list(...))) check_dots_empty(xval = NULL)
   control <- merge_cart_control(list(xval = 0L), list(...))
   execution <- new_execution(threads, "Growing the tree")

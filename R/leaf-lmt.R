@@ -41,10 +41,9 @@
 #' fit
 #' predict(fit, iris[c(1, 71, 101), ], type = "prob")
 #' @export
-lmt <- function(formula, data = NULL, weights = NULL, subset = NULL,
-                na.action = NULL, ..., iterations = "cv", trim = 0.1,
-                minsplit = 15L, minbucket = 2L, maxdepth = Inf, prune = TRUE,
-                xval = 5L, threads = NULL) {
+lmt <- function(formula, data = NULL, weights = NULL, subset = NULL, na.action = NULL, ...,
+                counts = NULL, iterations = "cv", trim = 0.1, minsplit = 15L, minbucket = 2L,
+                maxdepth = Inf, prune = TRUE, xval = 5L, threads = NULL) {
   check_dots_empty(...)
   ways <- c("cv", "aic")
   iterations <- check_iterations(iterations, ways)

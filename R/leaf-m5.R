@@ -37,9 +37,9 @@
 #' fit
 #' predict(fit, airquality[1:5, ])
 #' @export
-m5 <- function(formula, data = NULL, weights = NULL, subset = NULL,
-               na.action = NULL, ..., minsplit = 4L, minbucket = 2L,
-               maxdepth = Inf, prune = TRUE, smoothing = 15, threads = NULL) {
+m5 <- function(formula, data = NULL, weights = NULL, subset = NULL, na.action = NULL, ...,
+               counts = NULL, minsplit = 4L, minbucket = 2L, maxdepth = Inf, prune = TRUE,
+               smoothing = 15, threads = NULL) {
   check_dots_empty(...)
   control <- size_limits(minsplit, minbucket, maxdepth)
   control$prune <- check_flag(prune)

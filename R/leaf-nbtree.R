@@ -28,9 +28,9 @@
 #' fit
 #' predict(fit, iris[c(1, 71, 101), ], type = "prob")
 #' @export
-nbtree <- function(formula, data = NULL, weights = NULL, subset = NULL,
-                   na.action = NULL, ..., minsplit = 30L, minbucket = 5L,
-                   maxdepth = Inf, saving = 0.05, threads = NULL) {
+nbtree <- function(formula, data = NULL, weights = NULL, subset = NULL, na.action = NULL, ...,
+                   counts = NULL, minsplit = 30L, minbucket = 5L, maxdepth = Inf, saving = 0.05,
+                   threads = NULL) {
   check_dots_empty(...)
   control <- size_limits(minsplit, minbucket, maxdepth)
   control$saving <- check_number(saving, 0, 1)

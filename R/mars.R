@@ -64,11 +64,10 @@
 #'
 #' mars_splines(Species ~ ., iris, nprune = 4)
 #' @export
-mars_splines <- function(formula, data = NULL, weights = NULL, subset = NULL,
-                         na.action = NULL, degree = 1, nk = NULL,
-                         penalty = if (degree > 1) 3 else 2, nprune = NULL,
-                         thresh = 0.001, minspan = 0, endspan = 0,
-                         pmethod = NULL, nfold = NULL, ..., threads = NULL) {
+mars_splines <- function(formula, data = NULL, weights = NULL, subset = NULL, na.action = NULL,
+                         degree = 1, nk = NULL, penalty = if (degree > 1) 3 else 2, nprune = NULL,
+                         thresh = 0.001, minspan = 0, endspan = 0, pmethod = NULL, nfold = NULL,
+                         ..., counts = NULL, threads = NULL) {
   check_dots_empty(...)
   control <- c(list(
     degree = check_count(degree, min = 1),
@@ -83,7 +82,7 @@ mars_splines <- function(formula, data = NULL, weights = NULL, subset = NULL,
   rows <- read_rows(request)
   check_finite_predictors(rows$table, rows$schema)
   y <- own_copy(rows$y)
-  rows$weights <- relative_weights(rows$weights)
+  rows$weights <- relative_weights(rows)
   rows$targets <- if (is.factor(y)) class_indicators(y, rows$weights) else y
 
   grown <- cpp_mars(rows, mars_settings(control, rows), execution)

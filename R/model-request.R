@@ -1,7 +1,7 @@
 # What the user asked of a fitting function, which calls this with its `name` and match.call().
 #   name, call, caller    `caller` is the frame in which the user wrote the call
 #   formula, data, na_action
-#   subset, vectors       unevaluated: `vectors` holds the weights, groups and strata
+#   subset, vectors       unevaluated: `vectors` holds the weights, counts, groups and strata
 #   settings              the values of the other arguments that were given
 #
 # In a refit, `formula` is a value of class "coppice_rows", and stands for all that concerns rows.
@@ -19,5 +19,5 @@ new_request <- function(name, call, frame = parent.frame(), caller = parent.fram
 }
 
 # These give the rows, or say how to run and what to keep. None changes the model that rows give.
-not_settings <- c("formula", "data", "x", "y", "subset", "weights", "groups", "strata", "threads",
-                  "distribute", "model", "keep_data")
+not_settings <- c("formula", "data", "x", "y", "subset", "weights", "counts", "groups", "strata",
+                  "threads", "distribute", "model", "keep_data")

@@ -10,6 +10,7 @@ new_model <- function(fields, rows, request, class) {
   if (!is.null(rows$origin)) fields$origin$settings <- portable_settings(request$settings, rows)
   fields$schema <- rows$schema
   fields$n_rows <- rows$table$n_rows
+  if (!is.null(rows$counts)) fields$n_cases <- n_cases(rows)
   fields$na.action <- rows$na.action
   fields$format_version <- model_format
   class(fields) <- c(class, "coppice_model")
@@ -101,15 +102,15 @@ plain_residuals <- function(fit) {
 # "n = 60 (57 rows dropped for missing values)", for print methods.
 describe_rows <- function(fit) {
   n_dropped <- length(fit$na.action)
-  paste0("n = ", fit$n_rows, if (n_dropped > 0L) {
+  paste0("n = ", format(nobs(fit), scientific = FALSE), if (n_dropped > 0L) {
     paste0(" (", count_of(n_dropped, "row"), " dropped for missing values)")
   })
 }
 
 #' Methods that every model has
 #'
-#' `nobs()` is the number of rows that were fitted, `formula()` the formula as
-#' it was given, and `update()` fits the model again with changes.
+#' `nobs()` is the number of rows that were fitted, or the sum of their `counts`. `formula()` is the
+#' formula as it was given, and `update()` fits the model again with changes.
 #' `model.frame()` gives the fitted rows: see "A model's rows" in [coppice-input].
 #'
 #' A model keeps its call but not its data. If the data was passed by value, as
@@ -132,7 +133,7 @@ NULL
 #' @rdname coppice-model
 #' @importFrom stats nobs
 #' @export
-nobs.coppice_model <- function(object, ...) object$n_rows
+nobs.coppice_model <- function(object, ...) object[["n_cases"]] %||% object$n_rows
 
 #' @rdname coppice-model
 #' @importFrom stats formula

@@ -37,10 +37,10 @@
 #' c45(Species ~ ., iris)
 #' c45(Species ~ ., iris, minbucket = 10)
 #' @export
-c45 <- function(formula, data = NULL, weights = NULL, subset = NULL,
-                na.action = NULL, ..., criterion = "gain_ratio", prune = TRUE,
-                confidence = 0.25, raise = TRUE, minsplit = 2 * minbucket,
-                minbucket = 2, maxdepth = Inf, threads = NULL) {
+c45 <- function(formula, data = NULL, weights = NULL, subset = NULL, na.action = NULL, ...,
+                counts = NULL, criterion = "gain_ratio", prune = TRUE, confidence = 0.25,
+                raise = TRUE, minsplit = 2 * minbucket, minbucket = 2, maxdepth = Inf,
+                threads = NULL) {
   check_dots_empty(...)
   request <- new_request("c45", match.call())
   rows <- read_rows(request, only_classes)

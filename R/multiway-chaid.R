@@ -38,10 +38,9 @@
 #' chaid(Survived ~ Class + Sex + Age, as.data.frame(Titanic), weights = Freq)
 #' chaid(Temp ~ Ozone + Month, airquality)
 #' @export
-chaid <- function(formula, data = NULL, weights = NULL, subset = NULL,
-                  na.action = NULL, ..., alpha = 0.05, alpha_merge = 0.05,
-                  alpha_resplit = alpha_merge, bins = 10, minsplit = 20,
-                  minbucket = 7, maxdepth = Inf, threads = NULL) {
+chaid <- function(formula, data = NULL, weights = NULL, subset = NULL, na.action = NULL, ...,
+                  counts = NULL, alpha = 0.05, alpha_merge = 0.05, alpha_resplit = alpha_merge,
+                  bins = 10, minsplit = 20, minbucket = 7, maxdepth = Inf, threads = NULL) {
   check_dots_empty(...)
   tests <- list(alpha = check_number(alpha, 0, 1),
                 alpha_merge = check_number(alpha_merge, 0, 1),

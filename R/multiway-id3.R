@@ -19,10 +19,9 @@
 #' id3(play ~ ., weather)
 #' id3(buys_computer ~ ., electronics, criterion = "gini")
 #' @export
-id3 <- function(formula, data = NULL, weights = NULL, subset = NULL,
-                na.action = NULL, ..., criterion = "gain", window = NULL,
-                minsplit = 2 * minbucket, minbucket = 1, maxdepth = Inf,
-                threads = NULL) {
+id3 <- function(formula, data = NULL, weights = NULL, subset = NULL, na.action = NULL, ...,
+                counts = NULL, criterion = "gain", window = NULL, minsplit = 2 * minbucket,
+                minbucket = 1, maxdepth = Inf, threads = NULL) {
   check_dots_empty(...)
   request <- new_request("id3", match.call())
   rows <- read_rows(request, only_classes)
@@ -52,9 +51,8 @@ id3 <- function(formula, data = NULL, weights = NULL, subset = NULL,
 #' stump(play ~ ., weather, binary = FALSE)
 #' stump(Temp ~ Ozone, airquality)
 #' @export
-stump <- function(formula, data = NULL, weights = NULL, subset = NULL,
-                  na.action = NULL, ..., criterion = NULL, binary = TRUE,
-                  minbucket = 1, threads = NULL) {
+stump <- function(formula, data = NULL, weights = NULL, subset = NULL, na.action = NULL, ...,
+                  counts = NULL, criterion = NULL, binary = TRUE, minbucket = 1, threads = NULL) {
   check_dots_empty(...)
   request <- new_request("stump", match.call())
   rows <- read_rows(request)
@@ -81,10 +79,10 @@ stump <- function(formula, data = NULL, weights = NULL, subset = NULL,
 #' set.seed(1)
 #' random_tree(play ~ ., weather, mtry = 2)
 #' @export
-random_tree <- function(formula, data = NULL, weights = NULL, subset = NULL,
-                        na.action = NULL, ..., mtry = NULL, criterion = NULL,
-                        minsplit = max(2, 2 * minbucket), minbucket = 0,
-                        maxdepth = Inf, threads = NULL) {
+random_tree <- function(formula, data = NULL, weights = NULL, subset = NULL, na.action = NULL, ...,
+                        counts = NULL, mtry = NULL, criterion = NULL,
+                        minsplit = max(2, 2 * minbucket), minbucket = 0, maxdepth = Inf,
+                        threads = NULL) {
   check_dots_empty(...)
   request <- new_request("random_tree", match.call())
   rows <- read_rows(request)

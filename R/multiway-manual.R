@@ -41,8 +41,8 @@
 #' split_scores(fit, node = 2)
 #' split_node(fit, 2, id3)
 #' @export
-manual_tree <- function(formula, data = NULL, weights = NULL, subset = NULL,
-                        na.action = NULL, ..., splits = list(), finish = NULL) {
+manual_tree <- function(formula, data = NULL, weights = NULL, subset = NULL, na.action = NULL, ...,
+                        counts = NULL, splits = list(), finish = NULL) {
   check_dots_empty(...)
   if (!is.list(splits) ||
         sum(grepl("^([0-9]+|rest)$", names(splits))) < length(splits)) {

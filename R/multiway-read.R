@@ -52,7 +52,7 @@ read_training_set <- function(file, numbers = TRUE, na = c("", "?", "NA"),
   is_filled <- lapply(cells, nzchar)
   rows <- which(Reduce(`|`, is_filled))
   cells <- lapply(unclass(cells)[vapply(is_filled, any, NA)], `[`, rows)
-  check_counts(declared, c(length(rows) - 1L, length(cells)))
+  check_declared_size(declared, c(length(rows) - 1L, length(cells)))
 
   names <- clean_cells(vapply(cells, `[`, "", 1L, USE.NAMES = FALSE))
   if (anyDuplicated(names) || !all(nzchar(names))) {
@@ -105,7 +105,7 @@ read_counts <- function(line) {
   as.double(counts[-1L])
 }
 
-check_counts <- function(declared, found) {
+check_declared_size <- function(declared, found) {
   if (any(declared != found)) {
     describe <- function(size) {
       paste(count_of(size[1L], "row"), "and", count_of(size[2L], "column"))

@@ -18,10 +18,10 @@
 #' }
 #' relevance_tree(play ~ ., weather, relevance = cramers_v)
 #' @export
-relevance_tree <- function(formula, data = NULL, weights = NULL, subset = NULL,
-                           na.action = NULL, ..., relevance, prune = TRUE,
-                           confidence = 0.25, minsplit = 2 * minbucket,
-                           minbucket = 2, maxdepth = Inf, threads = NULL) {
+relevance_tree <- function(formula, data = NULL, weights = NULL, subset = NULL, na.action = NULL,
+                           ..., counts = NULL, relevance, prune = TRUE, confidence = 0.25,
+                           minsplit = 2 * minbucket, minbucket = 2, maxdepth = Inf,
+                           threads = NULL) {
   check_dots_empty(...)
   if (missing(relevance) || !is.function(relevance)) {
     abort_argument("relevance", "must be a function of a table of counts.")

@@ -18,10 +18,9 @@
 #' reptree(Species ~ ., iris)
 #' reptree(Ozone ~ ., airquality)
 #' @export
-reptree <- function(formula, data = NULL, weights = NULL, subset = NULL,
-                    na.action = NULL, ..., criterion = NULL, prune = TRUE,
-                    folds = 3, minvariance = 0.001, minsplit = 2 * minbucket,
-                    minbucket = 2, maxdepth = Inf, threads = NULL) {
+reptree <- function(formula, data = NULL, weights = NULL, subset = NULL, na.action = NULL, ...,
+                    counts = NULL, criterion = NULL, prune = TRUE, folds = 3, minvariance = 0.001,
+                    minsplit = 2 * minbucket, minbucket = 2, maxdepth = Inf, threads = NULL) {
   check_dots_empty(...)
   request <- new_request("reptree", match.call())
   rows <- read_rows(request)

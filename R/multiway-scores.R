@@ -28,8 +28,8 @@
 #' split_scores(play ~ ., weather, "gini", subset = outlook == "sunny")
 #' split_scores(id3(play ~ ., weather), weather, node = 2)
 #' @export
-split_scores <- function(formula, data = NULL, criterion = NULL, weights = NULL,
-                         subset = NULL, na.action = NULL, ..., node = NULL) {
+split_scores <- function(formula, data = NULL, criterion = NULL, weights = NULL, subset = NULL,
+                         na.action = NULL, ..., counts = NULL, node = NULL) {
   check_dots_empty(...)
   if (!missing(formula) && inherits(formula, "coppice_model")) {
     if (!missing(weights) || !missing(subset) || !missing(na.action)) {

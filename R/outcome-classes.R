@@ -142,7 +142,7 @@ classes_outcome <- list(
   noun = "classes", task = "classification",
   read = read_classes,
   check = check_classes,
-  strata = as.integer,
+  strata = function(rows) as.integer(rows$y),
   values = function(rows) rows$y,
   types = c("class", "prob"),
   point = function(scores, codes, classes) as_classes(codes, classes),

@@ -9,7 +9,7 @@ read_numbers <- function(rows) {
   as.double(response)
 }
 
-quartile_strata <- function(y) findInterval(y, stats::quantile(y, 1:3 / 4))
+quartile_strata <- function(y, counts) findInterval(y, counted_quantiles(y, counts, 1:3 / 4))
 
 predict_numbers <- function(scores, codes, rows) {
   list(observed = rows$y, predicted = c(scores) + rows$offset %||% 0)
@@ -66,7 +66,7 @@ numbers_outcome <- list(
   noun = "numbers", task = "regression",
   read = read_numbers,
   check = function(rows) check_magnitude(rows$y, rows),
-  strata = quartile_strata,
+  strata = function(rows) quartile_strata(rows$y, rows$counts),
   values = function(rows) rows$y,
   types = "response",
   point = function(scores, codes, classes) c(scores),

@@ -35,7 +35,7 @@ rates_outcome <- utils::modifyList(numbers_outcome, list(
   noun = "rates",
   read = read_rates,
   check = check_rates,
-  strata = function(y) quartile_strata(y[, 2L]),
+  strata = function(rows) quartile_strata(rows$y[, 2L], rows$counts),
   values = function(rows) rows$y[, 2L] / exposures(rows),
   predictions = predict_counts,
   measures = c("deviance", numbers_outcome$measures),

@@ -53,7 +53,7 @@ survival_outcome <- utils::modifyList(numbers_outcome, list(
   noun = "survival times", task = "survival",
   read = read_survival,
   check = check_survival,
-  strata = function(y) as.integer(y[, "status"]),
+  strata = function(rows) as.integer(rows$y[, "status"]),
   values = function(rows) NULL,
   predictions = predict_risks,
   residuals = function(predictions) NULL,

@@ -7,7 +7,7 @@
 # Reading:
 #   read(rows)       `y`, from rows$response. It may have missing values.
 #   check(rows)      stops if a model cannot be fitted to rows$y
-#   strata(y)        a code for each row, of which every fold should have its share
+#   strata(rows)     a code for each row, of which every fold should have its share
 #   values(rows)     one number or class for each row, to draw or to test; NULL if there is none
 # Predicting. A model's `scores` are what score_table() gives, and its `codes` what classify_table()
 # gives. R evaluates an argument only when it is used, so each outcome pays only for what it needs.
@@ -87,7 +87,7 @@ plain_values <- function(rows) {
 predict_rows <- function(fit, rows, execution) {
   c(outcome_of(fit)$predictions(score_table(fit, rows$table, execution),
                                 classify_table(fit, rows$table, execution), rows),
-    list(weights = rows$weights))
+    list(weights = case_weights(rows), counts = rows$counts))
 }
 
 row_losses <- function(fit, rows, execution) {

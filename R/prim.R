@@ -62,11 +62,10 @@
 #' update(fit, support = 0.4)
 #' update(fit, direction = "low")
 #' @export
-prim_boxes <- function(formula, data = NULL, weights = NULL, subset = NULL,
-                       na.action = NULL, direction = "high", maxboxes = 10,
-                       minbucket = NULL, peel = 0.05, paste = 0.01, xval = 10,
-                       se = 2, support = NULL, simplify = TRUE, ...,
-                       threads = NULL) {
+prim_boxes <- function(formula, data = NULL, weights = NULL, subset = NULL, na.action = NULL,
+                       direction = "high", maxboxes = 10, minbucket = NULL, peel = 0.05,
+                       paste = 0.01, xval = 10, se = 2, support = NULL, simplify = TRUE, ...,
+                       counts = NULL, threads = NULL) {
   check_dots_empty(...)
   control <- list(
     direction = check_choice(direction, c("high", "low")),
@@ -86,7 +85,7 @@ prim_boxes <- function(formula, data = NULL, weights = NULL, subset = NULL,
     request$settings$xval <- NULL
   }
   y <- own_copy(rows$y)
-  rows$weights <- relative_weights(rows$weights)
+  rows$weights <- relative_weights(rows)
   target <- prim_target(y, rows, control$direction)
   rows$target <- target$values
 

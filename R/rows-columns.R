@@ -1,14 +1,16 @@
 # From the user's table to plain columns: the part that fitting and prediction
 # share.
 
-# A table as its named `columns`, `n_rows` and `row_names` (NULL if 1, 2, ...).
+# A table as its named `columns`, `n_rows` and `row_names` (NULL if 1, 2, ...). `is_table` marks one
+# from table(), whose counts are the column `Freq`.
 as_source <- function(data, name = "data") {
-  if (is.matrix(data) || is.table(data)) data <- as.data.frame(data)
+  is_table <- is.table(data) || inherits(data, "ftable")
+  if (is.matrix(data) || is_table) data <- as.data.frame(data)
   if (is.data.frame(data)) {
     n_rows <- .row_names_info(data)
     row_names <- if (n_rows > 0L) attr(data, "row.names")
-    return(list(columns = unclass(data), n_rows = abs(n_rows),
-                row_names = row_names))
+    return(list(columns = unclass(data), n_rows = abs(n_rows), row_names = row_names,
+                is_table = is_table))
   }
   if (is.environment(data)) data <- as.list(data)
   if (!is.null(data) && (!is.list(data) || is.null(names(data)))) {

@@ -3,8 +3,7 @@
 #' All models read their data through one layer, so these rules hold for each.
 #'
 #' @section Training data:
-#' * `data` is a data frame, tibble, data.table, matrix or table of counts. The last needs
-#'   `weights = Freq`, unless `Freq` is the response.
+#' * `data` is a data frame, tibble, data.table, matrix or `table()` of counts.
 #'   Predictors are numbers, logicals, text, factors, ordered factors, dates, date-times or
 #'   time differences. Text is read as a factor.
 #' * Any column name works, and so do terms such as `log(x)` and `poly(x, 2)`.
@@ -12,8 +11,8 @@
 #' * A row must get the same prediction alone as among others. So what a term learns from the
 #'   training table is fixed then, as the mean is in `scale(x)` or `I(x - mean(x))`. A term for
 #'   which that cannot be done, such as `rank(x)` or `cut(x, 5)`, is an error.
-#' * The `.` stands for every column but the response and those given as `weights`, `groups`,
-#'   `strata` or in an `offset()`. That holds however they are written: `train$y`, `train[, 5]` and
+#' * The `.` stands for every column but the response and those given as `weights`, `counts`,
+#'   `groups`, `strata` or in an `offset()`. That holds however they are written: `train$y`, `train[, 5]` and
 #'   `get("y")` are all read as `y`. A predictor that is identical to the response is an error.
 #' * `NA` and `NaN` are missing, and `Inf` is the largest number. Rows without a
 #'   response are dropped, and `print()` counts them.
@@ -21,6 +20,17 @@
 #'   A weight below 1e-240, or below 1e-120 of the largest, counts as 0.
 #' * One class, one row or constant predictors give a trivial model. Every
 #'   declared class has a column of probabilities, used or not.
+#'
+#' @section Weights and counts:
+#' * `weights` are relative. They say how much a row matters beside the others, as the weights of a
+#'   survey do. Multiplying them all by a constant changes no split, prediction or figure of accuracy.
+#' * `counts` say how many identical rows each row stands for. The model, its folds, its bags and its
+#'   figures are those of the table written out, at the cost of the short one. They must be whole
+#'   numbers, and may sum to 1e15.
+#' * A `table()`, a column called `Freq` that is given as `weights`, and hardhat's frequency weights
+#'   are counts. The one exception is that [cart()] reads a data frame's `weights` as rpart does.
+#' * Other whole numbers could be either. Where that matters, as it does to the tests of [chaid()],
+#'   giving them as `weights` is an error, which shows how to write each meaning.
 #'
 #' @section New data:
 #' * Columns are matched by name, and levels by label. There is one prediction

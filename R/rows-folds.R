@@ -14,9 +14,14 @@ shuffled_places <- function(n_rows, strata = NULL) {
   if (is.null(strata)) places else order(order(strata, places))
 }
 
-# The `folds` and `n_folds` that the glue's read_folds() takes. `xval` is a number of folds, 0 for
-# none, or the user's own label for each row.
+# What the glue's read_folds() takes: `n_folds` and each row's fold. With counts, the rows that one
+# row stands for go to different folds, so `held_out` takes the place of `folds`: see deal_counts().
+# `xval` is a number of folds, 0 for none, or the user's own label for each row.
 core_folds <- function(rows, xval, strata = NULL) {
+  if (length(xval) == 1L && xval > 0L && !is.null(rows$counts)) {
+    held_out <- deal_counts(rows$counts, min(xval, n_cases(rows)), strata)
+    return(list(folds = integer(), n_folds = ncol(held_out), held_out = held_out))
+  }
   folds <- if (length(xval) > 1L) {
     number_fold_labels(xval, rows)
   } else if (xval > 0L) {
@@ -29,8 +34,8 @@ core_folds <- function(rows, xval, strata = NULL) {
 # has some weight, and there are no folds if fewer than two rows have any.
 stratified_folds <- function(rows, n_folds) {
   has_weight <- row_weights(rows) > 0
-  n_folds <- min(n_folds, sum(has_weight))
-  strata <- replace(outcome_of(rows)$strata(rows$y), !has_weight, NA)
+  n_folds <- min(n_folds, sum(row_counts(rows)[has_weight]))
+  strata <- replace(outcome_of(rows)$strata(rows), !has_weight, NA)
   core_folds(rows, if (n_folds < 2L) 0L else n_folds, strata)
 }
 
@@ -55,7 +60,7 @@ draw_folds <- function(scheme, rows, groups) {
   if (n_units < 2L) {
     abort_data("At least two ", if (is.null(groups)) "rows" else "groups", " are needed.")
   }
-  strata <- if (scheme$stratify && is.null(groups)) outcome_of(rows)$strata(rows$y)
+  strata <- if (scheme$stratify && is.null(groups)) outcome_of(rows)$strata(rows)
   rows_of <- function(chosen) rep(seq_along(unit), tabulate(chosen, n_units)[unit])
   draw <- switch(scheme$method, kfold = draw_kfold, split = draw_split, bootstrap = draw_bootstrap)
   folds <- lapply(seq_len(scheme$repeats), function(round) {

@@ -28,23 +28,19 @@ read_users_rows <- function(request, needs_response, takes_offset) {
   if (is.null(request$formula)) abort_argument("formula", "is missing.")
   formula <- check_formula(request$formula, request$caller)
   source <- as_source(request$data)
-  if (is.table(request$data) && is.null(request$vectors$weights) &&
-        !"Freq" %in% all.vars(formula[[2L]])) {
-    abort_argument("data", "is a table of counts, so it needs `weights = Freq`.")
-  }
   homes <- list(request$caller, environment(formula))
   vectors <- lapply(request$vectors, read_row_vector, source$columns, homes)
-  not_in_dot <- c(if (is.table(request$data)) "Freq", unlist(lapply(vectors, `[[`, "columns")))
+  vectors <- with_frequencies_as_counts(vectors, source, if (length(formula) == 3L) formula[[2L]])
+  not_in_dot <- c(if (isTRUE(source$is_table)) "Freq", unlist(lapply(vectors, `[[`, "columns")))
 
   rows <- evaluate_formula(formula, source, not_in_dot, needs_response, takes_offset)
   for (name in names(vectors)) {
     rows[[name]] <- check_vector_length(vectors[[name]]$value, name, rows$table$n_rows)
   }
   rows$vector_terms <- lapply(vectors, `[[`, "term")
+  rows$has_importance_weights <- inherits(vectors$weights$value, "hardhat_importance_weights")
   subset <- evaluate_argument(request$subset, source$columns, homes)
-  rows <- apply_subset(rows, subset)
-  rows$weights <- check_weights(rows$weights)
-  describe_predictors(rows)
+  describe_predictors(check_weights_and_counts(apply_subset(rows, subset)))
 }
 
 # Every row of `source`, with the half of the schema that computes its values.
@@ -144,7 +140,8 @@ check_enough_rows <- function(rows) {
     abort_data("There are no rows to fit",
                if (!is.null(rows$na.action)) ": all have missing values", ".")
   }
-  if (!is.null(rows$weights) && !any(rows$weights > 0)) {
+  if (n_cases(rows) == 0) abort_argument("counts", "are all zero.")
+  if (!is.null(rows$weights) && !any(case_weights(rows) > 0)) {
     abort_argument("weights", "are all zero, or too small to use.")
   }
   rows

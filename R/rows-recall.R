@@ -11,7 +11,8 @@ model_rows <- function(fit, data, caller, in_order = FALSE) {
                " is not what the model was fitted on: ", found$difference,
                ". Give the training table as `data`.")
   }
-  absent <- if (is.null(found$rows$weights)) found$origin$terms$weights$variables
+  absent <- found$origin$terms[without(c("weights", "counts"), names(found$rows))]
+  absent <- unlist(lapply(absent, `[[`, "variables"))
   if (length(absent) > 0L) abort_no_column(absent)
   found$rows
 }
@@ -69,8 +70,7 @@ given_rows <- function(fit, data, caller, to_refit) {
   }
   rows <- drop_rows(rows, rows_without(rows$response))
   if (rows$table$n_rows == 0L) abort_data("No row of the data has a response.")
-  rows$weights <- check_weights(rows$weights)
-  c(with_outcome(rows), relation = relation)
+  c(with_outcome(check_weights_and_counts(rows)), relation = relation)
 }
 
 find_model_rows <- function(fit, data, caller) {
@@ -87,7 +87,7 @@ find_model_rows <- function(fit, data, caller) {
   found
 }
 
-# Whichever of its rows' `columns`, `row_names`, `response`, `offset`, `weights`, `groups` and
+# Whichever of its rows' `columns`, `row_names`, `response`, `offset`, `weights`, `counts`, `groups` and
 # `strata` a model has stored, in their fitted order.
 kept_rows <- function(fit) UseMethod("kept_rows")
 
@@ -190,7 +190,7 @@ compare_rows <- function(fit, rows, origin) {
                                 origin$fingerprint, fit$schema)
   if (found$in_order) {
     rows[names(origin$vectors)] <- origin$vectors
-    rows$weights <- rows$weights %||% kept$weights
+    for (name in c("weights", "counts")) rows[[name]] <- rows[[name]] %||% kept[[name]]
   }
   found$is_same <- found$is_same && (found$in_order || !is_filled)
   c(found, list(rows = rows, origin = origin))

@@ -1,10 +1,10 @@
-# Arguments with a value for each row: `weights`, `groups` and `strata`.
+# Arguments with a value for each row: `weights`, `counts`, `groups` and `strata`.
 #
 # One that is computed from the table's columns is a *term*, and is computed again from any table
 # that has those columns. Any other belongs to the fitted rows in their fitted order. The model
 # keeps its values, and never lays them on another table.
 
-row_vector_names <- c("weights", "groups", "strata")
+row_vector_names <- c("weights", "counts", "groups", "strata")
 
 # The argument's `value`, its `term` if it has one, and the `columns` that are no predictors because
 # they were given as this.
@@ -75,21 +75,21 @@ read_tool_vector <- function(expression, name, rows, caller) {
 }
 
 check_vector_length <- function(value, name, n_rows) {
-  if (name != "weights") {
+  if (!name %in% c("weights", "counts")) {
     return(check_row_labels(value, n_rows, name, used = integer()))
   }
   if (!is.null(value)) {
-    if (!is.numeric(value) && !is.logical(value)) abort_argument("weights", "must be numbers.")
-    check_lengths(list(weights = c(unclass(value))), n_rows)
-    as.double(unclass(value))
+    if (!is.numeric(value) && !is.logical(value)) abort_argument(name, "must be numbers.")
+    value <- as.double(unclass(value))
+    check_lengths(stats::setNames(list(value), name), n_rows)
+    value
   }
 }
 
 check_row_vector <- function(value, name) {
-  if (name == "weights") {
-    check_weights(value)
-  } else if (!is.null(value)) {
-    as.factor(check_row_labels(value, length(value), name))
+  if (!is.null(value)) {
+    switch(name, weights = check_weights(value), counts = check_counts(value),
+           as.factor(check_row_labels(value, length(value), name)))
   }
 }
 
@@ -97,17 +97,4 @@ check_row_vector <- function(value, name) {
 check_label_vectors <- function(rows) {
   for (name in c("groups", "strata")) rows[[name]] <- check_row_vector(rows[[name]], name)
   rows
-}
-
-check_weights <- function(weights) {
-  if (is.null(weights)) {
-    return(NULL)
-  }
-  bad <- which(is.na(weights) | weights < 0 | weights > largest_magnitude)
-  if (length(bad) > 0L) {
-    abort_argument("weights", "must be from 0 to ", largest_magnitude,
-                   " and not missing, but one is ", weights[bad[1L]], ".")
-  }
-  # A prior over a share of the weight must not overflow, nor a weight times an exposure vanish.
-  replace(weights, weights < max(max(weights, 0) * 1e-120, 1e-240), 0)
 }

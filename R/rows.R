@@ -10,13 +10,14 @@
 # The other parts have a value for each row, or are NULL:
 #   response   as the formula gave it
 #   y          the response as its outcome reads it: see outcome.R
-#   weights, offset
+#   weights, counts   see rows-weights.R
+#   offset
 #   groups, strata   factors, by which rows are drawn together or apart
 #   folds      the user's own labels for a method's inner cross-validation
 #   number     where the row stands in `source`
 #   row_names  its name there, if the rows have names
-per_row_parts <- c("response", "y", "weights", "offset", "groups", "strata", "folds", "number",
-                   "row_names")
+per_row_parts <- c("response", "y", "weights", "counts", "offset", "groups", "strata", "folds",
+                   "number", "row_names")
 
 take_rows <- function(rows, kept) {
   if (identical(kept, seq_len(rows$table$n_rows))) {
@@ -32,14 +33,7 @@ take_rows <- function(rows, kept) {
 # Some rows of a vector, a matrix or a data frame.
 take_values <- function(x, kept) if (length(dim(x)) == 2L) x[kept, , drop = FALSE] else x[kept]
 
-row_weights <- function(rows) rows$weights %||% rep(1, rows$table$n_rows)
-
 row_labels <- function(rows) as.character(rows$row_names %||% seq_len(rows$table$n_rows))
-
-# Weights that average 1 over the rows that have any.
-relative_weights <- function(weights) {
-  if (!is.null(weights)) weights / mean(weights[weights > 0])
-}
 
 # The response and predictors as a data frame, in the manner of model.frame().
 rows_frame <- function(rows, weights = rows$weights) {
@@ -49,6 +43,7 @@ rows_frame <- function(rows, weights = rows$weights) {
   columns <- c(response, rows$table$columns)
   columns[["(offset)"]] <- rows$offset
   columns[["(weights)"]] <- weights
+  columns[["(counts)"]] <- rows$counts
   frame <- new_data_frame(columns, rows$table$n_rows)
   if (!is.null(rows$row_names)) frame <- `attr<-`(frame, "row.names", row_labels(rows))
   frame

@@ -11,6 +11,7 @@ adtree(
   subset = NULL,
   na.action = NULL,
   ...,
+  counts = NULL,
   iterations = 10L,
   max_iterations = 50L,
   xval = 10L,
@@ -31,6 +32,9 @@ ratios matter.}
 By default rows with some predictors missing are kept.}
 
 \item{...}{Must be empty.}
+
+\item{counts}{How many identical rows each row stands for. It may be a column of \code{data}. See
+"Weights and counts" in \link{coppice-input}.}
 
 \item{iterations}{The number of iterations, up to 10,000, or \code{"cv"} for the
 fewest with the least cross-validated error.}

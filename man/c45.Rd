@@ -11,6 +11,7 @@ c45(
   subset = NULL,
   na.action = NULL,
   ...,
+  counts = NULL,
   criterion = "gain_ratio",
   prune = TRUE,
   confidence = 0.25,
@@ -26,7 +27,7 @@ c45(
 
 \item{data}{A data frame or matrix: see \link{coppice-input}.}
 
-\item{weights}{Case weights, which may be a column of \code{data}.}
+\item{weights}{How much each row matters beside the others. It may be a column of \code{data}.}
 
 \item{subset}{The rows to fit, as a condition, numbers or names.}
 
@@ -34,6 +35,9 @@ c45(
 By default rows with some predictors missing are kept.}
 
 \item{...}{Must be empty.}
+
+\item{counts}{How many identical rows each row stands for. It may be a column of \code{data}. See
+"Weights and counts" in \link{coppice-input}.}
 
 \item{criterion}{See \link{multiway-trees}. With any but \code{"gain_ratio"}, the best
 score wins outright. Only entropy is charged for its cuts.}

@@ -18,6 +18,7 @@ cart(
   control = NULL,
   cost = NULL,
   ...,
+  counts = NULL,
   threads = NULL
 )
 }
@@ -26,7 +27,7 @@ cart(
 
 \item{data}{A data frame or matrix: see \link{coppice-input}.}
 
-\item{weights}{Case weights, which may be a column of \code{data}.}
+\item{weights}{How much each row matters beside the others. It may be a column of \code{data}.}
 
 \item{subset}{The rows to fit, as a condition, numbers or names.}
 
@@ -47,6 +48,9 @@ a list of some of their arguments.}
 its splits are divided.}
 
 \item{...}{Arguments of \code{\link[=cart_control]{cart_control()}}.}
+
+\item{counts}{How many identical rows each row stands for. It may be a column of \code{data}. See
+"Weights and counts" in \link{coppice-input}.}
 
 \item{threads}{The number of threads: see \link{coppice-package}.}
 }

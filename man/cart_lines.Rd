@@ -11,6 +11,7 @@ cart_lines(
   subset = NULL,
   na.action = NULL,
   ...,
+  counts = NULL,
   threads = NULL
 )
 }
@@ -19,7 +20,7 @@ cart_lines(
 
 \item{data}{A data frame or matrix: see \link{coppice-input}.}
 
-\item{weights}{Case weights, which may be a column of \code{data}.}
+\item{weights}{How much each row matters beside the others. It may be a column of \code{data}.}
 
 \item{subset}{The rows to fit, as a condition, numbers or names.}
 
@@ -28,6 +29,9 @@ By default rows with some predictors missing are kept.}
 
 \item{...}{Arguments of \code{\link[=cart_control]{cart_control()}}, such as \code{cp} to prune by. There is
 no cross-validation, so \code{xval} is not one of them.}
+
+\item{counts}{How many identical rows each row stands for. It may be a column of \code{data}. See
+"Weights and counts" in \link{coppice-input}.}
 
 \item{threads}{The number of threads: see \link{coppice-package}.}
 }

@@ -11,6 +11,7 @@ chaid(
   subset = NULL,
   na.action = NULL,
   ...,
+  counts = NULL,
   alpha = 0.05,
   alpha_merge = 0.05,
   alpha_resplit = alpha_merge,
@@ -26,7 +27,7 @@ chaid(
 
 \item{data}{A data frame or matrix: see \link{coppice-input}.}
 
-\item{weights}{Case weights, which may be a column of \code{data}.}
+\item{weights}{How much each row matters beside the others. It may be a column of \code{data}.}
 
 \item{subset}{The rows to fit, as a condition, numbers or names.}
 
@@ -34,6 +35,9 @@ chaid(
 By default rows with some predictors missing are kept.}
 
 \item{...}{Must be empty.}
+
+\item{counts}{How many identical rows each row stands for. It may be a column of \code{data}. See
+"Weights and counts" in \link{coppice-input}.}
 
 \item{alpha, alpha_merge, alpha_resplit}{Significance levels: see Details.
 \code{alpha_resplit} must not be above \code{alpha_merge}, and 0 turns step 2 off.}

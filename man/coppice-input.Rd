@@ -9,8 +9,7 @@ All models read their data through one layer, so these rules hold for each.
 \section{Training data}{
 
 \itemize{
-\item \code{data} is a data frame, tibble, data.table, matrix or table of counts. The last needs
-\code{weights = Freq}, unless \code{Freq} is the response.
+\item \code{data} is a data frame, tibble, data.table, matrix or \code{table()} of counts.
 Predictors are numbers, logicals, text, factors, ordered factors, dates, date-times or
 time differences. Text is read as a factor.
 \item Any column name works, and so do terms such as \code{log(x)} and \code{poly(x, 2)}.
@@ -18,8 +17,8 @@ time differences. Text is read as a factor.
 \item A row must get the same prediction alone as among others. So what a term learns from the
 training table is fixed then, as the mean is in \code{scale(x)} or \code{I(x - mean(x))}. A term for
 which that cannot be done, such as \code{rank(x)} or \code{cut(x, 5)}, is an error.
-\item The \code{.} stands for every column but the response and those given as \code{weights}, \code{groups},
-\code{strata} or in an \code{offset()}. That holds however they are written: \code{train$y}, \code{train[, 5]} and
+\item The \code{.} stands for every column but the response and those given as \code{weights}, \code{counts},
+\code{groups}, \code{strata} or in an \code{offset()}. That holds however they are written: \code{train$y}, \code{train[, 5]} and
 \code{get("y")} are all read as \code{y}. A predictor that is identical to the response is an error.
 \item \code{NA} and \code{NaN} are missing, and \code{Inf} is the largest number. Rows without a
 response are dropped, and \code{print()} counts them.
@@ -27,6 +26,21 @@ response are dropped, and \code{print()} counts them.
 A weight below 1e-240, or below 1e-120 of the largest, counts as 0.
 \item One class, one row or constant predictors give a trivial model. Every
 declared class has a column of probabilities, used or not.
+}
+}
+
+\section{Weights and counts}{
+
+\itemize{
+\item \code{weights} are relative. They say how much a row matters beside the others, as the weights of a
+survey do. Multiplying them all by a constant changes no split, prediction or figure of accuracy.
+\item \code{counts} say how many identical rows each row stands for. The model, its folds, its bags and its
+figures are those of the table written out, at the cost of the short one. They must be whole
+numbers, and may sum to 1e15.
+\item A \code{table()}, a column called \code{Freq} that is given as \code{weights}, and hardhat's frequency weights
+are counts. The one exception is that \code{\link[=cart]{cart()}} reads a data frame's \code{weights} as rpart does.
+\item Other whole numbers could be either. Where that matters, as it does to the tests of \code{\link[=chaid]{chaid()}},
+giving them as \code{weights} is an error, which shows how to write each meaning.
 }
 }
 

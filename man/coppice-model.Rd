@@ -32,8 +32,8 @@ A number; a formula; a model or call; and a data frame of the response,
 the predictors and any \code{(offset)} and \code{(weights)}.
 }
 \description{
-\code{nobs()} is the number of rows that were fitted, \code{formula()} the formula as
-it was given, and \code{update()} fits the model again with changes.
+\code{nobs()} is the number of rows that were fitted, or the sum of their \code{counts}. \code{formula()} is the
+formula as it was given, and \code{update()} fits the model again with changes.
 \code{model.frame()} gives the fitted rows: see "A model's rows" in \link{coppice-input}.
 }
 \details{

@@ -11,6 +11,7 @@ id3(
   subset = NULL,
   na.action = NULL,
   ...,
+  counts = NULL,
   criterion = "gain",
   window = NULL,
   minsplit = 2 * minbucket,
@@ -24,7 +25,7 @@ id3(
 
 \item{data}{A data frame or matrix: see \link{coppice-input}.}
 
-\item{weights}{Case weights, which may be a column of \code{data}.}
+\item{weights}{How much each row matters beside the others. It may be a column of \code{data}.}
 
 \item{subset}{The rows to fit, as a condition, numbers or names.}
 
@@ -32,6 +33,9 @@ id3(
 By default rows with some predictors missing are kept.}
 
 \item{...}{Must be empty.}
+
+\item{counts}{How many identical rows each row stands for. It may be a column of \code{data}. See
+"Weights and counts" in \link{coppice-input}.}
 
 \item{criterion}{See \link{multiway-trees}. \code{"gain_ratio"} is the plain ratio,
 without the condition that \code{\link[=c45]{c45()}} puts on it.}

@@ -11,6 +11,7 @@ lmt(
   subset = NULL,
   na.action = NULL,
   ...,
+  counts = NULL,
   iterations = "cv",
   trim = 0.1,
   minsplit = 15L,
@@ -35,6 +36,9 @@ ratios matter.}
 By default rows with some predictors missing are kept.}
 
 \item{...}{Must be empty.}
+
+\item{counts}{How many identical rows each row stands for. It may be a column of \code{data}. See
+"Weights and counts" in \link{coppice-input}.}
 
 \item{iterations}{How many iterations each node gets, up to 10,000; or \code{"cv"}
 for the number, up to 200, that gives the root's probabilities the least

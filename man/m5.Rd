@@ -11,6 +11,7 @@ m5(
   subset = NULL,
   na.action = NULL,
   ...,
+  counts = NULL,
   minsplit = 4L,
   minbucket = 2L,
   maxdepth = Inf,
@@ -33,6 +34,9 @@ ratios matter.}
 By default rows with some predictors missing are kept.}
 
 \item{...}{Must be empty.}
+
+\item{counts}{How many identical rows each row stands for. It may be a column of \code{data}. See
+"Weights and counts" in \link{coppice-input}.}
 
 \item{minsplit}{The fewest rows in a node that is split.}
 

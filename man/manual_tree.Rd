@@ -12,6 +12,7 @@ manual_tree(
   subset = NULL,
   na.action = NULL,
   ...,
+  counts = NULL,
   splits = list(),
   finish = NULL
 )
@@ -24,7 +25,7 @@ split_node(fit, node, split, data = NULL)
 \item{data}{A data frame or matrix: see \link{coppice-input}. For \code{split_node()},
 what \code{fit} was fitted on, and by default that in its call.}
 
-\item{weights}{Case weights, which may be a column of \code{data}.}
+\item{weights}{How much each row matters beside the others. It may be a column of \code{data}.}
 
 \item{subset}{The rows to fit, as a condition, numbers or names.}
 
@@ -32,6 +33,9 @@ what \code{fit} was fitted on, and by default that in its call.}
 By default rows with some predictors missing are kept.}
 
 \item{...}{Must be empty.}
+
+\item{counts}{How many identical rows each row stands for. It may be a column of \code{data}. See
+"Weights and counts" in \link{coppice-input}.}
 
 \item{splits}{A list of splits, each named with its node's number, or with
 \code{rest} for all the leaves that have not been split or finished.}

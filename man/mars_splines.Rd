@@ -20,6 +20,7 @@ mars_splines(
   pmethod = NULL,
   nfold = NULL,
   ...,
+  counts = NULL,
   threads = NULL
 )
 }
@@ -59,6 +60,9 @@ to keep all that \code{nprune} allows. By default \code{"cv"} if \code{nfold} is
 \item{nfold}{The number of folds, by default 10 for \code{"cv"} and otherwise 0.}
 
 \item{...}{Must be empty.}
+
+\item{counts}{How many identical rows each row stands for. It may be a column of \code{data}. See
+"Weights and counts" in \link{coppice-input}.}
 
 \item{threads}{The number of threads: see \link{coppice-package}.}
 }

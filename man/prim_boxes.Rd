@@ -20,6 +20,7 @@ prim_boxes(
   support = NULL,
   simplify = TRUE,
   ...,
+  counts = NULL,
   threads = NULL
 )
 }
@@ -60,6 +61,9 @@ and then simplified and pasted.}
 \item{simplify}{Whether to drop redundant bounds.}
 
 \item{...}{Must be empty.}
+
+\item{counts}{How many identical rows each row stands for. It may be a column of \code{data}. See
+"Weights and counts" in \link{coppice-input}.}
 
 \item{threads}{The number of threads: see \link{coppice-package}.}
 }

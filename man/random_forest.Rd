@@ -11,6 +11,7 @@ random_forest(
   subset = NULL,
   na.action = NULL,
   ...,
+  counts = NULL,
   ntree = 500L,
   mtry = NULL,
   nodesize = NULL,
@@ -44,6 +45,9 @@ splits, leaves and the out-of-bag error, and not in sampling.}
 By default rows with missing predictors are kept.}
 
 \item{...}{Must be empty.}
+
+\item{counts}{How many identical rows each row stands for. It may be a column of \code{data}. See
+"Weights and counts" in \link{coppice-input}.}
 
 \item{ntree}{The number of trees.}
 

@@ -11,6 +11,7 @@ random_tree(
   subset = NULL,
   na.action = NULL,
   ...,
+  counts = NULL,
   mtry = NULL,
   criterion = NULL,
   minsplit = max(2, 2 * minbucket),
@@ -24,7 +25,7 @@ random_tree(
 
 \item{data}{A data frame or matrix: see \link{coppice-input}.}
 
-\item{weights}{Case weights, which may be a column of \code{data}.}
+\item{weights}{How much each row matters beside the others. It may be a column of \code{data}.}
 
 \item{subset}{The rows to fit, as a condition, numbers or names.}
 
@@ -32,6 +33,9 @@ random_tree(
 By default rows with some predictors missing are kept.}
 
 \item{...}{Must be empty.}
+
+\item{counts}{How many identical rows each row stands for. It may be a column of \code{data}. See
+"Weights and counts" in \link{coppice-input}.}
 
 \item{mtry}{By default, one more than the whole part of the base-2 logarithm
 of the number of predictors.}

@@ -11,6 +11,7 @@ relevance_tree(
   subset = NULL,
   na.action = NULL,
   ...,
+  counts = NULL,
   relevance,
   prune = TRUE,
   confidence = 0.25,
@@ -25,7 +26,7 @@ relevance_tree(
 
 \item{data}{A data frame or matrix: see \link{coppice-input}.}
 
-\item{weights}{Case weights, which may be a column of \code{data}.}
+\item{weights}{How much each row matters beside the others. It may be a column of \code{data}.}
 
 \item{subset}{The rows to fit, as a condition, numbers or names.}
 
@@ -33,6 +34,9 @@ relevance_tree(
 By default rows with some predictors missing are kept.}
 
 \item{...}{Must be empty.}
+
+\item{counts}{How many identical rows each row stands for. It may be a column of \code{data}. See
+"Weights and counts" in \link{coppice-input}.}
 
 \item{relevance}{A function that gives one number, the greater the better, or
 \code{NA} to rule the split out. It gets a matrix of weights with a row for each

@@ -12,6 +12,7 @@ split_scores(
   subset = NULL,
   na.action = NULL,
   ...,
+  counts = NULL,
   node = NULL
 )
 }
@@ -23,7 +24,7 @@ tree, in which case \code{data} is what it was fitted on.}
 
 \item{criterion}{By default \code{"gain"} for classes and \code{"variance"} for numbers.}
 
-\item{weights}{Case weights, which may be a column of \code{data}.}
+\item{weights}{How much each row matters beside the others. It may be a column of \code{data}.}
 
 \item{subset}{The rows to fit, as a condition, numbers or names.}
 
@@ -31,6 +32,9 @@ tree, in which case \code{data} is what it was fitted on.}
 By default rows with some predictors missing are kept.}
 
 \item{...}{Must be empty.}
+
+\item{counts}{How many identical rows each row stands for. It may be a column of \code{data}. See
+"Weights and counts" in \link{coppice-input}.}
 
 \item{node}{For a tree, a node's number in \code{\link[=tree_nodes]{tree_nodes()}}.}
 }
