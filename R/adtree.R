@@ -57,7 +57,7 @@ adtree <- function(formula, data = NULL, weights = NULL, subset = NULL, na.actio
   xval <- check_count(xval, min = 2)
   execution <- new_execution(threads, "Boosting")
   request <- new_request("adtree", match.call())
-  rows <- read_rows(request, "classes")
+  rows <- read_rows(request, only_classes)
   y <- rows$y
   pair <- class_pair(rows)
   sign <- as_classes(1L + (unclass(y) == pair[2L]), c("negative", "positive"))

@@ -55,7 +55,7 @@ lmt <- function(formula, data = NULL, weights = NULL, subset = NULL, na.action =
   xval <- check_count(xval, min = 2)
   execution <- new_execution(threads, "Growing trees")
   request <- new_request("lmt", match.call())
-  rows <- read_rows(request, "classes")
+  rows <- read_rows(request, only_classes)
   y <- rows$y
   check_moderate_predictors(rows$table, rows$schema)
   present <- present_classes(y, rows$weights)

@@ -36,7 +36,7 @@ nbtree <- function(formula, data = NULL, weights = NULL, subset = NULL, na.actio
   control$saving <- check_number(saving, 0, 1)
   execution <- new_execution(threads, "Growing the tree")
   request <- new_request("nbtree", match.call())
-  rows <- read_rows(request, "classes")
+  rows <- read_rows(request, only_classes)
   y <- rows$y
   present <- present_classes(y, rows$weights)
 

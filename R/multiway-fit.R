@@ -53,15 +53,6 @@ check_criterion <- function(criterion, y) {
   check_choice(criterion %||% choices[1L], choices, "criterion")
 }
 
-# The outcome of methods that take only classes. A measurement is not taken for labels.
-only_classes <- function(rows) {
-  if (!holds_classes(rows$response)) {
-    y <- read_numbers(rows)
-    if (any(y != trunc(y))) abort_response(rows, "holds numbers, but this model needs classes.")
-  }
-  "classes"
-}
-
 # Sizes and tests take weights for numbers of rows. Weights that were scaled to
 # sum to 1, say, would then allow no split, so they are scaled back.
 with_row_weights <- function(rows) {

@@ -5,6 +5,22 @@ holds_classes <- function(response) {
   is.factor(response) || is.character(response) || is.logical(response)
 }
 
+# The outcome of methods that take only classes. A few whole numbers that recur, such as 0 and 1,
+# may be codes for classes. Any other numbers are a measurement.
+only_classes <- function(rows) {
+  if (!holds_classes(rows$response)) {
+    values <- unique(read_numbers(rows)[row_counts(rows) > 0])
+    most <- min(most_class_codes, max(2, n_cases(rows) / 2))
+    if (!are_whole(values) || length(values) > most) {
+      abort_response(rows, "holds numbers, but this model needs classes. If the numbers stand ",
+                     "for classes, make it a factor.")
+    }
+  }
+  "classes"
+}
+
+most_class_codes <- 10L
+
 # A training response keeps every class that it declares. Any other has the model's classes first,
 # and then those that the model has never seen.
 read_classes <- function(rows) {
