@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "data/counts.h"
 #include "data/table.h"
 #include "support/span.h"
 #include "support/tasks.h"
@@ -26,6 +27,8 @@ Span<const double> reals(SEXP list, const char* name, std::size_t size = kAnySiz
 Span<const int> integers(SEXP list, const char* name, std::size_t size = kAnySize);
 double real(SEXP list, const char* name);
 std::size_t count(SEXP list, const char* name);
+// As count(), for a number of rows. With counts that may pass the range of integers.
+std::size_t row_count(SEXP list, const char* name);
 bool flag(SEXP list, const char* name);
 
 // An enumerator, given by its position from 0, in an enumeration that ends with `last`.
@@ -68,9 +71,12 @@ class Pieces {
   const char* name_;
 };
 
-// These read what new_table(), read_input() and new_execution() make in R.
+// These read what new_table(), read_rows() and new_execution() make in R.
 Table read_table(SEXP table);
+// The field `weights`, which the caller in R must already have multiplied by any counts.
 Weights read_weights(SEXP input, std::size_t n_rows);
+// The field `counts`, which may be NULL and may hold zeros.
+Counts read_counts(SEXP input, std::size_t n_rows);
 Execution read_execution(SEXP execution);
 
 // A tree in R's form, which R/tree-table.R describes. Row i there is the node order[i] here.

@@ -7,6 +7,9 @@
 namespace coppice::glue {
 namespace {
 
+// Up to this, a double holds every whole number.
+constexpr double kMostRows = 0x1p53;
+
 SEXP vector_field(SEXP list, const char* name, int type, std::size_t size) {
   SEXP values = field(list, name);
   require(TYPEOF(values) == type, name);
@@ -65,6 +68,12 @@ std::size_t count(SEXP list, const char* name) {
   return static_cast<std::size_t>(std::min<double>(value, INT32_MAX));
 }
 
+std::size_t row_count(SEXP list, const char* name) {
+  const double value = real(list, name);
+  require(value >= 0, name);
+  return static_cast<std::size_t>(std::min(value, kMostRows));
+}
+
 bool flag(SEXP list, const char* name) {
   return LOGICAL(vector_field(list, name, LGLSXP, 1))[0] == TRUE;
 }
@@ -97,6 +106,17 @@ Table read_table(SEXP table) {
 Weights read_weights(SEXP input, std::size_t n_rows) {
   if (Rf_isNull(field(input, "weights"))) return Weights();
   return Weights(reals(input, "weights", n_rows).data());
+}
+
+Counts read_counts(SEXP input, std::size_t n_rows) {
+  if (Rf_isNull(field(input, "counts"))) return {};
+  const Span<const double> counts = reals(input, "counts", n_rows);
+  double total = 0;
+  for (const double n : counts) {
+    total += n;
+    require(n >= 0 && n == std::floor(n) && total <= kMostRows, "counts");
+  }
+  return Counts(counts.data());
 }
 
 Execution read_execution(SEXP execution) {

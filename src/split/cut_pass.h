@@ -76,12 +76,18 @@ void run_passes(OpenNode<Criterion>& node, MissingRows missing, Division& best, 
   const std::size_t n_observed = node.samples.size() - missing.count;
   const bool places = missing.count > 0 && node.rules.places_missing;
   const std::size_t n_rows = places ? node.samples.size() : n_observed;
-  const std::size_t min_low = std::max(node.rules.min_rows, best.min_low_rows);
-  const std::size_t min_high = std::max(node.rules.min_rows, best.min_high_rows);
-  if (n_observed == 0 || n_rows < min_low + min_high) return;
+  if (n_observed == 0) return;
   const double* const left_out = places || missing.count == 0 ? nullptr : missing.cell;
 
-  for (MissingSide side = places ? MissingSide::high : MissingSide::none;;) {
+  for (MissingSide side = places ? MissingSide::high : MissingSide::none;;
+       side = MissingSide::low) {
+    const SizeLimits::Sides fewest = node.limits.for_cut(side);
+    const std::size_t min_low = std::max(fewest.low, best.min_low_rows);
+    const std::size_t min_high = std::max(fewest.high, best.min_high_rows);
+    if (n_rows < min_low + min_high) {
+      if (side != MissingSide::high) return;
+      continue;
+    }
     CutPass<typename Criterion::Sweep> pass{node.criterion.sweep(left_out),
                                             0,
                                             min_low,
@@ -103,7 +109,6 @@ void run_passes(OpenNode<Criterion>& node, MissingRows missing, Division& best, 
       best.missing_side = side;
     }
     if (side != MissingSide::high) return;
-    side = MissingSide::low;
   }
 }
 

@@ -21,6 +21,7 @@ class CutScan {
 
   // Settles what depends only on the node, once it is open.
   void plan() {
+    node_.limits.open(node_.samples, node_.counts, node_.rules.min_rows);
     const std::size_t n_rows = node_.samples.size();
     const std::size_t width = node_.criterion.cell_width();
     most_table_ranks_ = std::min(kMostTableRanks, (6 * n_rows + 16) / (width + 4));
@@ -36,6 +37,7 @@ class CutScan {
   bool improve(const RankedColumn& column, Division& best) {
     const double gain_to_beat = best.gain_to_beat;
     best.was_constant = false;
+    if (node_.limits.needs_counts()) node_.limits.measure_ends(column);
     column.read([&](const auto* ranks) { scan(ranks, column, best); });
     return best.gain_to_beat > gain_to_beat;
   }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "split/size_limits.h"
 #include "split/splitter.h"
 
 namespace coppice {
@@ -15,6 +16,8 @@ struct OpenNode {
   SplitRules rules;
   Samples samples;
   double tolerance;
+  Counts counts{};
+  SizeLimits limits{};  // set from the members above by CutScan::plan()
 };
 
 // A cell and a count of samples for each group: a rank, a range of ranks or a level.

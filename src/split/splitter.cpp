@@ -19,9 +19,10 @@ class CriterionSplitter final : public Splitter {
   CriterionSplitter(Criterion criterion, const SplitRules& rules)
       : node_{std::move(criterion), rules, {}, 0}, cuts_(node_), subsets_(node_) {}
 
-  NodeTotals open(Samples samples) override {
+  NodeTotals open(Samples samples, Counts counts) override {
     const NodeTotals totals = node_.criterion.open(samples);
     node_.samples = samples;
+    node_.counts = counts;
     node_.tolerance = totals.tolerance;
     cuts_.plan();
     return totals;

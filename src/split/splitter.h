@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "data/counts.h"
 #include "data/ranks.h"
 #include "data/sample.h"
 #include "split/criterion.h"
@@ -33,7 +34,7 @@ inline Counter n_bound_scans{0};
 struct SplitRules {
   CriterionKind criterion = CriterionKind::squared_error;
   std::size_t n_classes = 0;
-  // The fewest samples on a side.
+  // The fewest rows on a side. A sample is as many rows as its count: see Splitter::open().
   std::size_t min_rows = 1;
   // Whether missing values are tried on each side, or left out of the search.
   bool places_missing = false;
@@ -59,7 +60,8 @@ struct Division {
   // For nominal factors: the levels present, low ones first. kMissingRank may be one.
   std::vector<Rank> levels;
   std::size_t n_low_levels = 0;
-  // A caller may ask for more samples on either side of a cut than SplitRules::min_rows.
+  // Besides SplitRules::min_rows, a caller may ask for this many samples on either side of a cut,
+  // whatever their counts.
   std::size_t min_low_rows = 0;
   std::size_t min_high_rows = 0;
   // Whether the column last searched was seen to have one value in the whole node.
@@ -72,7 +74,10 @@ class Splitter {
   virtual ~Splitter() = default;
 
   // Starts on a node. Its samples, of which there is one at least, must stay put while it lasts.
-  virtual NodeTotals open(Samples samples) = 0;
+  // `counts` are looked up by row, must be 1 at least for these samples, and may differ from one
+  // node to the next. They serve only SplitRules::min_rows, since gains come from the weights.
+  virtual NodeTotals open(Samples samples, Counts counts) = 0;
+  NodeTotals open(Samples samples) { return open(samples, Counts()); }
 
   // Replaces `best` if the column can beat it, and says whether it did.
   virtual bool improve(const RankedColumn& column, Division& best) = 0;

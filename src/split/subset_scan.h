@@ -23,6 +23,8 @@ class SubsetScan {
     column.read([&](const auto* codes) { tally_levels(codes, column.n_ranks); });
     best.was_constant = groups_.size < 2;
     if (best.was_constant) return false;
+    level_rows_ = nullptr;
+    if (node_.limits.needs_counts()) count_rows(column);
 
     const bool enumerates = groups_.size <= node_.rules.most_levels_to_enumerate;
     double gain = enumerates ? try_every_subset() : try_ordered_subsets();
@@ -114,18 +116,29 @@ class SubsetScan {
     for (std::size_t i = 0; i < n_present; ++i) slots[levels[i]] = 0;
   }
 
+  // From here on, sizes are in the rows that the samples stand for.
+  void count_rows(const RankedColumn& column) {
+    level_rows_ = node_.limits.count_levels(column);
+    n_rows_ = 0;
+    for (std::size_t i = 0; i < groups_.size; ++i) n_rows_ += size_of(i);
+  }
+
+  std::size_t size_of(std::size_t level) const {
+    return level_rows_ == nullptr ? groups_.counts[level] : level_rows_[levels_[level]];
+  }
+
   bool allows(std::size_t n_low) const {
-    return n_low >= node_.rules.min_rows && n_low + node_.rules.min_rows <= n_rows_;
+    return n_low >= node_.limits.min_size() && n_low + node_.limits.min_size() <= n_rows_;
   }
 
   void flip(std::size_t level, Sweep& sweep, std::size_t& n_low) {
     is_low_[level] ^= 1;
     if (is_low_[level] != 0) {
       sweep.add(groups_.cell(level));
-      n_low += groups_.counts[level];
+      n_low += size_of(level);
     } else {
       sweep.remove(groups_.cell(level));
-      n_low -= groups_.counts[level];
+      n_low -= size_of(level);
     }
   }
 
@@ -160,7 +173,7 @@ class SubsetScan {
     std::size_t best_size = 0;
     for (std::size_t i = 0; i + 1 < n_levels; ++i) {
       sweep.add(groups_.cell(order[i]));
-      n_low += groups_.counts[order[i]];
+      n_low += size_of(order[i]);
       const double gain = sweep.gain();
       const bool wins = allows(n_low) & (gain > best_gain + node_.tolerance);
       best_gain = wins ? gain : best_gain;
@@ -197,6 +210,7 @@ class SubsetScan {
   Rank* levels_ = nullptr;
   std::uint8_t* is_low_ = nullptr;
   const double* left_out_ = nullptr;
+  const std::size_t* level_rows_ = nullptr;  // by code, and null unless the limits need counts
   std::size_t n_rows_ = 0;
 
   GroupStore store_;
