@@ -77,8 +77,8 @@ cpp_group_squares <- function(near, groups) {
     .Call(`_coppice_cpp_group_squares`, near, groups)
 }
 
-cpp_mean_dependence <- function(model, table, grid, execution) {
-    .Call(`_coppice_cpp_mean_dependence`, model, table, grid, execution)
+cpp_mean_dependence <- function(model, rows, grid, execution) {
+    .Call(`_coppice_cpp_mean_dependence`, model, rows, grid, execution)
 }
 
 cpp_individual_dependence <- function(model, table, grid, execution) {
@@ -123,6 +123,14 @@ cpp_fingerprint <- function(columns, vectors, n_rows) {
 
 cpp_hash_labels <- function(labels) {
     .Call(`_coppice_cpp_hash_labels`, labels)
+}
+
+cpp_read_integer64 <- function(bits) {
+    .Call(`_coppice_cpp_read_integer64`, bits)
+}
+
+cpp_ranking_areas <- function(rows) {
+    .Call(`_coppice_cpp_ranking_areas`, rows)
 }
 
 cpp_survival_pairs <- function(rows) {

@@ -12,13 +12,26 @@ run_folds <- function(jobs, folds, threads) {
 }
 
 run_fold <- function(job, fold, execution) {
-  rows <- job$rows
-  training <- if (is.null(fold$train)) drop_rows(rows, fold$test) else take_rows(rows, fold$train)
-  fit <- with_seed(fold$seed, refit(job$recipe, training, execution$threads))
-  predictions <- predict_rows(fit, take_rows(rows, fold$test), execution)
+  fit <- fit_fold(job, fold, execution)
+  predictions <- predict_rows(fit, fold_rows(job$rows, fold$test, fold$test_counts), execution)
   nodes <- node_table(fit)
   list(predictions = predictions, splits = topmost_splits(nodes, fit$schema),
        figures = c(measure_predictions(predictions, outcome_of(fit)), leaves = count_leaves(nodes)))
+}
+
+fit_fold <- function(job, fold, execution) {
+  rows <- if (is.null(fold[["train"]])) {
+    drop_rows(job$rows, fold[["test"]])
+  } else {
+    fold_rows(job$rows, fold[["train"]], fold$train_counts)
+  }
+  with_seed(fold$seed, refit(job$recipe, rows, execution$threads))
+}
+
+fold_rows <- function(rows, kept, counts) {
+  rows <- take_rows(rows, kept)
+  rows$counts <- counts %||% rows$counts
+  rows
 }
 
 # These two give NULL for a model that is no single tree, and so has no node table.

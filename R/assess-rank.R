@@ -1,22 +1,23 @@
 #' Compare models on the same folds
 #'
 #' Cross-validates several models of one response on the same folds, and ranks
-#' them. `plot()` shows each fold's figure, with the mean and one standard
-#' deviation each way.
+#' them. `plot()` shows each fold's figure, and below them the figure for all the folds, with
+#' one standard error each way.
 #'
 #' @param ... Models, or one list of them. Their names label the result. For
 #'   `plot()`, arguments of [plot.default()].
 #' @inheritParams cross_validate
 #' @param data The rows to divide. By default the training rows that the models have in common.
 #'   Each is then fitted on the columns of its own table.
-#' @param by The figure of [assess()] to rank by: by default `"accuracy"`, `"rmse"`,
-#'   `"deviance"` or `"concordance"`, as suits the response.
+#' @param measure The figure of [assess()] to rank by, or a function: see "Choosing by one figure"
+#'   there. By default `"brier"`, `"rmse"`, `"deviance"` or `"concordance"`, as suits the response.
+#' @param by Another name for `measure`.
 #' @param x The result of `rank_models()`.
-#' @return A data frame with a row for each `model`, the best first. It has the
-#'   mean over the folds of `by`, its `sd`, how far it is `behind` the best, the
-#'   standard error `se` of that gap, and the means of the other figures. A gap
-#'   of under two standard errors may well be chance. Since folds share training
-#'   rows, `se` has the correction of Nadeau and Bengio (2003).
+#' @return A data frame with a row for each `model`, the best first. It has the cross-validated
+#'   figure and its `std_error`, how far it is `behind` the best, the standard error `se` of that
+#'   gap, the `sd` of the figure over the folds, and the other figures. A gap of under two of its
+#'   standard errors may well be chance. Since folds share training rows, `se` has the correction of
+#'   Nadeau and Bengio (2003).
 #'
 #'   The attribute `validations` holds each model's [cross_validate()] result.
 #' @references Nadeau, C. and Bengio, Y. (2003). Inference for the
@@ -31,20 +32,19 @@
 #' ranks
 #' plot(ranks)
 #' @export
-rank_models <- function(..., data = NULL, by = NULL, folds = 10L,
-                        repeats = NULL,
-                        method = "kfold", test_share = 1 / 3, stratify = TRUE,
-                        groups = NULL, weights = NULL, distribute = FALSE,
-                        threads = NULL) {
+rank_models <- function(..., data = NULL, measure = NULL, by = NULL, folds = 10L, repeats = NULL,
+                        method = "kfold", test_share = 1 / 3, stratify = TRUE, groups = NULL,
+                        weights = NULL, counts = NULL, distribute = FALSE, threads = NULL) {
   fits <- name_models(list(...), as.list(substitute(list(...)))[-1L])
-  scheme <- fold_scheme(method, folds, repeats, test_share, stratify,
-                        names(match.call()))
+  scheme <- fold_scheme(method, folds, repeats, test_share, stratify, names(match.call()))
   check_comparable(fits)
-  choices <- outcome_of(fits[[1L]])$measures
-  by <- check_choice(by %||% choices[1L], choices, "by")
-  validations <- validate(fits, data, substitute(weights), substitute(groups),
-                          scheme, distribute, threads, parent.frame())
-  new_ranking(stats::setNames(validations, names(fits)), by, choices)
+  if (!is.null(by) && !is.null(measure)) abort_argument("by", "and `measure` are one: give either.")
+  measure <- check_measure(measure %||% by, outcome_of(fits[[1L]]),
+                           if (is.null(by)) "measure" else "by")
+  given <- list(weights = substitute(weights), counts = substitute(counts),
+                groups = substitute(groups))
+  validations <- validate(fits, data, given, scheme, distribute, threads, parent.frame())
+  new_ranking(stats::setNames(validations, names(fits)), measure)
 }
 
 # A model without a name takes that of its variable, or else of its method.
@@ -68,39 +68,55 @@ name_models <- function(fits, expressions) {
 }
 
 check_comparable <- function(fits) {
+  lapply(fits, check_has_response)
   if (length(unique(lapply(fits, function(fit) fit$schema[c("response", "outcome")]))) > 1L) {
     abort_argument("...", "must be models of the same response, and all read it alike: as ",
                    "classes, say, or as numbers.")
   }
 }
 
-new_ranking <- function(validations, by, measures) {
-  column <- function(name, statistic) {
-    vapply(validations, function(v) v$summary[name, statistic], 0,
-           USE.NAMES = FALSE)
+new_ranking <- function(validations, measure) {
+  figures <- lapply(validations, function(v) measure$figure(as.list(v$predictions)))
+  values <- unname(vapply(figures, figure_value, 0))
+  if (anyNA(values)) {
+    abort_argument("measure", "cannot be \"", measure$name, "\": the folds are too small to give it.")
   }
-  means <- column(by, "mean")
-  if (anyNA(means)) {
-    abort_argument("by", "cannot be \"", by, "\": no fold is large enough.")
-  }
-  ranks <- order(if (by %in% lower_is_better) means else -means)
-  best <- validations[[ranks[1L]]]
-  gap_error <- function(validation) {
-    gaps <- stats::na.omit(validation$folds[[by]] - best$folds[[by]])
-    n_test <- mean(best$folds$n)
-    stats::sd(gaps) * sqrt(1 / length(gaps) + n_test / (best$n - n_test))
-  }
+  ranks <- order(if (measure$lower_is_better) values else -values)
+  influences <- lapply(figures, function(figure) figure$influence())
+  by_fold <- lapply(validations, fold_values, measure)
   table <- data.frame(
-    model = names(validations), mean = means, sd = column(by, "sd"),
-    behind = abs(means - means[ranks[1L]]),
-    se = vapply(validations, gap_error, 0, USE.NAMES = FALSE)
+    model = names(validations), value = values,
+    std_error = unlist(Map(held_out_error, influences, validations), use.names = FALSE),
+    behind = abs(values - values[ranks[1L]]),
+    se = unname(vapply(influences, function(influence) {
+      gap_error(influence - influences[[ranks[1L]]], validations[[1L]])
+    }, 0)),
+    sd = unname(vapply(by_fold, stats::sd, 0, na.rm = TRUE))
   )
-  names(table)[2L] <- by
-  others <- c(setdiff(measures, by), "leaves")
-  table[others] <- lapply(others, column, "mean")
-  structure(table[ranks, ], row.names = seq_along(ranks),
-            validations = validations[ranks],
+  names(table)[2L] <- measure$name
+  for (name in c(without(outcome_of(validations[[1L]])$measures, measure$name), "leaves")) {
+    table[[name]] <- unname(vapply(validations, function(v) v$summary[name, "mean"], 0))
+  }
+  structure(table[ranks, ], row.names = seq_along(ranks), validations = validations[ranks],
+            by_fold = by_fold, label = capitalise(measure$label),
             class = c("coppice_ranking", "data.frame"))
+}
+
+fold_values <- function(validation, measure) {
+  predictions <- as.list(validation$predictions)
+  validation$folds[[measure$name]] %||%
+    vapply(split(seq_along(predictions$fold), predictions$fold), function(rows) {
+      measure$compute(take_predictions(predictions, rows))
+    }, 0)
+}
+
+# Nadeau and Bengio's correction widens the error that independent folds would give.
+gap_error <- function(influence, validation) {
+  predictions <- as.list(validation$predictions)
+  if (!is.null(predictions$group)) predictions$group <- paste(predictions$group, predictions$fold)
+  n_tested <- validation$folds$n
+  standard_error(influence, predictions) *
+    sqrt(1 + sum(n_tested) / (validation$n - mean(n_tested)))
 }
 
 #' @export
@@ -110,7 +126,10 @@ print.coppice_ranking <- function(x, digits = 3L, ...) {
   is_shown <- seq_along(x) <= 5L | names(x) == "leaves" |
     is.null(attr(x, "validations"))
   print(as.data.frame(x)[is_shown], digits = digits, ...)
-  if (!all(is_shown)) cat("Also:", toString(names(x)[!is_shown]), "\n")
+  if (!all(is_shown)) {
+    writeLines(strwrap(exdent = 2L, c("`se` is the standard error of the gap behind the best.",
+                                      paste("Also:", toString(names(x)[!is_shown])))))
+  }
   invisible(x)
 }
 
@@ -118,7 +137,7 @@ print.coppice_ranking <- function(x, digits = 3L, ...) {
 #' @export
 plot.coppice_ranking <- function(x, ...) {
   by <- names(x)[2L]
-  values <- lapply(attr(x, "validations")[x$model], function(v) v$folds[[by]])
+  values <- attr(x, "by_fold")[x$model]
   if (length(values) == 0L) {
     abort_argument("x", "must have all the columns from `rank_models()`.")
   }
@@ -128,10 +147,10 @@ plot.coppice_ranking <- function(x, ...) {
   margins[2L] <- max(graphics::strwidth(labels, "inches")) + 0.4
   before <- graphics::par(mai = margins)
   on.exit(graphics::par(before))
-  low <- x[[by]] - x$sd
-  high <- x[[by]] + x$sd
+  low <- x[[by]] - x$std_error
+  high <- x[[by]] + x$std_error
   plot_frame(c(unlist(values), low, high), c(0.5, length(row) + 0.5), list(...),
-             yaxt = "n", xlab = measure_names[[by]], ylab = "")
+             yaxt = "n", xlab = attr(x, "label"), ylab = "")
   graphics::axis(2L, row, labels, las = 1L, tick = FALSE)
   graphics::abline(v = x[[by]][1L], lty = 3L, col = "grey45")
   # Each fold has its own height, so that equal figures do not hide each other.

@@ -1,15 +1,17 @@
 # The rows on which one or more models are cross-validated. Each model reads its own predictors, but
 # row i is the same observation for all of them.
 
-# Returns the `rows` of each model, and the `groups` that the folds must keep whole. `weights` and
-# `groups` are the tool's own, unevaluated.
-shared_rows <- function(fits, data, weights, groups, caller) {
+# Returns the `rows` of each model, and the `groups` that the folds must keep whole. `given` has the
+# tool's own `weights`, `counts` and `groups`, unevaluated.
+shared_rows <- function(fits, data, given, caller) {
   all_rows <- lapply(fits, judged_rows, data, caller, to_refit = TRUE)
   all_rows <- keep_common_rows(all_rows, names(fits))
-  weights <- read_tool_vector(weights, "weights", all_rows[[1L]], caller)
-  groups <- read_tool_vector(groups, "groups", all_rows[[1L]], caller)
+  first <- all_rows[[1L]]
+  own <- read_tool_weights(given[c("weights", "counts")], first, caller)
+  groups <- fit_tool_vector(evaluate_argument(given$groups, source_of(first), list(caller)),
+                            "groups", first)
   all_rows <- Map(function(rows, fit) {
-    rows$weights <- weights %||% rows$weights
+    rows <- with_tool_weights(rows, own)
     rows$groups <- rows$groups %||% if (has_row_vector(fit, "groups")) groups
     rows$source <- NULL
     check_has_row_vectors(check_label_vectors(rows), fit)
@@ -35,18 +37,15 @@ keep_common_rows <- function(all_rows, names) {
   all_rows
 }
 
-has_row_vector <- function(fit, name) {
-  name %in% c(names(fit$origin$terms), names(fit$origin$vectors), fit$origin$format_1$vectors)
-}
-
 # Without its weights, groups or strata, the model that was validated would be another one.
 check_has_row_vectors <- function(rows, fit) {
   for (name in c(row_vector_names, "folds")) {
-    if (has_row_vector(fit, name) && is.null(rows[[name]])) {
+    is_there <- if (name %in% c("weights", "counts")) case_weights(rows) else rows[[name]]
+    if (has_row_vector(fit, name) && is.null(is_there)) {
       abort_argument(
         if (name == "folds") "xval" else name, "are needed for `data`, since the model has them. ",
         "Its own belong to its training rows in their order, or to columns that `data` lacks. ",
-        if (name %in% c("weights", "groups")) "Give them here, or leave" else "Leave", " out `data`."
+        if (name %in% c("strata", "folds")) "Leave" else "Give them here, or leave", " out `data`."
       )
     }
   }
@@ -54,6 +53,9 @@ check_has_row_vectors <- function(rows, fit) {
 }
 
 check_same_weights <- function(all_rows) {
+  if (length(unique(lapply(all_rows, row_counts))) > 1L) {
+    abort_argument("counts", "must be given, since the models' own differ.")
+  }
   weights <- lapply(all_rows, function(rows) proportions(row_weights(rows)))
   if (!all(vapply(weights, have_same_values, NA, weights[[1L]]))) {
     abort_argument("weights", "must be given, since the models' own differ.")

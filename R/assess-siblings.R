@@ -13,8 +13,8 @@
 #' Classes are compared by Pearson's chi-squared test, or by Fisher's exact test
 #' if the table is 2 x 2 and a cell expects under 5 rows. Numbers are compared
 #' by Welch's test of means, and so are the rows' own rates.
-#' Each row counts once, whatever its weight, and rows
-#' that end in no single leaf are left out.
+#' The tests follow `counts`, and not weights, which are no evidence. Rows without weight, and rows
+#' that end in no single leaf, are left out.
 #'
 #' @inheritParams tree_nodes
 #' @inheritParams assess
@@ -25,12 +25,14 @@
 #' @examples
 #' compare_leaves(cart(ozone ~ ., ozone))
 #' @export
-compare_leaves <- function(fit, data = NULL, ranks = FALSE) {
+compare_leaves <- function(fit, data = NULL, ranks = FALSE, counts = NULL) {
   fit <- check_tree(fit)
   check_flag(ranks)
   schema <- fit$schema
   nodes <- node_table(fit)
-  rows <- judged_rows(fit, data, parent.frame())
+  rows <- judged_rows(fit, data, parent.frame(), list(counts = substitute(counts)))
+  rows <- drop_rows(rows, which(row_weights(rows) == 0))
+  counts <- rows$counts %||% rep(1L, rows$table$n_rows)
   values <- plain_values(rows)
   ends <- end_nodes(nodes, rows$table, new_execution(NULL, "Predicting"))
 
@@ -41,13 +43,14 @@ compare_leaves <- function(fit, data = NULL, ranks = FALSE) {
   home <- replace(nodes$parent, nodes$n_splits > 0L, NA)[ends]
   members <- unname(split(seq_along(ends), factor(home, parents)))
   tests <- lapply(members, function(own) {
-    outcome_of(fit)$test_groups(values[own], factor(ends[own]), ranks)
+    outcome_of(fit)$test_groups(values[own], factor(ends[own]), as.double(counts[own]), ranks)
   })
   data.frame(
     node = nodes$id[parents],
     variable = schema$names[nodes$variable[primary_splits(nodes)[parents]]],
     leaves = vapply(unname(families), function(x) toString(nodes$id[x]), ""),
-    n = lengths(members), test = vapply(tests, names, ""),
+    n = c(integer(), unlist(lapply(members, function(own) sum(counts[own])))),
+    test = vapply(tests, names, ""),
     p_value = vapply(tests, function(p) if (is.na(p)) NA_real_ else p, 0)
   )
 }

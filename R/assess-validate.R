@@ -7,8 +7,14 @@
 #' chosen on these rows, the figures are a little optimistic. A level that a
 #' fold's training rows lack is treated as missing, without a warning.
 #'
-#' A row is held out whole, whatever its weight. If the weights are counts of cases, repeat each
-#' row that often instead, or the figures will be far too poor.
+#' @section The figures:
+#' Each figure is computed once, from the held-out predictions of all the folds. The mean of the
+#' folds' own figures would be wrong when folds are small or a class is rare: the RMSE of a single
+#' row, for one, is only its absolute error.
+#'
+#' The standard error says how much the figure would vary with another sample of as many rows, or
+#' groups. It takes the fitted models as given, so it is on the small side for a method whose fits
+#' vary much. Repeats do not lower it, since they bring no new rows.
 #'
 #' @inheritParams assess
 #' @param fit Any model.
@@ -30,12 +36,13 @@
 #'   `future::plan()`: see [coppice-distributed].
 #' @return A list:
 #'
-#'   * `summary`: for each figure of [assess()], its `mean` and `sd` over the
-#'     folds, and its value on all held-out predictions `pooled`. Prefer that
-#'     when folds are small. `assess()` of the result gives the pooled figures in full.
+#'   * `summary`: a row for each figure of [assess()]. `mean` is the figure and `se` its standard
+#'     error. `sd` is the spread of the folds' own figures, and `pooled` is another name for `mean`.
+#'     `assess()` of the result gives the same figures, with the tables behind them.
 #'   * `folds`: the figures of each fold.
 #'   * `predictions`: each held-out `row`, its `fold`, and what was `observed`
-#'     and `predicted`. For classes, `prob` is a matrix of the probabilities.
+#'     and `predicted`. For classes, `prob` is a matrix of the probabilities. There may
+#'     also be its `weights`, `counts` and `group`.
 #'   * `confusion`: for classes, summed over the folds.
 #'   * `splits`: for a single tree, the share of the folds' trees that `used`
 #'     each variable and that had it at the `root`, and the lowest and highest
@@ -53,95 +60,114 @@
 cross_validate <- function(fit, data = NULL, folds = 10L, repeats = NULL,
                            method = "kfold", test_share = 1 / 3,
                            stratify = TRUE, groups = NULL, weights = NULL,
-                           distribute = FALSE, threads = NULL) {
+                           distribute = FALSE, threads = NULL, counts = NULL) {
   fit <- check_model(fit)
   scheme <- fold_scheme(method, folds, repeats, test_share, stratify,
                         names(match.call()))
-  validate(list(fit), data, substitute(weights), substitute(groups), scheme,
-           distribute, threads, parent.frame())[[1L]]
-}
-
-most_repeats <- 10000L
-
-fold_scheme <- function(method, folds, repeats, test_share, stratify, given) {
-  method <- check_choice(method, c("kfold", "split", "bootstrap"))
-  unused <- c(folds = method != "kfold", test_share = method != "split")
-  for (name in intersect(names(which(unused)), given)) {
-    abort_argument(name, "does not apply to `method = \"", method, "\"`.")
-  }
-  if (check_number(test_share, 0, 1) %in% 0:1) {
-    abort_argument("test_share", "must be between 0 and 1.")
-  }
-  repeats <- repeats %||% if (method == "bootstrap") 25L else 1L
-  list(method = method, folds = check_count(folds, min = 2),
-       repeats = check_count(repeats, 1, most_repeats), test_share = test_share,
-       stratify = check_flag(stratify))
+  given <- list(weights = substitute(weights), counts = substitute(counts),
+                groups = substitute(groups))
+  validate(list(fit), data, given, scheme, distribute, threads, parent.frame())[[1L]]
 }
 
 # Validates several models on the same folds.
-validate <- function(fits, data, weights, groups, scheme, distribute, threads,
-                     caller) {
+validate <- function(fits, data, given, scheme, distribute, threads, caller) {
   run <- if (check_distribute(distribute)) distribute_folds else run_folds
   recipes <- lapply(fits, function(fit) refit_recipe(fit, caller))
-  shared <- shared_rows(fits, data, weights, groups, caller)
+  shared <- shared_rows(fits, data, given, caller)
   rows <- shared$rows[[1L]]
   folds <- draw_folds(scheme, rows, shared$groups)
   results <- run(Map(list, recipe = recipes, rows = shared$rows), folds, threads)
-  Map(new_validation, results, shared$rows,
-      MoreArgs = list(folds, describe_scheme(scheme, folds, rows, shared$groups)))
+  description <- describe_scheme(scheme, folds, rows, shared$groups)
+  Map(new_validation, results, shared$rows, MoreArgs = list(folds, shared$groups, description))
 }
 
 describe_scheme <- function(scheme, folds, rows, groups) {
   paste0(
     switch(scheme$method,
-      kfold = paste0(length(folds) / scheme$repeats, "-fold cross-validation"),
+      kfold = if (is.null(groups) && scheme$folds >= n_cases(rows)) {
+        "Leave-one-out cross-validation"
+      } else {
+        paste0(length(folds) / scheme$repeats, "-fold cross-validation")
+      },
       split = paste0("A ", round(100 * scheme$test_share), "% test split"),
       bootstrap = "The bootstrap"
     ),
-    " of ", count_of(rows$table$n_rows,
-                     if (is.null(rows$weights)) "row" else "weighted row"),
+    " of ", count_of(n_cases(rows), if (is.null(rows$weights)) "row" else "weighted row"),
     if (!is.null(groups)) {
       paste(" in", count_of(length(unique(groups)), "group"))
-    } else if (scheme$stratify) {
+    } else if (scheme$stratify && scheme$folds < n_cases(rows)) {
       ", stratified"
     },
     if (scheme$repeats > 1L) paste(",", scheme$repeats, "times")
   )
 }
 
-new_validation <- function(results, rows, folds, description) {
-  gather <- function(items, name) bind_rows(lapply(items, `[[`, name))
-  by_fold <- lapply(results, `[[`, "predictions")
-  parts <- names(Filter(length, by_fold[[1L]]))
-  n_test <- lengths(lapply(folds, `[[`, "test"))
-  predictions <- new_data_frame(c(
-    list(row = rows$number[gather(folds, "test")], fold = rep(seq_along(folds), n_test)),
-    lapply(stats::setNames(nm = parts), gather, items = by_fold)
-  ))
-  pooled <- assess_predictions(as.list(predictions), outcome_of(rows))
-  figures <- do.call(rbind, lapply(results, `[[`, "figures"))
-  structure(class = "coppice_validation", list(
-    description = description, n = rows$table$n_rows, schema = rows$schema["outcome"],
-    summary = data.frame(
-      mean = colMeans(figures, na.rm = TRUE), sd = apply(figures, 2L, stats::sd, na.rm = TRUE),
-      pooled = unname(unlist(pooled[outcome_of(rows)$measures])[colnames(figures)])
-    ),
-    folds = data.frame(fold = seq_along(folds), round = gather(folds, "round"),
-                       n = n_test, figures),
-    predictions = predictions, confusion = pooled$confusion,
-    splits = split_stability(gather(results, "splits"), length(folds))
-  ))
+new_validation <- function(results, rows, folds, groups, description) {
+  predictions <- held_out_predictions(results, rows, folds, groups)
+  by_fold <- do.call(rbind, lapply(results, `[[`, "figures"))
+  validation <- list(description = description, n = n_cases(rows), schema = rows$schema["outcome"],
+                     n_rounds = max(gather(folds, "round")),
+                     predictions = new_data_frame(predictions))
+  predictions <- outcome_of(rows)$prepare(predictions)
+  figures <- outcome_figures(predictions, outcome_of(rows))
+  means <- replace(colMeans(by_fold), names(figures), vapply(figures, figure_value, 0))
+  errors <- vapply(figures, function(figure) held_out_error(figure$influence(), validation), 0)
+  validation$summary <- data.frame(
+    mean = means, se = unname(errors[names(means)]),
+    sd = apply(by_fold, 2L, stats::sd, na.rm = TRUE), pooled = means
+  )
+  validation$folds <- data.frame(
+    fold = seq_along(folds), round = gather(folds, "round"),
+    n = sum_by(predictions$counts, predictions$fold, length(folds)), by_fold
+  )
+  validation$confusion <- predictions$confusion
+  validation$splits <- split_stability(gather(results, "splits"), length(folds))
+  structure(validation, class = "coppice_validation")
 }
 
-# Vectors, factors, matrices or data frames, end to end.
-bind_rows <- function(pieces) do.call(if (length(dim(pieces[[1L]])) == 2L) rbind else c, pieces)
+# What run_fold() predicted, for all the folds together.
+held_out_predictions <- function(results, rows, folds, groups) {
+  tested <- lapply(folds, `[[`, "test")
+  c(list(row = rows$number[unlist(tested)], fold = rep(seq_along(folds), lengths(tested))),
+    gather_predictions(lapply(results, `[[`, "predictions")),
+    if (!is.null(groups)) list(group = match(groups, unique(groups))[unlist(tested)]))
+}
+
+gather_predictions <- function(by_fold) {
+  lapply(stats::setNames(nm = names(Filter(length, by_fold[[1L]]))), gather, items = by_fold)
+}
+
+# A row that is tested in several rounds is still one row. The rounds have together tested about
+# this many times as many predictions as distinct rows. A group's predictions are summed instead.
+held_out_error <- function(influence, validation) {
+  n_rounds <- validation$n_rounds
+  predictions <- validation$predictions
+  share <- min(1, n_predicted(predictions) / n_rounds / validation$n)
+  overlap <- if (is.null(predictions$group)) n_rounds * share / (1 - (1 - share)^n_rounds) else 1
+  standard_error(influence, predictions) * sqrt(overlap)
+}
+
+n_predicted <- function(predictions) sum(predictions$counts %||% NROW(predictions$observed))
+
+# One part of each item, end to end. The parts are vectors, factors, matrices or data frames.
+gather <- function(items, name) {
+  pieces <- lapply(items, `[[`, name)
+  if (length(pieces) == 1L) {
+    return(pieces[[1L]])
+  }
+  do.call(if (length(dim(pieces[[1L]])) == 2L) rbind else c, pieces)
+}
 
 assess_validation <- function(validation) {
   if (is.null(validation$schema)) {
     abort_argument("fit", "was made by coppice 0.1.0, which kept too little. Cross-validate again.")
   }
   predictions <- as.list(validation$predictions)
-  new_assessment(predictions, outcome_of(validation), "held-out", length(unique(predictions$row)))
+  outcome <- outcome_of(validation)
+  n <- if (is.null(predictions$counts)) length(unique(predictions$row)) else n_predicted(predictions)
+  result <- new_assessment(predictions, outcome, "held-out", min(n, validation$n))
+  result$se <- stats::setNames(validation$summary[outcome$measures, "se"], outcome$measures)
+  result
 }
 
 split_stability <- function(splits, n_folds) {
@@ -162,12 +188,7 @@ split_stability <- function(splits, n_folds) {
 #' @export
 print.coppice_validation <- function(x, digits = 3L, ...) {
   cat(x$description, "\n\n", sep = "")
-  figures <- as.matrix(x$summary)
-  cells <- t(apply(figures, 1L, function(row) {
-    ifelse(is.na(row), "", vapply(row, format, "", digits = digits))
-  }))
-  rownames(cells) <- measure_names[rownames(figures)]
-  print(cells, quote = FALSE, right = TRUE)
+  print_figures(stats::setNames(x$summary$mean, rownames(x$summary)), x$summary$se, digits)
   if (!is.null(x$splits) && nrow(x$folds) > 1L) {
     cat("\nSplits of the", nrow(x$folds), "trees:\n")
     splits <- utils::head(x$splits, 10L)

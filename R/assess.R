@@ -7,7 +7,8 @@
 #' `fitted()`. Those are not optimistic.
 #'
 #' Given the result of [cross_validate()], it judges the held-out predictions of all the folds
-#' together. The AUC and the concordance compare pairs of rows, and then only within a fold, since
+#' together, and adds each figure's standard error as `se`.
+#' The AUC and the concordance compare pairs of rows, and then only within a fold, since
 #' the scores of two models cannot be ranked against each other. They are `NA` if every fold is a
 #' single row.
 #'
@@ -18,7 +19,8 @@
 #' @param fit Any model, or the result of [cross_validate()].
 #' @param data Rows with their response. By default the training rows, which
 #'   are found again through the model's call.
-#' @param weights Case weights, which may be a column of `data`. By default the
+#' @param weights,counts How much each row matters, and how many rows it stands for: see
+#'   [coppice-input]. Either may be a column of `data`. By default they are the
 #'   model's own, if `data` has their column or is its training table in the same order.
 #' @inheritParams cart
 #' @return A list with `source` (`"training"`, `"new"`, `"out-of-bag"`, `"held-out"`, or
@@ -36,16 +38,30 @@
 #'
 #'   For classes it has:
 #'
-#'   * `confusion`: a table with a row for each observed class.
-#'   * `by_class`: each class's `accuracy` (the share of it that was found),
-#'     `precision` and `auc` against the rest.
+#'   * `brier`: the mean squared error of the probabilities. With more than two classes it is half
+#'     the sum over them. Unlike accuracy, it sees a rise in risk from 1% to 30%, and so it is the
+#'     figure by which models of classes are ranked.
+#'   * `log_loss`: with probabilities taken to be at least 1e-15.
 #'   * `accuracy`, and `balanced_accuracy`, its mean over the classes present.
 #'   * `kappa`: Cohen's, the gain over chance agreement.
 #'   * `auc`: the area under the ROC curve, averaged over the classes.
-#'   * `log_loss`: with probabilities taken to be at least 1e-15.
+#'   * `pr_auc`: the area under the precision-recall curve, as the average precision. Of two classes
+#'     it is the rarer one's (the second's, on a tie), and otherwise the mean. Guessing gives the
+#'     class's share of the rows.
+#'   * `confusion`: a table with a row for each observed class.
+#'   * `by_class`: each class's `accuracy` (the share of it that was found), `precision`, and `auc`
+#'     and `pr_auc` against the rest.
+#'   * `calibration`: for each `class` and each range of its probability (`from`, `to`), the weight
+#'     `n` of the rows in that range, their mean `predicted` probability, and the share `observed` to
+#'     be of the class. If the probabilities can be taken at their word, the last two agree.
 #'   * `optimistic_error`: on training data, the share of errors.
 #'   * `pessimistic_error`: for a single tree, the same with half an error added
 #'     for each leaf.
+#' @section Choosing by one figure:
+#' Wherever one figure ranks or chooses, `measure` names it: `"rmse"` or `"auc"`, say. It may also be
+#' a function that gives a loss, so that lower is better. A function of one argument gets what
+#' `assess()` returns. Any other gets the observed and the predicted values, and also the matrix
+#' `prob` and the `weights` if it has arguments of those names.
 #' @seealso [cross_validate()]
 #' @examples
 #' assess(cart(CLASS ~ ., hurricanes_sim))
@@ -57,11 +73,11 @@
 #' set.seed(1)
 #' assess(cross_validate(cart(Species ~ ., iris)))
 #' @export
-assess <- function(fit, data = NULL, weights = NULL, threads = NULL) {
-  weights <- substitute(weights)
+assess <- function(fit, data = NULL, weights = NULL, threads = NULL, counts = NULL) {
+  given <- Filter(length, list(weights = substitute(weights), counts = substitute(counts)))
   if (inherits(fit, "coppice_validation")) {
-    if (!is.null(data) || !is.null(weights)) {
-      abort_argument("fit", "is a cross-validation, which brings its own `data` and `weights`.")
+    if (!is.null(data) || length(given) > 0L) {
+      abort_argument("fit", "is a cross-validation, which brings its own rows and weights.")
     }
     return(assess_validation(fit))
   }
@@ -70,14 +86,16 @@ assess <- function(fit, data = NULL, weights = NULL, threads = NULL) {
   execution <- new_execution(threads, "Predicting")
   out_of_bag <- if (is.null(data)) out_of_bag_predictions(fit)
   if (!is.null(out_of_bag)) {
-    if (!is.null(weights)) abort_argument("weights", "need `data`.")
+    if (length(given) > 0L) abort_argument(names(given)[1L], "need `data`.")
     return(new_assessment(out_of_bag, outcome_of(fit), "out-of-bag"))
   }
-  rows <- judged_rows(fit, data, parent.frame(), weights)
+  rows <- judged_rows(fit, data, parent.frame(), given)
   result <- new_assessment(predict_rows(fit, rows, execution), outcome_of(fit), rows$relation)
   if (rows$relation == "training" && !is.null(result$confusion)) {
-    errors <- training_errors(result$confusion, count_leaves(node_table(fit)))
-    result[names(errors)] <- errors
+    result$optimistic_error <- 1 - result$accuracy
+    n_leaves <- count_leaves(node_table(fit))
+    n <- sum(row_counts(rows)[row_weights(rows) > 0])
+    if (!is.null(n_leaves)) result$pessimistic_error <- result$optimistic_error + n_leaves / 2 / n
   }
   result
 }
@@ -89,15 +107,11 @@ out_of_bag_predictions <- function(fit) UseMethod("out_of_bag_predictions")
 #' @export
 out_of_bag_predictions.default <- function(fit) NULL
 
-new_assessment <- function(predictions, outcome, source, n = NROW(predictions$observed)) {
-  structure(c(list(source = source, n = n, is_weighted = !is.null(predictions$weights)),
+new_assessment <- function(predictions, outcome, source, n = n_predicted(predictions)) {
+  is_weighted <- !identical(predictions$weights, predictions$counts)
+  structure(c(list(source = source, n = n, is_weighted = is_weighted),
               assess_predictions(predictions, outcome)),
             class = "coppice_assessment")
-}
-
-training_errors <- function(confusion, n_leaves) {
-  errors <- sum(confusion) - sum(diag(confusion))
-  c(optimistic_error = errors, pessimistic_error = errors + n_leaves / 2) / sum(confusion)
 }
 
 source_phrases <- c(
@@ -119,8 +133,20 @@ print.coppice_assessment <- function(x, digits = 3L, ...) {
     print(x$by_class, digits = digits, row.names = FALSE)
     cat("\n")
   }
-  shown <- intersect(names(measure_names), names(x))
-  writeLines(paste(format(measure_names[shown]), "",
-                   vapply(x[shown], format, "", digits = digits)))
+  figures <- Filter(function(part) is.double(part) && is.null(dim(part)), unclass(x))
+  print_figures(unlist(figures[without(names(figures), c("n", "se"))]), x[["se"]], digits)
   invisible(x)
+}
+
+print_figures <- function(values, errors, digits) {
+  show <- function(x, digits) vapply(x, format, "", digits = digits)
+  lines <- paste(format(measure_labels(names(values))), "", format(show(values, digits)))
+  if (!is.null(errors)) {
+    known <- !is.na(errors)
+    lines[known] <- paste0(lines[known], "  (standard error ", show(errors[known], 2L), ")")
+  }
+  writeLines(trimws(lines, "right"))
+  if (!is.null(errors) && anyNA(values[names(values) %in% c("auc", "concordance")])) {
+    writeLines("NA: this figure compares two rows of one fold, and no fold has such a pair.")
+  }
 }

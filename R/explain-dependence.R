@@ -1,7 +1,7 @@
 #' How a prediction depends on one or two predictors
 #'
 #' Sets a predictor to each value of a grid in every row, and averages the
-#' model's predictions (Friedman, 2001). The rows count equally. Individual
+#' model's predictions (Friedman, 2001), by the rows' weights and counts. Individual
 #' curves leave out the averaging: where they are not parallel, the predictor
 #' interacts with others.
 #'
@@ -11,7 +11,8 @@
 #' @param fit Any model.
 #' @param data The rows to average over. By default the training rows, which are
 #'   found again through the model's call.
-#' @param variables The names of one or two predictors, as the formula has them.
+#' @param variables The names of one or two predictors. Setting `x` also moves every term that uses
+#'   it, such as `log(x)` or `poly(x, 2)`. A term may be named itself if no other uses its variable.
 #' @param grid The most values of a number, or a named list of values for some
 #'   of `variables`. By default 51 values for one predictor and 21 each for two,
 #'   evenly spread over their range. A predictor with fewer keeps its own, and a
@@ -22,7 +23,7 @@
 #' @param most The most individual curves to draw. Their mean is that of all.
 #' @param ... For `plot()`, arguments of [plot.default()]. Otherwise it must be
 #'   empty.
-#' @inheritParams cart
+#' @inheritParams assess
 #' @return A data frame with a column for each of `variables`, then `class` for
 #'   classes, `row` (its place among the rows used) for individual curves,
 #'   and the `prediction`: a number or a
@@ -41,90 +42,92 @@
 #'                         threads = 2))
 #' plot(partial_dependence(forest, ozone, c("wind", "temperature"), threads = 2))
 #' @export
-partial_dependence <- function(fit, data = NULL, variables, ..., grid = NULL,
-                               individual = FALSE, threads = NULL) {
+partial_dependence <- function(fit, data = NULL, variables, ..., grid = NULL, individual = FALSE,
+                               weights = NULL, counts = NULL, threads = NULL) {
   check_dots_empty(...)
   fit <- check_model(fit)
-  schema <- fit$schema
-  if (missing(variables) || !length(variables) %in% 1:2 ||
-        anyDuplicated(variables)) {
+  if (missing(variables) || !length(variables) %in% 1:2 || anyDuplicated(variables)) {
     abort_argument("variables", "must name one predictor, or two.")
   }
-  variables <- match_predictors(variables, fit)
+  check_moved_variables(variables, fit$schema)
   check_flag(individual)
   execution <- new_execution(threads, "Computing partial dependence")
-  table <- predictor_rows(fit, data, parent.frame())$table
-  if (table$n_rows == 0L) abort_data("There are no rows to average over.")
-  own <- predictor_schema(schema, variables)
-  n_curves <- max(1, length(schema$classes)) *
-    if (individual) table$n_rows else 1
-  axes <- grid_axes(table$columns[variables], own, grid, n_curves)
+  rows <- weighted_predictor_rows(fit, data, parent.frame(),
+                                  list(weights = substitute(weights), counts = substitute(counts)))
+  if (rows$table$n_rows == 0L) abort_data("There are no rows to average over.")
+  weights <- case_weights(rows)
+  moved <- moved_columns(rows, variables)
+  shown <- lapply(moved$columns, `[`, row_weights(rows) > 0)
+  n_curves <- max(1, length(fit$schema$classes)) * if (individual) rows$table$n_rows else 1
+  moved$axes <- grid_axes(shown, moved$schema, grid, n_curves, moved$keeps_values)
 
   compute <- if (individual) individual_dependence else mean_dependence
-  predictions <- compute(fit, table, list(variables = variables, axes = axes),
-                         execution)
+  predictions <- compute(fit, rows, moved, execution)
   structure(
-    dependence_table(predictions, axes, own, if (individual) table$n_rows),
-    schema = own, n_rows = length(predictions),
-    deciles = deciles(table$columns[[variables[1L]]]),
-    class = c("coppice_dependence", "data.frame")
+    dependence_table(predictions, moved$axes, moved$schema, if (individual) rows$table$n_rows),
+    schema = moved$schema, n_rows = length(predictions), weights = if (individual) weights,
+    deciles = deciles(moved$columns[[1L]], rows), class = c("coppice_dependence", "data.frame")
   )
 }
 
-deciles <- function(x) {
-  stats::quantile(as.double(unclass(x)), 0:10 / 10, na.rm = TRUE, names = FALSE)
+deciles <- function(x, rows) {
+  x <- as.double(unclass(x))
+  known <- !is.na(x) & row_weights(rows) > 0
+  counted_quantiles(x[known], relative_weights(rows)[known], 0:10 / 10)
 }
 
-# `grid` has the indices of its `variables`, and their `axes`. Predictions run
-# over the first axis, the second, the classes and then the rows.
+# `grid` is what moved_columns() gives, with the `axes` of values. Predictions run over the first
+# axis, the second, the classes and then the rows.
 
-mean_dependence <- function(fit, table, grid, execution) {
+mean_dependence <- function(fit, rows, grid, execution) {
   ensemble <- as_ensemble(fit)
+  weights <- case_weights(rows)
   # Without a link, rows can be averaged within each leaf, and no row needs a curve of its own.
-  if (!is.null(ensemble) && !has_link(ensemble)) {
-    return(cpp_mean_dependence(ensemble, table, core_grid(grid), execution))
+  if (!is.null(ensemble) && !has_link(ensemble) && is.null(grid$inputs)) {
+    return(cpp_mean_dependence(ensemble, list(table = rows$table, weights = weights),
+                               core_grid(grid), execution))
   }
+  shares <- proportions(row_weights(rows))
   sums <- 0
-  for_each_chunk(fit, table, grid, execution, function(curves, rows) {
-    sums <<- sums + rowSums(matrix(curves, ncol = length(rows)))
+  for_each_chunk(fit, rows$table, grid, execution, function(curves, own) {
+    sums <<- sums + c(matrix(curves, ncol = length(own)) %*% shares[own])
   })
-  sums / table$n_rows
+  sums
 }
 
-individual_dependence <- function(fit, table, grid, execution) {
-  chunks <- for_each_chunk(fit, table, grid, execution,
-                           function(curves, rows) curves)
+individual_dependence <- function(fit, rows, grid, execution) {
+  chunks <- for_each_chunk(fit, rows$table, grid, execution, function(curves, own) curves)
   unlist(chunks, use.names = FALSE)
 }
 
 cells_in_chunk <- 4e6
 
-# Calls use(curves, rows) on a few rows at a time, to bound the memory.
+# Calls use(curves, own) on a few rows at a time, to bound the memory.
 for_each_chunk <- function(fit, table, grid, execution, use) {
-  ensemble <- as_ensemble(fit)
-  # Any other model scores a copy of each whole row for each point.
+  ensemble <- if (is.null(grid$inputs)) as_ensemble(fit)
+  # Otherwise a copy of each whole row is scored for each point.
   width <- ensemble$width %||% max(1, length(fit$schema$classes), length(table$columns))
   size <- ceiling(cells_in_chunk / prod(width, lengths(grid$axes)))
   lapply(seq(1L, table$n_rows, by = size), function(first) {
-    rows <- first:min(first + size - 1L, table$n_rows)
-    chunk <- table_rows(table, rows)
+    own <- first:min(first + size - 1L, table$n_rows)
     curves <- if (is.null(ensemble)) {
-      scored_curves(fit, chunk, grid, without_progress(execution))
+      scored_curves(fit, table, own, grid, without_progress(execution))
     } else {
-      cpp_individual_dependence(ensemble, chunk, core_grid(grid), without_progress(execution))
+      cpp_individual_dependence(ensemble, table_rows(table, own), core_grid(grid),
+                                without_progress(execution))
     }
-    report_progress(execution, max(rows), table$n_rows)
-    use(curves, rows)
+    report_progress(execution, max(own), table$n_rows)
+    use(curves, own)
   })
 }
 
-scored_curves <- function(fit, table, grid, execution) {
+scored_curves <- function(fit, table, own, grid, execution) {
   points <- expand.grid(grid$axes, KEEP.OUT.ATTRS = FALSE)
-  n_rows <- table$n_rows
-  table <- table_rows(table, rep(seq_len(n_rows), each = nrow(points)))
-  table$columns[grid$variables] <- lapply(points, rep, n_rows)
+  copies <- rep(own, each = nrow(points))
+  table <- with_moved_values(table_rows(table, copies), copies, lapply(points, rep, length(own)),
+                             grid, fit$schema)
   scores <- score_table(fit, table, execution)
-  c(aperm(array(scores, c(nrow(points), n_rows, NCOL(scores))), c(1L, 3L, 2L)))
+  c(aperm(array(scores, c(nrow(points), length(own), NCOL(scores))), c(1L, 3L, 2L)))
 }
 
 core_grid <- function(grid) {

@@ -7,7 +7,7 @@ predictor_schema <- function(schema, variables) {
 }
 
 # For each of `columns`, its values as the core reads them.
-grid_axes <- function(columns, schema, grid, n_curves) {
+grid_axes <- function(columns, schema, grid, n_curves, keeps_values) {
   size <- c(51L, 21L)[length(columns)]
   if (is.list(grid)) {
     check_grid_values(grid, schema$names)
@@ -17,7 +17,7 @@ grid_axes <- function(columns, schema, grid, n_curves) {
   axes <- lapply(seq_along(columns), function(j) {
     given <- if (is.list(grid)) grid[[schema$names[j]]]
     if (is.null(given)) {
-      spread_values(columns[[j]], size, predictor_schema(schema, j))
+      spread_values(columns[[j]], size, predictor_schema(schema, j), keeps_values[j])
     } else {
       encode_values(given, predictor_schema(schema, j))
     }
@@ -37,7 +37,7 @@ check_grid_values <- function(grid, names) {
   }
 }
 
-spread_values <- function(x, size, schema) {
+spread_values <- function(x, size, schema, keeps_values) {
   values <- sort(unique(c(unclass(x), use.names = FALSE)))
   values <- values[is.finite(values)]
   if (length(values) == 0L) {
@@ -47,8 +47,12 @@ spread_values <- function(x, size, schema) {
   if (length(values) <= size || !is.null(schema$levels[[1L]])) {
     return(values)
   }
-  values <- seq(as.double(min(values)), max(values), length.out = size)
-  if (schema$types %in% c("integer", "date")) unique(round(values)) else values
+  if (keeps_values) {
+    return(values[round(seq(1, length(values), length.out = size))])
+  }
+  even <- seq(as.double(min(values)), max(values), length.out = size)
+  # A day is shown without its fraction, and a whole number has none.
+  if (schema$types == "date" || are_whole(values)) unique(round(even)) else even
 }
 
 encode_values <- function(values, schema) {
@@ -68,6 +72,7 @@ decode_predictor <- function(values, j, schema) {
     factor = as_classes(values, schema$levels[[j]]),
     ordered = `class<-`(as_classes(values, schema$levels[[j]]),
                         c("ordered", "factor")),
+    logical = if (all(values %in% 0:1)) as.logical(values) else values,
     date = .Date(values),
     datetime = .POSIXct(values, schema$units[[j]]),
     difftime = .difftime(values, schema$units[[j]]),

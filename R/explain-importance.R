@@ -3,26 +3,27 @@
 #' Measures the importance of a model's predictors, and sorts them by it.
 #'
 #' @section Types:
-#' `"permutation"` is the rise in the mean squared error or the error rate when
-#' one predictor is shuffled. It suits any model, and is the default unless
-#' another is named below.
+#' `"permutation"`, the default, is how much worse the predictions get when one predictor is
+#' shuffled. It is always measured on rows that the model has not seen, because on its own rows even
+#' an identifier would seem to matter.
 #'
-#' * For a forest and its training rows, each tree is judged on its out-of-bag
-#'   rows (Breiman, 2001). The shuffles follow from the forest's own seed. The
-#'   standard error is that of the mean over the trees: it tells whether there
+#' * A forest judges each tree on its out-of-bag rows (Breiman, 2001). The shuffles follow from the
+#'   forest's own seed. The standard error is that of the mean over the trees: it tells whether there
 #'   are enough trees, and is no test of the predictor.
-#' * Otherwise the whole model is judged on `data`, which had best be new, with
-#'   shuffles that follow [set.seed()]. The standard error is that of the mean
-#'   over the rows.
+#' * Any other model is fitted again on five folds of its training rows, and each fit is judged on
+#'   the rows that it left out. So is a forest, if you choose another `measure`. A predictor can thus
+#'   matter to the method although this one fit does not use it.
+#' * If `data` is new, the model itself is judged on it.
+#'
+#' In the last two cases, the shuffles follow [set.seed()], and the standard error is that over the
+#' rows.
 #'
 #' `"impurity"` is the fall in squared error or Gini impurity at the splits on a
 #' predictor; for a forest, the mean over its trees. For [cart()] it is rpart's
-#' measure, which follows the tree's own criterion and credits surrogates too.
-#' It favours predictors with many values. Without `data`, it is the default for
-#' single trees that have no models in their leaves.
+#' measure, which follows the tree's own criterion and credits surrogates too. It needs no rows, but
+#' favours predictors with many values.
 #'
-#' `"terms"` is the fall in R-squared without a predictor's terms. Without
-#' `data`, it is the default for [mars_splines()].
+#' `"terms"`, for [mars_splines()], is the fall in R-squared without a predictor's terms.
 #'
 #' Correlated predictors stand in for each other, so each may look less
 #' important than it would alone.
@@ -31,6 +32,8 @@
 #' @param data For permutation, rows with their response. By default the
 #'   training rows, which are found again through the model's call.
 #' @param type `"permutation"`, `"impurity"` or `"terms"`.
+#' @param measure What gets worse: a figure of [assess()], or a function. By default the mean squared
+#'   error, the Brier score, the deviance or the concordance, as suits the response.
 #' @param by_class Whether to give the permutation importance among the rows of
 #'   each class.
 #' @param repeats How often each predictor is shuffled, except out of bag.
@@ -56,39 +59,42 @@
 #' odd <- seq(1, 111, by = 2)
 #' tree <- cart(ozone ~ ., ozone[odd, ])
 #' variable_importance(tree)
+#' variable_importance(tree, type = "impurity")
 #' variable_importance(tree, ozone[-odd, ])
 #' @export
-variable_importance <- function(fit, data = NULL, type = NULL, ...,
-                                by_class = FALSE, repeats = 5L, weights = NULL,
+variable_importance <- function(fit, data = NULL, type = NULL, ..., measure = NULL,
+                                by_class = FALSE, repeats = 5L, weights = NULL, counts = NULL,
                                 threads = NULL) {
   check_dots_empty(...)
   fit <- check_model(fit)
-  if (check_flag(by_class) && outcome_of(fit)$task != "classification") {
+  outcome <- outcome_of(fit)
+  if (check_flag(by_class) && outcome$task != "classification") {
     abort_argument("by_class", "needs a model of classes.")
   }
-  weights <- substitute(weights)
-  given <- c(data = !is.null(data), by_class = by_class,
-             repeats = !missing(repeats), weights = !is.null(weights))
+  vectors <- list(weights = substitute(weights), counts = substitute(counts))
+  given <- c(data = !is.null(data), measure = !is.null(measure), by_class = by_class,
+             repeats = !missing(repeats), lengths(vectors) > 0L)
   own <- own_importance(fit)
   type <- importance_type(own, type, names(which(given)))
+  measure <- check_measure(measure %||% outcome$loss, outcome)
   repeats <- check_count(repeats, 1, 1e6)
   execution <- new_execution(threads, "Measuring importance")
   caller <- parent.frame()
-  found <- if (type == "permutation") {
-    out_of_bag_importance(fit, data, given, caller, execution) %||%
-      shuffled_importance(fit, judged_rows(fit, data, caller, weights), repeats, execution)
-  } else {
+  found <- if (type != "permutation") {
     list(means = own$compute(execution), measure = own$measure)
+  } else if (measure$name == outcome$loss) {
+    out_of_bag_importance(fit, data, given, caller, execution)
+  }
+  if (is.null(found)) {
+    unseen <- unseen_rows(fit, judged_rows(fit, data, caller, vectors), caller, execution)
+    found <- shuffled_importance(unseen, measure, by_class, repeats, execution)
   }
   importance_table(found, fit$schema, type, by_class)
 }
 
 # `given` names the arguments that only permutation can use.
 importance_type <- function(own, type, given) {
-  if (is.null(type)) {
-    return(if (length(given) == 0L && isTRUE(own$is_default)) own$type else "permutation")
-  }
-  type <- check_choice(type, c("permutation", own$type))
+  type <- check_choice(type %||% "permutation", c("permutation", own$type), "type")
   if (type != "permutation" && length(given) > 0L) {
     abort_argument(given[1L], "is not used with `type = \"", type, "\"`.")
   }
@@ -96,7 +102,7 @@ importance_type <- function(own, type, given) {
 }
 
 # The importance that a model can give without any rows, or NULL. It is a list of its `type`, its
-# `measure` in words, whether it `is_default`, and a function of the execution to `compute` it.
+# `measure` in words, and a function of the execution to `compute` it.
 own_importance <- function(fit) UseMethod("own_importance")
 
 #' @export
@@ -104,7 +110,6 @@ own_importance.default <- function(fit) {
   ensemble <- as_ensemble(fit)
   if (!is.null(ensemble)) {
     list(type = "impurity", measure = paste("Fall in", outcome_of(fit)$impurity_name),
-         is_default = is_single_tree(ensemble),
          compute = function(execution) impurity_gains(ensemble, fit$schema, execution))
   }
 }
@@ -149,7 +154,7 @@ stored_importance <- function(fit, type, measure) {
     }
     replace(numeric(length(fit$schema$names)), places, stored)
   }
-  list(type = type, measure = measure, is_default = TRUE, compute = compute)
+  list(type = type, measure = measure, compute = compute)
 }
 
 #' @export

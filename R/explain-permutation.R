@@ -9,52 +9,102 @@ out_of_bag_importance <- function(fit, data, given, caller, execution) {
 #' @export
 out_of_bag_importance.default <- function(fit, data, given, caller, execution) NULL
 
-shuffled_importance <- function(fit, rows, repeats, execution) {
-  schema <- fit$schema
-  source <- if (rows$relation == "training") "training" else "new"
-  # A row without weight must not lend its values to the others.
-  rows <- drop_rows(rows, which(rows$weights == 0))
-  table <- rows$table
-  losses <- function(table) {
-    row_losses(fit, replace(rows, "table", list(table)), without_progress(execution))
-  }
-  before <- losses(table)
-  summarise <- rise_summariser(rows, length(schema$classes))
+n_importance_folds <- 5L
 
-  summaries <- rep(list(summarise(0 * before)), length(schema$names))
-  used <- used_predictors(fit)
-  for (i in seq_along(used)) {
-    column <- table$columns[[used[i]]]
-    shuffled <- table
-    rises <- 0
-    for (round in seq_len(repeats)) {
-      shuffled$columns[[used[i]]] <- column[sample.int(table$n_rows)]
-      rises <- rises + (losses(shuffled) - before)
-    }
-    summaries[[used[i]]] <- summarise(rises / repeats)
-    report_progress(execution, i, length(used))
+# Models, each with rows that it has not seen: a list of `fits`, of their `rows`, and `where` those
+# come from, in words.
+unseen_rows <- function(fit, rows, caller, execution) {
+  if (rows$relation != "training") {
+    where <- c(new = "on new data", mixed = "on data that include the training rows")
+    # A row without weight must not lend its values to the others.
+    return(list(fits = list(fit), rows = list(drop_rows(rows, which(row_weights(rows) == 0))),
+                where = where[[rows$relation]]))
   }
-  gather <- function(part) {
-    as.double(do.call(rbind, lapply(summaries, `[[`, part)))
-  }
-  list(means = gather("means"), standard_errors = gather("standard_errors"),
-       measure = paste("Rise in", outcome_of(fit)$loss_name, "on", source, "data"))
+  recipe <- withCallingHandlers(refit_recipe(fit, caller), coppice_error = function(e) {
+    abort(conditionMessage(e), " Give new rows as `data`, or choose another `type`.",
+          class = class(e)[1L])
+  })
+  job <- list(recipe = recipe, rows = check_has_row_vectors(check_label_vectors(rows), fit))
+  folds <- draw_folds(fold_scheme(folds = n_importance_folds), rows, rows$groups)
+  list(fits = lapply(folds, fit_fold, job = job, execution = without_progress(execution)),
+       rows = lapply(folds, function(fold) fold_rows(rows, fold[["test"]], fold$test_counts)),
+       where = "on held-out folds")
 }
 
-# A function that averages the rows' rises: all of them, and then each class's.
-rise_summariser <- function(rows, n_classes) {
-  weights <- row_weights(rows)
-  all <- seq_along(weights)
-  groups <- c(list(all), if (n_classes > 0L) split(all, rows$y)[seq_len(n_classes)])
-  function(rises) {
-    figures <- vapply(groups, function(group) {
-      shares <- proportions(weights[group])
-      n <- sum(shares > 0)
-      mean <- stats::weighted.mean(rises[group], shares)
-      c(mean, sqrt(sum((shares * (rises[group] - mean))^2) * n / (n - 1)))
-    }, numeric(2L))
-    list(means = figures[1L, ],
-         standard_errors = figures[2L, ] + 0 * figures[1L, ])
+shuffled_importance <- function(unseen, measure, by_class, repeats, execution) {
+  parts <- lapply(unseen$rows, with_counts_written_out, most_written_out / length(unseen$rows))
+  fold <- rep(seq_along(parts), vapply(parts, function(rows) rows$table$n_rows, 0L))
+  predict_part <- function(k, rows = parts[[k]]) {
+    predict_rows(unseen$fits[[k]], rows, without_progress(execution))
+  }
+  own <- lapply(seq_along(parts), predict_part)
+  pool <- function(predictions) {
+    c(gather_predictions(predictions), list(fold = fold, group = gather(parts, "groups")))
+  }
+  before <- pool(own)
+  compare <- worsening(before, measure, if (by_class) unseen$fits[[1L]]$schema$classes)
+
+  used <- lapply(unseen$fits, used_predictors)
+  shuffle <- function(j) {
+    values <- unlist(lapply(parts, function(rows) as.vector(unclass(rows$table$columns[[j]]))))
+    values <- split(values[draw_donors(before)], fold)
+    pool(lapply(seq_along(parts), function(k) {
+      rows <- parts[[k]]
+      rows$table$columns[[j]] <- values[[k]]
+      if (j %in% used[[k]]) predict_part(k, rows) else own[[k]]
+    }))
+  }
+  summaries <- rep(list(compare(function() before, 1L)), length(parts[[1L]]$table$columns))
+  shuffled <- sort(unique(unlist(used)))
+  for (i in seq_along(shuffled)) {
+    summaries[[shuffled[i]]] <- compare(function() shuffle(shuffled[i]), repeats)
+    report_progress(execution, i, length(shuffled))
+  }
+  by_predictor <- function(row) as.double(do.call(rbind, lapply(summaries, function(x) x[row, ])))
+  list(means = by_predictor(1L), standard_errors = by_predictor(2L),
+       measure = paste(if (measure$lower_is_better) "Rise in" else "Fall in", measure$label,
+                       unseen$where))
+}
+
+# The row from which each takes its value. A row lends as often as its weight says.
+draw_donors <- function(predictions) {
+  weights <- prediction_weights(predictions)
+  is_even <- all(weights == weights[1L])
+  sample.int(length(weights), replace = !is_even, prob = if (!is_even) weights)
+}
+
+# Each of a row's copies needs a shuffled value of its own. About this many in all are enough.
+most_written_out <- 10000
+
+with_counts_written_out <- function(rows, most) {
+  if (is.null(rows$counts)) {
+    return(rows)
+  }
+  n_copies <- pmin(rows$counts, ceiling(most * proportions(rows$counts)))
+  rows$weights <- case_weights(rows) / n_copies
+  rows$counts <- NULL
+  take_rows(rows, rep(seq_along(n_copies), n_copies))
+}
+
+# Gives a function that says how much worse than `before` the predictions of draw() are, on average
+# over some repeats. Its result has that and its standard error as rows, with a column for all the
+# rows and one for each of `classes`.
+worsening <- function(before, measure, classes) {
+  members <- c(list(TRUE), lapply(seq_along(classes), function(k) unclass(before$observed) == k))
+  # The figure, followed by each row's influence on it.
+  judge <- function(predictions) {
+    lapply(members, function(own) {
+      figure <- measure$figure(if (isTRUE(own)) predictions else take_predictions(predictions, own))
+      c(figure$value, figure$influence()) * if (measure$lower_is_better) 1 else -1
+    })
+  }
+  baseline <- judge(before)
+  function(draw, repeats) {
+    sums <- rep(list(0), length(members))
+    for (round in seq_len(repeats)) sums <- Map(`+`, sums, Map(`-`, judge(draw()), baseline))
+    mapply(function(sum, own) {
+      c(sum[1L], standard_error(sum[-1L], take_predictions(before, own))) / repeats
+    }, sums, members)
   }
 }
 

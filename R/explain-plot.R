@@ -96,8 +96,10 @@ dependence_parts <- function(x) {
     abort_argument("x", "must be whole, as `partial_dependence()` gave it.")
   }
   curves <- array(x[[length(x)]], c(shape, nrow(x) / prod(shape)))
+  shares <- proportions(attr(x, "weights") %||% rep(1, dim(curves)[3L]))
   list(schema = schema, axes = axes, curves = curves,
-       means = rowMeans(curves, dims = 2L), deciles = attr(x, "deciles"))
+       means = matrix(matrix(curves, prod(shape)) %*% shares, shape[1L]),
+       deciles = attr(x, "deciles"))
 }
 
 shown_classes <- function(wanted, classes) {

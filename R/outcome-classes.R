@@ -79,81 +79,6 @@ predict_classes <- function(scores, codes, rows) {
        prob = `dimnames<-`(prob, list(NULL, classes)))
 }
 
-# Otherwise one sure mistake would make the log loss infinite.
-least_probability <- 1e-15
-
-assess_classes <- function(predictions) {
-  confusion <- confusion_matrix(predictions)
-  by_class <- class_figures(predictions, confusion)
-  shares <- confusion / sum(confusion)
-  accuracy <- sum(diag(confusion)) / sum(confusion)
-  by_chance <- sum(rowSums(shares) * colSums(shares))
-  observed <- predictions$observed
-  given <- predictions$prob[cbind(seq_along(observed), as.integer(observed))]
-  list(accuracy = accuracy,
-       balanced_accuracy = mean(by_class$accuracy, na.rm = TRUE),
-       kappa = (accuracy - by_chance) / (1 - by_chance),
-       auc = mean(by_class$auc, na.rm = TRUE),
-       log_loss = average(-log(pmax(given, least_probability)), predictions),
-       confusion = confusion, by_class = by_class)
-}
-
-confusion_matrix <- function(predictions) {
-  classes <- levels(predictions$observed)
-  n <- length(classes)
-  cell <- as.integer(predictions$observed) + n * (as.integer(predictions$predicted) - 1L)
-  structure(sum_by(predictions$weights, cell, n^2), dim = c(n, n), class = "table",
-            dimnames = list(observed = classes, predicted = classes))
-}
-
-class_figures <- function(predictions, confusion) {
-  share_of <- function(totals) {
-    unname(ifelse(totals > 0, diag(confusion) / totals, NA_real_))
-  }
-  weights <- prediction_weights(predictions)
-  codes <- unclass(predictions$observed)
-  # Two classes have the same area.
-  auc <- vapply(seq_len(nrow(confusion) - (nrow(confusion) == 2L)), function(k) {
-    share_of_pairs(predictions, function(rows) {
-      ranked_pairs(predictions$prob[rows, k], codes[rows] == k, weights[rows])
-    })
-  }, 0)
-  new_data_frame(list(
-    class = rownames(confusion), n = unname(rowSums(confusion)),
-    accuracy = share_of(rowSums(confusion)),
-    precision = share_of(colSums(confusion)), auc = rep_len(auc, nrow(confusion))
-  ))
-}
-
-# Of the pairs of a positive and a negative row, the weight of those in which the positive one
-# scores higher, and of them all. A tie counts half. Their ratio is the area under the ROC curve.
-ranked_pairs <- function(score, is_positive, weights) {
-  rising <- order(score, method = "radix")
-  score <- score[rising]
-  last <- c(which(score[-1L] != score[-length(score)]), length(score))
-  # The weight of such rows at or below each distinct score, after a zero.
-  up_to <- function(is_counted) c(0, cumsum((weights * is_counted)[rising])[last])
-  positive <- up_to(is_positive)
-  negative <- up_to(!is_positive)
-  n <- length(positive)
-  below <- (negative[-1L] + negative[-n]) / 2
-  c(sum((positive[-1L] - positive[-n]) * below), positive[n] * negative[n])
-}
-
-test_classes <- function(values, group, ranks) {
-  counts <- table(group, droplevels(values))
-  if (min(dim(counts)) < 2L) {
-    return(c("chi-squared" = NA))
-  }
-  # Its warning about small counts would not say which node it meant.
-  pearson <- suppressWarnings(stats::chisq.test(counts, correct = FALSE))
-  if (length(counts) == 4L && min(pearson$expected) < 5) {
-    c(Fisher = stats::fisher.test(counts)$p.value)
-  } else {
-    c("chi-squared" = pearson$p.value)
-  }
-}
-
 classes_outcome <- list(
   noun = "classes", task = "classification",
   read = read_classes,
@@ -167,13 +92,14 @@ classes_outcome <- list(
   residuals = function(predictions) {
     as.double(as.integer(predictions$observed) != as.integer(predictions$predicted))
   },
-  measures = c("accuracy", "balanced_accuracy", "kappa", "auc", "log_loss"),
-  assess = assess_classes,
-  losses = function(scores, codes, rows) as.double(codes != as.integer(rows$y)),
+  measures = c("brier", "log_loss", "accuracy", "balanced_accuracy", "kappa", "auc", "pr_auc"),
+  loss = "brier",
+  tables = class_tables,
+  prepare = prepare_classes,
   loss_name = "error rate",
   error = function(figures) 1 - figures[["accuracy"]], error_name = "Error rate",
   plain_figure = function(loss) list(accuracy = 1 - loss),
-  test_groups = test_classes,
+  test_groups = function(...) test_classes(...),
   impurity_name = "Gini impurity",
   format = function(values, classes, digits) quote_labels(classes)[values],
   describe_loss = function(loss, predictions, show) paste0(show(100 * loss), "%")

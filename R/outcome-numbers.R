@@ -27,27 +27,30 @@ number_columns <- function(scores, codes, rows) {
   columns
 }
 
-assess_numbers <- function(predictions) {
-  error <- number_residuals(predictions)
-  squared_error <- average(error^2, predictions)
-  list(rmse = sqrt(squared_error), mae = average(abs(error), predictions),
-       r_squared = 1 - squared_error / observed_variance(predictions))
+mse_figure <- function(predictions) mean_figure(number_residuals(predictions)^2, predictions)
+
+mae_figure <- function(predictions) mean_figure(abs(number_residuals(predictions)), predictions)
+
+rmse_figure <- function(predictions) {
+  mse <- mse_figure(predictions)
+  rmse <- sqrt(mse$value)
+  list(value = rmse, influence = function() mse$influence() / if (isTRUE(rmse > 0)) 2 * rmse else 1)
+}
+
+r_squared_figure <- function(predictions) {
+  mse <- mse_figure(predictions)
+  variance <- variance_figure(predictions)
+  share <- mse$value / variance$value
+  list(value = 1 - share,
+       influence = function() (share * variance$influence() - mse$influence()) / variance$value)
 }
 
 # NA if the response does not vary. Measured from the first value, equal values give exactly 0.
-observed_variance <- function(predictions) {
+variance_figure <- function(predictions) {
   shifted <- predictions$observed - predictions$observed[1L]
-  variance <- average((shifted - average(shifted, predictions))^2, predictions)
-  if (isTRUE(variance > 0)) variance else NA_real_
-}
-
-test_numbers <- function(values, group, ranks) {
-  has_two <- nlevels(group) > 1L
-  if (ranks) {
-    return(c("Kruskal-Wallis" = if (has_two) stats::kruskal.test(values, group)$p.value else NA))
-  }
-  can_test <- has_two && min(table(group)) > 1L
-  c(Welch = if (can_test) stats::oneway.test(values ~ group)$p.value else NA)
+  figure <- mean_figure((shifted - average(shifted, predictions))^2, predictions)
+  if (!isTRUE(figure$value > 0)) figure$value <- NA_real_
+  figure
 }
 
 # With `digits` digits in which they differ, however large their common part.
@@ -58,7 +61,7 @@ format_means <- function(x, digits) {
 }
 
 describe_squared_error <- function(loss, predictions, show) {
-  variance <- observed_variance(predictions)
+  variance <- variance_figure(predictions)$value
   paste0(show(loss), if (!is.na(variance)) paste0(" (R-squared ", show(1 - loss / variance), ")"))
 }
 
@@ -74,12 +77,13 @@ numbers_outcome <- list(
   predictions = predict_numbers,
   residuals = number_residuals,
   measures = c("rmse", "mae", "r_squared"),
-  assess = assess_numbers,
-  losses = function(scores, codes, rows) number_residuals(predict_numbers(scores, codes, rows))^2,
+  loss = "mse",
+  tables = function(predictions) NULL,
+  prepare = identity,
   loss_name = "mean squared error",
   error = function(figures) figures[["rmse"]], error_name = "RMSE",
   plain_figure = function(loss) list(rmse = sqrt(loss)),
-  test_groups = test_numbers,
+  test_groups = function(...) test_numbers(...),
   impurity_name = "squared error",
   format = function(values, classes, digits) format_means(values, digits),
   describe_loss = describe_squared_error

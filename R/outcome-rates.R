@@ -27,8 +27,9 @@ poisson_deviances <- function(observed, expected) {
 }
 
 # As with the log loss, one event where none was expected must not make the figure infinite.
-count_losses <- function(predictions) {
-  poisson_deviances(predictions$observed, pmax(predictions$predicted, least_probability))
+deviance_figure <- function(predictions) {
+  expected <- pmax(predictions$predicted, least_probability)
+  mean_figure(poisson_deviances(predictions$observed, expected), predictions)
 }
 
 rates_outcome <- utils::modifyList(numbers_outcome, list(
@@ -39,10 +40,7 @@ rates_outcome <- utils::modifyList(numbers_outcome, list(
   values = function(rows) rows$y[, 2L] / exposures(rows),
   predictions = predict_counts,
   measures = c("deviance", numbers_outcome$measures),
-  assess = function(predictions) {
-    c(list(deviance = average(count_losses(predictions), predictions)), assess_numbers(predictions))
-  },
-  losses = function(scores, codes, rows) count_losses(predict_counts(scores, codes, rows)),
+  loss = "deviance",
   loss_name = "mean deviance",
   error = function(figures) figures[["deviance"]], error_name = "Mean deviance",
   describe_loss = function(loss, predictions, show) show(loss)

@@ -23,30 +23,28 @@ predict_risks <- function(scores, codes, rows) {
   list(observed = rows$y, predicted = c(scores) * exp(rows$offset %||% 0))
 }
 
-# A row with an event makes a pair with each row that was still at risk then and outlasted it. For
-# each row, gives the weight of `all` its partners, and of the `concordant` ones: those with a lower
-# risk. A tie counts half.
+# A row with an event makes a pair with each row that was still at risk then and outlasted it. The
+# pair is concordant if the first has the higher risk, and a tie counts half. For each row, gives the
+# weight of `all` its partners, and of the `concordant` ones.
 survival_pairs <- function(y, risk, weights) {
   cpp_survival_pairs(list(start = start_times(y, -Inf), time = y[, "time"], status = y[, "status"],
                           risk = risk, weights = weights))
 }
 
-# Harrell's concordance.
-assess_survival <- function(predictions) {
+# Harrell's concordance. Each fold has a model of its own, whose risks cannot be ranked against
+# another's, so pairs are formed only within a fold.
+concordance_figure <- function(predictions) {
   weights <- prediction_weights(predictions)
-  list(concordance = share_of_pairs(predictions, function(rows) {
-    own <- weights[rows]
-    pairs <- survival_pairs(predictions$observed[rows, , drop = FALSE],
-                            predictions$predicted[rows], own)
-    c(sum(own * pairs$concordant), sum(own * pairs$all))
-  }))
-}
-
-# Each row's part in one minus the concordance.
-survival_losses <- function(scores, codes, rows) {
-  weights <- row_weights(rows)
-  pairs <- survival_pairs(rows$y, predict_risks(scores, codes, rows)$predicted, weights)
-  (pairs$all - pairs$concordant) / stats::weighted.mean(pairs$all, weights)
+  all <- concordant <- numeric(length(weights))
+  for (rows in by_stratum(length(weights), predictions$fold)) {
+    pairs <- survival_pairs(predictions$observed[rows, , drop = FALSE], predictions$predicted[rows],
+                            weights[rows])
+    all[rows] <- pairs$all
+    concordant[rows] <- pairs$concordant
+  }
+  value <- sum(weights * concordant) / sum(weights * all)
+  # Each pair has been counted from both its sides.
+  list(value = value, influence = function() 2 * (concordant - value * all) / sum(weights * all))
 }
 
 survival_outcome <- utils::modifyList(numbers_outcome, list(
@@ -58,8 +56,7 @@ survival_outcome <- utils::modifyList(numbers_outcome, list(
   predictions = predict_risks,
   residuals = function(predictions) NULL,
   measures = "concordance",
-  assess = assess_survival,
-  losses = survival_losses,
+  loss = "concordance",
   loss_name = "share of discordant pairs",
   error = function(figures) 1 - figures[["concordance"]], error_name = "Discordance",
   describe_loss = function(loss, predictions, show) show(loss)

@@ -17,14 +17,19 @@
 #   predictions(scores, codes, rows)   a list of what was `observed` and `predicted` for each row,
 #                                      and of whatever else the figures need
 #   residuals(predictions)             NULL if it has none
-# Judging. The `predictions` may also have `weights`, and the `fold` of each row.
-#   measures         the names of the figures that can rank models, the default first
-#   assess(predictions)                a list of those figures, and of any tables behind them
-#   losses(scores, codes, rows)        a loss for each row, whose mean is called `loss_name`
+# Judging. The `predictions` may also have `weights` (as case_weights() gives them), `counts` and the
+# `fold` of each row.
+#   measures         the names of the figures that judge a model, the default for ranking first:
+#                    see outcome-measures.R
+#   loss             the name of the one by which importance is measured
+#   tables(predictions)                what assess() gives beside those figures
+#   prepare(predictions)               adds what several figures need, so that it is computed once
+#   loss_name        what a forest's out-of-bag error is called
 #   error(figures)   the one figure that plots show, which is called `error_name`
 #   plain_figure(loss)                 the RMSE or the accuracy, as a named list, from a mean
 #                                      squared residual
-#   test_groups(values, group, ranks)  the p-value that the groups are alike, named for its test
+#   test_groups(values, group, counts, ranks)   the p-value that the groups are alike, named for
+#                                               its test
 # Printing:
 #   impurity_name    what a split lowers, among the values in an ensemble's leaves
 #   format(values, classes, digits)    predictions as text
@@ -51,6 +56,8 @@ with_training_outcome <- function(rows, kind) {
 # Reads the response as the outcome that the schema names.
 with_outcome <- function(rows) {
   if (!is.null(rows$response)) {
+    classes <- rows$schema$classes
+    rows$response <- without_labels(rows$response, length(classes) > 0L && !is_coded(classes))
     rows$y <- outcome_of(rows)$read(rows)
     rows$schema$classes <- levels(rows$y)
   }
@@ -83,53 +90,9 @@ plain_values <- function(rows) {
     abort_argument("fit", "is a model of ", outcome$noun, ", which this function does not suit.")
 }
 
-# The outcome's predictions() and losses() of a model for some rows.
+# The outcome's predictions() of a model for some rows.
 predict_rows <- function(fit, rows, execution) {
   c(outcome_of(fit)$predictions(score_table(fit, rows$table, execution),
                                 classify_table(fit, rows$table, execution), rows),
     list(weights = case_weights(rows), counts = rows$counts))
-}
-
-row_losses <- function(fit, rows, execution) {
-  outcome_of(fit)$losses(score_table(fit, rows$table, execution),
-                         classify_table(fit, rows$table, execution), rows)
-}
-
-# What each figure is called in print() and in plots.
-measure_names <- c(
-  accuracy = "Accuracy", balanced_accuracy = "Class-averaged accuracy",
-  kappa = "Kappa", auc = "AUC", log_loss = "Log loss",
-  optimistic_error = "Optimistic error", pessimistic_error = "Pessimistic error",
-  deviance = "Mean deviance", concordance = "Concordance",
-  rmse = "RMSE", mae = "MAE", r_squared = "R-squared", leaves = "Leaves"
-)
-lower_is_better <- c("log_loss", "deviance", "rmse", "mae")
-
-# The outcome's assess(). A figure that the rows cannot give, such as the AUC of one class, is NA.
-assess_predictions <- function(predictions, outcome) {
-  found <- outcome$assess(predictions)
-  found[outcome$measures] <- lapply(found[outcome$measures], function(x) {
-    if (is.nan(x)) NA_real_ else x
-  })
-  found
-}
-
-measure_predictions <- function(predictions, outcome) {
-  unlist(assess_predictions(predictions, outcome)[outcome$measures])
-}
-
-prediction_weights <- function(predictions) {
-  predictions$weights %||% rep(1, NROW(predictions$observed))
-}
-
-average <- function(x, predictions) stats::weighted.mean(x, prediction_weights(predictions))
-
-# The share of pairs of rows that are ranked rightly. count_pairs(rows) gives the weight of such
-# pairs among some rows, and of all their pairs. Each fold has a model of its own, whose scores
-# cannot be ranked against another's, so pairs are formed only within a fold.
-share_of_pairs <- function(predictions, count_pairs) {
-  rows <- seq_len(NROW(predictions$observed))
-  folds <- if (is.null(predictions$fold)) list(rows) else split(rows, predictions$fold)
-  pairs <- rowSums(vapply(folds, count_pairs, numeric(2L)))
-  if (pairs[2L] > 0) pairs[[1L]] / pairs[[2L]] else NA_real_
 }

@@ -1,23 +1,30 @@
 # From the user's table to plain columns: the part that fitting and prediction
 # share.
 
-# A table as its named `columns`, `n_rows` and `row_names` (NULL if 1, 2, ...). `is_table` marks one
-# from table(), whose counts are the column `Freq`.
+# A table as its named `columns`, `n_rows` and `row_names` (NULL if 1, 2, ...). `given` has the
+# columns before plain_column() has read them. `is_table` marks one from table(), whose counts are
+# the column `Freq`, and `is_unnamed` a matrix whose columns are known only by their places.
 as_source <- function(data, name = "data") {
   is_table <- is.table(data) || inherits(data, "ftable")
-  if (is.matrix(data) || is_table) data <- as.data.frame(data)
-  if (is.data.frame(data)) {
-    n_rows <- .row_names_info(data)
-    row_names <- if (n_rows > 0L) attr(data, "row.names")
-    return(list(columns = unclass(data), n_rows = abs(n_rows), row_names = row_names,
-                is_table = is_table))
-  }
+  is_unnamed <- is.matrix(data) && !is_table && sum(nzchar(colnames(data))) < ncol(data)
+  if (is.matrix(data) || is_table) data <- as.data.frame(plain_column(data))
   if (is.environment(data)) data <- as.list(data)
   if (!is.null(data) && (!is.list(data) || is.null(names(data)))) {
-    abort_argument(name, "must be a data frame or a matrix, not ",
-                   enumerate(class(data)[1L]), ".")
+    abort_argument(name, "must be a data frame or a matrix, not ", enumerate(class(data)[1L]), ".")
   }
-  list(columns = data)
+  source <- list(columns = plain_columns(unclass(data)), given = unclass(data), is_table = is_table,
+                 is_unnamed = is_unnamed)
+  if (is.data.frame(data)) {
+    n_rows <- .row_names_info(data)
+    source$n_rows <- abs(n_rows)
+    source$row_names <- if (n_rows > 0L) attr(data, "row.names")
+  }
+  source
+}
+
+# How many of the columns have the names that as.data.frame() gives by place: V1, V2 and so on.
+count_unnamed <- function(names) {
+  if (identical(names[1L], "V1")) sum(names == paste0("V", seq_along(names))) else 0L
 }
 
 # The value of each term: a column of the table if it has no call. Plain names
@@ -33,11 +40,11 @@ evaluate_terms <- function(labels, calls, columns, home, search_home) {
   position <- match(labels, available)
   values <- as.list(columns)[position]
   for (i in which(is.na(position) | lengths(calls) > 0L)) {
-    values[i] <- list(if (is.null(calls[[i]])) {
+    values[i] <- list(plain_column(if (is.null(calls[[i]])) {
       find_variable(labels[i], if (search_home) home else emptyenv())
     } else {
       evaluate_in(calls[[i]], columns, home)
-    })
+    }))
   }
   names(values) <- labels
   values
@@ -111,6 +118,7 @@ column_types <- function(columns) {
   for (j in which(vapply(columns, is.object, NA))) {
     known <- inherits(columns[[j]], names(classed_types), which = TRUE) > 0L
     if (any(known)) types[j] <- classed_types[known][1L]
+    if (is_labelled(columns[[j]]) && holds_categories(columns[[j]])) types[j] <- "factor"
   }
   if (anyNA(types)) {
     j <- which(is.na(types))[1L]
@@ -124,12 +132,24 @@ column_types <- function(columns) {
 # Text becomes a factor, and a class that we do not know gives up its numbers
 # by its own method, since its storage may mean something else.
 standardise_column <- function(x, type) {
+  x <- without_labels(x, type == "factor")
   switch(type,
-    factor = if (is.factor(x)) x else factor(enc2utf8(as.character(x))),
+    factor = if (is.factor(x)) with_na_level_filled(x) else factor(enc2utf8(as.character(x))),
+    ordered = with_na_level_filled(x),
     datetime = as.POSIXct(x),
     numeric = as.double(x),
+    integer = if (is.object(x)) as.integer(x) else x,
     x
   )
+}
+
+# If NA is a level, as addNA() makes it, then every missing value is of that level.
+with_na_level_filled <- function(x) {
+  if (!anyNA(attr(x, "levels"))) {
+    return(x)
+  }
+  codes <- unclass(x)
+  `oldClass<-`(replace(codes, is.na(codes), which.max(is.na(levels(x)))), oldClass(x))
 }
 
 standardise_columns <- function(columns, types) {

@@ -6,6 +6,10 @@
 #' * `data` is a data frame, tibble, data.table, matrix or `table()` of counts.
 #'   Predictors are numbers, logicals, text, factors, ordered factors, dates, date-times or
 #'   time differences. Text is read as a factor.
+#' * A column counts for what it means, whether or not the package that made it is loaded. bit64's
+#'   integers are numbers, and so is a matrix of one column. In haven's labelled columns, the values
+#'   that SPSS calls missing are missing. Such a column is a factor if every other value has a label,
+#'   and otherwise numbers. If `NA` is a level, as after [addNA()], it is a level like any other.
 #' * Any column name works, and so do terms such as `log(x)` and `poly(x, 2)`.
 #'   `y ~ . - id` leaves `id` out altogether. Interactions are an error.
 #' * A row must get the same prediction alone as among others. So what a term learns from the
@@ -39,7 +43,9 @@
 #'   It has seen every level that a training factor declared, used or not.
 #' * A missing column, or text in place of numbers, is an error. Dates and
 #'   date-times are converted to one another, and time differences to the unit
-#'   that was fitted.
+#'   that was fitted, as are columns from the units package.
+#' * The columns of a matrix without names go by their places, so there must be as many as were
+#'   fitted.
 #'
 #' @section A model's rows:
 #' A model does not keep its training table, only a fingerprint of the rows. A tool that needs those

@@ -1,5 +1,4 @@
-# Dealing rows into folds. assign_folds() serves the methods that cross-validate as they fit, and
-# draw_folds() the tools that fit a model again.
+# Dealing rows into folds, for every method and tool.
 
 # Each row's fold, from 1. The rows are shuffled and then dealt out in turn, one stratum after
 # another, so that every fold has its share of each. Without strata the draw is rpart's, and so a
@@ -49,49 +48,4 @@ number_fold_labels <- function(labels, rows) {
   distinct <- sort(unique(labels))
   if (length(distinct) < 2L) abort_argument("xval", "has only one fold.")
   match(labels, distinct)
-}
-
-# A list of folds, each with its `round` (which repeat), its `test` rows, its
-# `train` rows unless they are all the others, and a `seed`.
-draw_folds <- function(scheme, rows, groups) {
-  # Groups are dealt whole; without them each row is one.
-  unit <- if (is.null(groups)) seq_len(rows$table$n_rows) else match(groups, unique(groups))
-  n_units <- max(unit)
-  if (n_units < 2L) {
-    abort_data("At least two ", if (is.null(groups)) "rows" else "groups", " are needed.")
-  }
-  strata <- if (scheme$stratify && is.null(groups)) outcome_of(rows)$strata(rows)
-  rows_of <- function(chosen) rep(seq_along(unit), tabulate(chosen, n_units)[unit])
-  draw <- switch(scheme$method, kfold = draw_kfold, split = draw_split, bootstrap = draw_bootstrap)
-  folds <- lapply(seq_len(scheme$repeats), function(round) {
-    lapply(draw(n_units, strata, scheme), function(fold) {
-      c(lapply(fold, rows_of), list(round = round, seed = draw_seed()))
-    })
-  })
-  unlist(folds, recursive = FALSE)
-}
-
-draw_kfold <- function(n_units, strata, scheme) {
-  tests <- split(seq_len(n_units), assign_folds(n_units, scheme$folds, strata))
-  lapply(unname(tests), function(test) list(test = test))
-}
-
-# Evenly spaced through the strata, from a random start.
-draw_split <- function(n_units, strata, scheme) {
-  n_test <- min(max(1, round(scheme$test_share * n_units)), n_units - 1)
-  places <- 1 + floor((seq_len(n_test) - stats::runif(1L)) * n_units / n_test)
-  list(list(test = match(places, shuffled_places(n_units, strata))))
-}
-
-draw_bootstrap <- function(n_units, strata, scheme) {
-  units <- seq_len(n_units)
-  by_stratum <- if (anyDuplicated(strata)) split(units, strata) else list(units)
-  repeat {
-    train <- unlist(lapply(by_stratum, function(own) {
-      own[sample.int(length(own), replace = TRUE)]
-    }), use.names = FALSE)
-    if (anyDuplicated(train)) {
-      return(list(list(test = setdiff(units, train), train = train)))
-    }
-  }
 }

@@ -5,10 +5,27 @@ read_newdata <- function(schema, newdata, name = "newdata") {
 }
 
 read_predictors <- function(schema, source) {
+  if (isTRUE(source$is_unnamed)) check_unnamed_width(schema, length(source$given))
+  if (length(schema$column_units) > 0L) {
+    source$columns <- with_fitted_units(source$columns, schema$column_units)
+  }
   columns <- compute_predictors(schema, source)
   n_rows <- source$n_rows %||% NROW(source$columns[[1L]])
   list(table = new_table(conform_columns(columns, schema), schema, n_rows), schema = schema,
        source = source, row_names = source$row_names, number = seq_len(n_rows))
+}
+
+# Columns without names go by their places, so one too many would put each in another's place. Only
+# a response in the last place may be left out.
+check_unnamed_width <- function(schema, width) {
+  variables <- c(schema$labels, schema$call_variables, schema$response_variables)
+  fitted <- schema$n_unnamed %||% sum(grepl("^V[0-9]+$", unique(variables)))
+  may_lack <- paste0("V", fitted) %in% schema$response_variables
+  if (fitted > 0L && !width %in% (fitted - c(0L, may_lack))) {
+    abort_data("The matrix has ", count_of(width, "column"), ", but the model was fitted on ",
+               fitted, ". Columns without names are matched by their places, so the numbers must ",
+               "agree.")
+  }
 }
 
 compute_predictors <- function(schema, source) {
@@ -71,8 +88,14 @@ conform_columns <- function(columns, schema) {
     !vapply(columns, is.object, NA)
   unseen <- character()
   for (j in which(!is_ready)) {
+    is_factor <- schema$types[j] %in% c("factor", "ordered")
+    if (is_labelled(columns[[j]]) && !is.character(columns[[j]])) {
+      # The model, and not these few rows, says whether the labels are categories.
+      columns[[j]] <- without_labels(columns[[j]], is_factor && !is_coded(schema$levels[[j]]))
+      types[j] <- column_types(columns[j])
+    }
     x <- standardise_column(columns[[j]], types[j])
-    if (schema$types[j] %in% c("factor", "ordered")) {
+    if (is_factor) {
       columns[[j]] <- match_levels(x, schema$levels[[j]], schema$types[j])
       unseen <- c(unseen, describe_unseen(x, columns[[j]], schema$names[j]))
     } else {
@@ -93,8 +116,12 @@ match_levels <- function(x, levels, type) {
     return(x)
   }
   codes <- if (is.factor(x)) match(levels(x), levels)[x] else match(as.character(x), levels)
+  if (anyNA(levels)) codes[is.na(x)] <- match(NA, levels)
   structure(codes, levels = levels, class = class)
 }
+
+# Whether a factor's levels are numbers, as when it was made from codes.
+is_coded <- function(levels) !anyNA(suppressWarnings(as.double(levels)))
 
 describe_unseen <- function(x, codes, name) {
   if (identical(x, codes) || !anyNA(unclass(codes))) {

@@ -18,6 +18,7 @@ read_rows <- function(request, outcome = usual_outcome, needs_response = TRUE,
   }
   rows <- check_label_vectors(rows)
   if (!is.null(rows$response)) {
+    rows$response <- without_labels(rows$response)
     rows <- with_training_outcome(rows, if (is.function(outcome)) outcome(rows) else outcome)
   }
   rows$origin <- describe_origin(rows)
@@ -109,6 +110,8 @@ formula_schema <- function(parts, formula, source) {
   ))
   used <- c(schema$call_variables, schema$response_variables)
   schema$loose <- without(unique(c(parts$labels[!is_computed], used)), names(source$columns))
+  schema$column_units <- column_units(source$columns[c(parts$labels[!is_computed], used)])
+  schema$n_unnamed <- count_unnamed(names(source$columns))
   mentioned <- unlist(lapply(c(parts$calls[is_computed], others), all.names))
   environment(formula) <- portable_environment(without(mentioned, used), home)
   c(list(formula = formula), schema)

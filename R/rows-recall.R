@@ -24,23 +24,40 @@ model_rows_among <- function(fit, data, caller) {
 }
 
 # The rows on which a model is judged: those of `data` that have a response, or by default the
-# model's own. Their `relation` to the model is "training", "mixed" or "new". `weights` is
-# unevaluated. For rows that are `to_refit`, levels that the model has not seen are kept.
-judged_rows <- function(fit, data, caller, weights = NULL, to_refit = FALSE) {
+# model's own. Their `relation` to the model is "training", "mixed" or "new". `given` has the tool's
+# own `weights` and `counts`, unevaluated. For rows that are `to_refit`, levels that the model has
+# not seen are kept.
+judged_rows <- function(fit, data, caller, given = NULL, to_refit = FALSE) {
   check_has_response(fit)
   rows <- if (is.null(data)) {
     c(model_rows(fit, NULL, caller), relation = "training")
   } else {
     given_rows(fit, data, caller, to_refit)
   }
-  rows$weights <- read_tool_vector(weights, "weights", rows, caller) %||% rows$weights
-  rows
+  with_tool_weights(rows, read_tool_weights(given, rows, caller))
 }
 
 # The predictors of all the rows of `data`, or by default the model's rows.
 predictor_rows <- function(fit, data, caller) {
   if (is.null(data)) model_rows(fit, NULL, caller) else read_newdata(fit$schema, data, "data")
 }
+
+# The same with their weights and counts, as judged_rows() finds them.
+weighted_predictor_rows <- function(fit, data, caller, given) {
+  if (!is.null(data) && (has_row_vector(fit, "weights") || has_row_vector(fit, "counts"))) {
+    found <- search_table(fit, data, caller)
+    rows <- check_weights_and_counts(if (has_kept_vectors(found)) found$rows else found$all_rows)
+  } else {
+    rows <- predictor_rows(fit, data, caller)
+  }
+  with_tool_weights(rows, read_tool_weights(given, rows, caller))
+}
+
+has_row_vector <- function(fit, name) {
+  name %in% c(names(fit$origin$terms), names(fit$origin$vectors), fit$origin$format_1$vectors)
+}
+
+has_kept_vectors <- function(found) found$in_order && length(found$origin$vectors) > 0L
 
 check_has_response <- function(fit) {
   if (is.null(fit$schema$response)) {
@@ -203,3 +220,5 @@ check_origin <- function(origin) {
   if (!isTRUE(is_sound)) abort_damaged("origin")
   origin
 }
+
+

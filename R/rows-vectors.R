@@ -67,20 +67,21 @@ frame_that_wrote <- function(expression, frame) {
   frame
 }
 
-# A tool's own `weights` or `groups`. They may be given for the whole table, or for just these rows.
-read_tool_vector <- function(expression, name, rows, caller) {
-  value <- evaluate_argument(expression, rows$source$columns, list(caller))
-  if (is.atomic(value) && isTRUE(length(value) == rows$source$n_rows)) value <- value[rows$number]
+# A tool's own argument. It may be given for the whole table, or for just these rows.
+fit_tool_vector <- function(value, name, rows) {
+  if (is.atomic(value) && isTRUE(length(value) == rows$source$n_rows)) {
+    value <- plain_column(value)[rows$number]
+  }
   check_row_vector(check_vector_length(value, name, rows$table$n_rows), name)
 }
 
 check_vector_length <- function(value, name, n_rows) {
   if (!name %in% c("weights", "counts")) {
-    return(check_row_labels(value, n_rows, name, used = integer()))
+    return(check_row_labels(plain_column(value), n_rows, name, used = integer()))
   }
   if (!is.null(value)) {
     if (!is.numeric(value) && !is.logical(value)) abort_argument(name, "must be numbers.")
-    value <- as.double(unclass(value))
+    value <- as.double(unclass(plain_column(value)))
     check_lengths(stats::setNames(list(value), name), n_rows)
     value
   }

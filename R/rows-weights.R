@@ -98,3 +98,26 @@ check_unambiguous_weights <- function(rows, request) {
                  "only say how much each row matters, as survey weights do, write `weights = ",
                  name, " / sum(", name, ")`.")
 }
+
+# A tool's own `weights` and `counts`, from their expressions in `given`.
+read_tool_weights <- function(given, rows, caller) {
+  vectors <- lapply(given[lengths(given) > 0L], function(expression) {
+    list(value = evaluate_argument(expression, source_of(rows), list(caller)),
+         term = list(call = if (is_call_to(expression, "$")) expression[[3L]] else expression))
+  })
+  has_none <- is.null(rows$weights) && is.null(rows$counts)
+  vectors <- with_frequencies_as_counts(vectors, if (has_none) rows$source, rows$schema$response)
+  Map(function(vector, name) fit_tool_vector(vector$value, name, rows), vectors, names(vectors))
+}
+
+# They take the place of the model's own. One column is never both weights and counts.
+with_tool_weights <- function(rows, own) {
+  for (name in c("weights", "counts")) {
+    other <- own[[setdiff(c("weights", "counts"), name)]]
+    rows[[name]] <- own[[name]] %||% if (!identical(rows[[name]], other)) rows[[name]]
+  }
+  if (rows$table$n_rows > 0L && !is.null(case_weights(rows)) && !any(case_weights(rows) > 0)) {
+    abort_data("Every row has a weight or a count of zero.")
+  }
+  rows
+}

@@ -31,7 +31,16 @@ take_rows <- function(rows, kept) {
 }
 
 # Some rows of a vector, a matrix or a data frame.
-take_values <- function(x, kept) if (length(dim(x)) == 2L) x[kept, , drop = FALSE] else x[kept]
+take_values <- function(x, kept) {
+  if (length(dim(x)) == 2L) {
+    return(x[kept, , drop = FALSE])
+  }
+  # These classes lose their attributes to `[` unless their packages are loaded.
+  if (inherits(x, c("haven_labelled", "units", "integer64"))) {
+    return(`attributes<-`(unclass(x)[kept], attributes(unname(x))))
+  }
+  x[kept]
+}
 
 row_labels <- function(rows) as.character(rows$row_names %||% seq_len(rows$table$n_rows))
 
@@ -77,10 +86,13 @@ check_moderate_predictors <- function(table, schema,
   }
 }
 
+# The columns among which a tool's arguments are evaluated.
+source_of <- function(rows) rows$source$columns %||% as.list(rows_frame(rows))
+
 # All the columns of the user's table, for these rows.
 source_columns <- function(rows) {
   if (is.null(rows$source)) {
     return(as.list(rows_frame(rows)))
   }
-  lapply(rows$source$columns, take_values, rows$number)
+  lapply(rows$source$given %||% rows$source$columns, take_values, rows$number)
 }

@@ -41,3 +41,5 @@ with_seed <- function(seed, code) {
     code
   })
 }
+
+capitalise <- function(text) sub("^(.)", "\\U\\1", text, perl = TRUE)

@@ -4,7 +4,7 @@
 \alias{assess}
 \title{How accurate a model is}
 \usage{
-assess(fit, data = NULL, weights = NULL, threads = NULL)
+assess(fit, data = NULL, weights = NULL, threads = NULL, counts = NULL)
 }
 \arguments{
 \item{fit}{Any model, or the result of \code{\link[=cross_validate]{cross_validate()}}.}
@@ -12,7 +12,8 @@ assess(fit, data = NULL, weights = NULL, threads = NULL)
 \item{data}{Rows with their response. By default the training rows, which
 are found again through the model's call.}
 
-\item{weights}{Case weights, which may be a column of \code{data}. By default the
+\item{weights, counts}{How much each row matters, and how many rows it stands for: see
+\link{coppice-input}. Either may be a column of \code{data}. By default they are the
 model's own, if \code{data} has their column or is its training table in the same order.}
 
 \item{threads}{The number of threads: see \link{coppice-package}.}
@@ -33,13 +34,22 @@ gives 0.5.
 
 For classes it has:
 \itemize{
-\item \code{confusion}: a table with a row for each observed class.
-\item \code{by_class}: each class's \code{accuracy} (the share of it that was found),
-\code{precision} and \code{auc} against the rest.
+\item \code{brier}: the mean squared error of the probabilities. With more than two classes it is half
+the sum over them. Unlike accuracy, it sees a rise in risk from 1\% to 30\%, and so it is the
+figure by which models of classes are ranked.
+\item \code{log_loss}: with probabilities taken to be at least 1e-15.
 \item \code{accuracy}, and \code{balanced_accuracy}, its mean over the classes present.
 \item \code{kappa}: Cohen's, the gain over chance agreement.
 \item \code{auc}: the area under the ROC curve, averaged over the classes.
-\item \code{log_loss}: with probabilities taken to be at least 1e-15.
+\item \code{pr_auc}: the area under the precision-recall curve, as the average precision. Of two classes
+it is the rarer one's (the second's, on a tie), and otherwise the mean. Guessing gives the
+class's share of the rows.
+\item \code{confusion}: a table with a row for each observed class.
+\item \code{by_class}: each class's \code{accuracy} (the share of it that was found), \code{precision}, and \code{auc}
+and \code{pr_auc} against the rest.
+\item \code{calibration}: for each \code{class} and each range of its probability (\code{from}, \code{to}), the weight
+\code{n} of the rows in that range, their mean \code{predicted} probability, and the share \code{observed} to
+be of the class. If the probabilities can be taken at their word, the last two agree.
 \item \code{optimistic_error}: on training data, the share of errors.
 \item \code{pessimistic_error}: for a single tree, the same with half an error added
 for each leaf.
@@ -54,7 +64,8 @@ Without \code{data}, a forest is judged on its out-of-bag predictions, as by
 \code{fitted()}. Those are not optimistic.
 
 Given the result of \code{\link[=cross_validate]{cross_validate()}}, it judges the held-out predictions of all the folds
-together. The AUC and the concordance compare pairs of rows, and then only within a fold, since
+together, and adds each figure's standard error as \code{se}.
+The AUC and the concordance compare pairs of rows, and then only within a fold, since
 the scores of two models cannot be ranked against each other. They are \code{NA} if every fold is a
 single row.
 
@@ -62,6 +73,14 @@ A model knows its training table as a whole, so it cannot see that a table
 holds only some of those rows: keeping a test set apart is up to you. Rows
 without a response are left out, and offsets are added back.
 }
+\section{Choosing by one figure}{
+
+Wherever one figure ranks or chooses, \code{measure} names it: \code{"rmse"} or \code{"auc"}, say. It may also be
+a function that gives a loss, so that lower is better. A function of one argument gets what
+\code{assess()} returns. Any other gets the observed and the predicted values, and also the matrix
+\code{prob} and the \code{weights} if it has arguments of those names.
+}
+
 \examples{
 assess(cart(CLASS ~ ., hurricanes_sim))
 

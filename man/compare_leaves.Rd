@@ -4,7 +4,7 @@
 \alias{compare_leaves}
 \title{Test whether sibling leaves differ}
 \usage{
-compare_leaves(fit, data = NULL, ranks = FALSE)
+compare_leaves(fit, data = NULL, ranks = FALSE, counts = NULL)
 }
 \arguments{
 \item{fit}{A single tree, such as one from \code{\link[=cart]{cart()}}.}
@@ -34,8 +34,8 @@ number of nodes.
 Classes are compared by Pearson's chi-squared test, or by Fisher's exact test
 if the table is 2 x 2 and a cell expects under 5 rows. Numbers are compared
 by Welch's test of means, and so are the rows' own rates.
-Each row counts once, whatever its weight, and rows
-that end in no single leaf are left out.
+The tests follow \code{counts}, and not weights, which are no evidence. Rows without weight, and rows
+that end in no single leaf, are left out.
 }
 \examples{
 compare_leaves(cart(ozone ~ ., ozone))

@@ -12,6 +12,10 @@ All models read their data through one layer, so these rules hold for each.
 \item \code{data} is a data frame, tibble, data.table, matrix or \code{table()} of counts.
 Predictors are numbers, logicals, text, factors, ordered factors, dates, date-times or
 time differences. Text is read as a factor.
+\item A column counts for what it means, whether or not the package that made it is loaded. bit64's
+integers are numbers, and so is a matrix of one column. In haven's labelled columns, the values
+that SPSS calls missing are missing. Such a column is a factor if every other value has a label,
+and otherwise numbers. If \code{NA} is a level, as after \code{\link[=addNA]{addNA()}}, it is a level like any other.
 \item Any column name works, and so do terms such as \code{log(x)} and \code{poly(x, 2)}.
 \code{y ~ . - id} leaves \code{id} out altogether. Interactions are an error.
 \item A row must get the same prediction alone as among others. So what a term learns from the
@@ -53,7 +57,9 @@ for each row, whatever is missing in it.
 It has seen every level that a training factor declared, used or not.
 \item A missing column, or text in place of numbers, is an error. Dates and
 date-times are converted to one another, and time differences to the unit
-that was fitted.
+that was fitted, as are columns from the units package.
+\item The columns of a matrix without names go by their places, so there must be as many as were
+fitted.
 }
 }
 

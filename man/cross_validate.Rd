@@ -15,7 +15,8 @@ cross_validate(
   groups = NULL,
   weights = NULL,
   distribute = FALSE,
-  threads = NULL
+  threads = NULL,
+  counts = NULL
 )
 }
 \arguments{
@@ -42,7 +43,8 @@ of each quartile of a number. Groups are not stratified.}
 \item{groups}{A label for each row, which may be a column of \code{data}. Rows
 with one label are never on both sides. By default a forest's own \code{groups}.}
 
-\item{weights}{Case weights, which may be a column of \code{data}. By default the
+\item{weights, counts}{How much each row matters, and how many rows it stands for: see
+\link{coppice-input}. Either may be a column of \code{data}. By default they are the
 model's own, if \code{data} has their column or is its training table in the same order.}
 
 \item{distribute}{Whether to share the folds among the workers of your
@@ -53,12 +55,13 @@ model's own, if \code{data} has their column or is its training table in the sam
 \value{
 A list:
 \itemize{
-\item \code{summary}: for each figure of \code{\link[=assess]{assess()}}, its \code{mean} and \code{sd} over the
-folds, and its value on all held-out predictions \code{pooled}. Prefer that
-when folds are small. \code{assess()} of the result gives the pooled figures in full.
+\item \code{summary}: a row for each figure of \code{\link[=assess]{assess()}}. \code{mean} is the figure and \code{se} its standard
+error. \code{sd} is the spread of the folds' own figures, and \code{pooled} is another name for \code{mean}.
+\code{assess()} of the result gives the same figures, with the tables behind them.
 \item \code{folds}: the figures of each fold.
 \item \code{predictions}: each held-out \code{row}, its \code{fold}, and what was \code{observed}
-and \code{predicted}. For classes, \code{prob} is a matrix of the probabilities.
+and \code{predicted}. For classes, \code{prob} is a matrix of the probabilities. There may
+also be its \code{weights}, \code{counts} and \code{group}.
 \item \code{confusion}: for classes, summed over the folds.
 \item \code{splits}: for a single tree, the share of the folds' trees that \code{used}
 each variable and that had it at the \code{root}, and the lowest and highest
@@ -73,10 +76,18 @@ it on the rest. The folds follow \code{\link[=set.seed]{set.seed()}}.
 A pruned \code{\link[=cart]{cart()}} tree is pruned at the same \code{cp} in every fold; if that was
 chosen on these rows, the figures are a little optimistic. A level that a
 fold's training rows lack is treated as missing, without a warning.
-
-A row is held out whole, whatever its weight. If the weights are counts of cases, repeat each
-row that often instead, or the figures will be far too poor.
 }
+\section{The figures}{
+
+Each figure is computed once, from the held-out predictions of all the folds. The mean of the
+folds' own figures would be wrong when folds are small or a class is rare: the RMSE of a single
+row, for one, is only its absolute error.
+
+The standard error says how much the figure would vary with another sample of as many rows, or
+groups. It takes the fitted models as given, so it is on the small side for a method whose fits
+vary much. Repeats do not lower it, since they bring no new rows.
+}
+
 \examples{
 set.seed(1)
 fit <- cart(CLASS ~ ., hurricanes_sim)

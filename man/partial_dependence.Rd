@@ -12,6 +12,8 @@ partial_dependence(
   ...,
   grid = NULL,
   individual = FALSE,
+  weights = NULL,
+  counts = NULL,
   threads = NULL
 )
 
@@ -23,7 +25,8 @@ partial_dependence(
 \item{data}{The rows to average over. By default the training rows, which are
 found again through the model's call.}
 
-\item{variables}{The names of one or two predictors, as the formula has them.}
+\item{variables}{The names of one or two predictors. Setting \code{x} also moves every term that uses
+it, such as \code{log(x)} or \code{poly(x, 2)}. A term may be named itself if no other uses its variable.}
 
 \item{...}{For \code{plot()}, arguments of \code{\link[=plot.default]{plot.default()}}. Otherwise it must be
 empty.}
@@ -34,6 +37,10 @@ evenly spread over their range. A predictor with fewer keeps its own, and a
 factor has the levels that occur.}
 
 \item{individual}{Whether to give a curve for each row.}
+
+\item{weights, counts}{How much each row matters, and how many rows it stands for: see
+\link{coppice-input}. Either may be a column of \code{data}. By default they are the
+model's own, if \code{data} has their column or is its training table in the same order.}
 
 \item{threads}{The number of threads: see \link{coppice-package}.}
 
@@ -54,7 +61,7 @@ predictors a map.
 }
 \description{
 Sets a predictor to each value of a grid in every row, and averages the
-model's predictions (Friedman, 2001). The rows count equally. Individual
+model's predictions (Friedman, 2001), by the rows' weights and counts. Individual
 curves leave out the averaging: where they are not parallel, the predictor
 interacts with others.
 }

@@ -8,6 +8,7 @@
 rank_models(
   ...,
   data = NULL,
+  measure = NULL,
   by = NULL,
   folds = 10L,
   repeats = NULL,
@@ -16,6 +17,7 @@ rank_models(
   stratify = TRUE,
   groups = NULL,
   weights = NULL,
+  counts = NULL,
   distribute = FALSE,
   threads = NULL
 )
@@ -29,8 +31,10 @@ rank_models(
 \item{data}{The rows to divide. By default the training rows that the models have in common.
 Each is then fitted on the columns of its own table.}
 
-\item{by}{The figure of \code{\link[=assess]{assess()}} to rank by: by default \code{"accuracy"}, \code{"rmse"},
-\code{"deviance"} or \code{"concordance"}, as suits the response.}
+\item{measure}{The figure of \code{\link[=assess]{assess()}} to rank by, or a function: see "Choosing by one figure"
+there. By default \code{"brier"}, \code{"rmse"}, \code{"deviance"} or \code{"concordance"}, as suits the response.}
+
+\item{by}{Another name for \code{measure}.}
 
 \item{folds}{The number of folds, for \code{"kfold"}. With as many as there are
 rows, or \code{Inf}, each row is left out in turn.}
@@ -50,7 +54,8 @@ of each quartile of a number. Groups are not stratified.}
 \item{groups}{A label for each row, which may be a column of \code{data}. Rows
 with one label are never on both sides. By default a forest's own \code{groups}.}
 
-\item{weights}{Case weights, which may be a column of \code{data}. By default the
+\item{weights, counts}{How much each row matters, and how many rows it stands for: see
+\link{coppice-input}. Either may be a column of \code{data}. By default they are the
 model's own, if \code{data} has their column or is its training table in the same order.}
 
 \item{distribute}{Whether to share the folds among the workers of your
@@ -61,18 +66,18 @@ model's own, if \code{data} has their column or is its training table in the sam
 \item{x}{The result of \code{rank_models()}.}
 }
 \value{
-A data frame with a row for each \code{model}, the best first. It has the
-mean over the folds of \code{by}, its \code{sd}, how far it is \code{behind} the best, the
-standard error \code{se} of that gap, and the means of the other figures. A gap
-of under two standard errors may well be chance. Since folds share training
-rows, \code{se} has the correction of Nadeau and Bengio (2003).
+A data frame with a row for each \code{model}, the best first. It has the cross-validated
+figure and its \code{std_error}, how far it is \code{behind} the best, the standard error \code{se} of that
+gap, the \code{sd} of the figure over the folds, and the other figures. A gap of under two of its
+standard errors may well be chance. Since folds share training rows, \code{se} has the correction of
+Nadeau and Bengio (2003).
 
 The attribute \code{validations} holds each model's \code{\link[=cross_validate]{cross_validate()}} result.
 }
 \description{
 Cross-validates several models of one response on the same folds, and ranks
-them. \code{plot()} shows each fold's figure, with the mean and one standard
-deviation each way.
+them. \code{plot()} shows each fold's figure, and below them the figure for all the folds, with
+one standard error each way.
 }
 \examples{
 set.seed(1)

@@ -10,9 +10,11 @@ variable_importance(
   data = NULL,
   type = NULL,
   ...,
+  measure = NULL,
   by_class = FALSE,
   repeats = 5L,
   weights = NULL,
+  counts = NULL,
   threads = NULL
 )
 
@@ -29,12 +31,16 @@ training rows, which are found again through the model's call.}
 \item{...}{For \code{plot()}, arguments of \code{\link[=plot.default]{plot.default()}}. Otherwise it must be
 empty.}
 
+\item{measure}{What gets worse: a figure of \code{\link[=assess]{assess()}}, or a function. By default the mean squared
+error, the Brier score, the deviance or the concordance, as suits the response.}
+
 \item{by_class}{Whether to give the permutation importance among the rows of
 each class.}
 
 \item{repeats}{How often each predictor is shuffled, except out of bag.}
 
-\item{weights}{Case weights, which may be a column of \code{data}. By default the
+\item{weights, counts}{How much each row matters, and how many rows it stands for: see
+\link{coppice-input}. Either may be a column of \code{data}. By default they are the
 model's own, if \code{data} has their column or is its training table in the same order.}
 
 \item{threads}{The number of threads: see \link{coppice-package}.}
@@ -56,27 +62,28 @@ Measures the importance of a model's predictors, and sorts them by it.
 }
 \section{Types}{
 
-\code{"permutation"} is the rise in the mean squared error or the error rate when
-one predictor is shuffled. It suits any model, and is the default unless
-another is named below.
+\code{"permutation"}, the default, is how much worse the predictions get when one predictor is
+shuffled. It is always measured on rows that the model has not seen, because on its own rows even
+an identifier would seem to matter.
 \itemize{
-\item For a forest and its training rows, each tree is judged on its out-of-bag
-rows (Breiman, 2001). The shuffles follow from the forest's own seed. The
-standard error is that of the mean over the trees: it tells whether there
+\item A forest judges each tree on its out-of-bag rows (Breiman, 2001). The shuffles follow from the
+forest's own seed. The standard error is that of the mean over the trees: it tells whether there
 are enough trees, and is no test of the predictor.
-\item Otherwise the whole model is judged on \code{data}, which had best be new, with
-shuffles that follow \code{\link[=set.seed]{set.seed()}}. The standard error is that of the mean
-over the rows.
+\item Any other model is fitted again on five folds of its training rows, and each fit is judged on
+the rows that it left out. So is a forest, if you choose another \code{measure}. A predictor can thus
+matter to the method although this one fit does not use it.
+\item If \code{data} is new, the model itself is judged on it.
 }
+
+In the last two cases, the shuffles follow \code{\link[=set.seed]{set.seed()}}, and the standard error is that over the
+rows.
 
 \code{"impurity"} is the fall in squared error or Gini impurity at the splits on a
 predictor; for a forest, the mean over its trees. For \code{\link[=cart]{cart()}} it is rpart's
-measure, which follows the tree's own criterion and credits surrogates too.
-It favours predictors with many values. Without \code{data}, it is the default for
-single trees that have no models in their leaves.
+measure, which follows the tree's own criterion and credits surrogates too. It needs no rows, but
+favours predictors with many values.
 
-\code{"terms"} is the fall in R-squared without a predictor's terms. Without
-\code{data}, it is the default for \code{\link[=mars_splines]{mars_splines()}}.
+\code{"terms"}, for \code{\link[=mars_splines]{mars_splines()}}, is the fall in R-squared without a predictor's terms.
 
 Correlated predictors stand in for each other, so each may look less
 important than it would alone.
@@ -91,6 +98,7 @@ plot(variable_importance(forest, by_class = TRUE, threads = 2))
 odd <- seq(1, 111, by = 2)
 tree <- cart(ozone ~ ., ozone[odd, ])
 variable_importance(tree)
+variable_importance(tree, type = "impurity")
 variable_importance(tree, ozone[-odd, ])
 }
 \references{

@@ -236,15 +236,15 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_mean_dependence
-std::vector<double> cpp_mean_dependence(SEXP model, SEXP table, SEXP grid, SEXP execution);
-RcppExport SEXP _coppice_cpp_mean_dependence(SEXP modelSEXP, SEXP tableSEXP, SEXP gridSEXP, SEXP executionSEXP) {
+std::vector<double> cpp_mean_dependence(SEXP model, SEXP rows, SEXP grid, SEXP execution);
+RcppExport SEXP _coppice_cpp_mean_dependence(SEXP modelSEXP, SEXP rowsSEXP, SEXP gridSEXP, SEXP executionSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type grid(gridSEXP);
     Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_mean_dependence(model, table, grid, execution));
+    rcpp_result_gen = Rcpp::wrap(cpp_mean_dependence(model, rows, grid, execution));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -378,6 +378,26 @@ BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const std::vector<std::string>& >::type labels(labelsSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_hash_labels(labels));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_read_integer64
+std::vector<double> cpp_read_integer64(const Rcpp::NumericVector& bits);
+RcppExport SEXP _coppice_cpp_read_integer64(SEXP bitsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type bits(bitsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_read_integer64(bits));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_ranking_areas
+Rcpp::List cpp_ranking_areas(SEXP rows);
+RcppExport SEXP _coppice_cpp_ranking_areas(SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_ranking_areas(rows));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -685,6 +705,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_coppice_cpp_equal_columns", (DL_FUNC) &_coppice_cpp_equal_columns, 2},
     {"_coppice_cpp_fingerprint", (DL_FUNC) &_coppice_cpp_fingerprint, 3},
     {"_coppice_cpp_hash_labels", (DL_FUNC) &_coppice_cpp_hash_labels, 1},
+    {"_coppice_cpp_read_integer64", (DL_FUNC) &_coppice_cpp_read_integer64, 1},
+    {"_coppice_cpp_ranking_areas", (DL_FUNC) &_coppice_cpp_ranking_areas, 1},
     {"_coppice_cpp_survival_pairs", (DL_FUNC) &_coppice_cpp_survival_pairs, 1},
     {"_coppice_cpp_offsets_across", (DL_FUNC) &_coppice_cpp_offsets_across, 4},
     {"_coppice_cpp_flow", (DL_FUNC) &_coppice_cpp_flow, 4},

@@ -61,7 +61,7 @@ Rcpp::NumericMatrix cpp_proximity(SEXP model, SEXP table, SEXP training, SEXP ex
 std::vector<double> cpp_group_squares(const Rcpp::NumericMatrix& near,
                                       const std::vector<int>& groups);
 // [[Rcpp::export(rng = false)]]
-std::vector<double> cpp_mean_dependence(SEXP model, SEXP table, SEXP grid, SEXP execution);
+std::vector<double> cpp_mean_dependence(SEXP model, SEXP rows, SEXP grid, SEXP execution);
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector cpp_individual_dependence(SEXP model, SEXP table, SEXP grid, SEXP execution);
 // [[Rcpp::export(rng = false)]]
@@ -90,6 +90,12 @@ std::vector<bool> cpp_equal_columns(const Rcpp::List& columns, SEXP values);
 Rcpp::List cpp_fingerprint(const Rcpp::List& columns, const Rcpp::List& vectors, int n_rows);
 // [[Rcpp::export(rng = false)]]
 std::vector<double> cpp_hash_labels(const std::vector<std::string>& labels);
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_read_integer64(const Rcpp::NumericVector& bits);
+
+// glue/measures.cpp
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_ranking_areas(SEXP rows);
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_survival_pairs(SEXP rows);
 

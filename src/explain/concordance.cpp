@@ -55,27 +55,38 @@ SurvivalPairs count_survival_pairs(const SurvivalRows& rows) {
   const std::vector<std::size_t> by_start = descending_order(rows.start);
   SurvivalPairs pairs{std::vector<double>(n_rows), std::vector<double>(n_rows)};
   RankSums at_risk(n_rows);
+  RankSums events(n_rows);
+  const auto below = [&](const RankSums& sums, std::size_t row) {
+    return (sums.below(ranks[row]) + sums.below(ranks[row] + 1)) / 2;
+  };
+  // A row outlasts the events that come between its joining and its leaving.
+  const auto join_or_leave = [&](std::size_t row, double sign) {
+    at_risk.add(ranks[row], sign * rows.weights[row]);
+    pairs.all[row] -= sign * events.below(n_rows);
+    pairs.concordant[row] -= sign * (events.below(n_rows) - below(events, row));
+  };
   std::size_t n_left = 0;
   for (std::size_t first = 0, end = 0; first < n_rows; first = end) {
     const double now = rows.time[by_time[first]];
     while (end < n_rows && rows.time[by_time[end]] == now) ++end;
     const Span<const std::size_t> tied(&by_time[first], end - first);
-    const auto add_tied = [&](bool has_event) {
-      for (const std::size_t row : tied) {
-        if ((rows.status[row] != 0) == has_event) at_risk.add(ranks[row], rows.weights[row]);
-      }
-    };
     for (; n_left < n_rows && rows.start[by_start[n_left]] >= now; ++n_left) {
-      at_risk.add(ranks[by_start[n_left]], -rows.weights[by_start[n_left]]);
+      join_or_leave(by_start[n_left], -1);
     }
-    add_tied(false);
+    for (const std::size_t row : tied) {
+      if (rows.status[row] == 0) join_or_leave(row, 1);
+    }
     for (const std::size_t row : tied) {
       if (rows.status[row] == 0) continue;
-      pairs.all[row] = at_risk.below(n_rows);
-      pairs.concordant[row] = (at_risk.below(ranks[row]) + at_risk.below(ranks[row] + 1)) / 2;
+      pairs.all[row] += at_risk.below(n_rows);
+      pairs.concordant[row] += below(at_risk, row);
+      events.add(ranks[row], rows.weights[row]);
     }
-    add_tied(true);
+    for (const std::size_t row : tied) {
+      if (rows.status[row] != 0) join_or_leave(row, 1);
+    }
   }
+  for (; n_left < n_rows; ++n_left) join_or_leave(by_start[n_left], -1);
   return pairs;
 }
 

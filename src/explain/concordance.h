@@ -13,8 +13,9 @@ struct SurvivalRows {
 };
 
 // A row with an event makes a pair with each row that is at risk at that time and has no event
-// then. These are, for each row, the weight of all its partners and of those whose risk is lower.
-// A partner with the same risk counts half.
+// then. The pair is concordant if the row with the event has the higher risk, and a tie counts
+// half. These are, for each row, the weight of all its partners on either side of a pair, and of
+// the concordant ones.
 struct SurvivalPairs {
   std::vector<double> all, concordant;
 };

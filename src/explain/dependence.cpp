@@ -17,26 +17,30 @@ void add_to_points(const Box& box, double value, double* points, std::size_t n_a
 
 }  // namespace
 
-std::vector<double> mean_dependence(const Ensemble& ensemble, const Table& table, const Grid& grid,
-                                    const Execution& execution) {
+std::vector<double> mean_dependence(const Ensemble& ensemble, const Table& table, Weights weights,
+                                    const Grid& grid, const Execution& execution) {
   const std::size_t n_points = grid.n_points();
   const std::size_t n_across = grid.size_of(0);
   PerWorker<BoxWalker> walkers(execution);
   std::vector<double> means(n_points * ensemble.width);
   const auto sum_tree = [&](std::size_t tree, Span<double> sums, Worker& worker) {
     const auto reach = [&](const Box& box, std::uint32_t leaf, double share) {
-      const double n_rows = share * static_cast<double>(box[kRowSide].size());
+      double weight = weights.are_unit() ? static_cast<double>(box[kRowSide].size()) : 0;
+      if (!weights.are_unit()) {
+        for (const std::uint32_t row : box[kRowSide]) weight += weights[row];
+      }
       ensemble.for_each_output(ensemble.trees[tree], leaf, [&](std::size_t k, double value) {
-        add_to_points(box, value * n_rows, &sums[k * n_points], n_across);
+        add_to_points(box, value * (share * weight), &sums[k * n_points], n_across);
       });
     };
     walkers.of(worker, ensemble, table, grid).walk(tree, 0, table.n_rows, worker, reach);
   };
   for_each_tree(execution, ensemble.trees.size(), means.size(), sum_tree,
                 [&](std::size_t cell, double sum) { means[cell] += sum; });
+  double total = 0;
+  for (std::size_t row = 0; row < table.n_rows; ++row) total += weights[row];
   for (std::size_t cell = 0; cell < means.size(); ++cell) {
-    means[cell] = ensemble.base[cell / n_points] +
-                  ensemble.scale.times(means[cell] / static_cast<double>(table.n_rows));
+    means[cell] = ensemble.base[cell / n_points] + ensemble.scale.times(means[cell] / total);
   }
   return means;
 }

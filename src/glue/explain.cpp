@@ -96,9 +96,10 @@ std::vector<double> cpp_group_squares(const Rcpp::NumericMatrix& near,
 }
 
 // The means before the link.
-std::vector<double> cpp_mean_dependence(SEXP model, SEXP table, SEXP grid, SEXP execution) {
-  const Table predictors = glue::read_table(table);
+std::vector<double> cpp_mean_dependence(SEXP model, SEXP rows, SEXP grid, SEXP execution) {
+  const Table predictors = glue::read_table(glue::field(rows, "table"));
   return ensemble::mean_dependence(glue::EnsembleFromR(model, predictors), predictors,
+                                   glue::read_weights(rows, predictors.n_rows),
                                    read_grid(grid, predictors), glue::read_execution(execution));
 }
 

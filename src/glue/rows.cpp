@@ -1,9 +1,9 @@
 // What R asks about a table's rows and columns.
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "data/fingerprint.h"
-#include "explain/concordance.h"
 #include "glue/glue.h"
 
 using namespace coppice;
@@ -94,17 +94,13 @@ std::vector<double> cpp_hash_labels(const std::vector<std::string>& labels) {
   return glue::each<double>(labels, [](const std::string& x) { return as_double(hash_text(x)); });
 }
 
-// See survival_pairs() in R.
-Rcpp::List cpp_survival_pairs(SEXP rows) {
-  const std::size_t n_rows = glue::reals(rows, "time").size();
-  const auto read = [&](const char* name) {
-    const Span<const double> values = glue::reals(rows, name, n_rows);
-    const auto is_missing = [](double value) { return std::isnan(value); };
-    glue::require(std::none_of(values.begin(), values.end(), is_missing), name);
-    return values;
-  };
-  const SurvivalPairs pairs = count_survival_pairs(
-      {read("start"), read("time"), read("status"), read("risk"), read("weights")});
-  return Rcpp::List::create(Rcpp::Named("all") = pairs.all,
-                            Rcpp::Named("concordant") = pairs.concordant);
+// bit64 keeps each whole number in the bits of a double, and the least one stands for NA.
+std::vector<double> cpp_read_integer64(const Rcpp::NumericVector& bits) {
+  std::vector<double> values(bits.size());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    std::int64_t value = 0;
+    std::memcpy(&value, bits.begin() + i, sizeof value);
+    values[i] = value == INT64_MIN ? NA_REAL : static_cast<double>(value);
+  }
+  return values;
 }

@@ -15,10 +15,8 @@ test_that("held-out predictions are those of rpart fitted by hand", {
     sqrt(weighted.mean((test$ozone - predict(peer, test))^2, test$w))
   }, 0)
   expect_equal(result$folds$rmse, errors)
-  expect_equal(unlist(result$summary["rmse", ]), c(
-    mean = mean(errors), sd = sd(errors),
-    pooled = sqrt(weighted.mean(errors^2, tapply(table$w, fold, sum)))
-  ))
+  pooled <- sqrt(weighted.mean(errors^2, tapply(table$w, fold, sum)))
+  expect_equal(unlist(result$summary["rmse", -2L]), c(mean = pooled, sd = sd(errors), pooled = pooled))
 })
 
 test_that("folds are stratified, repeated and grouped", {
@@ -116,19 +114,21 @@ test_that("bad arguments are named", {
 test_that("models are ranked on the same folds", {
   root <- cart(ozone ~ ., ozone, cp = 1)
   fit <- cart(ozone ~ ., ozone)
-  ranks <- withr::with_seed(1, rank_models(root, tree = fit))
+  ranks <- withr::with_seed(1, rank_models(root, tree = fit, measure = "mae"))
   alone <- lapply(list(fit, root), function(model) {
-    withr::with_seed(1, cross_validate(model))$folds$rmse
+    withr::with_seed(1, cross_validate(model))$predictions
   })
   expect_identical(ranks$model, c("tree", "root"))
-  expect_equal(ranks$rmse, vapply(alone, mean, 0))
-  gaps <- alone[[2L]] - alone[[1L]]
+  errors <- lapply(alone, function(held) abs(held$observed - held$predicted))
+  expect_equal(ranks$mae, vapply(errors, mean, 0))
+  expect_equal(ranks$std_error, vapply(errors, sd, 0) / sqrt(111))
+  gaps <- errors[[2L]] - errors[[1L]]
   expect_equal(ranks$behind, c(0, mean(gaps)))
-  expect_equal(ranks$se, c(0, sd(gaps) * sqrt(1 / 10 + 1 / 9)))
+  expect_equal(ranks$se, c(0, sd(gaps) / sqrt(11.1) * sqrt(1 / 10 + 1 / 9)))
   expect_identical(rank_models(list(root, fit), by = "r_squared")$model,
                    c("cart 1", "cart"))
   expect_output(print(ranks), "10-fold")
-  expect_true(all(c("tree", "root", "RMSE") %in% drawn(plot(ranks))$text))
+  expect_true(all(c("tree", "root", "MAE") %in% drawn(plot(ranks))$text))
 })
 
 test_each_model("it can be assessed and validated", function(model, response) {

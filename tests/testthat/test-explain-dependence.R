@@ -71,6 +71,41 @@ test_that("neither threads nor chunks of rows change the result", {
   expect_equal(fine$prediction[c(1L, 1001L, 2001L)], coarse$prediction)
 })
 
+test_that("dependence is a weighted mean", {
+  table <- data.frame(a = rep(0:1, 50L), b = rep(0:1, each = 50L))
+  table <- transform(table, y = a * b, w = ifelse(b == 1, 1, 99))
+  outside <- table$w + 1e-12
+  for (fit in list(cart(y ~ a + b, table, weights = w), cart(y ~ a + b, table, weights = outside),
+                   mars_splines(y ~ a + b, table, weights = w, degree = 2, thresh = 0))) {
+    expect_equal(partial_dependence(fit, variables = "a")$prediction, c(0, 0.01))
+    expect_equal(partial_dependence(fit, table, "a")$prediction, c(0, 0.01))
+    expect_equal(partial_dependence(fit, table, "a", weights = b)$prediction, c(0, 1))
+  }
+  curves <- partial_dependence(fit, table, "a", individual = TRUE)
+  expect_equal(c(dependence_parts(curves)$means), c(0, 0.01))
+})
+
+test_each_model("a variable moves every term that uses it", function(model, response) {
+  table <- contract_table(response)
+  fit <- model$fit(y ~ x + log(x) + poly(z, 2) + I(x * z) + I(g == "b"), table)
+  for (variables in list("x", "g", c("z", "x"))) expect_dependence(fit, table, variables)
+  expect_dependence(fit, table[1:2, ], "z", individual = TRUE)
+  expect_error(partial_dependence(fit, table, "log(x)"), "other terms of `x`")
+  expect_error(partial_dependence(fit, table, "poly(z, 2)1"), "other terms of `z`")
+})
+
+test_that("only the points that are shown are scored", {
+  table <- transform(mtcars, hp = as.double(hp), day = as.Date("2020-01-01") + qsec)
+  fit <- m5(mpg ~ factor(hp) + log(wt) + day, table)
+  for (name in c("hp", "day")) expect_dependence(fit, table, name, grid = 5L)
+  n_scored <- 0
+  count <- function(table) n_scored <<- n_scored + table$n_rows
+  suppressMessages(trace("score_table", bquote(.(count)(table)), print = FALSE, where = m5))
+  on.exit(suppressMessages(untrace("score_table", where = m5)))
+  found <- partial_dependence(fit, table, c("hp", "log(wt)"), grid = 3)
+  expect_equal(n_scored, 32 * nrow(found))
+})
+
 test_that("the grid keeps each predictor's type", {
   table <- data.frame(
     date = as.Date("2020-01-01") + 0:59, flag = c(TRUE, FALSE), count = 1:60,

@@ -113,10 +113,9 @@ test_that("on new data, any model is shuffled as plain R would", {
                small_forest(classes))
   for (fit in fits) {
     new <- table_to_explain(80L, length(fit$schema$classes), seed = 5L)
-    new$w <- rep(1:2, 40L)
     loss <- function(rows) {
-      predicted <- predict(fit, rows)
-      if (is.factor(new$y)) predicted != new$y else (predicted - new$y)^2
+      if (is.factor(new$y)) (scores(fit, rows)[, 2L] - (new$y == "B"))^2 else
+        (predict(fit, rows) - new$y)^2
     }
     rises <- withr::with_seed(1, sapply(names(new)[1:5], function(name) {
       rowMeans(replicate(2L, loss(replace(new, name, sample(new[[name]])))))
@@ -127,9 +126,6 @@ test_that("on new data, any model is shuffled as plain R would", {
     expect_equal(by_name(found, "std_error"),
                  apply(rises, 2L, stats::sd) / sqrt(80))
     expect_match(printed(found), "on new data")
-    found <- withr::with_seed(1, variable_importance(fit, new, repeats = 2,
-                                                     weights = w))
-    expect_equal(by_name(found), apply(rises, 2L, stats::weighted.mean, new$w))
   }
   found <- withr::with_seed(1, variable_importance(fit, new, repeats = 2,
                                                    by_class = TRUE))
@@ -137,23 +133,47 @@ test_that("on new data, any model is shuffled as plain R would", {
                colMeans(rises[new$y == "B", ]))
 })
 
-test_that("single trees and MARS give their own importance by default", {
+test_that("single trees and MARS also have an importance of their own", {
   fit <- cart(ozone ~ ., ozone)
-  expect_equal(by_name(variable_importance(fit)),
+  expect_equal(by_name(variable_importance(fit, type = "impurity")),
                fit$variable.importance[sort(names(ozone)[-1L])])
   fit <- mars_splines(mpg ~ ., mtcars)
-  found <- by_name(variable_importance(fit))
+  found <- by_name(variable_importance(fit, type = "terms"))
   expect_equal(found[names(fit$variable.importance)], fit$variable.importance)
   expect_equal(sum(found), sum(fit$variable.importance))
 
   fit <- stump(mpg ~ wt + qsec, mtcars)
-  expect_equal(by_name(variable_importance(fit)), c(
+  expect_equal(by_name(variable_importance(fit, type = "impurity")), c(
     qsec = 0, wt = 31 * stats::var(mtcars$mpg) - sum(residuals(fit)^2)
   ))
   # The tree is pure, so it removes all of the root's Gini impurity.
   fit <- id3(stats::reformulate(".", names(weather)[5L]), weather)
-  expect_equal(sum(variable_importance(fit)$importance), 2 * 9 * 5 / 14)
-  expect_match(printed(variable_importance(m5(mpg ~ ., mtcars))), "training")
+  expect_equal(sum(variable_importance(fit, type = "impurity")$importance), 2 * 9 * 5 / 14)
+})
+
+test_that("weights say both how much a row counts and how often it lends its value", {
+  table <- data.frame(x = rep(0:1, 1000L), w = rep(c(9, 1), 1000L))
+  table$y <- 2 * table$x
+  found <- withr::with_seed(1, variable_importance(cart(y ~ x, table[1:100, ]), table, weights = w))
+  expect_equal(found$importance, 4 * 2 * 0.9 * 0.1, tolerance = 0.05)
+})
+
+test_each_model("noise with many levels does not win the default importance", \(model, response) {
+  withr::local_seed(1)
+  data <- data.frame(town = factor(sample(40L, 300L, TRUE)), x = stats::runif(300L))
+  data$y <- contract_response(2 * (data$x + stats::rnorm(300L, sd = 0.25) > 0.5), response)
+  found <- variable_importance(model$fit(y ~ ., data))
+  expect_identical(found$variable[1L], "x")
+})
+
+test_that("any figure can measure importance", {
+  withr::local_seed(1)
+  for (fit in list(cart(Species ~ ., iris), random_forest(Species ~ ., iris, ntree = 20))) {
+    found <- variable_importance(fit, measure = "auc")
+    expect_match(printed(found), "Fall in AUC on held-out folds")
+    expect_match(found$variable[1L], "Petal")
+  }
+  expect_error(variable_importance(forest_tree(fit, 1)), "one tree of a forest.*another `type`")
 })
 
 test_that("conflicting arguments are refused", {

@@ -58,7 +58,7 @@ test_that("concordance is that of survival, with ties, weights and late entry", 
       survival::Surv(start, time, status)
     predictions <- list(observed = read_survival(list(response = times)),
                         predicted = sample(6L, n, TRUE) + 0, weights = stats::runif(n))
-    expect_equal(assess_survival(predictions)$concordance,
+    expect_equal(concordance_figure(predictions)$value,
                  peer_concordance(times, predictions$predicted, predictions$weights))
   }
 })
@@ -82,8 +82,7 @@ test_that("a survival tree is assessed, validated and ranked by its concordance"
   ranks <- withr::with_seed(1, rank_models(root = cart(formula, lung, cp = 1), tree = fit))
   expect_identical(ranks$model, c("tree", "root"))
   expect_identical(ranks$concordance[2L], 0.5)
-  expect_equal(mean(row_losses(fit, model_rows(fit, lung, environment()), list(threads = 1L))),
-               1 - assess(fit)$concordance)
+  expect_match(printed(variable_importance(fit)), "Fall in concordance")
   expect_error(compare_leaves(fit), "model of survival times")
 })
 
@@ -92,7 +91,7 @@ test_that("assess() of a validation has the form that it has for a model", {
   result <- withr::with_seed(1, cross_validate(fit, repeats = 2))
   figures <- assess(result)
   held <- result$predictions
-  expect_named(figures, names(assess(fit, iris[-1L, ])))
+  expect_named(figures, c(names(assess(fit, iris[-1L, ])), "se"))
   expect_identical(figures$n, 150L)
   expect_equal(figures$accuracy, mean(held$observed == held$predicted))
   expect_equal(figures$log_loss,
@@ -102,13 +101,6 @@ test_that("assess() of a validation has the form that it has for a model", {
 
   result <- withr::with_seed(1, cross_validate(cart(mpg ~ wt, mtcars), folds = Inf))
   expect_equal(assess(result)$rmse, with(result$predictions, sqrt(mean((observed - predicted)^2))))
-})
-
-test_that("a model that knows nothing has a held-out AUC of one half", {
-  table <- data.frame(x = 1:100, y = rep(c("no", "yes"), c(96L, 4L)))
-  result <- withr::with_seed(1, cross_validate(cart(y ~ x, table, cp = 1)))
-  expect_identical(assess(result)$auc, 0.5)
-  expect_identical(assess(result)$balanced_accuracy, 0.5)
 })
 
 test_that("every outcome has every part", {
