@@ -4,10 +4,18 @@ reference_table <- function(file) {
   testthat::skip_if(!nzchar(folder), "COPPICE_REFERENCE_DATA is not set")
   path <- file.path(folder, file)
   if (endsWith(file, ".arff")) {
-    foreign::read.arff(path)
+    coppice::read_training_set(path)
   } else {
     utils::read.csv(path, stringsAsFactors = TRUE, na.strings = c("", "NA", "?"))
   }
+}
+
+# Saves lines as a file, with no final newline, and reads it.
+read_lines <- function(lines, ..., end = "\n", saved_as = "UTF-8") {
+  file <- withr::local_tempfile()
+  text <- paste(lines, collapse = end)
+  writeBin(iconv(text, "UTF-8", saved_as, toRaw = TRUE)[[1L]], file)
+  read_training_set(file, ...)
 }
 
 package_table <- function(name, package) {

@@ -10,15 +10,18 @@ weka_jar <- function() {
   jar
 }
 
-# One of Weka's example tables, with its response renamed to `y`. They lie
-# beside the jar in Weka's own release, and among the documents in Debian's.
+# The paths of Weka's example tables. They lie beside the jar in Weka's own release, and among the
+# documents in Debian's.
+weka_files <- function() {
+  folders <- file.path(dirname(weka_jar()), c("data", "../doc/weka/examples"))
+  paths <- list.files(folders, "[.]arff$", full.names = TRUE)
+  testthat::skip_if(length(paths) == 0L, "Weka's tables are not installed")
+  stats::setNames(paths, sub("[.]arff$", "", basename(paths)))
+}
+
+# One of Weka's example tables, with its response renamed to `y`.
 weka_table <- function(name) {
-  paths <- file.path(dirname(weka_jar()), c("data", "../doc/weka/examples"),
-                     paste0(name, ".arff"))
-  testthat::skip_if(!any(file.exists(paths)), "Weka's tables are not installed")
-  # read.arff() would take a "?" after a space for a label.
-  lines <- gsub(",[ \t]+", ",", readLines(paths[file.exists(paths)][1L]))
-  table <- foreign::read.arff(withr::local_connection(textConnection(lines)))
+  table <- coppice::read_training_set(weka_files()[[name]])
   names(table)[ncol(table)] <- "y"
   table
 }

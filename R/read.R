@@ -1,0 +1,130 @@
+#' Read a table from a CSV or ARFF file
+#'
+#' Reads a CSV file, one of Weka's ARFF files, or the format of Patera's (2008)
+#' program. The file's contents tell which it is. A file that could mean two
+#' things is refused, with the argument that settles it. All but ARFF files need
+#' the packages data.table and utf8.
+#'
+#' @section CSV files:
+#' A line of names stands above the rows. Commas, semicolons, tabs or bars
+#' separate the values, and a value in double quotes may hold any of them, or a
+#' line break. Empty rows and columns are left out, and so is a title above the
+#' names, with a message. A first column without a name holds the names of the
+#' rows, as [write.csv()] saves them.
+#'
+#' A column of numbers becomes numeric, even if it is the last, so write
+#' `factor(y) ~ .` for classes that are coded as numbers. A column of codes stays
+#' labels: that is one with a whole number that has a leading zero, as the
+#' postcode 01234 does, or more than 15 digits.
+#'
+#' There is a warning for a column that has text among its numbers, and for
+#' labels that differ only in case, in width or by a final full stop.
+#'
+#' @section Patera's format:
+#' This is a CSV file with one more line at the top, which has the numbers of
+#' rows and of columns. The last column is the class, and is always labels.
+#'
+#' @section ARFF files:
+#' The file declares each column's type, so `numbers`, `na`, `sep`, `dec` and
+#' `skip` do not apply. A nominal attribute becomes a factor with the declared
+#' levels in their order, a string becomes text, and a date becomes a date-time
+#' in UTC. Sparse rows are filled in. Row weights, relational attributes and
+#' dates with parts other than `yyyy`, `MM`, `dd`, `HH`, `mm` and `ss` are refused.
+#'
+#' @param file The path of the file.
+#' @param numbers Whether a column that holds only numbers becomes numeric.
+#'   Patera's program takes every value for a label.
+#' @param na The values that mean "missing".
+#' @param sep What stands between values: `","`, `";"`, `"\t"`, `"|"` or `" "`.
+#' @param dec The decimal mark, `"."` or `","`. By default it is the one that the
+#'   file's numbers have.
+#' @param encoding The file's encoding, as [file()] takes it: `"CP1250"`, say. The
+#'   default reads UTF-8, and UTF-16 with a byte-order mark.
+#' @param skip The number of lines above the names, for a file that leaves it in
+#'   doubt.
+#' @return A data frame. Outside ARFF files, a column of labels is a factor with
+#'   its levels in the order in which they appear.
+#' @examples
+#' file <- tempfile()
+#' writeLines(c("@relation days", "@attribute sky {sun, rain}",
+#'              "@attribute heat real", "@data", "rain, 12.5", "sun, ?"), file)
+#' read_training_set(file)
+#' @examplesIf requireNamespace("data.table") && requireNamespace("utf8")
+#'
+#' writeLines(c("sky;heat;play", "sun;29,5;no", "rain;12,5;yes"), file)
+#' read_training_set(file)
+#'
+#' writeLines(c("3 2", "sky,play", "sun,no", "cloud,yes", "rain,yes"), file)
+#' read_training_set(file)
+#' @export
+read_training_set <- function(file, numbers = TRUE, na = c("", "?", "NA"), sep = "auto",
+                              dec = "auto", encoding = "UTF-8-BOM", skip = NULL) {
+  check_flag(numbers)
+  if (!is.character(na)) abort_argument("na", "must be text.")
+  sep <- check_choice(sep, c("auto", ",", ";", "\t", "|", " "))
+  dec <- check_choice(dec, c("auto", ".", ","))
+  if (!is.null(skip)) skip <- check_count(skip)
+  lines <- read_text(file, encoding)
+  if (!is_arff(lines)) {
+    return(read_csv(lines, numbers, na, sep, dec, skip))
+  }
+  unused <- setdiff(names(match.call()), c("", "file", "encoding"))
+  if (length(unused) > 0L) abort_argument(unused[1L], "does not apply to an ARFF file.")
+  read_arff(lines)
+}
+
+# The lines of a file, in UTF-8.
+read_text <- function(file, encoding) {
+  if (!is.character(file) || length(file) != 1L || !utils::file_test("-f", file)) {
+    abort_argument("file", "must be the path of a file that exists.")
+  }
+  # R keeps each cell as a string of its own, which takes about ten times its size in the file.
+  check_fits_in_memory(10 * file.size(file), "Reading the file")
+  advice <- "It must be plain text, in the encoding that `encoding` names, such as \"CP1252\"."
+  byte_order_mark <- paste(or_unreadable(readBin(file, "raw", 2L), advice), collapse = "")
+  if (byte_order_mark %in% c("fffe", "feff")) encoding <- "UTF-16"
+  connection <- or_unreadable(file(file, encoding = encoding), advice)
+  on.exit(close(connection))
+  # readLines() cannot warn of a zero byte without also warning of a missing final newline.
+  lines <- or_unreadable(
+    scan(connection, "", sep = "\n", quote = "", na.strings = character(),
+         blank.lines.skip = FALSE, quiet = TRUE),
+    advice
+  )
+  if (length(lines) == 0L) abort_data("The file holds no table.")
+  replace(lines, 1L, sub("^\ufeff", "", lines[1L]))
+}
+
+# The libraries warn, and go on with part of a file, where we must stop.
+or_unreadable <- function(reading, advice) {
+  problems <- character()
+  result <- tryCatch(
+    withCallingHandlers(reading, warning = function(w) {
+      problems <<- c(problems, conditionMessage(w))
+      invokeRestart("muffleWarning")
+    }),
+    error = function(e) problems <<- c(problems, conditionMessage(e))
+  )
+  if (length(problems) > 0L) {
+    abort_data("Cannot read the file. ", advice, " (", problems[1L], ")")
+  }
+  result
+}
+
+# By characters, gsub() is slow on a long line with accents, and can overflow R's stack.
+replace_bytes <- function(pattern, replacement, text) {
+  `Encoding<-`(gsub(pattern, replacement, text, perl = TRUE, useBytes = TRUE), "UTF-8")
+}
+
+# Quotes the start of a line or a cell for a message.
+excerpt <- function(text) enumerate(sub("\n.*", "", substr(text, 1L, 60L)), "\"", most = 3L)
+
+check_column_names <- function(names) {
+  if (!all(nzchar(names))) {
+    abort_data("Column ", match("", names), " has no name.")
+  }
+  if (anyDuplicated(names)) {
+    abort_data("Two columns have the name ", enumerate(names[anyDuplicated(names)]), ".")
+  }
+  names
+}
