@@ -39,6 +39,7 @@ read_users_rows <- function(request, needs_response, takes_offset) {
     rows[[name]] <- check_vector_length(vectors[[name]]$value, name, rows$table$n_rows)
   }
   rows$vector_terms <- lapply(vectors, `[[`, "term")
+  rows$has_freq_as_weights <- vectors$counts$is_freq
   rows$has_importance_weights <- inherits(vectors$weights$value, "hardhat_importance_weights")
   subset <- evaluate_argument(request$subset, source$columns, homes)
   describe_predictors(check_weights_and_counts(apply_subset(rows, subset)))

@@ -73,6 +73,8 @@ with_frequencies_as_counts <- function(vectors, source, response) {
     return(vectors)
   }
   if (are_frequencies(weights$value, weights$term$call)) {
+    # A data frame's `Freq` is counts only by its name, which cart() needs to know.
+    weights$is_freq <- !is.object(weights$value) && !isTRUE(source$is_table)
     vectors[c("weights", "counts")] <- list(NULL, weights)
   } else if (isTRUE(source$is_table) && !"Freq" %in% c(all.vars(response), weights$columns)) {
     frequencies <- read_row_vector(quote(Freq), source$columns, list(baseenv()))
