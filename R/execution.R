@@ -1,7 +1,13 @@
+# Asking takes longer than a small fit, so the answer is kept. It is asked for again in a forked
+# process, and when `mc.cores` changes, which is how a worker is usually told its share.
 available_cores <- local({
-  cores <- NULL
+  cores <- asked_in <- NULL
   function() {
-    if (is.null(cores)) cores <<- unname(parallelly::availableCores())
+    setting <- list(Sys.getpid(), getOption("mc.cores"))
+    if (!identical(setting, asked_in)) {
+      cores <<- unname(parallelly::availableCores())
+      asked_in <<- setting
+    }
     cores
   }
 })

@@ -43,10 +43,8 @@ run_job <- function(job) {
   task(job$items, job$shared, job$threads %||% worker_threads())
 }
 
-# Asked afresh, since a forked worker inherits the count of all the cores.
-worker_threads <- function() {
-  min(parallelly::availableCores(), getOption("coppice.threads"))
-}
+# A worker may inherit an option that was meant for the whole machine.
+worker_threads <- function() min(available_cores(), getOption("coppice.threads"))
 
 # A tree depends only on its seed and number. The out-of-bag sums are made here,
 # in the order of the trees, so that they round as they do on one machine.

@@ -53,3 +53,20 @@ test_that("folds and imputation agree on any threads", {
          impute_missing(table, NULL, rounds = 1, ntree = 6))
   })
 })
+
+test_that("the cores are counted once in a process, and again in a forked worker", {
+  skip_on_os("windows")
+  n_asked <- 0L
+  parent <- Sys.getpid()
+  count_cores <- function() {
+    n_asked <<- n_asked + 1L
+    if (Sys.getpid() == parent) 8L else 3L
+  }
+  # A new value of `mc.cores` has the cores counted again, both now and once it is restored.
+  withr::local_options(coppice.threads = NULL, mc.cores = 77L,
+                       parallelly.availableCores.methods = "custom",
+                       parallelly.availableCores.custom = count_cores)
+  threads <- function(...) new_execution(NULL, "")$threads
+  expect_identical(c(threads(), threads(), n_asked), c(8L, 8L, 1L))
+  expect_identical(parallel::mclapply(1:2, threads, mc.cores = 2L), list(3L, 3L))
+})
