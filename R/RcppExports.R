@@ -13,6 +13,10 @@ cpp_cart <- function(input, response, control, execution) {
     .Call(`_coppice_cpp_cart`, input, response, control, execution)
 }
 
+cpp_cart_held_out <- function(input, response, control, execution) {
+    .Call(`_coppice_cpp_cart_held_out`, input, response, control, execution)
+}
+
 cpp_check_frame <- function(fit) {
     invisible(.Call(`_coppice_cpp_check_frame`, fit))
 }

@@ -1,7 +1,7 @@
 #' Settings for `cart()`
 #'
 #' The first nine are those of `rpart::rpart.control()`, with its defaults.
-#' Sizes count rows, not weights.
+#' Sizes count rows, not weights. A row with a count is that many rows.
 #'
 #' @param minsplit The fewest rows in a node that may be split. If only
 #'   `minbucket` is given, three times that.

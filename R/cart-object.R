@@ -17,7 +17,7 @@ cart_components <- function(grown, response, rows, settings) {
   var[is_inner] <- names[splits$variable[first_rows(n_splits)[is_inner]]]
 
   frame <- list(
-    var = var, n = nodes$n, wt = nodes$weight, dev = nodes$risk,
+    var = var, n = as_sizes(nodes$n), wt = nodes$weight, dev = nodes$risk,
     yval = nodes$outputs[, 1L] + !is.null(response$classes),
     complexity = relative_to(nodes$complexity, root_risk, settings$cp),
     ncompete = nodes$n_primaries - is_inner, nsurrogate = nodes$n_surrogates
@@ -68,12 +68,18 @@ node_details <- function(outputs, response) {
     return(if (ncol(outputs) > 1L) outputs)
   }
   counts <- outputs[, -1L, drop = FALSE]
-  adjusted <- counts * rep(response$core$prior_ratios, each = nrow(counts))
-  totals <- rowSums(adjusted)
+  ratios <- response$core$prior_ratios
+  cbind(outputs[, 1L] + 1, counts, class_probabilities(counts, ratios),
+        nodeprob = colSums(t(counts) * ratios) / sum(counts[1L, ]))
+}
+
+# `counts` has a row for each node, with the weight of each class.
+class_probabilities <- function(counts, prior_ratios) {
+  adjusted <- counts * rep(prior_ratios, each = nrow(counts))
   # A node may hold nothing but classes whose prior is zero.
-  adjusted[totals == 0, ] <- counts[totals == 0, ]
-  cbind(outputs[, 1L] + 1, counts, adjusted / rowSums(adjusted),
-        nodeprob = totals / sum(counts[1L, ]))
+  is_empty <- which(rowSums(adjusted) == 0)
+  adjusted[is_empty, ] <- counts[is_empty, ]
+  adjusted / rowSums(adjusted)
 }
 
 cp_table <- function(steps, cp, total_weight) {
@@ -176,13 +182,15 @@ cart_terms <- function(schema, method) {
 kept_training_data <- function(keeps, rows, response) {
   kept <- list()
   if (keeps[["y"]]) kept$y <- response$y
-  if (keeps[["model"]]) kept$model <- rows_frame(rows)
+  if (keeps[["model"]]) {
+    kept$model <- rows_frame(if (isTRUE(rows$schema$counts_are_weights)) growing_rows(rows) else rows)
+  }
   if (keeps[["x"]]) {
     n_rows <- rows$table$n_rows
     kept$x <- matrix(vapply(rows$table$columns, as.double, numeric(n_rows)),
                      n_rows,
                      dimnames = list(row_labels(rows), rows$schema$names))
-    kept$wt <- rows$weights %||% rep(1, n_rows)
+    kept$wt <- row_weights(rows)
   }
   kept
 }

@@ -92,8 +92,11 @@ residuals.coppice_cart <- function(object, type = "usual", ...) {
   object <- check_model(object)
   frame <- check_frame(object)
   type <- check_choice(type, c("usual", "pearson", "deviance"))
-  y <- .subset2(object, "y") %||%
-    cart_response(model_rows(object, NULL, parent.frame(), in_order = TRUE), object$parms)$y
+  y <- .subset2(object, "y")
+  if (is.null(y)) {
+    rows <- model_rows(object, NULL, parent.frame(), in_order = TRUE)
+    y <- cart_response(growing_rows(rows), object$parms)$y
+  }
   ends <- training_ends(object)
   predicted <- frame$yval[ends]
   residuals <- switch(object$method,

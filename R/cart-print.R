@@ -4,6 +4,11 @@
 #' `summary()` adds the importance of the variables, and each node's competing
 #' and surrogate splits.
 #'
+#' `print()` says if `maxdepth` stopped the tree's growth. For a tree with no
+#' split it says why, and gives settings that were found to split these data. A
+#' split that needs looser settings may be only noise, so judge it by
+#' cross-validation.
+#'
 #' @section The cp table:
 #' Each row is the best subtree from its `CP` up to that of the row above.
 #' `nsplit` counts its splits. `rel error` is its risk on the training rows,
@@ -46,11 +51,11 @@ print.coppice_cart <- function(x, minlength = 0L, spaces = 2L, cp = NULL,
            if (is_class) "loss, yval, (yprob)" else "deviance, yval"),
     "      * denotes terminal node", "",
     paste0(indent, sprintf("%*d", nchar(max(nodes$id)), nodes$id), ") ",
-           c("root", conditions[-1L]), " ", nodes$n, " ",
+           c("root", conditions[-1L]), " ", format_whole(nodes$n), " ",
            format_numbers(fit$frame$dev, digits), " ",
            format_node_values(nodes, fit$schema, digits, nsmall),
            c("  ", " *")[1L + (nodes$n_splits == 0L)]),
-    if (length(nodes$id) == 1L) c("", strwrap(explain_root_only(fit)))
+    explain_stops(fit, nodes)
   ))
   invisible(x)
 }
@@ -60,12 +65,14 @@ deepest_indent <- 100L
 
 format_numbers <- function(x, digits) format(signif(x, digits), digits = digits)
 
-shorten_levels <- function(schema, minlength) {
+level_letters <- c(letters, LETTERS)
+
+shorten_levels <- function(schema, minlength, ...) {
   shorten <- function(levels) {
-    if (minlength == 1L && length(levels) <= 52L) {
-      c(letters, LETTERS)[seq_along(levels)]
+    if (minlength == 1L && length(levels) <= length(level_letters)) {
+      level_letters[seq_along(levels)]
     } else {
-      abbreviate(levels, minlength, named = FALSE)
+      abbreviate(levels, minlength, named = FALSE, ...)
     }
   }
   if (minlength > 0L) schema$levels <- lapply(schema$levels, shorten)
@@ -91,34 +98,9 @@ paste_rows <- function(cells, n_rows) {
 
 describe_cart_rows <- function(fit) {
   if (length(fit$na.action) == 0L) {
-    return(paste("n=", fit$frame$n[1L], ""))
+    return(paste("n=", format_whole(fit$frame$n[1L]), ""))
   }
-  paste0("n=", fit$frame$n[1L], " (", stats::naprint(fit$na.action), ")")
-}
-
-explain_root_only <- function(fit) {
-  control <- fit$control
-  reason <- fit$growth$stop[1L]
-  paste("The tree is only a root:", switch(
-    if (is.na(reason)) "pruned" else reason,
-    minsplit = paste0("it has ", count_of(fit$frame$n[1L], "row"),
-                      ", fewer than minsplit = ", control$minsplit, "."),
-    pure = "it already predicts every row without loss.",
-    maxdepth = "maxdepth is 0.",
-    no_split = paste0(
-      "no predictor has a split that gains anything and leaves minbucket = ",
-      control$minbucket, " rows",
-      if (control$minshare > 0) paste(" and minshare =", control$minshare),
-      " on each side."
-    ),
-    cp = paste0("no split lowers the error by more than cp = ", control$cp,
-                " of the root's. A smaller cp",
-                if (fit$method == "class") ", other priors or a loss matrix",
-                " may give a larger tree."),
-    maxleaves = paste0("no larger subtree has at most maxleaves = ",
-                       control$maxleaves, " leaves."),
-    "its splits were pruned away."
-  ))
+  paste0("n=", format_whole(fit$frame$n[1L]), " (", stats::naprint(fit$na.action), ")")
 }
 
 cart_titles <- c(anova = "Regression tree:", class = "Classification tree:",
@@ -137,7 +119,7 @@ printcp <- function(x, digits = getOption("digits") - 2L) {
   print.default(used[order(used)], quote = FALSE)
   writeLines(c(
     "",
-    paste0("Root node error: ", format(root$dev, digits = digits), "/", root$n,
+    paste0("Root node error: ", format(root$dev, digits = digits), "/", format_whole(root$n),
            " = ", format(root$dev / root$n, digits = digits)),
     "", describe_cart_rows(x), ""
   ))

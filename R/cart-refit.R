@@ -27,9 +27,12 @@ pruning_cp <- function(fit) {
 #' @export
 kept_rows.coppice_cart <- function(fit) {
   frame <- .subset2(fit, "model")
-  if (is.data.frame(frame)) {
-    list(columns = unclass(frame)[1L + seq_along(fit$schema$names)], response = frame[[1L]],
-         offset = frame[["(offset)"]], weights = frame[["(weights)"]],
-         row_names = as_source(frame)$row_names)
+  if (!is.data.frame(frame)) {
+    return(NULL)
   }
+  kept <- list(columns = unclass(frame)[1L + seq_along(fit$schema$names)], response = frame[[1L]],
+               offset = frame[["(offset)"]], counts = frame[["(counts)"]],
+               row_names = as_source(frame)$row_names)
+  kept[[if (isTRUE(fit$schema$counts_are_weights)) "counts" else "weights"]] <- frame[["(weights)"]]
+  kept
 }

@@ -20,7 +20,7 @@ default_cart_method <- function(response) {
   }
 }
 
-# Each method reads its `parms`, and returns:
+# `rows` are from growing_rows(). Each method reads its `parms`, and returns:
 #   core    what the glue's read_response() takes
 #   y       the response as rpart keeps it
 #   parms   with the defaults filled in
@@ -66,13 +66,15 @@ anova_response <- function(rows) {
        y = stats::setNames(y, row_labels(rows)))
 }
 
+class_parms <- c("prior", "loss", "split")
+
 classes_response <- function(rows, parms) {
   if (!is.null(rows$offset)) {
     abort_argument("formula", "has an offset, which classes cannot have.")
   }
   y <- check_class_count(rows)$y
   classes <- levels(y)
-  parms <- check_parms(parms, c("prior", "loss", "split"))
+  parms <- check_parms(parms, class_parms)
   totals <- class_totals(y, rows$weights)
   shares <- totals / sum(totals)
   prior <- check_prior(parms$prior, classes, shares)

@@ -26,7 +26,7 @@ describe_cart_nodes <- function(fit, cp, digits) {
   frame <- fit$frame
   is_split <- nodes$n_splits > 0L & frame$complexity > cp
   headings <- paste0(
-    "\nNode number ", nodes$id, ": ", nodes$n, " observations",
+    "\nNode number ", nodes$id, ": ", format_whole(nodes$n), " observations",
     ifelse(is_split, sprintf(",    complexity param=%.*g", digits,
                              frame$complexity), ""),
     "\n", describe_node_fit(fit, nodes, digits), " ",
@@ -53,11 +53,12 @@ describe_node_fit <- function(fit, nodes, digits) {
   }
   share <- frame$yval2[, ncol(frame$yval2)]
   n_nodes <- length(share)
+  counts <- sprintf(if (are_whole(nodes$counts)) "%5.16g" else "%5.7g", nodes$counts)
   paste0(
     "  predicted class=", format(quote_labels(fit$schema$classes)[frame$yval]),
     "  expected loss=", show(frame$dev / (share * frame$wt[1L])),
     "  P(node) =", show(share),
-    "\n    class counts: ", paste_rows(sprintf("%5.7g", nodes$counts), n_nodes),
+    "\n    class counts: ", paste_rows(counts, n_nodes),
     "\n   probabilities: ", paste_rows(sprintf("%5.3f", nodes$prob), n_nodes)
   )
 }
@@ -69,9 +70,9 @@ describe_children <- function(nodes) {
   left <- child(1L)
   right <- child(2L)
   n_stopped <- nodes$n - nodes$n[left] - nodes$n[right]
-  paste0("\n  left son=", nodes$id[left], " (", nodes$n[left], " obs)",
-         " right son=", nodes$id[right], " (", nodes$n[right], " obs)",
-         ifelse(n_stopped > 0L, paste0(", ", n_stopped, " stop here"), ""))
+  paste0("\n  left son=", nodes$id[left], " (", format_whole(nodes$n[left]), " obs)",
+         " right son=", nodes$id[right], " (", format_whole(nodes$n[right]), " obs)",
+         ifelse(n_stopped > 0L, paste0(", ", format_whole(n_stopped), " stop here"), ""))
 }
 
 # A line for each row of `splits`.

@@ -9,13 +9,20 @@ survival_counts <- function(rows) {
     abort_response(rows, "must have positive times.")
   }
 
-  knots <- hazard_knots(exit[status == 1], max(exit))
-  events <- tabulate(findInterval(exit[status == 1], knots, left.open = TRUE),
-                     length(knots) - 1L)
-  at_risk <- time_spent(exit, knots) - time_spent(entry, knots)
+  # As in rpart, weights play no part in the time scale. Counts do.
+  counts <- row_counts(rows)
+  is_seen <- counts > 0
+  is_event <- is_seen & status == 1
+  knots <- hazard_knots(exit[is_event], max(exit[is_seen]))
+  events <- sum_by(rows$counts[is_event], findInterval(exit[is_event], knots, left.open = TRUE),
+                   length(knots) - 1L)
+  at_risk <- time_spent(exit, counts, knots) - time_spent(entry, counts, knots)
   rises <- ifelse(events > 0, events / at_risk * diff(knots), 0)
-  hazard <- stats::approxfun(knots, cumsum(c(0, rises)))
-  cbind(hazard(exit) - hazard(entry), status, deparse.level = 0L)
+  hazard <- stats::approxfun(knots, cumsum(c(0, rises)), rule = 2L)
+  exposures <- hazard(exit) - hazard(entry)
+  # A row of count 0 may lie wholly beyond the others' times, and must not stop the fit.
+  exposures[!is_seen] <- pmax(exposures[!is_seen], 1 / sqrt(largest_magnitude))
+  cbind(exposures, status, deparse.level = 0L)
 }
 
 most_hazard_knots <- 1000L
@@ -32,10 +39,14 @@ hazard_knots <- function(event_times, last_time) {
 }
 
 # How much of the spans from 0 to each of `times` lies between adjacent knots.
-time_spent <- function(times, knots) {
-  times <- times[times > 0]
+time_spent <- function(times, counts, knots) {
+  is_used <- times > 0 & counts > 0
+  times <- times[is_used]
+  counts <- counts[is_used]
   n_intervals <- length(knots) - 1L
   last <- findInterval(times, knots, left.open = TRUE)
-  n_beyond <- length(times) - cumsum(tabulate(last, n_intervals))
-  n_beyond * diff(knots) + sum_by(times - knots[last], last, n_intervals)
+  sums <- rowsum(cbind(counts, counts * (times - knots[last])), last, reorder = FALSE)
+  ending <- matrix(0, n_intervals, 2L)
+  ending[unique(last), ] <- sums
+  (sum(counts) - cumsum(ending[, 1L])) * diff(knots) + ending[, 2L]
 }

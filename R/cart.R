@@ -27,6 +27,13 @@
 #' An `offset()` in the formula is subtracted from an `"anova"` response, and
 #' multiplies exposure by its exponential. `predict()` does not add it back.
 #'
+#' @section Weights and counts:
+#' With `counts`, the tree and its cp table are those of the table written out.
+#' With `weights` they are rpart's, in which sizes such as `minsplit` count rows
+#' whatever their weight. That also holds for `weights = Freq` on a data frame,
+#' though [assess()] and [cross_validate()] take that column for counts. Write
+#' `counts = Freq` for the tree of the table written out.
+#'
 #' @param formula The response and the predictors, such as `y ~ .`.
 #' @param data A data frame or matrix: see [coppice-input].
 #' @param weights How much each row matters beside the others. It may be a column of `data`.
@@ -61,7 +68,8 @@
 #'   deeper than 30 does not, and its nodes are numbered 1, 2, 3 and so on.
 #' @references Breiman, L., Friedman, J. H., Olshen, R. A. and Stone, C. J.
 #'   (1984). *Classification and Regression Trees*. Wadsworth.
-#' @seealso [predict.coppice_cart()], [prune.coppice_cart()], [tree_nodes()]
+#' @seealso [predict.coppice_cart()], [prune.coppice_cart()], [predict_by_cp()],
+#'   [tree_nodes()]
 #' @examples
 #' set.seed(1)
 #' fit <- cart(Ozone ~ ., airquality)
@@ -83,6 +91,7 @@ cart <- function(formula, data = NULL, weights = NULL, subset = NULL, na.action 
   request$settings <- request$settings[intersect(names(request$settings), cart_arguments)]
   if (is.data.frame(model)) {
     request[c("formula", "data")] <- list(stats::formula(model), model)
+    request$vectors <- utils::modifyList(frame_vectors(model), request$vectors)
     model <- FALSE
   }
   keeps <- c(model = check_flag(model), x = check_flag(x), y = check_flag(y))
@@ -91,26 +100,38 @@ cart <- function(formula, data = NULL, weights = NULL, subset = NULL, na.action 
   if (leaf_marker %in% rows$schema$names) {
     abort_data("Rename the column `", leaf_marker, "`: it marks leaves.")
   }
-  response <- cart_response(rows, parms)
-  settings <- cart_settings(control, cost, rows)
+  rows <- note_counts_as_weights(rows)
+  growing <- growing_rows(rows)
+  response <- cart_response(growing, parms)
+  settings <- cart_settings(control, cost, growing)
 
-  grown <- cpp_cart(rows, response$core, settings, execution)
+  grown <- cpp_cart(growing, response$core, settings, execution)
 
   fields <- c(
     cart_components(grown, response, rows, settings),
     list(control = control, method = response$method, parms = response$parms),
-    list(number_kinds = number_kinds(rows, grown$splits$variable)),
+    list(number_kinds = number_kinds(growing, grown$splits$variable)),
     kept_training_data(keeps, rows, response)
   )
+  # A refit is never printed, and so needs no advice.
+  if (length(grown$nodes$n) == 1L && !is.null(rows$origin)) {
+    fields$growth$root_saving <- root_saving(grown)
+    fields$growth$advice <- advise_on_root(grown, growing, parms, control, cost, execution)
+  }
   fit <- new_model(fields, rows, request, c("coppice_cart", "coppice_tree"))
   limit_leaves(as_rpart_object(fit), control$maxleaves)
 }
 
+# The weights and counts that a model frame holds, as the names of their columns.
+frame_vectors <- function(frame) {
+  columns <- c(weights = "(weights)", counts = "(counts)")
+  lapply(columns[columns %in% names(frame)], as.name)
+}
+
 # The control list as the core wants it, now that the rows are known.
 cart_settings <- function(control, cost, rows) {
-  n_rows <- rows$table$n_rows
   # The slack keeps 0.07 of 100 rows from rounding up to 8.
-  least_rows <- ceiling(control$minshare * n_rows * (1 - 1e-12))
+  least_rows <- ceiling(control$minshare * n_cases(rows) * (1 - 4 * .Machine$double.eps))
   control$minbucket <- max(control$minbucket, least_rows)
   control$costs <- check_costs(cost, rows$schema$names)
   control <- c(control, core_folds(rows, control$xval))

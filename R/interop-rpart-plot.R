@@ -8,7 +8,9 @@ stand_in_values <- list(logical = c(FALSE, TRUE), binary = c(0, 1),
 # The kind of each of the predictors numbered `used`.
 number_kinds <- function(rows, used) {
   used <- unique(used)
-  kinds <- vapply(rows$table$columns[used], number_kind, "", USE.NAMES = FALSE)
+  columns <- rows$table$columns[used]
+  if (!is.null(rows$counts)) columns <- lapply(columns, `[`, rows$counts > 0)
+  kinds <- vapply(columns, number_kind, "", USE.NAMES = FALSE)
   stats::setNames(kinds, rows$schema$names[used])
 }
 

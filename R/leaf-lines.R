@@ -37,6 +37,7 @@ fit_lines <- function(nodes, rows, execution) {
   n_nodes <- length(nodes$parent)
   variable <- nodes$variable[c(NA, primary_splits(nodes)[nodes$parent])]
   weights <- row_weights(rows)
+  counts <- row_counts(rows)
   ends <- end_nodes(nodes, rows$table, execution)
   members <- split(which(weights > 0),
                    as_classes(ends[weights > 0], as.character(seq_len(n_nodes))))
@@ -45,7 +46,7 @@ fit_lines <- function(nodes, rows, execution) {
   for (leaf in which(nodes$n_splits == 0L & is_number)) {
     own <- members[[leaf]]
     x <- as.double(.subset(rows$table$columns[[variable[leaf]]], own))
-    lines[, leaf] <- fit_line(x, rows$y[own], weights[own])
+    lines[, leaf] <- fit_line(x, rows$y[own], weights[own], counts[own])
   }
   has_line <- is.finite(lines[3L, ])
   owners <- which(nodes$default_branch == 0L)
@@ -60,9 +61,9 @@ fit_lines <- function(nodes, rows, execution) {
 }
 
 # The means of x and y and the slope, or NA if there is no line.
-fit_line <- function(x, y, weights) {
+fit_line <- function(x, y, weights, counts) {
   is_seen <- !is.na(x)
-  if (sum(is_seen) < 3L) {
+  if (sum(counts[is_seen]) < 3) {
     return(NA)
   }
   shares <- weights[is_seen] / sum(weights[is_seen])

@@ -50,6 +50,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_cart_held_out
+Rcpp::List cpp_cart_held_out(SEXP input, SEXP response, SEXP control, SEXP execution);
+RcppExport SEXP _coppice_cpp_cart_held_out(SEXP inputSEXP, SEXP responseSEXP, SEXP controlSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type input(inputSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type response(responseSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type control(controlSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_cart_held_out(input, response, control, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_check_frame
 void cpp_check_frame(SEXP fit);
 RcppExport SEXP _coppice_cpp_check_frame(SEXP fitSEXP) {
@@ -677,6 +690,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_coppice_cpp_adtree", (DL_FUNC) &_coppice_cpp_adtree, 4},
     {"_coppice_cpp_adtree_scores", (DL_FUNC) &_coppice_cpp_adtree_scores, 4},
     {"_coppice_cpp_cart", (DL_FUNC) &_coppice_cpp_cart, 4},
+    {"_coppice_cpp_cart_held_out", (DL_FUNC) &_coppice_cpp_cart_held_out, 4},
     {"_coppice_cpp_check_frame", (DL_FUNC) &_coppice_cpp_check_frame, 1},
     {"_coppice_cpp_split_roles", (DL_FUNC) &_coppice_cpp_split_roles, 1},
     {"_coppice_cpp_frame_splits", (DL_FUNC) &_coppice_cpp_frame_splits, 2},

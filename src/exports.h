@@ -13,6 +13,8 @@ Rcpp::NumericVector cpp_adtree_scores(SEXP fit, SEXP table, bool by_rule, SEXP e
 // glue/cart.cpp
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_cart(SEXP input, SEXP response, SEXP control, SEXP execution);
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_cart_held_out(SEXP input, SEXP response, SEXP control, SEXP execution);
 
 // glue/cart_frame.cpp
 // [[Rcpp::export(rng = false)]]

@@ -4,6 +4,7 @@
 
 #include "glue/folds.h"
 #include "methods/cart/fit.h"
+#include "methods/cart/fold_trees.h"
 
 namespace coppice::glue {
 namespace {
@@ -17,7 +18,7 @@ struct CartResponse {
   SplitRules rules;
 };
 
-CartResponse read_response(SEXP response, std::size_t n_rows, Weights weights) {
+CartResponse read_response(SEXP response, std::size_t n_rows, Weights weights, Counts counts) {
   CartResponse result;
   result.rules.criterion = choice(response, "criterion", CriterionKind::misclassification);
   if (result.rules.criterion == CriterionKind::squared_error) {
@@ -33,13 +34,13 @@ CartResponse read_response(SEXP response, std::size_t n_rows, Weights weights) {
     result.model = cart::class_response(result.labels, weights, prior_ratios,
                                         reals(response, "losses", n_classes * n_classes));
     result.rules.n_classes = n_classes;
-    cart::choose_subset_search(result.labels, result.rules);
+    cart::choose_subset_search(result.labels, counts, result.rules);
   }
   return result;
 }
 
 cart::Control read_control(SEXP control) {
-  return {count(control, "minsplit"),
+  return {row_count(control, "minsplit"),
           count(control, "maxdepth"),
           real(control, "cp"),
           count(control, "maxcompete"),
@@ -47,6 +48,38 @@ cart::Control read_control(SEXP control) {
           choice(control, "usesurrogate", cart::MissingRule::surrogates_then_majority),
           count(control, "surrogatestyle") == 1};
 }
+
+// The arguments of a call from R, and all that its problem has a view of.
+struct CartCall {
+  CartCall(SEXP input, SEXP response, SEXP control, SEXP execution)
+      : table(read_table(field(input, "table"))),
+        weights(read_weights(input, table.n_rows)),
+        counts(read_counts(input, table.n_rows)),
+        how(read_execution(execution)),
+        target(read_response(response, table.n_rows, weights, counts)),
+        folds(read_folds(control, table.n_rows, counts)),
+        ranks(rank_table(table, how)),
+        problem{table,         ranks,
+                weights,       counts,
+                *target.model, reals(control, "costs", ranks.size()),
+                target.rules,  read_control(control)} {
+    problem.rules.min_rows = std::max<std::size_t>(1, row_count(control, "minbucket"));
+    problem.rules.way = choice(control, "way", ScanWay::bound);
+    Row row = 0;
+    while (row < table.n_rows && !(weights[row] > 0 && counts[row] > 0)) ++row;
+    require(row < table.n_rows && (counts.are_unit() || !weights.are_unit()), "weights");
+  }
+  CartCall(const CartCall&) = delete;
+
+  Table table;
+  Weights weights;
+  Counts counts;
+  Execution how;
+  CartResponse target;
+  Folds folds;
+  RankedTable ranks;
+  cart::Problem problem;
+};
 
 Rcpp::List write_nodes(const cart::Fit& fit, const std::vector<NodeId>& order) {
   const cart::GrownTree& grown = fit.grown;
@@ -59,7 +92,7 @@ Rcpp::List write_nodes(const cart::Fit& fit, const std::vector<NodeId>& order) {
     return grown.tree[id].is_leaf() ? 0 : grown.records[id].surrogates.size();
   };
   return Rcpp::List::create(
-      Named("n") = each<int>(order, [&](NodeId id) { return grown.records[id].n_samples; }),
+      Named("n") = each<double>(order, [&](NodeId id) { return grown.records[id].n_rows; }),
       Named("weight") = each<double>(order, [&](NodeId id) { return grown.records[id].weight; }),
       Named("stop") = each<int>(order, [&](NodeId id) { return grown.records[id].stop; }),
       Named("risk") = each<double>(order, [&](NodeId id) { return grown.costs[id].risk; }),
@@ -136,9 +169,10 @@ Rcpp::List write_steps(const cart::Fit& fit) {
 }
 
 // The row of the node table, from one, at which each training row ended.
-Rcpp::IntegerVector write_where(const cart::GrownTree& grown, const std::vector<NodeId>& order) {
-  Rcpp::IntegerVector where(static_cast<R_xlen_t>(grown.samples.size()));
-  cart::find_ends(grown, order, {where.begin(), grown.samples.size()});
+Rcpp::IntegerVector write_where(const cart::Problem& problem, const cart::GrownTree& grown,
+                                const std::vector<NodeId>& order) {
+  Rcpp::IntegerVector where(static_cast<R_xlen_t>(problem.table.n_rows));
+  cart::find_ends(problem, grown, order, {where.begin(), problem.table.n_rows});
   return where;
 }
 
@@ -147,28 +181,33 @@ Rcpp::IntegerVector write_where(const cart::GrownTree& grown, const std::vector<
 
 Rcpp::List cpp_cart(SEXP input, SEXP response, SEXP control, SEXP execution) {
   using namespace coppice;
-  const Table table = glue::read_table(glue::field(input, "table"));
-  glue::require(table.n_rows > 0, "table");
-  const Weights weights = glue::read_weights(input, table.n_rows);
-  const Execution how = glue::read_execution(execution);
-  glue::CartResponse target = glue::read_response(response, table.n_rows, weights);
-  target.rules.min_rows = std::max<std::size_t>(1, glue::count(control, "minbucket"));
-  target.rules.way = glue::choice(control, "way", ScanWay::bound);
-  const Folds folds = glue::read_folds(control, table.n_rows);
-
-  const RankedTable ranks = rank_table(table, how);
-  const cart::Problem problem{table,
-                              ranks,
-                              weights,
-                              *target.model,
-                              glue::reals(control, "costs", ranks.size()),
-                              target.rules,
-                              glue::read_control(control)};
-  const cart::Fit fit = cart::fit(problem, folds, how);
+  const glue::CartCall call(input, response, control, execution);
+  const cart::Fit fit = cart::fit(call.problem, call.folds, call.how);
 
   const std::vector<NodeId> order = fit.grown.tree.preorder();
-  return Rcpp::List::create(Rcpp::Named("nodes") = glue::write_nodes(fit, order),
-                            Rcpp::Named("splits") = glue::write_splits(fit, order, table),
-                            Rcpp::Named("steps") = glue::write_steps(fit),
-                            Rcpp::Named("where") = glue::write_where(fit.grown, order));
+  return Rcpp::List::create(
+      Rcpp::Named("nodes") = glue::write_nodes(fit, order),
+      Rcpp::Named("splits") = glue::write_splits(fit, order, call.table),
+      Rcpp::Named("steps") = glue::write_steps(fit),
+      Rcpp::Named("where") = glue::write_where(call.problem, fit.grown, order),
+      Rcpp::Named("root_saving") = fit.grown.root_saving);
+}
+
+// For each fold, its `rows` from 1, their `counts` in it, and their `outputs`: see FoldPredictions.
+// `control` also has the `cps`, and says whether `all_outputs` are wanted or only the prediction.
+Rcpp::List cpp_cart_held_out(SEXP input, SEXP response, SEXP control, SEXP execution) {
+  using namespace coppice;
+  const glue::CartCall call(input, response, control, execution);
+  const std::size_t n_outputs =
+      glue::flag(control, "all_outputs") ? call.problem.response.n_outputs() : 1;
+  const std::vector<cart::FoldPredictions> folds = cart::predict_held_out(
+      call.problem, call.folds, glue::reals(control, "cps"), n_outputs, call.how);
+
+  Rcpp::List result(static_cast<R_xlen_t>(folds.size()));
+  for (std::size_t i = 0; i < folds.size(); ++i) {
+    result[static_cast<R_xlen_t>(i)] = Rcpp::List::create(
+        Rcpp::Named("rows") = glue::each<int>(folds[i].rows, [](Row row) { return row + 1; }),
+        Rcpp::Named("counts") = folds[i].counts, Rcpp::Named("outputs") = folds[i].outputs);
+  }
+  return result;
 }

@@ -1,8 +1,9 @@
 #include "methods/cart/fit.h"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
+
+#include "methods/cart/fold_trees.h"
 
 namespace coppice::cart {
 namespace {
@@ -10,54 +11,26 @@ namespace {
 // 2^15 subsets for each node and variable still take under a millisecond.
 constexpr std::size_t kMostLevelsToEnumerate = 16;
 
-std::vector<Sample> samples_of(const Problem& problem, const std::vector<Row>& rows) {
-  std::vector<Sample> samples;
-  samples.reserve(rows.size());
-  for (const Row row : rows) samples.push_back(problem.response.sample(row));
-  return samples;
+// Rows of count 0 take no part in a fit, but each is told the node at which it would end.
+std::vector<Row> uncounted_rows(const Problem& problem) {
+  std::vector<Row> rows;
+  for (Row row = 0; row < problem.table.n_rows; ++row) {
+    if (problem.counts[row] == 0) rows.push_back(row);
+  }
+  return rows;
 }
 
-double weight_of(const Problem& problem, const std::vector<Row>& rows) {
-  if (problem.weights.are_unit()) return static_cast<double>(rows.size());
-  double weight = 0;
-  for (const Row row : rows) weight += problem.weights[row];
-  return weight;
-}
-
-double root_risk(const Problem& problem, Samples samples) {
-  std::vector<double> outputs(problem.response.n_outputs());
-  return problem.response.for_tree(samples)->summarise(samples, outputs.data());
-}
-
-FoldErrors grow_fold(const Problem& problem, FoldParts<Row> parts, double total_weight,
-                     double least_complexity, Grower& grower, Worker& worker) {
-  const double training_weight = weight_of(problem, parts.training);
-  // With nothing to learn from, the fold can say nothing in favour of any split.
-  if (training_weight == 0) return {1, {{-HUGE_VAL, HUGE_VAL, {HUGE_VAL, HUGE_VAL}, {}}}};
-
-  const double share = training_weight / total_weight;
-  // The samples replace the row numbers, whose memory is given back before the tree is grown.
-  std::vector<Sample> training = samples_of(problem, std::exchange(parts.training, {}));
-  std::vector<Row> rows_to_route = parts.held_out;
-  const GrownTree grown =
-      grower.grow(std::move(training), rows_to_route, least_complexity * share, worker);
-  const auto loss = [&](Row row, NodeId id) {
-    return grown.response->held_out_loss(row, grown.outputs_of(id)[0]);
-  };
-  return {share,
-          hold_out(grown.tree, grown.costs, problem.table, parts.held_out, problem.weights, loss)};
-}
-
-void count_routed_rows(const Table& table, const Split& primary, Samples samples,
+void count_routed_rows(const Problem& problem, const Split& primary, Samples samples,
                        std::vector<ScoredSplit>& surrogates) {
   for (const Sample& sample : samples) {
     const auto places = [&](const Split& split) {
-      return split.branch_for(table.columns[split.variable][sample.row]) != kNoBranch;
+      return split.branch_for(problem.table.columns[split.variable][sample.row]) != kNoBranch;
     };
     if (places(primary)) continue;
     const auto first = std::find_if(surrogates.begin(), surrogates.end(),
                                     [&](const ScoredSplit& other) { return places(other.split); });
-    if (first != surrogates.end()) ++first->count;
+    if (first == surrogates.end()) continue;
+    first->count += static_cast<std::size_t>(problem.counts[sample.row]);
   }
 }
 
@@ -75,7 +48,7 @@ void list_surrogates(const Problem& problem, GrownTree& grown, NodeId id, Grower
   NodeRecord& record = grown.records[id];
   const Split& primary = grown.tree[id].splits[0];
   if (record.has_surrogates) {
-    count_routed_rows(problem.table, primary, grown.samples_of(id), record.surrogates);
+    count_routed_rows(problem, primary, grown.samples_of(id), record.surrogates);
   } else {
     record.surrogates = grower.surrogates().surrogates(grown.samples_of(id), primary, worker);
   }
@@ -84,26 +57,21 @@ void list_surrogates(const Problem& problem, GrownTree& grown, NodeId id, Grower
 }  // namespace
 
 Fit fit(const Problem& problem, const Folds& folds, const Execution& execution) {
-  const Execution sized = execution.sized_for(
-      static_cast<double>(problem.table.n_rows * problem.ranks.size()) * (folds.size + 2.0));
+  const Execution sized = sized_for_folds(execution, problem, folds);
   PerWorker<Grower> growers(sized);
 
   Fit result;
-  // Rows of no weight are included, since they count towards a node's size, as they do in rpart.
-  std::vector<Row> rows(problem.table.n_rows);
-  std::iota(rows.begin(), rows.end(), 0);
-  std::vector<Sample> samples = samples_of(problem, rows);
-  const double total_weight = weight_of(problem, rows);
-  const double least_complexity = problem.control.cp * root_risk(problem, samples);
+  WholeTable whole(problem);
+  const double least_complexity = problem.control.cp * whole.risk;
   const auto fit_fold = [&](FoldParts<Row> parts, Worker& worker) {
-    return grow_fold(problem, std::move(parts), total_weight, least_complexity,
-                     growers.of(worker, problem), worker);
+    return fold_errors(problem, whole, std::move(parts), growers.of(worker, problem), worker);
   };
   const auto fit_all = [&](Worker& worker) {
-    result.grown =
-        growers.of(worker, problem).grow(std::move(samples), {}, least_complexity, worker);
+    std::vector<Row> rows_to_route = uncounted_rows(problem);
+    result.grown = growers.of(worker, problem)
+                       .grow(std::move(whole.samples), rows_to_route, least_complexity, worker);
   };
-  const std::vector<FoldErrors> fold_errors = run_folds(folds, rows, sized, fit_fold, fit_all);
+  const std::vector<FoldErrors> errors = run_folds(folds, whole.rows, sized, fit_fold, fit_all);
 
   // Competitors and most surrogates are only reported, so they wait until it is known which nodes
   // survive. They use other scratch than growth did, which is given back first.
@@ -122,25 +90,33 @@ Fit fit(const Problem& problem, const Folds& folds, const Execution& execution) 
   });
 
   result.steps = pruning_sequence(tree, result.grown.costs, least_complexity);
-  if (folds.size > 0) result.errors = cross_validated_errors(result.steps, fold_errors);
+  if (folds.size > 0) result.errors = cross_validated_errors(result.steps, errors);
   return result;
 }
 
-void choose_subset_search(Span<const std::uint32_t> labels, SplitRules& rules) {
-  if (*std::max_element(labels.begin(), labels.end()) <= 1) return;
+void choose_subset_search(Span<const std::uint32_t> labels, Counts counts, SplitRules& rules) {
+  Row row = 0;
+  while (row < labels.size() && (labels[row] <= 1 || counts[row] == 0)) ++row;
+  if (row == labels.size()) return;
   rules.most_levels_to_enumerate = kMostLevelsToEnumerate;
   rules.polishes_subsets = true;
 }
 
-void find_ends(const GrownTree& grown, Span<const NodeId> order, Span<int> ends) {
+void find_ends(const Problem& problem, const GrownTree& grown, Span<const NodeId> order,
+               Span<int> ends) {
+  std::vector<int> positions(grown.tree.size());
   for (std::size_t i = 0; i < order.size(); ++i) {
+    positions[order[i]] = static_cast<int>(i + 1);
     // A node's samples are those of its children, followed by those that stop at it.
     const Node& node = grown.tree[order[i]];
     Samples ending = grown.samples_of(order[i]);
     for (std::uint32_t child = 0; child < node.n_children; ++child) {
       ending = ending.from(grown.records[node.first_child + child].n_samples);
     }
-    for (const Sample& sample : ending) ends[sample.row] = static_cast<int>(i + 1);
+    for (const Sample& sample : ending) ends[sample.row] = positions[order[i]];
+  }
+  for (const Row row : uncounted_rows(problem)) {
+    ends[row] = positions[grown.tree.route(problem.table, row)];
   }
 }
 

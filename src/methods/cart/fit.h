@@ -20,12 +20,13 @@ struct Fit {
 // Grows the tree on all the rows, and cross-validates its sequence of pruned subtrees.
 Fit fit(const Problem& problem, const Folds& folds, const Execution& execution);
 
-// Sets how `rules` divide a factor's levels in a tree for these class labels, of which there is one
-// at least. With two classes, ordering the levels finds the best subset. With more it may not, so
-// every subset is tried where there are few, and the ordering is improved on where there are many.
-void choose_subset_search(Span<const std::uint32_t> labels, SplitRules& rules);
+// Sets how `rules` divide a factor's levels in a tree for these class labels. With two classes,
+// ordering the levels finds the best subset. With more it may not, so every subset is tried where
+// there are few, and the ordering is improved on where there are many.
+void choose_subset_search(Span<const std::uint32_t> labels, Counts counts, SplitRules& rules);
 
 // Writes for each training row the position in `order`, from 1, of the node at which it ended.
-void find_ends(const GrownTree& grown, Span<const NodeId> order, Span<int> ends);
+void find_ends(const Problem& problem, const GrownTree& grown, Span<const NodeId> order,
+               Span<int> ends);
 
 }  // namespace coppice::cart

@@ -38,6 +38,7 @@ class Grower::Method {
     NodeRecord& record = grown_.records[id];
     record.first_sample = first_sample;
     record.n_samples = n_samples;
+    record.n_rows = problem_.counts.total(grown_.samples_of(id));
     record.weight = weight_of(grown_.samples_of(id));
     NodeCost& cost = grown_.costs[id];
     cost.risk = grown_.response->summarise(grown_.samples_of(id), &grown_.outputs[id * n_outputs]);
@@ -66,6 +67,7 @@ class Grower::Method {
     record.primary_count = primary->count;
     grown_.tree[growing.id].splits.push_back(std::move(primary->split));
     divide_rows(growing, primary->last_low);
+    if (growing.id == 0) note_root_saving();
     return 2;
   }
 
@@ -103,13 +105,20 @@ class Grower::Method {
     return weight;
   }
 
+  void note_root_saving() {
+    const std::vector<NodeCost>& costs = grown_.costs;
+    const NodeId left = grown_.tree[0].first_child;
+    grown_.root_saving =
+        costs[0].risk - costs[0].stopped_risk - costs[left].risk - costs[left + 1].risk;
+  }
+
+  // The depth limit comes last, so that it is blamed only where nothing else would stop growth.
   Stop reason_to_stop(const GrowingNode& growing) const {
     const double risk = grown_.costs[growing.id].risk;
     if (risk == 0) return Stop::pure;
-    if (grown_.records[growing.id].n_samples < problem_.control.min_split)
-      return Stop::too_few_rows;
-    if (growing.depth >= problem_.control.max_depth) return Stop::too_deep;
+    if (grown_.records[growing.id].n_rows < problem_.control.min_split) return Stop::too_few_rows;
     if (std::min(risk, growing.complexity_bound) <= grown_.least_complexity) return Stop::below_cp;
+    if (growing.depth >= problem_.control.max_depth) return Stop::too_deep;
     return Stop::none;
   }
 
@@ -119,7 +128,8 @@ class Grower::Method {
     Node& node = grown_.tree[growing.id];
     const std::size_t first = grown_.records[growing.id].first_sample;
     const Span<Sample> samples(&grown_.samples[first], grown_.records[growing.id].n_samples);
-    const bool all_placed = grown_.records[growing.id].primary_count == samples.size();
+    const bool all_placed =
+        grown_.records[growing.id].primary_count == grown_.records[growing.id].n_rows;
     if (!all_placed || !places_all(node.splits[0], growing.held_out)) add_surrogates(growing.id);
     if (!all_placed) set_default_branch(node, observed_weights(node.splits[0], samples));
 
@@ -218,7 +228,7 @@ GrownTree Grower::grow(std::vector<Sample> samples, Span<Row> held_out, double l
                        Worker& worker) {
   GrownTree grown;
   grown.samples = std::move(samples);
-  grown.response = problem_.response.for_tree(grown.samples);
+  grown.response = problem_.response.for_tree(grown.samples, problem_.weights);
   grown.least_complexity = least_complexity;
   Method method(*this, grown, worker);
   method.start_node(0, 0, grown.samples.size());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -15,6 +16,7 @@ enum class Stop : std::uint8_t { none, too_few_rows, pure, too_deep, no_split, b
 struct NodeRecord {
   std::size_t first_sample = 0;
   std::size_t n_samples = 0;
+  std::size_t n_rows = 0;  // that the samples stand for
   double weight = 0;
   Stop stop = Stop::none;
   double least_gain = 0;
@@ -34,6 +36,9 @@ struct GrownTree {
   std::vector<Sample> samples;  // each node's are adjacent
   std::unique_ptr<Response> response;
   double least_complexity = 0;
+  // The risk that the root's best split saves alone, even if it was not kept. NaN if none was
+  // found.
+  double root_saving = NAN;
 
   Samples samples_of(NodeId id) const {
     return Samples(samples).slice(records[id].first_sample, records[id].n_samples);

@@ -18,7 +18,7 @@ class SideMeans {
     weights_[1] += shares[1] * sample.weight;
     sums_[0] += shares[0] * deviation;
     sums_[1] += shares[1] * deviation;
-    n_rows_ += is_observed;
+    n_observed_ += is_observed;
   }
 
   bool low_side_is_lower() const {
@@ -26,14 +26,27 @@ class SideMeans {
     const double high = sums_[1] / weights_[1];
     return low < high - kTieShare * (std::abs(low) + std::abs(high));
   }
-  std::size_t n_rows() const { return n_rows_; }
+  std::size_t n_observed() const { return n_observed_; }
 
  private:
   double origin_;
   double weights_[2] = {0, 0};
   double sums_[2] = {0, 0};
-  std::size_t n_rows_ = 0;
+  std::size_t n_observed_ = 0;
 };
+
+// The rows that have the column, given how many of the samples have it.
+std::size_t count_observed(const RankedColumn& column, Samples samples, Counts counts,
+                           std::size_t n_observed) {
+  if (counts.are_unit()) return n_observed;
+  double n_rows = 0;
+  column.read([&](const auto* ranks) {
+    for (const Sample& sample : samples) {
+      if (ranks[sample.row] != kMissingRank) n_rows += counts[sample.row];
+    }
+  });
+  return static_cast<std::size_t>(n_rows);
+}
 
 // rpart stores an ordered split by levels, in which a level on the cut is low.
 double cut_between_levels(double below, double above) {
@@ -76,7 +89,7 @@ std::vector<ScoredSplit> PrimarySearch::best_splits(Samples samples, std::size_t
     samples = filter_samples(
         samples, weighted_, [&](const Sample& sample) { return problem_.weights[sample.row] > 0; });
   }
-  const double tolerance = splitter_->open(samples).tolerance;
+  const double tolerance = splitter_->open(samples, problem_.counts).tolerance;
   best_.clear();
   for (Variable variable = 0; variable < problem_.ranks.size(); ++variable) {
     if (variable == skipped) continue;
@@ -111,7 +124,9 @@ ScoredSplit PrimarySearch::describe(const Candidate& candidate, Samples samples)
     const SideMeans means = means_by([&](Rank rank) { return rank <= division.last_low; });
     return {cut_split(problem_, candidate.variable, samples, division.last_low,
                       means.low_side_is_lower()),
-            candidate.score, 0, means.n_rows(), division.last_low};
+            candidate.score, 0,
+            count_observed(column, samples, problem_.counts, means.n_observed()),
+            division.last_low};
   }
 
   std::vector<std::uint8_t> is_low(column.n_ranks + std::size_t{1});
@@ -121,7 +136,8 @@ ScoredSplit PrimarySearch::describe(const Candidate& candidate, Samples samples)
   for (const Rank level : division.levels) {
     split.branches[level - 1] = (is_low[level] != 0) == means.low_side_is_lower() ? kLeft : kRight;
   }
-  return {std::move(split), candidate.score, 0, means.n_rows()};
+  return {std::move(split), candidate.score, 0,
+          count_observed(column, samples, problem_.counts, means.n_observed())};
 }
 
 }  // namespace coppice::cart

@@ -27,11 +27,13 @@ struct Control {
   bool excuses_missing_surrogates;
 };
 
-// All that the main tree and the folds' trees share. None of them changes it.
+// What a tree is grown on. The folds' trees share it, unless there are counts: each fold then has
+// weights and counts of its own.
 struct Problem {
   const Table& table;
   const RankedTable& ranks;
-  Weights weights;
+  Weights weights;  // these include the counts
+  Counts counts;
   const Response& response;
   Span<const double> variable_costs;
   SplitRules rules;

@@ -12,10 +12,10 @@ class NumberResponse final : public Response {
  public:
   NumberResponse(Span<const double> values, Weights weights) : values_(values), weights_(weights) {}
 
-  std::unique_ptr<Response> for_tree(Samples /*training*/) const override {
-    return std::make_unique<NumberResponse>(*this);
+  std::unique_ptr<Response> for_tree(Samples /*training*/, Weights weights) const override {
+    return std::make_unique<NumberResponse>(values_, weights);
   }
-  Sample sample(Row row) const override { return {row, 0, weights_[row], values_[row]}; }
+  Sample sample(Row row, double weight) const override { return {row, 0, weight, values_[row]}; }
   std::size_t n_outputs() const override { return 1; }
 
   // Measuring from one of the values makes the risk of a constant response exactly zero.
@@ -70,12 +70,14 @@ class ClassResponse final : public Response {
       ratio = altered_total > 0 ? ratio * total / altered_total : 1;
   }
 
-  std::unique_ptr<Response> for_tree(Samples /*training*/) const override {
-    return std::make_unique<ClassResponse>(*this);
+  std::unique_ptr<Response> for_tree(Samples /*training*/, Weights weights) const override {
+    auto copy = std::make_unique<ClassResponse>(*this);
+    copy->weights_ = weights;
+    return copy;
   }
-  Sample sample(Row row) const override {
+  Sample sample(Row row, double weight) const override {
     const std::uint32_t label = labels_[row];
-    return {row, label, weights_[row] * split_ratios_[label], static_cast<double>(label)};
+    return {row, label, weight * split_ratios_[label], static_cast<double>(label)};
   }
   std::size_t n_outputs() const override { return 1 + n_classes(); }
 
@@ -124,17 +126,18 @@ class RateResponse final : public Response {
                RateOptions options)
       : exposures_(exposures), events_(events), weights_(weights), options_(options) {}
 
-  std::unique_ptr<Response> for_tree(Samples training) const override {
+  std::unique_ptr<Response> for_tree(Samples training, Weights weights) const override {
     auto copy = std::make_unique<RateResponse>(*this);
-    const Totals totals = sum(training);
+    copy->weights_ = weights;
+    const Totals totals = copy->sum(training);
     if (options_.shrink > 0 && totals.events > 0) {
       const double events = 1 / (options_.shrink * options_.shrink);
       copy->prior_ = {events * totals.exposure / totals.events, events};
     }
     return copy;
   }
-  Sample sample(Row row) const override {
-    return {row, 0, weights_[row] * exposures_[row], events_[row] / exposures_[row]};
+  Sample sample(Row row, double weight) const override {
+    return {row, 0, weight * exposures_[row], events_[row] / exposures_[row]};
   }
   std::size_t n_outputs() const override { return 2; }
 

@@ -14,10 +14,11 @@ class Response {
  public:
   virtual ~Response() = default;
 
-  // A copy for one tree, which learns from that tree's training rows what it needs to.
-  virtual std::unique_ptr<Response> for_tree(Samples training) const = 0;
+  // A copy for one tree, which learns from that tree's training rows what it needs to. The rows
+  // have these weights in that tree.
+  virtual std::unique_ptr<Response> for_tree(Samples training, Weights weights) const = 0;
 
-  virtual Sample sample(Row row) const = 0;
+  virtual Sample sample(Row row, double weight) const = 0;
 
   // The number of values that describe a node. The first is its prediction.
   virtual std::size_t n_outputs() const = 0;

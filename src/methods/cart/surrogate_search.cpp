@@ -35,7 +35,7 @@ std::vector<ScoredSplit> SurrogateSearch::surrogates(Samples samples, const Spli
     return (branch != kNoBranch) & (sample.weight > 0);
   });
   sides_ = {{weights[1], weights[2]}};
-  tolerance_ = splitter_->open(labelled_).tolerance;
+  tolerance_ = splitter_->open(labelled_, problem_.counts).tolerance;
 
   std::vector<Candidate> best;
   for (Variable variable = 0; variable < problem_.ranks.size(); ++variable) {
