@@ -26,6 +26,8 @@ reference:
   - cart
   - cart_control
   - prune.coppice_cart
+  - predict_by_cp
+  - labels.coppice_cart
   - cart-and-rpart
 
 - title: Grow a forest

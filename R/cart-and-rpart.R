@@ -31,8 +31,8 @@
 #'   is improved one level at a time. rpart's time doubles with each level.
 #' * One class, unused classes, `minbucket = 0` and any fold labels work.
 #' * Pearson and deviance residuals of rates are scaled by the expected count.
-#' * Printed cuts have the digits that they need, and a branch lists only the
-#'   levels that can reach it.
+#' * In `print()` and `labels()`, cuts have the digits that they need, and a
+#'   branch lists only the levels that can reach it.
 #'
 #' @section Not taken over:
 #' `method` cannot be a list of the user's own functions. Settings that are out
@@ -41,10 +41,10 @@
 #' more than 500 predictors has no `terms`, whose size grows with their square.
 #'
 #' @section rpart's own tools:
-#' `snip.rpart()`, `path.rpart()`, `rsq.rpart()` and `xpred.rpart()` take a
-#' `cart()` fit. In rpart 4.1.19 the last crashes R on any tree, rpart's own
-#' included, unless `rpart()` has run in that process. [cross_validate()] gives
-#' held-out predictions without it.
+#' `snip.rpart()`, `path.rpart()` and `rsq.rpart()` take a `cart()` fit.
+#' [predict_by_cp()] takes the place of `xpred.rpart()`. Unlike that, it uses
+#' the fit's `cost`, and grows larger trees if asked for a smaller `cp` than the
+#' fit's.
 #'
 #' @name cart-and-rpart
 NULL

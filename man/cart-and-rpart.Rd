@@ -39,8 +39,8 @@ principal component of their class shares, and the best cut of that order
 is improved one level at a time. rpart's time doubles with each level.
 \item One class, unused classes, \code{minbucket = 0} and any fold labels work.
 \item Pearson and deviance residuals of rates are scaled by the expected count.
-\item Printed cuts have the digits that they need, and a branch lists only the
-levels that can reach it.
+\item In \code{print()} and \code{labels()}, cuts have the digits that they need, and a
+branch lists only the levels that can reach it.
 }
 }
 
@@ -54,9 +54,9 @@ more than 500 predictors has no \code{terms}, whose size grows with their square
 
 \section{rpart's own tools}{
 
-\code{snip.rpart()}, \code{path.rpart()}, \code{rsq.rpart()} and \code{xpred.rpart()} take a
-\code{cart()} fit. In rpart 4.1.19 the last crashes R on any tree, rpart's own
-included, unless \code{rpart()} has run in that process. \code{\link[=cross_validate]{cross_validate()}} gives
-held-out predictions without it.
+\code{snip.rpart()}, \code{path.rpart()} and \code{rsq.rpart()} take a \code{cart()} fit.
+\code{\link[=predict_by_cp]{predict_by_cp()}} takes the place of \code{xpred.rpart()}. Unlike that, it uses
+the fit's \code{cost}, and grows larger trees if asked for a smaller \code{cp} than the
+fit's.
 }
 

@@ -103,6 +103,15 @@ An \code{offset()} in the formula is subtracted from an \code{"anova"} response,
 multiplies exposure by its exponential. \code{predict()} does not add it back.
 }
 
+\section{Weights and counts}{
+
+With \code{counts}, the tree and its cp table are those of the table written out.
+With \code{weights} they are rpart's, in which sizes such as \code{minsplit} count rows
+whatever their weight. That also holds for \code{weights = Freq} on a data frame,
+though \code{\link[=assess]{assess()}} and \code{\link[=cross_validate]{cross_validate()}} take that column for counts. Write
+\code{counts = Freq} for the tree of the table written out.
+}
+
 \examples{
 set.seed(1)
 fit <- cart(Ozone ~ ., airquality)
@@ -119,5 +128,6 @@ Breiman, L., Friedman, J. H., Olshen, R. A. and Stone, C. J.
 (1984). \emph{Classification and Regression Trees}. Wadsworth.
 }
 \seealso{
-\code{\link[=predict.coppice_cart]{predict.coppice_cart()}}, \code{\link[=prune.coppice_cart]{prune.coppice_cart()}}, \code{\link[=tree_nodes]{tree_nodes()}}
+\code{\link[=predict.coppice_cart]{predict.coppice_cart()}}, \code{\link[=prune.coppice_cart]{prune.coppice_cart()}}, \code{\link[=predict_by_cp]{predict_by_cp()}},
+\code{\link[=tree_nodes]{tree_nodes()}}
 }

@@ -56,7 +56,7 @@ A list of the settings.
 }
 \description{
 The first nine are those of \code{rpart::rpart.control()}, with its defaults.
-Sizes count rows, not weights.
+Sizes count rows, not weights. A row with a count is that many rows.
 }
 \examples{
 cart(mpg ~ ., mtcars, control = cart_control(minsplit = 5, maxleaves = 4))

@@ -46,6 +46,12 @@ The tree or, for \code{printcp()}, its cp table, invisibly.
 \code{summary()} adds the importance of the variables, and each node's competing
 and surrogate splits.
 }
+\details{
+\code{print()} says if \code{maxdepth} stopped the tree's growth. For a tree with no
+split it says why, and gives settings that were found to split these data. A
+split that needs looser settings may be only noise, so judge it by
+cross-validation.
+}
 \section{The cp table}{
 
 Each row is the best subtree from its \code{CP} up to that of the row above.

@@ -46,6 +46,7 @@ invisible(list(
   in_bag_counts(forest), variable_importance(forest), variable_importance(forest, type = "imp"),
   partial_dependence(forest, table, "x"), partial_dependence(forest, table, "x", individual = TRUE),
   random_forest(~., table, ntree = 1L), model.matrix(mars_splines(y ~ ., table), table),
+  predict_by_cp(cart(y ~ ., table), xval = 2L),
   assess(cart(survival::Surv(time, status) ~ age, survival::lung)),
   random_forest(y ~ ., table, strata = g, ntree = 1L),
   manual_tree(y ~ ., table, splits = list("1" = ~ x <= 9)), helpers$count_paths(NULL),
