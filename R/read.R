@@ -28,7 +28,7 @@
 #' The file declares each column's type, so `numbers`, `na`, `sep`, `dec` and
 #' `skip` do not apply. A nominal attribute becomes a factor with the declared
 #' levels in their order, a string becomes text, and a date becomes a date-time
-#' in UTC. Sparse rows are filled in. Row weights, relational attributes and
+#' in UTC. Sparse rows, row weights, relational attributes and
 #' dates with parts other than `yyyy`, `MM`, `dd`, `HH`, `mm` and `ss` are refused.
 #'
 #' @param file The path of the file.
