@@ -3,12 +3,11 @@
 #' For each node with two or more leaves as children, tests whether the response
 #' has one distribution in all of them.
 #'
-#' **On the training rows the p-values are optimistic**, often by far. The split
-#' was chosen, from every cut of every variable, because it made these very rows
-#' differ most, and the test knows nothing of that search: even noise gives
-#' small p-values. A large one is still a good reason to prune. For honest
-#' p-values, pass rows that the tree has not seen. They are not adjusted for the
-#' number of nodes.
+#' A split was chosen, from every cut of every variable, because it made the training rows differ
+#' most. Even noise would then pass a plain test. So on those rows the p-value is multiplied by the
+#' number of splits that the node could have made (Bonferroni's adjustment), which errs on the side
+#' of caution. Rows that the tree has not seen need no adjustment, and give a sharper test. Each
+#' p-value is that of one node, taken alone.
 #'
 #' Classes are compared by Pearson's chi-squared test, or by Fisher's exact test
 #' if the table is 2 x 2 and a cell expects under 5 rows. Numbers are compared
@@ -20,8 +19,8 @@
 #' @inheritParams assess
 #' @param ranks Whether to compare numbers by the Kruskal-Wallis test of ranks.
 #' @return A data frame with the parent `node`, its `variable`, the `leaves`,
-#'   their `n` rows, the `test` and its `p_value`, which is `NA` if the rows are
-#'   too few or do not vary.
+#'   their `n` rows, the `test`, its `p_unadjusted`, and the adjusted `p_value`. Those are `NA` if
+#'   the rows are too few or do not vary.
 #' @examples
 #' compare_leaves(cart(ozone ~ ., ozone))
 #' @export
@@ -45,12 +44,35 @@ compare_leaves <- function(fit, data = NULL, ranks = FALSE, counts = NULL) {
   tests <- lapply(members, function(own) {
     outcome_of(fit)$test_groups(values[own], factor(ends[own]), as.double(counts[own]), ranks)
   })
+  p <- vapply(tests, function(p) if (is.na(p)) NA_real_ else unname(p), 0)
+  n_splits <- if (rows$relation == "new") 1 else count_possible_splits(nodes, parents, rows, ends)
   data.frame(
     node = nodes$id[parents],
     variable = schema$names[nodes$variable[primary_splits(nodes)[parents]]],
     leaves = vapply(unname(families), function(x) toString(nodes$id[x]), ""),
     n = c(integer(), unlist(lapply(members, function(own) sum(counts[own])))),
     test = vapply(tests, names, ""),
-    p_value = vapply(tests, function(p) if (is.na(p)) NA_real_ else p, 0)
+    p_unadjusted = p, p_value = pmin(p * pmin(n_splits, .Machine$double.xmax), 1)
   )
+}
+
+# For each of the nodes `at`, the ways in which any predictor could divide its rows into as many
+# branches as it has. `ends` has each row's node.
+count_possible_splits <- function(nodes, at, rows, ends) {
+  n_branches <- tabulate(nodes$parent, length(nodes$parent))[at]
+  # Depth first, a node's descendants follow it without a gap.
+  last <- seq_along(nodes$parent)
+  for (node in rev(last)[-length(last)]) {
+    last[nodes$parent[node]] <- max(last[nodes$parent[node]], last[node])
+  }
+  by_node <- split(seq_along(ends), factor(ends, seq_along(last)))
+  vapply(seq_along(at), function(i) {
+    own <- unlist(by_node[at[i]:last[at[i]]], use.names = FALSE)
+    k <- vapply(rows$table$columns, function(x) length(unique(.subset(x, own))), 0)
+    b <- pmin(n_branches[i], k)
+    # Levels can be grouped in at most this many ways, and in exactly so many for two branches.
+    groupings <- if (n_branches[i] == 2L) 2^(k - 1) - 1 else exp(k * log(b) - lfactorial(b))
+    ways <- ifelse(rows$table$nominal & k > b, groupings, choose(k - 1, b - 1))
+    max(sum(ways[k > 1]), 1)
+  }, 0)
 }

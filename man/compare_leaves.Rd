@@ -16,20 +16,19 @@ are found again through the model's call.}
 }
 \value{
 A data frame with the parent \code{node}, its \code{variable}, the \code{leaves},
-their \code{n} rows, the \code{test} and its \code{p_value}, which is \code{NA} if the rows are
-too few or do not vary.
+their \code{n} rows, the \code{test}, its \code{p_unadjusted}, and the adjusted \code{p_value}. Those are \code{NA} if
+the rows are too few or do not vary.
 }
 \description{
 For each node with two or more leaves as children, tests whether the response
 has one distribution in all of them.
 }
 \details{
-\strong{On the training rows the p-values are optimistic}, often by far. The split
-was chosen, from every cut of every variable, because it made these very rows
-differ most, and the test knows nothing of that search: even noise gives
-small p-values. A large one is still a good reason to prune. For honest
-p-values, pass rows that the tree has not seen. They are not adjusted for the
-number of nodes.
+A split was chosen, from every cut of every variable, because it made the training rows differ
+most. Even noise would then pass a plain test. So on those rows the p-value is multiplied by the
+number of splits that the node could have made (Bonferroni's adjustment), which errs on the side
+of caution. Rows that the tree has not seen need no adjustment, and give a sharper test. Each
+p-value is that of one node, taken alone.
 
 Classes are compared by Pearson's chi-squared test, or by Fisher's exact test
 if the table is 2 x 2 and a cell expects under 5 rows. Numbers are compared

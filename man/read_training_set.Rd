@@ -71,7 +71,7 @@ rows and of columns. The last column is the class, and is always labels.
 The file declares each column's type, so \code{numbers}, \code{na}, \code{sep}, \code{dec} and
 \code{skip} do not apply. A nominal attribute becomes a factor with the declared
 levels in their order, a string becomes text, and a date becomes a date-time
-in UTC. Sparse rows are filled in. Row weights, relational attributes and
+in UTC. Sparse rows, row weights, relational attributes and
 dates with parts other than \code{yyyy}, \code{MM}, \code{dd}, \code{HH}, \code{mm} and \code{ss} are refused.
 }
 

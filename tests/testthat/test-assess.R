@@ -135,23 +135,27 @@ test_that("sibling leaves are tested as stats does it", {
   pair <- list(ozone$ozone[leaf == 14], ozone$ozone[leaf == 15])
   tests <- compare_leaves(fit)
   expect_identical(tests$leaves, c("18, 19", "14, 15"))
-  expect_equal(tests$p_value[2L], t.test(pair[[1L]], pair[[2L]])$p.value)
-  expect_equal(compare_leaves(fit, ranks = TRUE)$p_value[2L],
+  expect_equal(tests$p_unadjusted[2L], t.test(pair[[1L]], pair[[2L]])$p.value)
+  n_cuts <- sum(lengths(lapply(ozone[leaf %in% 14:15, -1L], unique)) - 1L)
+  expect_equal(tests$p_value[2L], min(1, n_cuts * tests$p_unadjusted[2L]))
+  expect_equal(compare_leaves(fit, ranks = TRUE)$p_unadjusted[2L],
                kruskal.test(pair)$p.value)
-  expect_equal(compare_leaves(fit, ozone[1L, ])$p_value, c(NA_real_, NA))
-  expect_equal(compare_leaves(cart(CLASS ~ ., hurricanes_sim))$p_value,
+  expect_equal(compare_leaves(fit, ozone[1L, ])$p_unadjusted, c(NA_real_, NA))
+  expect_equal(compare_leaves(cart(CLASS ~ ., hurricanes_sim))$p_unadjusted,
                prop.test(c(20, 3), c(26, 15), correct = FALSE)$p.value)
   expect_equal(nrow(compare_leaves(cart(ozone ~ ., ozone, cp = 1))), 0)
 })
 
-test_that("on noise, p-values are optimistic unless the rows are new", {
+test_that("on noise, p-values hold their level, also on the rows that chose the split", {
   withr::local_seed(1)
   noise <- function() data.frame(matrix(rnorm(500), 100))
   p <- replicate(40, {
     table <- noise()
     fit <- cart(X1 ~ ., table, maxdepth = 1, minbucket = 20, cp = 0, xval = 0)
-    c(compare_leaves(fit)$p_value, compare_leaves(fit, noise())$p_value)
+    c(unlist(compare_leaves(fit)[c("p_unadjusted", "p_value")]),
+      compare_leaves(fit, noise())$p_value)
   })
   expect_gt(mean(p[1L, ] < 0.05), 0.4)
-  expect_lt(mean(p[2L, ] < 0.05), 0.2)
+  expect_lte(mean(p[2L, ] < 0.05), 0.05)
+  expect_lt(mean(p[3L, ] < 0.05), 0.2)
 })
