@@ -205,6 +205,10 @@ cpp_take_rows <- function(values, rows, execution) {
     .Call(`_coppice_cpp_take_rows`, values, rows, execution)
 }
 
+cpp_first_greatest <- function(values, margin) {
+    .Call(`_coppice_cpp_first_greatest`, values, margin)
+}
+
 cpp_summarise <- function(tree, input, response, execution) {
     .Call(`_coppice_cpp_summarise`, tree, input, response, execution)
 }

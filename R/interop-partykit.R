@@ -32,7 +32,7 @@ as.party.coppice_tree <- function(obj, data = NULL, ...) {
   root <- party_nodes(node_table(obj), schema)
   fitted <- list("(fitted)" = partykit::fitted_node(root, predictors),
                  "(response)" = outcome_of(obj)$values(rows) %||% rows$response)
-  fitted[["(weights)"]] <- rows$weights
+  fitted[["(weights)"]] <- case_weights(rows)
   party <- partykit::party(root, predictors, new_data_frame(fitted),
                            terms = cart_terms(schema, "other"),
                            info = list(schema = schema))
@@ -59,6 +59,7 @@ party_nodes <- function(nodes, schema) {
   splits <- party_splits(nodes, schema)
   first_split <- primary_splits(nodes)
   predictions <- node_predictions(nodes, schema)
+  reachable <- reachable_levels(nodes, seq_along(ids), nodes$variable[first_split], schema)
   built <- vector("list", length(ids))
   for (i in rev(ids)) {
     info <- list(prediction = predictions[i], n = c(n = nodes$n[i]))
@@ -70,6 +71,7 @@ party_nodes <- function(nodes, schema) {
       partykit::partynode(i, info = info)
     } else {
       own <- splits[first_split[i] - 1L + seq_len(nodes$n_splits[i])]
+      own[[1L]]$index <- without_unreachable(own[[1L]]$index, reachable[[i]])
       default <- nodes$default_branch[i]
       if (default == 0L) default <- which.max(nodes$weight[kids])
       # partykit draws the branch of a row that no split places from `prob`.
@@ -79,6 +81,14 @@ party_nodes <- function(nodes, schema) {
     }
   }
   built[[1L]]
+}
+
+# partykit lists every level that has a branch. Each branch must keep one, to be called by.
+without_unreachable <- function(index, reachable) {
+  if (is.null(reachable)) {
+    return(index)
+  }
+  replace(index, !seq_along(index) %in% reachable & index %in% index[reachable], NA)
 }
 
 party_splits <- function(nodes, schema) {

@@ -20,7 +20,10 @@ migrate_format_1 <- function(fit) {
   schema$loose <- if (is.null(fit$call[["data"]]) && is.null(fit$call[["x"]])) {
     c(schema$labels, schema$call_variables, schema$response_variables)
   }
+  # The multiway trees took a weight for a number of rows: see format_1_weights_as_counts().
+  if (inherits(fit, "coppice_multiway")) schema$weights_are_fractions <- TRUE
   fit$schema <- schema
+  if (inherits(fit, "coppice_stump")) fit <- with_stump_stops(fit)
 
   name <- if (inherits(fit, "coppice_forest_tree")) "forest_tree" else fit$origin$name
   fit$origin <- list(name = name, format_1 = list(
@@ -61,7 +64,17 @@ format_1_origin <- function(fit, rows, caller) {
     return(list(fingerprint = list(), n_source = rows$table$n_rows, terms = terms))
   }
   own$vector_terms <- terms
-  describe_origin(own)
+  describe_origin(format_1_weights_as_counts(own))
+}
+
+# Whole weights become counts. Others stay weights, which the schema has read as amounts of rows.
+format_1_weights_as_counts <- function(rows) {
+  if (isTRUE(rows$schema$weights_are_fractions) && are_whole(rows$weights)) {
+    rows$counts <- rows$weights
+    rows$vector_terms$counts <- rows$vector_terms$weights
+    rows$weights <- rows$vector_terms$weights <- NULL
+  }
+  rows
 }
 
 # The rows that the call picks from a table, unless it holds just as many as were fitted.

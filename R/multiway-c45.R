@@ -6,8 +6,8 @@
 #' gain ratio splits the node. A row that lacks a variable adds nothing to its
 #' gain. The gain of a numeric variable is reduced by the bits needed to name
 #' one of its cuts, and its threshold is a value in the data. Each side of a
-#' threshold needs a tenth of the node's mean weight of a class, but no more than
-#' 25 and no less than `minbucket`.
+#' threshold needs a tenth of the node's mean size of a class, but no more than
+#' 25 rows and no fewer than `minbucket`.
 #'
 #' A subtree that gets no more training rows right than a leaf would is always
 #' dropped. Pruning then charges each leaf the upper confidence limit of its
@@ -26,8 +26,8 @@
 #' @param prune Whether to prune.
 #' @param confidence Above 0 and at most 0.5. Less prunes more.
 #' @param raise Whether pruning may replace a node by its heaviest branch.
-#' @param minsplit The least weight of a node that is split.
-#' @param minbucket The weight that two of a split's branches must have.
+#' @param minsplit The fewest rows in a node that is split.
+#' @param minbucket The number of rows that two of a split's branches must have.
 #' @param maxdepth The greatest depth of a leaf. The root's is 0.
 #' @param ... Must be empty.
 #' @return A tree: see [multiway-trees].
@@ -43,7 +43,7 @@ c45 <- function(formula, data = NULL, weights = NULL, subset = NULL, na.action =
                 threads = NULL) {
   check_dots_empty(...)
   request <- new_request("c45", match.call())
-  rows <- read_rows(request, only_classes)
+  rows <- read_multiway_rows(request, only_classes)
   settings <- multiway_settings(
     check_criterion(criterion, rows$y), minsplit, minbucket, maxdepth,
     missing = "discount", c45_cuts = TRUE,

@@ -12,7 +12,7 @@
 #'    again at its most significant division, if that has a p-value below
 #'    `alpha_resplit`.
 #' 3. These steps repeat until no pair merges or two groups are left. A group
-#'    lighter than `minbucket` then joins the one most like it.
+#'    smaller than `minbucket` then joins the one most like it.
 #' 4. The groups are tested together, and the p-value is multiplied by the number
 #'    of ways to make that many groups (Bonferroni's adjustment).
 #'
@@ -25,17 +25,25 @@
 #' re-split at most as many times as it has categories. A level that a node did
 #' not meet in training is treated there as missing.
 #'
+#' A factor with more than 100 levels, or with more than one for every two rows,
+#' may be an identifier. Before step 1, its levels that occur only once in the
+#' node are pooled into one category, and so are all but the 500 commonest.
+#'
+#' With `weights`, each group is tested at its effective size: see
+#' [multiway-trees]. If the weights depend on the response, as when a rare class
+#' is given more, the sizes are corrected for that too.
+#'
 #' @inheritParams c45
 #' @param alpha,alpha_merge,alpha_resplit Significance levels: see Details.
 #'   `alpha_resplit` must not be above `alpha_merge`, and 0 turns step 2 off.
 #' @param bins A number with more distinct values than this is cut, once, at
 #'   that many quantiles. A value too common for one bin gets its own.
-#' @param minbucket The least weight of a branch.
+#' @param minbucket The fewest rows in a branch.
 #' @return A tree: see [multiway-trees].
 #' @references Kass, G. V. (1980). An exploratory technique for investigating
 #'   large quantities of categorical data. *Applied Statistics*, 29, 119-127.
 #' @examples
-#' chaid(Survived ~ Class + Sex + Age, as.data.frame(Titanic), weights = Freq)
+#' chaid(Survived ~ Class + Sex + Age, as.data.frame(Titanic), counts = Freq)
 #' chaid(Temp ~ Ozone + Month, airquality)
 #' @export
 chaid <- function(formula, data = NULL, weights = NULL, subset = NULL, na.action = NULL, ...,
@@ -47,7 +55,7 @@ chaid <- function(formula, data = NULL, weights = NULL, subset = NULL, na.action
                 alpha_resplit = check_number(alpha_resplit, 0, alpha_merge),
                 bins = check_count(bins, min = 2))
   request <- new_request("chaid", match.call())
-  rows <- read_rows(request)
+  rows <- read_multiway_rows(request)
   settings <- multiway_settings(if (is.factor(rows$y)) "chisq" else "variance",
                                 minsplit, minbucket, maxdepth,
                                 missing = "branch", chaid = tests)

@@ -5,7 +5,7 @@ missing_rules <- c("discount", "spread", "branch")
 merits <- c("gain", "ratio", "ratio_above_mean")
 prunings <- c("none", "collapse", "error_based", "reduced_error")
 multiway_stops <- c("empty", "pure", "minsplit", "maxdepth", "no_split",
-                    "minvariance", "pruned", "raised")
+                    "minvariance", "pruned", "raised", "collapsed")
 
 # Each criterion's impurity. "variance" is for numbers, and the rest for classes.
 criterion_measures <- c(gain = "entropy", gain_ratio = "entropy", gini = "gini",
@@ -16,8 +16,12 @@ default_settings <- list(
   criterion = "gain", merit = "gain", missing = "spread", binary = FALSE,
   c45_cuts = FALSE, minsplit = 2, minbucket = 1, maxdepth = Inf,
   minvariance = 0, pruning = "none", confidence = 0.25, raise = FALSE,
-  folds = 3L, window = 0L, mtry = 0L, seed = 0L
+  folds = 3L, window = 0L, mtry = 0L, seed = 0L,
+  splits_without_gain = FALSE, least_fraction = 0
 )
+
+# For the methods that grow until their leaves are pure: see Spreading in src/tree/partition.h.
+least_fraction <- 1 / 16
 
 # Checks the limits that all methods have, and fills in what `...` leaves out.
 multiway_settings <- function(criterion, minsplit = 2, minbucket = 1,
@@ -34,6 +38,7 @@ multiway_settings <- function(criterion, minsplit = 2, minbucket = 1,
 }
 
 core_settings <- function(settings) {
+  settings <- replace(default_settings, names(settings), settings)
   position <- function(name, choices) match(settings[[name]], choices) - 1L
   settings$measure <- core_criterion(criterion_measures[settings$criterion])
   settings$missing <- position("missing", missing_rules)
@@ -53,29 +58,26 @@ check_criterion <- function(criterion, y) {
   check_choice(criterion %||% choices[1L], choices, "criterion")
 }
 
-# Sizes and tests take weights for numbers of rows. Weights that were scaled to
-# sum to 1, say, would then allow no split, so they are scaled back.
-with_row_weights <- function(rows) {
-  if (!is.null(rows$weights)) {
-    mean_weight <- mean(rows$weights[rows$weights > 0])
-    if (mean_weight < 1) rows$weights <- rows$weights / mean_weight
-  }
-  rows
-}
-
 fit_multiway <- function(rows, request, settings, title, threads) {
-  y <- check_class_count(rows)$y
+  if (depends_on_row_counts(settings, rows)) abort_if_ambiguous(rows)
   execution <- new_execution(threads, "Growing a tree")
-  control <- core_settings(settings)
-  if (settings$pruning == "reduced_error") {
-    control[c("folds", "n_folds")] <- stratified_folds(rows, settings$folds)
-  }
-  grown <- cpp_multiway(with_row_weights(rows), core_response(y), control, execution)
-  nodes <- as_multiway_nodes(new_node_table(grown$tree, grown$summaries, levels(y)))
+  used <- without_idle_rows(rows)
+  control <- c(core_settings(settings), draw = draw_for_window)
+  if (settings$pruning == "reduced_error") control$held_out <- held_out_counts(used, settings$folds)
+  grown <- cpp_multiway(multiway_input(used), core_response(used$y), control, execution)
+  nodes <- as_multiway_nodes(new_node_table(grown$tree, grown$summaries, levels(rows$y)))
   settings$relevance <- NULL
+
   growth <- list(stop = c(NA, multiway_stops)[grown$stop + 1L])
-  if (length(grown$rows) > 0L) growth$rows <- grown$rows
+  if (length(grown$counts) > 0L) {
+    growth$rows <- used$kept[grown$counts > 0]
+    if (!is.null(rows$counts)) growth$counts <- grown$counts[grown$counts > 0]
+  }
   if (length(grown$ratings$node) > 0L) growth$ratings <- grown$ratings
+  # Refits and the subtrees of manual_tree() are never printed.
+  if (length(nodes$id) == 1L && !is.null(rows$origin) && is.null(rows$fractions)) {
+    growth$advice <- root_advice(rows, request, settings, growth$stop)
+  }
   new_tree_model(list(nodes = nodes, settings = settings, growth = growth), rows, request,
                  c(paste0("coppice_", request$name), "coppice_multiway"), title, execution)
 }
@@ -118,10 +120,29 @@ as_multiway_nodes <- function(nodes) {
 #' the leaves that it reaches. [stump()] and [chaid()] instead give missing
 #' values a branch, if the node had any in training.
 #'
-#' @section Weights:
-#' A weight of 3 stands for three rows, so `minsplit` and `minbucket` are
-#' weights. If the positive weights average less than 1, they are scaled up to
-#' average 1.
+#' When most values are missing, a deep node holds tiny fractions of very many
+#' rows. So in [id3()], [random_tree()] and [reptree()], if a node's rows are on
+#' average less than a sixteenth present, those below a sixteenth take no part in
+#' growing or pruning below it. They still count in the leaves' sizes and
+#' predictions.
+#'
+#' @section Weights and counts:
+#' With `counts`, the tree is that of the table written out, in which a row of
+#' count 3 appears three times.
+#'
+#' `weights` say how much each row matters beside the others, so multiplying them
+#' all by a constant changes nothing. They count in the scores and the
+#' predictions, and are shown scaled to average 1. `minsplit` and `minbucket`
+#' count rows, whatever their weights. Unequal weights hold less evidence than
+#' as many equal ones. The tests of [chaid()], and the pruning and the charge for
+#' cuts of [c45()], therefore take a group of rows to have Kish's effective size,
+#' `sum(w)^2 / sum(w^2)`.
+#'
+#' Weights that are whole numbers might be meant as counts. Where that could give
+#' another tree they are an error, which shows how to write each meaning. That is
+#' always so in [c45()], [chaid()] and [relevance_tree()]. In the others it is so
+#' if `minbucket` is above 1 or `minsplit` above 2, if rows are held out or drawn
+#' for a window, or if missing values are spread.
 #'
 #' @section Value:
 #' A list of class `coppice_tree`. See [predict.coppice_tree()],

@@ -1,7 +1,9 @@
 #' ID3 trees
 #'
 #' Grows an unpruned tree by Quinlan's ID3. A node is split by the variable with
-#' the best score, until it is pure or no variable gains anything. Rows that
+#' the best score, until it is pure or no variable can divide it. If no variable
+#' gains anything, the first that can divide the node is taken, since two
+#' variables may tell the class together though neither does alone. Rows that
 #' lack a variable are shared among its branches before it is scored.
 #'
 #' @inheritParams c45
@@ -24,13 +26,11 @@ id3 <- function(formula, data = NULL, weights = NULL, subset = NULL, na.action =
                 minbucket = 1, maxdepth = Inf, threads = NULL) {
   check_dots_empty(...)
   request <- new_request("id3", match.call())
-  rows <- read_rows(request, only_classes)
+  rows <- read_multiway_rows(request, only_classes)
   settings <- multiway_settings(check_criterion(criterion, rows$y), minsplit,
-                                minbucket, maxdepth)
-  if (!is.null(window)) {
-    settings$window <- check_count(window, min = 1)
-    settings$seed <- draw_seed()
-  }
+                                minbucket, maxdepth, splits_without_gain = TRUE,
+                                least_fraction = least_fraction)
+  if (!is.null(window)) settings$window <- check_count(window, min = 1)
   fit_multiway(rows, request, settings,
                paste0("ID3 tree (", settings$criterion, ")"), threads)
 }
@@ -55,25 +55,32 @@ stump <- function(formula, data = NULL, weights = NULL, subset = NULL, na.action
                   counts = NULL, criterion = NULL, binary = TRUE, minbucket = 1, threads = NULL) {
   check_dots_empty(...)
   request <- new_request("stump", match.call())
-  rows <- read_rows(request)
+  rows <- read_multiway_rows(request)
   settings <- multiway_settings(check_criterion(criterion, rows$y), 0, minbucket, 1,
                                 missing = "branch", binary = check_flag(binary))
-  fit_multiway(rows, request, settings,
-               paste0("Stump (", settings$criterion, ")"), threads)
+  with_stump_stops(fit_multiway(rows, request, settings,
+                                paste0("Stump (", settings$criterion, ")"), threads))
+}
+
+# A stump's depth is no limit that the user could raise.
+with_stump_stops <- function(fit) {
+  fit$growth$stop[fit$growth$stop %in% "maxdepth"] <- "stump"
+  fit
 }
 
 #' A tree that splits on variables drawn at random
 #'
 #' Grows an unpruned tree as [id3()] does, for classes or numbers, but each node
 #' compares only `mtry` variables. If none of them gains anything, more are
-#' drawn until one does. [set.seed()] fixes the draws.
+#' drawn until one does, and if none does the node is a leaf. [set.seed()] fixes
+#' the draws.
 #'
 #' @inheritParams stump
 #' @inheritParams c45
 #' @param mtry By default, one more than the whole part of the base-2 logarithm
 #'   of the number of predictors.
-#' @param minbucket The weight that two of a split's branches must have. With 0,
-#'   even the fraction of a row with missing values can be split off.
+#' @param minbucket The number of rows that two of a split's branches must have.
+#'   With 0, even the fraction of a row with missing values can be split off.
 #' @return A tree: see [multiway-trees].
 #' @examples
 #' set.seed(1)
@@ -85,12 +92,12 @@ random_tree <- function(formula, data = NULL, weights = NULL, subset = NULL, na.
                         threads = NULL) {
   check_dots_empty(...)
   request <- new_request("random_tree", match.call())
-  rows <- read_rows(request)
+  rows <- read_multiway_rows(request)
   most <- max(1L, length(rows$schema$names))
   settings <- multiway_settings(
     check_criterion(criterion, rows$y), minsplit, minbucket, maxdepth,
     mtry = check_count(mtry %||% (floor(log2(most)) + 1), 1, most, "mtry"),
-    seed = draw_seed()
+    seed = draw_seed(), least_fraction = least_fraction
   )
   fit_multiway(rows, request, settings,
                paste0("Random tree (mtry = ", settings$mtry, ")"), threads)

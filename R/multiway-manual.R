@@ -17,8 +17,9 @@
 #' | `NULL` | none: the node becomes a leaf |
 #'
 #' Whatever lay below the node is replaced. To give a method other settings, wrap
-#' it: `function(...) c45(..., minbucket = 10)`. Only its primary splits are
-#' taken, and missing values are spread as in [multiway-trees].
+#' it: `function(...) c45(..., minbucket = 10)`. It gets the node's `weights`,
+#' and its `counts` if the tree has any. Only its primary splits are taken, and
+#' missing values are spread as in [multiway-trees].
 #'
 #' @inheritParams c45
 #' @param splits A list of splits, each named with its node's number, or with
@@ -53,8 +54,11 @@ manual_tree <- function(formula, data = NULL, weights = NULL, subset = NULL, na.
     abort_argument("finish", "must be a method, such as `c45`.")
   }
   request <- new_request("manual_tree", match.call())
-  rows <- with_row_weights(check_class_count(read_rows(request)))
+  rows <- read_multiway_rows(request)
   tree <- list(nodes = root_nodes(rows), growth = list(stop = "manual"))
+  # print() shows this whenever the tree is only a root.
+  tree$growth$advice <- "`split_node()` makes the split that you give it."
+  tree$ambiguity <- rows$ambiguity
   splits <- c(splits, rest = finish)
   for (i in seq_along(splits)) {
     at <- if (names(splits)[i] == "rest") {
@@ -76,6 +80,7 @@ split_node <- function(fit, node, split, data = NULL) {
   fit <- check_model(fit, "coppice_manual_tree", "a tree from `manual_tree()`")
   at <- find_node(node, node_table(fit))
   rows <- scored_rows(fit, data, parent.frame())
+  rows$ambiguity <- fit[["ambiguity"]]
   fit <- apply_split(fit, at, split, rows)
   # The settings and the call gain the split too, so that a refit or update() makes it again.
   settings <- fit$origin$settings
@@ -117,16 +122,21 @@ grow_subtrees <- function(nodes, at, method, rows) {
   response <- utils::tail(make.unique(c(schema$names, "y")), 1L)
   formula <- stats::as.formula(call("~", as.name(response), quote(.)), baseenv())
   members <- node_rows(nodes, at, rows)
+  input <- multiway_input(rows)
+  if (!is.null(rows$counts) && !any(c("counts", "...") %in% names(formals(method)))) {
+    abort_argument("split", "must be a method that takes `counts`, since the tree has them.")
+  }
   lapply(split(seq_along(members$row), factor(members$node, at)), function(own) {
     if (length(own) == 0L) {
       return(list(leaf_node()))
     }
     own <- own[order(members$row[own])]
-    columns <- table_rows(rows$table, members$row[own])$columns
-    columns[[response]] <- rows$y[members$row[own]]
-    fit <- allowing_copies(
-      do.call(method, list(formula, new_data_frame(columns), weights = members$weight[own]))
-    )
+    row <- members$row[own]
+    weights <- members$weight[own] / row_counts(rows)[row]
+    data <- node_data(rows, row, weights / (input$relative[row] %||% 1), response)
+    arguments <- list(formula, data, weights = weights)
+    arguments$counts <- rows$counts[row]
+    fit <- allowing_copies(do.call(method, arguments))
     if (!inherits(fit, "coppice_tree") ||
           !identical(fit$schema[c("names", "levels")],
                      schema[c("names", "levels")])) {
@@ -136,6 +146,16 @@ grow_subtrees <- function(nodes, at, method, rows) {
     grown <- node_table(fit)
     unpack_nodes(grown, schema, stop_reasons(fit, grown))
   })
+}
+
+# The table that a method gets for a node. Its `weights` are the rows' relative weights times the
+# `fractions` of them that reach the node. The multiway trees must tell the two apart, and so find the
+# fractions in an attribute: see read_multiway_rows().
+node_data <- function(rows, row, fractions, response) {
+  columns <- table_rows(rows$table, row)$columns
+  columns[[response]] <- rows$y[row]
+  structure(new_data_frame(columns),
+            coppice_node = list(fractions = fractions, ambiguity = rows$ambiguity))
 }
 
 comparisons <- c("<", "<=", ">", ">=", "==", "%in%")

@@ -7,8 +7,9 @@
 #' @param relevance A function that gives one number, the greater the better, or
 #'   `NA` to rule the split out. It gets a matrix of weights with a row for each
 #'   branch and a column for each class, in which no row or column is all zero.
-#'   Rows that lack the variable are left out. If it has an argument called
-#'   `variable`, that gets the variable's name.
+#'   Rows that lack the variable are left out. With `weights`, the matrix is
+#'   scaled to the node's effective size: see [multiway-trees]. If the function
+#'   has an argument called `variable`, that gets the variable's name.
 #' @return A tree: see [multiway-trees].
 #' @examples
 #' cramers_v <- function(counts) {
@@ -27,7 +28,7 @@ relevance_tree <- function(formula, data = NULL, weights = NULL, subset = NULL, 
     abort_argument("relevance", "must be a function of a table of counts.")
   }
   request <- new_request("relevance_tree", match.call())
-  rows <- read_rows(request, only_classes)
+  rows <- read_multiway_rows(request, only_classes)
   settings <- multiway_settings(
     "gain", minsplit, minbucket, maxdepth,
     pruning = if (check_flag(prune)) "error_based" else "none",

@@ -1,7 +1,7 @@
 #' Trees with reduced-error pruning
 #'
-#' Holds out some rows, and grows a tree on the others as [id3()] does, for
-#' classes or numbers. From the bottom up, a subtree then becomes a leaf unless
+#' Holds out some rows, and grows a tree on the others for as long as a split
+#' gains anything, for classes or numbers. From the bottom up, a subtree then becomes a leaf unless
 #' it makes fewer errors, or has less squared error, on the held-out rows.
 #' Lastly those rows are fitted back, so that the leaves predict from all the
 #' rows. [set.seed()] fixes which are held out.
@@ -23,16 +23,15 @@ reptree <- function(formula, data = NULL, weights = NULL, subset = NULL, na.acti
                     minsplit = 2 * minbucket, minbucket = 2, maxdepth = Inf, threads = NULL) {
   check_dots_empty(...)
   request <- new_request("reptree", match.call())
-  rows <- read_rows(request)
+  rows <- read_multiway_rows(request)
   settings <- multiway_settings(
     check_criterion(criterion, rows$y), minsplit, minbucket, maxdepth,
     folds = check_count(folds, min = 2),
-    minvariance = check_number(minvariance, 0, 1)
+    minvariance = check_number(minvariance, 0, 1), least_fraction = least_fraction
   )
   if (check_flag(prune)) {
-    if (folds > max(rows$table$n_rows, 3)) {
-      abort_argument("folds", "is more than the ",
-                     count_of(rows$table$n_rows, "row"), ".")
+    if (folds > max(n_cases(rows), 3)) {
+      abort_argument("folds", "is more than the ", count_of(n_cases(rows), "row"), ".")
     }
     settings$pruning <- "reduced_error"
   }

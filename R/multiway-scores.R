@@ -32,20 +32,23 @@ split_scores <- function(formula, data = NULL, criterion = NULL, weights = NULL,
                          na.action = NULL, ..., counts = NULL, node = NULL) {
   check_dots_empty(...)
   if (!missing(formula) && inherits(formula, "coppice_model")) {
-    if (!missing(weights) || !missing(subset) || !missing(na.action)) {
-      abort("A tree brings its own `weights`, `subset` and `na.action`.",
+    if (!missing(weights) || !missing(counts) || !missing(subset) || !missing(na.action)) {
+      abort("A tree brings its own `weights`, `counts`, `subset` and `na.action`.",
             class = "coppice_error_argument")
     }
     fit <- check_tree(formula)
     if (!has_plain_scores(fit)) abort_argument("formula", "must be a tree of classes or numbers.")
     rows <- scored_rows(fit, data, parent.frame())
+    rows$ambiguity <- fit[["ambiguity"]]
     nodes <- node_table(fit)
   } else {
     if (!is.null(node)) abort_argument("node", "needs a tree, not a formula.")
     request <- new_request("split_scores", match.call())
-    rows <- check_class_count(read_rows(request))
+    rows <- read_multiway_rows(request)
     nodes <- root_nodes(rows)
   }
+  # Of the criteria, only chi-square grows with the number of rows.
+  if (identical(criterion, "chisq")) abort_if_ambiguous(rows)
   score_predictors(nodes, find_node(node %||% nodes$id[1L], nodes), rows,
                    check_criterion(criterion, rows$y))
 }

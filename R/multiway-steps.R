@@ -10,7 +10,8 @@
 #' * For [cart()] the candidates are the primary split and its `maxcompete`
 #'   competitors. Only `improve` reflects priors, losses and costs.
 #' * For [reptree()], and [id3()] with a window, the rows are those that the tree
-#'   was grown on.
+#'   was grown on. Nor are the tiny fractions of rows that [multiway-trees]
+#'   describes listed where they took no part.
 #' * For a tree whose method has no such scores, as [manual_tree()] has not, they
 #'   are those of [split_scores()].
 #'
@@ -32,7 +33,8 @@
 #'     its impurity. `penalty` is C4.5's charge for a cut, which comes off the
 #'     gain in `gain_ratio`. [cart()] adds `improve` and [relevance_tree()]
 #'     `relevance`. [chaid()] adds `p_value`, which is `p_unadjusted` times the
-#'     number of possible `groupings`, and at most 1.
+#'     number of possible `groupings`, and at most 1. With `weights`, its test is
+#'     of the branches at their effective sizes, and `gain` is not.
 #'   * `branches`: a row for each branch of each `candidate`, which is a row
 #'     number of `candidates`.
 #'   * `rows`: each `row` of `data` that reaches each `node`, and its `weight`.
@@ -46,48 +48,46 @@ growth_steps <- function(fit, data = NULL) {
   fit <- check_tree(fit)
   nodes <- node_table(fit)
   rows <- scored_rows(fit, data, parent.frame())
+  frame <- rows_frame(replace(rows, "counts", list(NULL)), weights = NULL)
   described <- tree_nodes(fit)
   described$stop <- stop_reasons(fit, nodes)
   growing_rows <- fit[["growth"]][["rows"]]
   if (!is.null(growing_rows)) {
-    is_growing <- seq_len(rows$table$n_rows) %in% growing_rows
-    rows$weights <- (rows$weights %||% 1) * is_growing
+    counts <- fit$growth[["counts"]] %||% row_counts(rows)[growing_rows]
+    if (!are_indices(growing_rows, rows$table$n_rows) || length(counts) != length(growing_rows)) {
+      abort_damaged("growth")
+    }
+    rows$counts <- replace(numeric(rows$table$n_rows), growing_rows, counts)
   }
-  members <- node_rows(nodes, seq_along(nodes$id), rows)
+  members <- node_rows(nodes, seq_along(nodes$id), rows,
+                       fit[["settings"]][["least_fraction"]] %||% 0)
   members <- lapply(members, `[`, order(members$node, members$row))
   is_scored <- !described$is_leaf | described$stop %in% scored_stops
   working <- method_working(fit, nodes, which(is_scored), rows)
   structure(
     list(
-      nodes = count_rows(described, members, rows$y),
+      nodes = count_rows(described, members, rows),
       candidates = working$candidates, branches = working$branches,
       rows = new_data_frame(list(node = nodes$id[members$node],
                                  row = rows$number[members$row],
                                  weight = members$weight)),
       title = fit[["title"]] %||% working$title, criterion = working$criterion,
       decider = working$decider, is_partial = !is.null(growing_rows),
-      data = rows_frame(rows, weights = NULL), data_rows = rows$number
+      splits_without_gain = fit[["settings"]][["splits_without_gain"]],
+      is_weighted = !is.null(multiway_input(rows)$relative), data = frame, data_rows = rows$number
     ),
     class = "coppice_steps"
   )
 }
 
 # Leaves at which there was a choice to be made.
-scored_stops <- c("no_split", "pruned", "manual")
+scored_stops <- c("no_split", "collapsed", "pruned", "manual")
 
-stop_reasons <- function(fit, nodes) {
-  stops <- fit[["growth"]][["stop"]] %||% rep("unknown", length(nodes$id))
-  # A tree that other packages may edit lists its reasons by node number.
-  listed <- fit[["growth"]][["node"]]
-  if (!is.null(listed)) stops <- stops[match(nodes$id, listed)]
-  is_leaf <- nodes$n_splits == 0L
-  stops[is_leaf & is.na(stops)] <- "pruned"
-  replace(stops, !is_leaf & !stops %in% "raised", NA)
-}
-
-count_rows <- function(described, members, y) {
+count_rows <- function(described, members, rows) {
+  y <- rows$y
   n_nodes <- nrow(described)
-  described$n <- tabulate(members$node, n_nodes)
+  described$n <- as.vector(sum_by(rows$counts[members$row], members$node, n_nodes),
+                           typeof(described$n))
   described$weight <- sum_by(members$weight, members$node, n_nodes)
   if (is.factor(y)) {
     cell <- members$node + n_nodes * (as.integer(y)[members$row] - 1)

@@ -1,20 +1,5 @@
 # Prints growth_steps().
 
-stop_phrases <- c(
-  empty = "no row reaches it, so it predicts as its parent does",
-  pure = "its rows all agree",
-  minsplit = "it is smaller than minsplit",
-  maxdepth = "it is at the greatest depth allowed",
-  no_split = "no split is good enough",
-  minvariance = "its variance is below minvariance",
-  pruned = "its subtree was pruned",
-  raised = "pruning raised it from further down",
-  cp = "no subtree is worth its cp",
-  maxleaves = "the tree may have no more leaves",
-  manual = "it has not been split",
-  unknown = "the method does not say why"
-)
-
 impurity_names <- c(gain = "entropy", gain_ratio = "entropy", gini = "Gini",
                     accuracy = "error", chisq = "chi-square",
                     variance = "variance", deviance = "deviance")
@@ -59,6 +44,7 @@ trace_node <- function(steps, at, parts, style) {
       unlist(lapply(candidates, trace_sums, steps, parts$branches, style$digits))
     },
     trace_candidates(steps, candidates, style$digits),
+    trace_no_gain(steps, candidates),
     trace_outcome(nodes, at, parts$children[[at]])
   )
   c(paste0("Node ", nodes$node[at], " (",
@@ -66,6 +52,16 @@ trace_node <- function(steps, at, parts, style) {
            describe_counts(nodes$weight[at], nodes$counts[at, ],
                            colnames(nodes$counts))),
     paste0(ifelse(nzchar(body), "  ", ""), body))
+}
+
+# id3() splits a mixed node even if nothing is gained by it.
+trace_no_gain <- function(steps, rows) {
+  candidates <- steps$candidates
+  if (isTRUE(steps$splits_without_gain) && any(candidates$chosen[rows]) &&
+        all(candidates$gain[rows] < 1e-10)) {
+    c("No split gains anything alone, but one may make room for a split below it.",
+      "The node is mixed, so the first variable that can divide it is taken.")
+  }
 }
 
 describe_counts <- function(weight, counts, classes) {
@@ -169,7 +165,7 @@ trace_sums <- function(row, steps, branches_of, digits) {
   }
   decision <- switch(steps$decider,
     gain_ratio = ratio_sums(candidate, branches$weight, show),
-    p_value = test_sums(candidate, branches$weight, total, show)
+    p_value = test_sums(candidate, branches$weight, total, show, isTRUE(steps$is_weighted))
   )
   c(candidate$variable, paste0("  ", c(lines, decision)), "")
 }
@@ -219,10 +215,12 @@ ratio_sums <- function(candidate, weights, show) {
 }
 
 # CHAID's test. `total` has the weight of each class, and is NULL for numbers.
-test_sums <- function(candidate, weights, total, show) {
+test_sums <- function(candidate, weights, total, show, is_weighted) {
   between <- length(weights) - 1L
   within <- sum(weights) - length(weights)
-  test <- if (is.null(total)) {
+  test <- if (is_weighted) {
+    "with each branch scaled to its effective size"
+  } else if (is.null(total)) {
     f <- (candidate$gain / between) / (candidate$impurity / within)
     paste0("F = (", show(candidate$gain), "/", between, ") / (",
            show(candidate$impurity), "/", format_weights(within), ") = ",

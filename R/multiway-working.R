@@ -12,7 +12,7 @@ scored_rows <- function(fit, data, caller) {
   } else if (!is.null(rows$offset)) {
     rows$y <- rows$y - as.double(rows$offset)
   }
-  if (is.null(fit[["settings"]])) rows else with_row_weights(rows)
+  rows
 }
 
 # A tree that is only a root.
@@ -27,14 +27,14 @@ root_nodes <- function(rows) {
 # A multiway node table from a tree in the form that new_node_table() takes.
 summarise_nodes <- function(tree, rows) {
   nodes <- as_multiway_nodes(new_node_table(tree))
-  summaries <- cpp_summarise(nodes, rows, core_response(rows$y),
+  summaries <- cpp_summarise(nodes, multiway_input(rows), core_response(rows$y),
                              new_execution(1L, "Counting"))
   with_summaries(nodes, summaries, levels(rows$y))
 }
 
-node_rows <- function(nodes, at, rows) {
-  cpp_node_rows(nodes, list(nodes = at), rows, core_response(rows$y),
-                new_execution(1L, "Routing"))
+node_rows <- function(nodes, at, rows, least_fraction = 0) {
+  cpp_node_rows(nodes, list(nodes = at, least_fraction = least_fraction), multiway_input(rows),
+                core_response(rows$y), new_execution(1L, "Routing"))
 }
 
 # The splits in the running at the rows `at` of the node table, as the core has
@@ -44,9 +44,13 @@ find_candidates <- function(nodes, at, rows, settings, given = nodes,
   if (is.null(given$takes_missing)) given$default_branch[] <- 0L
   given$inclusive <- as.integer(given$inclusive %||% (0L * given$variable))
   given$margin <- as.double(given$margin)
-  cpp_working(nodes, list(nodes = at, given = given, searches = searches),
-              rows, core_response(rows$y), core_settings(settings),
-              new_execution(NULL, "Scoring splits"))
+  settings <- core_settings(settings)
+  wanted <- list(nodes = at, given = given, searches = searches,
+                 least_fraction = settings$least_fraction)
+  rows <- without_idle_rows(rows)
+  found <- cpp_working(nodes, wanted, multiway_input(rows), core_response(rows$y), settings,
+                       new_execution(NULL, "Scoring splits"))
+  c(found, list(reachable = reachable_levels(nodes, found$node, found$splits$variable, rows$schema)))
 }
 
 # Each predictor's own split, with no limit on its branches' sizes.
@@ -116,6 +120,13 @@ candidate_conditions <- function(found, schema) {
   )))
   conditions <- branch_conditions(nodes, schema)
   is_branch <- nodes$depth == 2L
+  branch_rows <- which(is_branch)
+  reachable <- rep(found$reachable, sizes)
+  for (i in which(lengths(reachable) > 0L)) {
+    row <- branch_rows[i]
+    both <- intersect(conditions$levels[[row]], reachable[[i]])
+    if (length(both) > 0L) conditions$levels[[row]] <- both
+  }
   full <- format_conditions(conditions, schema)[is_branch]
   schema$names[] <- "x"
   short <- format_conditions(conditions, schema)[is_branch]

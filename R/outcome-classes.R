@@ -46,7 +46,10 @@ as_classes <- function(codes, classes) {
   structure(as.integer(codes), levels = classes, class = "factor")
 }
 
-most_probable <- function(probabilities) max.col(probabilities, ties.method = "first")
+# Probabilities that are closer than this differ only by rounding, and the first of them wins.
+tie_margin <- 1e-11
+
+most_probable <- function(probabilities) cpp_first_greatest(probabilities, tie_margin)
 
 # A tree holds a probability for each node and class, and a loss matrix one for each pair.
 most_classes <- 5000L

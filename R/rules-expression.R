@@ -10,6 +10,7 @@ r_language <- function(schema, variables) {
     is_missing = function(j) paste0("is.na(", column[j], ")"),
     is_known = function(j) paste0("!is.na(", column[j], ")"),
     among = among,
+    among_each = function(j, groups) vapply(groups, among, "", j = j),
     outside = function(j, values) paste0("!(", among(j, values), ")")
   )
 }

@@ -5,7 +5,8 @@
 #   compare(j, sign, cuts)  such as "x < 5"; vectorised over the cuts
 #   is_missing(j), is_known(j)   for numbers
 #   among(j, values)        whether it is one of some labels or logicals
-#   outside(j, values)      the opposite, which is true of a missing value
+#   among_each(j, groups)   such a test for each of a list of them
+#   outside(j, values)      the opposite of among(), which is true of a missing value
 
 # For each split, a test for each of its node's branches, or NA if no value
 # takes the branch. A test is true or false of any value that is not missing.
@@ -51,10 +52,8 @@ split_tests <- function(j, cuts, branches, n_branches, inclusive, schema,
     if (length(cuts) > 0L) {
       branches <- branches[findInterval(listed_codes(values), cuts) + 1L]
     }
-    for (branch in unique(branches[branches > 0L])) {
-      tests[branch] <- language$among(j, values[branches == branch])
-    }
-    return(tests)
+    groups <- split(values[branches > 0L], branches[branches > 0L])
+    return(replace(tests, as.integer(names(groups)), language$among_each(j, unname(groups))))
   }
   if (inclusive) cuts <- cpp_adjacent(cuts, above = FALSE)
   from <- language$compare(j, if (inclusive) ">" else ">=", cuts)

@@ -23,8 +23,7 @@
 #'     mean or the commonest class of its rows.
 #'   * `model`: for such a leaf, its equation, or its name in `print()`.
 #'   * `n`, `support`: its training rows, and their share of all the weight.
-#'   * `accuracy` or `rmse`: of the prediction or the model, on those rows. A
-#'     model's figure, and a box's `rmse`, count each row once.
+#'   * `accuracy` or `rmse`: of the prediction or the model, on those rows.
 #'   * `expression`: R code, as text.
 #' @examples
 #' rules <- tree_rules(cart(CLASS ~ ., hurricanes_sim))
@@ -65,7 +64,8 @@ rule_columns.coppice_tree <- function(fit, digits) {
   )
   if (has_leaf_models(fit)) {
     rules <- c(append(rules, list(model = model_text(fit, ends, digits)), 3L),
-               rule_quality(training_residuals(fit), fit$training$ends, ends, fit))
+               rule_quality(training_residuals(fit), fit$training$ends, ends, fit,
+                            fit$training$weights))
   } else if (is.null(nodes$counts)) {
     rules$rmse <- leaf_rmse(fit, nodes)[ends]
   } else {
@@ -78,8 +78,10 @@ rule_columns.coppice_tree <- function(fit, digits) {
 }
 
 # The accuracy or RMSE of each of the `rules`, given the rule of each residual.
-rule_quality <- function(residuals, rule, rules, fit) {
-  outcome_of(fit)$plain_figure(as.vector(tapply(residuals^2, factor(rule, rules), mean)))
+rule_quality <- function(residuals, rule, rules, fit, weights = NULL) {
+  weights <- weights %||% rep(1, length(residuals))
+  total <- function(x) as.vector(tapply(x, factor(rule, rules), sum))
+  outcome_of(fit)$plain_figure(total(weights * residuals^2) / total(weights))
 }
 
 model_text <- function(fit, ends, digits) {
@@ -175,16 +177,22 @@ merge_conditions <- function(conditions, groups) {
   each <- function(field, merge, type) {
     vapply(groups, function(nodes) merge(conditions[[field]][nodes]), type)
   }
-  tightest <- function(pick) function(x) c(x[pick(x)], NA)[1L]
+  # The nodes with the tightest cuts. Only their margins say how many digits are needed.
+  tightest <- function(cuts, pick) {
+    vapply(groups, function(nodes) c(nodes[pick(cuts[nodes])], NA)[1L], 0L)
+  }
+  lower <- tightest(conditions$lower, which.max)
+  upper <- tightest(conditions$upper, which.min)
+  first <- replace(lower, is.na(lower), upper[is.na(lower)])
   list(
     variable = each("variable", min, 0L),
-    lower = each("lower", tightest(which.max), 0),
-    upper = each("upper", tightest(which.min), 0),
-    margin = each("margin", min, 0),
+    lower = conditions$lower[lower], upper = conditions$upper[upper],
+    margin = conditions$margin[first], upper_margin = conditions$margin[upper],
+    inclusive = conditions$inclusive[first] %in% TRUE,
+    upper_inclusive = conditions$inclusive[upper],
     levels = lapply(groups, function(nodes) {
       Reduce(intersect, conditions$levels[nodes])
     }),
-    inclusive = each("inclusive", any, NA), missing = each("missing", all, NA),
-    only_missing = each("only_missing", any, NA)
+    missing = each("missing", all, NA), only_missing = each("only_missing", any, NA)
   )
 }

@@ -39,7 +39,8 @@ sql_scaled <- function(sums, ensemble) {
 # is divided by the scale where the sums would have been multiplied by it.
 sql_likeliest <- function(trees, ensemble, labels) {
   base <- ensemble$base * output_weights(ensemble) / ensemble$scale
-  sql_best(labels, apply(rbind(trees, sql_number(base)), 2L, sql_sum))
+  sql_best(labels, apply(rbind(trees, sql_number(base)), 2L, sql_sum),
+           tie_margin / ensemble$scale)
 }
 
 # What these trees give to a row, times the link's weights. It is a matrix with a row for each tree

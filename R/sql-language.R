@@ -13,11 +13,17 @@ sql_language <- function(schema, variables, con, dates) {
   column[variables] <- as.character(
     DBI::dbQuoteIdentifier(con, enc2utf8(schema$names[variables]))
   )
-  literal <- remembering(function(x) as.character(DBI::dbQuoteLiteral(con, x)))
+  literal <- function(x) as.character(DBI::dbQuoteLiteral(con, x))
   is_text <- dates == "text" & schema$types %in% c("date", "datetime")
-  among <- function(j, values) {
-    sql_among(column[j], literal(values[!is.na(values)]), anyNA(values))
+  # DBI is slow to quote, so all of a predictor's values are quoted at once, when first needed.
+  quoted <- vector("list", length(column))
+  among_each <- function(j, groups) {
+    known <- listed_values(schema, j)
+    known <- known[!is.na(known)]
+    if (is.null(quoted[[j]])) quoted[[j]] <<- literal(known)
+    sql_among(column[j], quoted[[j]][match(unlist(groups), known)], lengths(groups))
   }
+  among <- function(j, values) among_each(j, list(values))
   list(
     and = "AND", or = "OR", true = "1 = 1", column = column, literal = literal,
     compare = function(j, sign, cuts) {
@@ -28,7 +34,7 @@ sql_language <- function(schema, variables, con, dates) {
     },
     is_missing = function(j) paste(column[j], "IS NULL"),
     is_known = function(j) paste(column[j], "IS NOT NULL"),
-    among = among,
+    among = among, among_each = among_each,
     outside = function(j, values) sql_not(among(j, values)),
     # The column, for arithmetic.
     number = function(j) {
@@ -41,33 +47,20 @@ sql_language <- function(schema, variables, con, dates) {
   )
 }
 
-sql_among <- function(column, literals, takes_null) {
-  tests <- c(
-    if (length(literals) > 0L) {
-      paste0(column, " IN (", paste(literals, collapse = ", "), ")")
-    },
-    if (takes_null) paste(column, "IS NULL")
-  )
-  any_of(tests %||% "0 = 1", list(or = "OR"))
+# A test for each run of `literals`, whose lengths are `sizes`. NA stands for a missing value.
+sql_among <- function(column, literals, sizes) {
+  run <- rep(seq_along(sizes), sizes)
+  is_null <- is.na(literals)
+  n_listed <- tabulate(run[!is_null], length(sizes))
+  tests <- paste0(column, " IN (", cpp_paste_runs(literals[!is_null], n_listed, ", "), ")")
+  tests[n_listed == 0L] <- "0 = 1"
+  nulls <- run[is_null]
+  replace(tests, nulls, ifelse(n_listed[nulls] == 0L, paste(column, "IS NULL"),
+                               paste0("(", tests[nulls], " OR ", column, " IS NULL)")))
 }
 
 # Unlike NOT, true of a test that is NULL.
 sql_not <- function(test) paste("CASE WHEN", test, "THEN 0 ELSE 1 END = 1")
-
-# DBI is slow to quote, and a forest asks for the same labels again and again.
-remembering <- function(quote) {
-  seen <- list(character = character(), logical = character())
-  quoted <- seen
-  function(x) {
-    type <- typeof(x)
-    new <- unique(x[!x %in% seen[[type]]])
-    if (length(new) > 0L) {
-      seen[[type]] <<- c(seen[[type]], new)
-      quoted[[type]] <<- c(quoted[[type]], quote(new))
-    }
-    quoted[[type]][match(x, seen[[type]])]
-  }
-}
 
 # With 17 digits every database reads the same double. Without a point it would
 # read an integer, which some divide with rounding.
@@ -121,7 +114,7 @@ sql_chain <- function(items, link, enclose) {
   }
 }
 
-# From left to right, as the core adds, so that classes tie where they do in R.
+# From left to right, as the core adds.
 sql_sum <- function(terms) {
   terms <- terms[terms != "0.0"]
   if (length(terms) <= 1L) {
@@ -131,20 +124,21 @@ sql_sum <- function(terms) {
   bracket(sql_chain(terms, " + ", bracket))
 }
 
-# The label whose score is greatest, or the first of those that tie. A subquery,
+# The label whose score is greatest, or the first of those that tie, to within `margin`. A subquery,
 # so that each score is written only once.
-sql_best <- function(labels, scores) {
+sql_best <- function(labels, scores, margin = tie_margin) {
   if (length(labels) == 1L) {
     return(labels)
   }
+  margin <- sprintf("%.3g", margin)
   if (length(labels) == 2L) {
-    return(sql_case(paste(scores[2L], ">", scores[1L]), labels[2L], labels[1L]))
+    return(sql_case(paste(scores[2L], ">", scores[1L], "+", margin), labels[2L], labels[1L]))
   }
   rows <- sql_chain(
     paste0("SELECT ", labels, " AS label, ", seq_along(labels), " AS place, ",
            scores, " AS score"),
     " UNION ALL ", function(x) paste0("SELECT * FROM (", x, ") AS part")
   )
-  paste0("(SELECT label FROM (", rows,
-         ") AS scores ORDER BY score DESC, place LIMIT 1)")
+  paste0("(SELECT label FROM (", rows, ") AS scores ORDER BY score - place * ", margin,
+         " DESC, place LIMIT 1)")
 }

@@ -53,27 +53,52 @@ ways_by_case <- function(tests, default) {
   replace(ways, default + 1L, paste(choice, "=", default))
 }
 
-# The share of a row that reaches each node, in a tree that spreads rows.
-sql_shares <- function(nodes, routes) {
-  shares <- rep("1.0", length(nodes$parent))
-  totals <- sum_by(nodes$weight[-1L], nodes$parent[-1L], length(shares))
-  for (node in seq_along(shares)[-1L]) {
-    above <- nodes$parent[node]
-    tests <- c(routes$enters[node], routes$stops[above])
-    parts <- c(1,
-               if (totals[above] > 0) nodes$weight[node] / totals[above] else 0)
-    own <- sql_case(tests[!is.na(tests)], sql_number(parts[!is.na(tests)]),
-                    "0.0")
-    shares[node] <- if (above == 1L) own else paste(shares[above], "*", own)
-  }
-  shares
+# In a tree that spreads rows, the mean of the leaves' `values` by the share of a row that reaches
+# each. There is an expression for each column of values.
+sql_spread <- function(nodes, routes, values) {
+  ids <- seq_along(nodes$parent)
+  children <- split(ids, factor(nodes$parent, ids))
+  totals <- sum_by(nodes$weight[-1L], nodes$parent[-1L], length(ids))[nodes$parent]
+  shares <- c(1, ifelse(totals > 0, nodes$weight[-1L] / totals, 0))
+  apply(as.matrix(values), 2L, function(value) {
+    # For each node, the terms whose sum is what a row that reaches it gets.
+    terms <- as.list(sql_number(value))
+    for (node in rev(which(nodes$n_splits > 0L))) {
+      own <- children[[node]]
+      terms[[node]] <- sql_node_terms(terms[own], routes$enters[own], routes$stops[node], shares[own],
+                                      replace(value[own], nodes$n_splits[own] > 0L, NA))
+      terms[own] <- list(NULL)
+    }
+    sql_sum(terms[[1L]])
+  })
 }
 
-# The mean of the leaves' `values` by those shares, for each column of values.
-sql_spread <- function(nodes, routes, values) {
-  shares <- sql_shares(nodes, routes)
-  apply(as.matrix(values), 2L, function(value) {
-    counted <- nodes$n_splits == 0L & value != 0
-    sql_sum(sprintf("%s * %s", shares[counted], sql_number(value[counted])))
-  })
+# A node's terms, from those of its children. `values` are those of the children that are leaves.
+#
+# There are two ways to write them. Each child's terms can be multiplied by the share of a row that
+# it gets, which repeats the node's tests for every term. Or one CASE can list the children and then
+# their mean, which repeats the children. The shorter is taken. Since a CASE doubles what it holds,
+# few can be nested.
+sql_node_terms <- function(terms, enters, stops, shares, values) {
+  is_inner <- is.na(values)
+  can_stop <- !is.na(stops)
+  mean_of_leaves <- sql_number(sum((shares * values)[!is_inner]))
+  listed <- which(!is_inner & values != 0)
+  below <- unlist(terms[is_inner])
+  owner <- rep(which(is_inner), lengths(terms[is_inner]))
+  if_stopped <- if (can_stop) paste(" WHEN", stops, "THEN")
+
+  repeated_tests <- sum(nchar(enters[owner], "bytes") + sum(nchar(if_stopped, "bytes")) + 0)
+  if (repeated_tests > sum(nchar(below, "bytes") + 0) || length(below) == 0L) {
+    sums <- vapply(terms, function(own) if (length(own) == 1L) own else sql_sum(own), "")
+    mean <- sql_sum(c(mean_of_leaves, sql_times(shares[is_inner], sums[is_inner])))
+    return(sql_case(enters, sums, if (can_stop) mean else "0.0"))
+  }
+  gates <- paste0("CASE WHEN ", enters[owner], " THEN 1.0",
+                  if (can_stop) paste(if_stopped, sql_number(shares[owner])), " ELSE 0.0 END")
+  of_leaves <- if (length(listed) > 0L) {
+    sql_case(c(enters[listed], stops[can_stop]), c(unlist(terms[listed]), mean_of_leaves[can_stop]),
+             "0.0")
+  }
+  c(of_leaves, paste(gates, "*", below))
 }

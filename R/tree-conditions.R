@@ -16,6 +16,24 @@ branch_conditions <- function(nodes, schema) {
   ))
 }
 
+# For each of the rows `at` of the node table, the levels of its `variable` that can reach it, or NULL
+# if no split above it has narrowed them.
+reachable_levels <- function(nodes, at, variable, schema) {
+  levels <- vector("list", length(at))
+  open <- which(lengths(schema$levels)[variable] > 0L)
+  if (length(open) == 0L) {
+    return(levels)
+  }
+  conditions <- branch_conditions(nodes, schema)
+  while (length(open) > 0L) {
+    is_found <- (conditions$variable[at[open]] == variable[open]) %in% TRUE
+    levels[open[is_found]] <- conditions$levels[at[open[is_found]]]
+    at[open] <- nodes$parent[at[open]]
+    open <- open[!is_found & at[open] > 0L]
+  }
+  levels
+}
+
 # The numbers to write for cuts: the threshold t itself, where x <= t is meant.
 shown_cuts <- function(cuts, inclusive) {
   rows <- which(inclusive & !is.na(cuts))
@@ -36,14 +54,19 @@ format_conditions <- function(conditions, schema, digits = 7L,
   has_upper <- !is.na(conditions$upper)
   cuts <- format_cuts(replace(conditions$upper, has_lower, conditions$lower[has_lower]),
                       conditions$margin, variable, schema, digits, inclusive)
+  if (identical(signs, plain_signs)) cuts <- without_exponents(cuts)
   sign <- c(signs[["below"]], " <= ", signs[["from"]], " > ")
   text <- paste0(name, sign[1L + inclusive + 2L * has_lower], cuts)
   if (any(has_lower & has_upper)) {
     rows <- which(has_lower & has_upper)
-    upper <- format_cuts(conditions$upper[rows], conditions$margin[rows], variable[rows], schema,
-                         digits, inclusive[rows])
+    # A rule's two cuts come from different splits.
+    upper_inclusive <- (conditions[["upper_inclusive"]] %||% inclusive)[rows]
+    upper <- format_cuts(conditions$upper[rows],
+                         (conditions[["upper_margin"]] %||% conditions$margin)[rows],
+                         variable[rows], schema, digits, upper_inclusive)
+    if (identical(signs, plain_signs)) upper <- without_exponents(upper)
     text[rows] <- paste0(cuts[rows], c(" <= ", " < ")[1L + inclusive[rows]], name[rows],
-                         sign[1L + inclusive[rows]], upper)
+                         sign[1L + upper_inclusive], upper)
   }
   rows <- which(schema$types[variable] == "logical" & identical(signs, plain_signs))
   text[rows] <- paste0(name[rows], " = ", !has_upper[rows])
@@ -104,6 +127,13 @@ format_cuts <- function(cuts, margin, variable, schema, digits,
     )
   }
   text
+}
+
+# 123500 is easier to read than 1.235e+05.
+without_exponents <- function(text) {
+  rows <- which(grepl("e+0", text, fixed = TRUE))
+  rows <- rows[!grepl(" ", text[rows], fixed = TRUE)]
+  replace(text, rows, sprintf("%.0f", as.double(text[rows])))
 }
 
 format_instants <- function(seconds, margin, zone, by_day = FALSE,

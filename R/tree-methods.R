@@ -17,6 +17,7 @@ keep_training <- function(fit, rows, execution, own_scores = FALSE) {
     training$scores <- score_table(fit, rows$table, execution)
   }
   training$y <- c(unclass(rows$y), use.names = FALSE)
+  training$weights <- own_copy(relative_weights(rows))
   fit$training <- training
   fit
 }

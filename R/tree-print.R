@@ -4,9 +4,12 @@
 #'
 #' `print()` lists the nodes. After each leaf's prediction stand the weight of
 #' its training rows and, for classes, the part of that weight which it gets
-#' wrong. `summary()` gives the tree's size, the variables that it splits on
-#' and its fit to the training rows, counting each row once. That fit flatters
-#' the tree.
+#' wrong. A tree that has no split says why, and how to get one. A tree that
+#' `maxdepth` stopped says so.
+#'
+#' `summary()` gives the tree's size, the variables that it splits on and its fit
+#' to the training rows, with their weights and counts. That fit flatters the
+#' tree: [cross_validate()] gives a fair one.
 #'
 #' @param x,object A tree, such as one from [c45()].
 #' @param digits Significant digits. A cut gets more if it needs them.
@@ -23,15 +26,15 @@ print.coppice_tree <- function(x, digits = 4L, ...) {
   digits <- check_count(digits, 1, 22)
   x <- check_model(x)
   nodes <- node_table(x)
-  conditions <- format_conditions(branch_conditions(nodes, x$schema), x$schema,
-                                  max(digits, 7L))
+  conditions <- format_conditions(branch_conditions(nodes, x$schema), x$schema, digits)
   is_leaf <- nodes$n_splits == 0L
   writeLines(c(
     describe_tree(x, nodes), "",
     paste0(format(nodes$id), ") ",
            strrep("|  ", pmin(pmax(nodes$depth - 1L, 0L), deepest_indent)),
            c("root", conditions[-1L]),
-           ifelse(is_leaf, paste0(": ", leaf_labels(x, nodes, digits)), ""))
+           ifelse(is_leaf, paste0(": ", leaf_labels(x, nodes, digits)), "")),
+    describe_stops(x, nodes)
   ))
   invisible(x)
 }
@@ -73,10 +76,20 @@ summary.coppice_tree <- function(object, ...) {
     splits = sort(splits[splits > 0L], decreasing = TRUE)
   )
   if (!is.null(object[["training"]])) {
-    result <- c(result, outcome_of(object)$plain_figure(mean(training_residuals(object)^2)))
+    weights <- object$training[["weights"]]
+    losses <- training_residuals(object)^2
+    if (!is.null(weights) && (!is.numeric(weights) || length(weights) != length(losses))) {
+      abort_damaged("training")
+    }
+    loss <- if (is.null(weights)) mean(losses) else stats::weighted.mean(losses, weights)
+    result <- c(result, outcome_of(object)$plain_figure(loss))
     predicted <- predict_training(object)
     if (is.factor(predicted)) {
-      result$confusion <- table(observed = as_classes(object$training$y, schema$classes), predicted)
+      observed <- as_classes(object$training$y, schema$classes)
+      result$confusion <- table(observed, predicted)
+      if (!is.null(weights)) {
+        result$confusion[] <- tapply(weights, list(observed, predicted), sum, default = 0)
+      }
     }
   }
   structure(result, class = "coppice_tree_summary")

@@ -48,9 +48,9 @@ score wins outright. Only entropy is charged for its cuts.}
 
 \item{raise}{Whether pruning may replace a node by its heaviest branch.}
 
-\item{minsplit}{The least weight of a node that is split.}
+\item{minsplit}{The fewest rows in a node that is split.}
 
-\item{minbucket}{The weight that two of a split's branches must have.}
+\item{minbucket}{The number of rows that two of a split's branches must have.}
 
 \item{maxdepth}{The greatest depth of a leaf. The root's is 0.}
 
@@ -67,8 +67,8 @@ Among the variables whose gain is at least the mean, the one with the best
 gain ratio splits the node. A row that lacks a variable adds nothing to its
 gain. The gain of a numeric variable is reduced by the bits needed to name
 one of its cuts, and its threshold is a value in the data. Each side of a
-threshold needs a tenth of the node's mean weight of a class, but no more than
-25 and no less than \code{minbucket}.
+threshold needs a tenth of the node's mean size of a class, but no more than
+25 rows and no fewer than \code{minbucket}.
 
 A subtree that gets no more training rows right than a leaf would is always
 dropped. Pruning then charges each leaf the upper confidence limit of its

@@ -45,9 +45,9 @@ By default rows with some predictors missing are kept.}
 \item{bins}{A number with more distinct values than this is cut, once, at
 that many quantiles. A value too common for one bin gets its own.}
 
-\item{minsplit}{The least weight of a node that is split.}
+\item{minsplit}{The fewest rows in a node that is split.}
 
-\item{minbucket}{The least weight of a branch.}
+\item{minbucket}{The fewest rows in a branch.}
 
 \item{maxdepth}{The greatest depth of a leaf. The root's is 0.}
 
@@ -70,7 +70,7 @@ Missing values are a category that may join any other.
 again at its most significant division, if that has a p-value below
 \code{alpha_resplit}.
 \item These steps repeat until no pair merges or two groups are left. A group
-lighter than \code{minbucket} then joins the one most like it.
+smaller than \code{minbucket} then joins the one most like it.
 \item The groups are tested together, and the p-value is multiplied by the number
 of ways to make that many groups (Bonferroni's adjustment).
 }
@@ -83,9 +83,17 @@ In step 2, a group of more than 10 unordered categories is divided only by
 taking one out, and a group of more than 100 is left whole. A predictor is
 re-split at most as many times as it has categories. A level that a node did
 not meet in training is treated there as missing.
+
+A factor with more than 100 levels, or with more than one for every two rows,
+may be an identifier. Before step 1, its levels that occur only once in the
+node are pooled into one category, and so are all but the 500 commonest.
+
+With \code{weights}, each group is tested at its effective size: see
+\link{multiway-trees}. If the weights depend on the response, as when a rare class
+is given more, the sizes are corrected for that too.
 }
 \examples{
-chaid(Survived ~ Class + Sex + Age, as.data.frame(Titanic), weights = Freq)
+chaid(Survived ~ Class + Sex + Age, as.data.frame(Titanic), counts = Freq)
 chaid(Temp ~ Ozone + Month, airquality)
 }
 \references{

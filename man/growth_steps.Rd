@@ -37,7 +37,8 @@ columns of \code{\link[=split_scores]{split_scores()}}, whether it was \code{eli
 its impurity. \code{penalty} is C4.5's charge for a cut, which comes off the
 gain in \code{gain_ratio}. \code{\link[=cart]{cart()}} adds \code{improve} and \code{\link[=relevance_tree]{relevance_tree()}}
 \code{relevance}. \code{\link[=chaid]{chaid()}} adds \code{p_value}, which is \code{p_unadjusted} times the
-number of possible \code{groupings}, and at most 1.
+number of possible \code{groupings}, and at most 1. With \code{weights}, its test is
+of the branches at their effective sizes, and \code{gain} is not.
 \item \code{branches}: a row for each branch of each \code{candidate}, which is a row
 number of \code{candidates}.
 \item \code{rows}: each \code{row} of \code{data} that reaches each \code{node}, and its \code{weight}.
@@ -55,7 +56,8 @@ node within the method's limits is left out.
 \item For \code{\link[=cart]{cart()}} the candidates are the primary split and its \code{maxcompete}
 competitors. Only \code{improve} reflects priors, losses and costs.
 \item For \code{\link[=reptree]{reptree()}}, and \code{\link[=id3]{id3()}} with a window, the rows are those that the tree
-was grown on.
+was grown on. Nor are the tiny fractions of rows that \link{multiway-trees}
+describes listed where they took no part.
 \item For a tree whose method has no such scores, as \code{\link[=manual_tree]{manual_tree()}} has not, they
 are those of \code{\link[=split_scores]{split_scores()}}.
 }

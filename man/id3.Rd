@@ -46,9 +46,9 @@ added and it is grown again, until there are none. A round adds at most
 \code{window} rows or half as many as it had, whichever is more. The nodes'
 counts are those of all the rows.}
 
-\item{minsplit}{The least weight of a node that is split.}
+\item{minsplit}{The fewest rows in a node that is split.}
 
-\item{minbucket}{The weight that two of a split's branches must have.}
+\item{minbucket}{The number of rows that two of a split's branches must have.}
 
 \item{maxdepth}{The greatest depth of a leaf. The root's is 0.}
 
@@ -59,7 +59,9 @@ A tree: see \link{multiway-trees}.
 }
 \description{
 Grows an unpruned tree by Quinlan's ID3. A node is split by the variable with
-the best score, until it is pure or no variable gains anything. Rows that
+the best score, until it is pure or no variable can divide it. If no variable
+gains anything, the first that can divide the node is taken, since two
+variables may tell the class together though neither does alone. Rows that
 lack a variable are shared among its branches before it is scored.
 }
 \examples{

@@ -70,8 +70,9 @@ A split is one of these:\tabular{ll}{
 
 
 Whatever lay below the node is replaced. To give a method other settings, wrap
-it: \code{function(...) c45(..., minbucket = 10)}. Only its primary splits are
-taken, and missing values are spread as in \link{multiway-trees}.
+it: \code{function(...) c45(..., minbucket = 10)}. It gets the node's \code{weights},
+and its \code{counts} if the tree has any. Only its primary splits are taken, and
+missing values are spread as in \link{multiway-trees}.
 }
 \examples{
 # The published hurricane tree, on storms simulated to agree with it.

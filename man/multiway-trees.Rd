@@ -37,13 +37,32 @@ A row that lacks a node's variable goes down every branch, with its weight
 divided as that of the other rows is. Its prediction is the weighted mean of
 the leaves that it reaches. \code{\link[=stump]{stump()}} and \code{\link[=chaid]{chaid()}} instead give missing
 values a branch, if the node had any in training.
+
+When most values are missing, a deep node holds tiny fractions of very many
+rows. So in \code{\link[=id3]{id3()}}, \code{\link[=random_tree]{random_tree()}} and \code{\link[=reptree]{reptree()}}, if a node's rows are on
+average less than a sixteenth present, those below a sixteenth take no part in
+growing or pruning below it. They still count in the leaves' sizes and
+predictions.
 }
 
-\section{Weights}{
+\section{Weights and counts}{
 
-A weight of 3 stands for three rows, so \code{minsplit} and \code{minbucket} are
-weights. If the positive weights average less than 1, they are scaled up to
-average 1.
+With \code{counts}, the tree is that of the table written out, in which a row of
+count 3 appears three times.
+
+\code{weights} say how much each row matters beside the others, so multiplying them
+all by a constant changes nothing. They count in the scores and the
+predictions, and are shown scaled to average 1. \code{minsplit} and \code{minbucket}
+count rows, whatever their weights. Unequal weights hold less evidence than
+as many equal ones. The tests of \code{\link[=chaid]{chaid()}}, and the pruning and the charge for
+cuts of \code{\link[=c45]{c45()}}, therefore take a group of rows to have Kish's effective size,
+\code{sum(w)^2 / sum(w^2)}.
+
+Weights that are whole numbers might be meant as counts. Where that could give
+another tree they are an error, which shows how to write each meaning. That is
+always so in \code{\link[=c45]{c45()}}, \code{\link[=chaid]{chaid()}} and \code{\link[=relevance_tree]{relevance_tree()}}. In the others it is so
+if \code{minbucket} is above 1 or \code{minsplit} above 2, if rows are held out or drawn
+for a window, or if missing values are spread.
 }
 
 \section{Value}{

@@ -24,9 +24,13 @@ either \code{confusion} and \code{accuracy} or \code{rmse}.
 \description{
 \code{print()} lists the nodes. After each leaf's prediction stand the weight of
 its training rows and, for classes, the part of that weight which it gets
-wrong. \code{summary()} gives the tree's size, the variables that it splits on
-and its fit to the training rows, counting each row once. That fit flatters
-the tree.
+wrong. A tree that has no split says why, and how to get one. A tree that
+\code{maxdepth} stopped says so.
+}
+\details{
+\code{summary()} gives the tree's size, the variables that it splits on and its fit
+to the training rows, with their weights and counts. That fit flatters the
+tree: \code{\link[=cross_validate]{cross_validate()}} gives a fair one.
 }
 \examples{
 fit <- c45(Species ~ ., iris)

@@ -43,10 +43,10 @@ of the number of predictors.}
 \item{criterion}{See \link{multiway-trees}. By default \code{"gain"} for classes and
 \code{"variance"} for numbers.}
 
-\item{minsplit}{The least weight of a node that is split.}
+\item{minsplit}{The fewest rows in a node that is split.}
 
-\item{minbucket}{The weight that two of a split's branches must have. With 0,
-even the fraction of a row with missing values can be split off.}
+\item{minbucket}{The number of rows that two of a split's branches must have.
+With 0, even the fraction of a row with missing values can be split off.}
 
 \item{maxdepth}{The greatest depth of a leaf. The root's is 0.}
 
@@ -58,7 +58,8 @@ A tree: see \link{multiway-trees}.
 \description{
 Grows an unpruned tree as \code{\link[=id3]{id3()}} does, for classes or numbers, but each node
 compares only \code{mtry} variables. If none of them gains anything, more are
-drawn until one does. \code{\link[=set.seed]{set.seed()}} fixes the draws.
+drawn until one does, and if none does the node is a leaf. \code{\link[=set.seed]{set.seed()}} fixes
+the draws.
 }
 \examples{
 set.seed(1)

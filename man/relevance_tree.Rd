@@ -41,16 +41,17 @@ By default rows with some predictors missing are kept.}
 \item{relevance}{A function that gives one number, the greater the better, or
 \code{NA} to rule the split out. It gets a matrix of weights with a row for each
 branch and a column for each class, in which no row or column is all zero.
-Rows that lack the variable are left out. If it has an argument called
-\code{variable}, that gets the variable's name.}
+Rows that lack the variable are left out. With \code{weights}, the matrix is
+scaled to the node's effective size: see \link{multiway-trees}. If the function
+has an argument called \code{variable}, that gets the variable's name.}
 
 \item{prune}{Whether to prune.}
 
 \item{confidence}{Above 0 and at most 0.5. Less prunes more.}
 
-\item{minsplit}{The least weight of a node that is split.}
+\item{minsplit}{The fewest rows in a node that is split.}
 
-\item{minbucket}{The weight that two of a split's branches must have.}
+\item{minbucket}{The number of rows that two of a split's branches must have.}
 
 \item{maxdepth}{The greatest depth of a leaf. The root's is 0.}
 

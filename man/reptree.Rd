@@ -49,9 +49,9 @@ By default rows with some predictors missing are kept.}
 \item{minvariance}{For numbers, a node whose variance is below this share of
 the root's is not split.}
 
-\item{minsplit}{The least weight of a node that is split.}
+\item{minsplit}{The fewest rows in a node that is split.}
 
-\item{minbucket}{The weight that two of a split's branches must have.}
+\item{minbucket}{The number of rows that two of a split's branches must have.}
 
 \item{maxdepth}{The greatest depth of a leaf. The root's is 0.}
 
@@ -61,8 +61,8 @@ the root's is not split.}
 A tree: see \link{multiway-trees}.
 }
 \description{
-Holds out some rows, and grows a tree on the others as \code{\link[=id3]{id3()}} does, for
-classes or numbers. From the bottom up, a subtree then becomes a leaf unless
+Holds out some rows, and grows a tree on the others for as long as a split
+gains anything, for classes or numbers. From the bottom up, a subtree then becomes a leaf unless
 it makes fewer errors, or has less squared error, on the held-out rows.
 Lastly those rows are fitted back, so that the leaves predict from all the
 rows. \code{\link[=set.seed]{set.seed()}} fixes which are held out.

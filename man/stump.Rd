@@ -41,7 +41,7 @@ By default rows with some predictors missing are kept.}
 \item{binary}{Whether a factor sets one level against the rest, or has a
 branch for each level.}
 
-\item{minbucket}{The weight that two of a split's branches must have.}
+\item{minbucket}{The number of rows that two of a split's branches must have.}
 
 \item{threads}{The number of threads: see \link{coppice-package}.}
 }

@@ -20,8 +20,7 @@ A data frame with a row for each rule, in the tree's order:
 mean or the commonest class of its rows.
 \item \code{model}: for such a leaf, its equation, or its name in \code{print()}.
 \item \code{n}, \code{support}: its training rows, and their share of all the weight.
-\item \code{accuracy} or \code{rmse}: of the prediction or the model, on those rows. A
-model's figure, and a box's \code{rmse}, count each row once.
+\item \code{accuracy} or \code{rmse}: of the prediction or the model, on those rows.
 \item \code{expression}: R code, as text.
 }
 }

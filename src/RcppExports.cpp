@@ -622,6 +622,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_first_greatest
+Rcpp::IntegerVector cpp_first_greatest(const Rcpp::NumericMatrix& values, double margin);
+RcppExport SEXP _coppice_cpp_first_greatest(SEXP valuesSEXP, SEXP marginSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< double >::type margin(marginSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_first_greatest(values, margin));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_summarise
 Rcpp::List cpp_summarise(SEXP tree, SEXP input, SEXP response, SEXP execution);
 RcppExport SEXP _coppice_cpp_summarise(SEXP treeSEXP, SEXP inputSEXP, SEXP responseSEXP, SEXP executionSEXP) {
@@ -738,6 +749,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_coppice_cpp_paste_runs", (DL_FUNC) &_coppice_cpp_paste_runs, 3},
     {"_coppice_cpp_sql_tree", (DL_FUNC) &_coppice_cpp_sql_tree, 2},
     {"_coppice_cpp_take_rows", (DL_FUNC) &_coppice_cpp_take_rows, 3},
+    {"_coppice_cpp_first_greatest", (DL_FUNC) &_coppice_cpp_first_greatest, 2},
     {"_coppice_cpp_summarise", (DL_FUNC) &_coppice_cpp_summarise, 4},
     {"_coppice_cpp_adjacent", (DL_FUNC) &_coppice_cpp_adjacent, 2},
     {"_coppice_cpp_preorder_shape", (DL_FUNC) &_coppice_cpp_preorder_shape, 1},

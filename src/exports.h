@@ -151,6 +151,8 @@ Rcpp::CharacterVector cpp_sql_tree(SEXP routes, SEXP results);
 Rcpp::NumericMatrix cpp_take_rows(const Rcpp::NumericMatrix& values,
                                   const Rcpp::IntegerVector& rows, SEXP execution);
 // [[Rcpp::export(rng = false)]]
+Rcpp::IntegerVector cpp_first_greatest(const Rcpp::NumericMatrix& values, double margin);
+// [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_summarise(SEXP tree, SEXP input, SEXP response, SEXP execution);
 // [[Rcpp::export(rng = false)]]
 std::vector<double> cpp_adjacent(const std::vector<double>& values, bool above);

@@ -101,10 +101,12 @@ Rcpp::List write_summaries(const NodeSummaries& summaries, const std::vector<Nod
 // The fields of the node table that describe splits.
 Rcpp::List write_split_fields(const std::vector<const Split*>& splits);
 
-// Every row that has weight, with a response as core_response() makes it in R.
+// Every row that has weight, with a response as core_response() makes it in R. `input` has the
+// samples' `weights` and, if they are not all 1, each row's `counts` and `relative` weight.
 struct TrainingSamples {
   std::vector<Sample> samples;
   std::size_t n_classes;  // 0 for numbers
+  Cases cases;
 };
 TrainingSamples read_samples(SEXP input, SEXP response, std::size_t n_rows);
 

@@ -1,9 +1,9 @@
 #include "glue/multiway.h"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include "glue/folds.h"
 #include "methods/multiway/chaid_chooser.h"
 #include "methods/multiway/fit.h"
 
@@ -12,11 +12,11 @@ namespace {
 
 using namespace multiway;
 
-ChaidRules read_chaid_rules(SEXP chaid, double min_weight) {
+ChaidRules read_chaid_rules(SEXP chaid, double min_cases) {
   const TailProbabilities tails{
       [](double x, double df) { return R::pchisq(x, df, 0, 1); },
       [](double x, double df1, double df2) { return R::pf(x, df1, df2, 0, 1); }};
-  return {{std::log(real(chaid, "alpha_merge")), std::log(real(chaid, "alpha_resplit")), min_weight,
+  return {{std::log(real(chaid, "alpha_merge")), std::log(real(chaid, "alpha_resplit")), min_cases,
            tails},
           std::log(real(chaid, "alpha")),
           count(chaid, "bins")};
@@ -29,17 +29,35 @@ double ask_relevance(SEXP function, Variable variable, const BranchTable& table)
   return Rcpp::as<double>(relevance(variable + 1.0, write_rows(counts, table.width())));
 }
 
-Control read_control(SEXP settings, std::size_t n_rows, std::size_t threads) {
+// `function` is draw_counts() in R, or its like.
+std::vector<double> ask_draw(SEXP function, const std::vector<double>& counts, double size) {
+  const Rcpp::Function draw(function);
+  auto drawn = Rcpp::as<std::vector<double>>(draw(counts, size));
+  const auto is_within = [](double part, double whole) { return part >= 0 && part <= whole; };
+  require(std::equal(drawn.begin(), drawn.end(), counts.begin(), counts.end(), is_within) &&
+              std::any_of(drawn.begin(), drawn.end(), [](double x) { return x >= 1; }),
+          "draw");
+  return drawn;
+}
+
+Control read_control(SEXP settings, const SearchProblem& problem, std::size_t threads) {
   Control control;
   control.threads = threads;
   control.limits = {real(settings, "minsplit"), count(settings, "maxdepth"),
                     real(settings, "minvariance")};
   control.pruning = choice(settings, "pruning", Pruning::reduced_error);
   const double confidence = real(settings, "confidence");
-  control.error_based = {confidence, R::qnorm(confidence, 0, 1, 0, 0), flag(settings, "raise")};
-  if (control.pruning == Pruning::reduced_error) control.folds = read_folds(settings, n_rows);
+  control.error_based = {confidence, R::qnorm(confidence, 0, 1, 0, 0), flag(settings, "raise"),
+                         problem.cases};
+  control.least_fraction = real(settings, "least_fraction");
+  if (control.pruning == Pruning::reduced_error) {
+    const Span<const double> held_out = reals(settings, "held_out", problem.table.n_rows);
+    control.held_out.assign(held_out.begin(), held_out.end());
+  }
   control.window = count(settings, "window");
-  control.seed = count(settings, "seed");
+  control.draw = [function = field(settings, "draw")](const auto& counts, double size) {
+    return ask_draw(function, counts, size);
+  };
   return control;
 }
 
@@ -70,8 +88,12 @@ SearchRules read_search_rules(SEXP settings) {
 
 std::unique_ptr<Chooser> read_chooser(SEXP settings, const SearchProblem& problem, Samples samples,
                                       const Execution& execution) {
-  ChoiceRules rules{read_search_rules(settings), choice(settings, "merit", Merit::ratio_above_mean),
-                    count(settings, "mtry"), count(settings, "seed"), nullptr};
+  ChoiceRules rules{read_search_rules(settings),
+                    choice(settings, "merit", Merit::ratio_above_mean),
+                    count(settings, "mtry"),
+                    count(settings, "seed"),
+                    nullptr,
+                    flag(settings, "splits_without_gain")};
   require(rules.search.criterion != CriterionKind::poisson &&
               (rules.search.criterion == CriterionKind::squared_error) == (problem.n_classes == 0),
           "measure");
@@ -96,9 +118,9 @@ Rcpp::List cpp_multiway(SEXP input, SEXP response, SEXP settings, SEXP execution
   glue::TrainingSamples training = glue::read_samples(input, response, table.n_rows);
   const Execution how = glue::read_execution(execution);
   const RankedTable ranks = rank_table(table, how);
-  const SearchProblem problem{table, ranks, training.n_classes};
+  const SearchProblem problem{table, ranks, training.n_classes, training.cases};
   const auto chooser = glue::read_chooser(settings, problem, training.samples, how);
-  const multiway::Control control = glue::read_control(settings, table.n_rows, how.threads);
+  const multiway::Control control = glue::read_control(settings, problem, how.threads);
 
   multiway::Fit fit{{}, NodeSummaries(problem.n_classes), {}};
   // A single task runs on this thread, so the chooser may call R.
@@ -113,5 +135,5 @@ Rcpp::List cpp_multiway(SEXP input, SEXP response, SEXP settings, SEXP execution
       Named("summaries") = glue::write_summaries(fit.summaries, order),
       Named("stop") = glue::each<int>(order, [&](NodeId id) { return fit.grown.stops[id]; }),
       Named("ratings") = glue::write_ratings(fit.grown, order),
-      Named("rows") = glue::each<int>(fit.growing_rows, [](Row row) { return row + 1; }));
+      Named("counts") = fit.growing_counts);
 }

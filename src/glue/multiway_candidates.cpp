@@ -12,16 +12,17 @@ using Rcpp::Named;
 
 // Calls visit(row of the node table from 0, samples) for the nodes whose rows are in `wanted`.
 template <class Visit>
-void visit_nodes(SEXP tree, SEXP wanted, const Table& table, Span<Sample> samples,
+void visit_nodes(SEXP tree, SEXP wanted, const Table& table, TrainingSamples& training,
                  const Execution& execution, Visit visit) {
   const OrderedTree ordered = read_tree(tree, table);
   const std::size_t n_nodes = ordered.order.size();
   std::vector<bool> is_wanted(n_nodes);
   for (const std::size_t i : indices(wanted, "nodes", n_nodes)) is_wanted[ordered.order[i]] = true;
   const bool spreads = !Rf_isNull(field(tree, "spreads")) && flag(tree, "spreads");
+  const Spreading spreading{spreads, real(wanted, "least_fraction"), training.cases};
   const std::vector<std::size_t> rows = ordered.rows();
   multiway::visit_nodes(
-      ordered.tree, is_wanted, table, samples, spreads, execution,
+      ordered.tree, is_wanted, table, training.samples, spreading, execution,
       [&](NodeId id, Samples own, Worker& worker) { visit(rows[id], own, worker); });
 }
 
@@ -85,7 +86,7 @@ Rcpp::List cpp_node_rows(SEXP tree, SEXP wanted, SEXP input, SEXP response, SEXP
   glue::TrainingSamples training = glue::read_samples(input, response, table.n_rows);
   std::vector<int> nodes;
   std::vector<Sample> all;
-  glue::visit_nodes(tree, wanted, table, training.samples, glue::read_execution(execution),
+  glue::visit_nodes(tree, wanted, table, training, glue::read_execution(execution),
                     [&](std::size_t node, Samples own, Worker& /*worker*/) {
                       all.insert(all.end(), own.begin(), own.end());
                       nodes.resize(all.size(), static_cast<int>(node + 1));
@@ -105,7 +106,7 @@ Rcpp::List cpp_working(SEXP tree, SEXP wanted, SEXP input, SEXP response, SEXP s
   glue::TrainingSamples training = glue::read_samples(input, response, table.n_rows);
   const Execution how = glue::read_execution(execution);
   const RankedTable ranks = rank_table(table, how);
-  const SearchProblem problem{table, ranks, training.n_classes};
+  const SearchProblem problem{table, ranks, training.n_classes, training.cases};
   const SearchRules rules = glue::read_search_rules(settings);
   const auto chooser = glue::read_chooser(settings, problem, training.samples, how);
   Chooser* const searcher = glue::flag(wanted, "searches") ? chooser.get() : nullptr;
@@ -113,7 +114,7 @@ Rcpp::List cpp_working(SEXP tree, SEXP wanted, SEXP input, SEXP response, SEXP s
 
   std::vector<int> nodes;
   std::vector<multiway::ScoredCandidate> scored;
-  glue::visit_nodes(tree, wanted, table, training.samples, how,
+  glue::visit_nodes(tree, wanted, table, training, how,
                     [&](std::size_t node, Samples own, Worker& worker) {
                       glue::require(node < given.order.size(), "given");
                       auto found = multiway::score_candidates(

@@ -29,6 +29,13 @@ OrderedTree read_shape(Span<const int> parents) {
   return result;
 }
 
+Weights read_relative_weights(SEXP input, std::size_t n_rows) {
+  if (Rf_isNull(field(input, "relative"))) return Weights();
+  const Span<const double> values = reals(input, "relative", n_rows);
+  require(std::all_of(values.begin(), values.end(), [](double x) { return x >= 0; }), "relative");
+  return Weights(values.data());
+}
+
 }  // namespace
 
 OrderedTree read_tree(SEXP tree, const Table& table) {
@@ -106,9 +113,13 @@ Rcpp::List write_summaries(const NodeSummaries& summaries, const std::vector<Nod
     const Span<const double> own = summaries.outputs(id);
     outputs.insert(outputs.end(), own.begin(), own.end());
   }
+  const auto n_rows = [&](NodeId id) { return summaries[id].n_rows; };
+  // Counts can take the sizes beyond R's integers.
+  const Rcpp::RObject sizes = n_rows(0) > INT32_MAX ? Rcpp::wrap(each<double>(order, n_rows))
+                                                    : Rcpp::wrap(each<int>(order, n_rows));
   using Rcpp::Named;
   return Rcpp::List::create(
-      Named("n") = each<int>(order, [&](NodeId id) { return summaries[id].n_samples; }),
+      Named("n") = sizes,
       Named("weight") = each<double>(order, [&](NodeId id) { return summaries[id].weight; }),
       Named("risk") = each<double>(order, [&](NodeId id) { return summaries[id].risk; }),
       Named("value") = each<double>(order, [&](NodeId id) { return summaries[id].value; }),
@@ -129,7 +140,8 @@ Rcpp::NumericVector write_rows(const std::vector<double>& values, std::size_t n_
 TrainingSamples read_samples(SEXP input, SEXP response, std::size_t n_rows) {
   const Weights weights = read_weights(input, n_rows);
   const Span<const double> values = reals(response, "values", n_rows);
-  TrainingSamples result{{}, count(response, "n_classes")};
+  const Cases cases{read_relative_weights(input, n_rows), read_counts(input, n_rows)};
+  TrainingSamples result{{}, count(response, "n_classes"), cases};
   const auto n_classes = static_cast<double>(result.n_classes);
   result.samples.reserve(n_rows);
   for (Row row = 0; row < n_rows; ++row) {
@@ -165,6 +177,27 @@ Rcpp::NumericMatrix cpp_take_rows(const Rcpp::NumericMatrix& values,
   return result;
 }
 
+// For each row, the first column that comes within `margin` of the row's greatest value, or NA if
+// the row has a missing value.
+Rcpp::IntegerVector cpp_first_greatest(const Rcpp::NumericMatrix& values, double margin) {
+  const std::size_t n_rows = values.nrow();
+  const std::size_t n_columns = values.ncol();
+  Rcpp::IntegerVector result(values.nrow(), NA_INTEGER);
+  for (std::size_t i = 0; i < n_rows && n_columns > 0; ++i) {
+    const double* const row = values.begin() + i;
+    double greatest = -HUGE_VAL;
+    bool has_missing = false;
+    for (std::size_t j = 0; j < n_columns; ++j) {
+      greatest = std::max(greatest, row[j * n_rows]);
+      has_missing |= std::isnan(row[j * n_rows]);
+    }
+    std::size_t first = 0;
+    while (first + 1 < n_columns && row[first * n_rows] < greatest - margin) ++first;
+    if (!has_missing) result.begin()[i] = static_cast<int>(first + 1);
+  }
+  return result;
+}
+
 // The summaries of a tree's nodes, from these training rows.
 Rcpp::List cpp_summarise(SEXP tree, SEXP input, SEXP response, SEXP execution) {
   using namespace coppice;
@@ -173,7 +206,7 @@ Rcpp::List cpp_summarise(SEXP tree, SEXP input, SEXP response, SEXP execution) {
   glue::TrainingSamples training = glue::read_samples(input, response, table.n_rows);
   NodeSummaries summaries(training.n_classes);
   run_tasks(glue::read_execution(execution), 1, [&](std::size_t /*task*/, Worker& worker) {
-    summaries.fill(ordered.tree, table, training.samples, worker);
+    summaries.fill(ordered.tree, table, training.samples, worker, {true, 0, training.cases});
   });
   return glue::write_summaries(summaries, ordered.order);
 }

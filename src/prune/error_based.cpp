@@ -54,7 +54,7 @@ class Pruner {
     const Span<Sample> samples = step.samples.view();
     const NodeSummary summary = summarise(samples, class_weights_);
     weights_[step.id] = summary.weight;
-    errors_[step.id] = estimate_errors(summary.weight, summary.risk, rules_);
+    errors_[step.id] = errors_as_leaf(summary, samples);
     worker_.checkpoint(samples.size());
     if (tree_[step.id].is_leaf()) return 0;
     step.partition = Partition(tree_[step.id], table_, samples, scratch_);
@@ -76,6 +76,11 @@ class Pruner {
   std::vector<NodeId> raised;
 
  private:
+  double errors_as_leaf(const NodeSummary& summary, Samples samples) const {
+    const double unit = rules_.cases.weight_per_effective_case(samples);
+    return unit * estimate_errors(summary.weight / unit, summary.risk / unit, rules_);
+  }
+
   // Keeps the subtree, cuts it, or raises its heaviest branch, and says whether it did the last.
   bool judge(NodeId id, Span<Sample> samples) {
     NodeId heaviest = tree_[id].first_child;
@@ -85,9 +90,11 @@ class Pruner {
       if (weights_[child] > weights_[heaviest] - kRounding) heaviest = child;
     }
     const double as_leaf = errors_[id];
-    const double most = as_subtree + kPruningSlack + kRounding;
+    const double slack =
+        (kPruningSlack + kRounding) * rules_.cases.weight_per_effective_case(samples);
+    const double most = as_subtree + slack;
     const double as_branch = rules_.raises ? errors_below(heaviest, samples, most) : HUGE_VAL;
-    if (as_leaf < std::min(as_subtree, as_branch) + kPruningSlack + kRounding) {
+    if (as_leaf < std::min(as_subtree, as_branch) + slack) {
       tree_.make_leaf(id);
     } else if (as_branch < most) {
       tree_[id] = std::move(tree_[heaviest]);
@@ -104,10 +111,7 @@ class Pruner {
     double errors = 0;
     send_down(tree_, top, table_, samples, scratch_, [&](NodeId id, Samples own) {
       worker_.checkpoint(own.size());
-      if (tree_[id].is_leaf()) {
-        const NodeSummary summary = summarise(own, class_weights_);
-        errors += estimate_errors(summary.weight, summary.risk, rules_);
-      }
+      if (tree_[id].is_leaf()) errors += errors_as_leaf(summarise(own, class_weights_), own);
       return errors <= most;
     });
     return errors;

@@ -16,6 +16,8 @@ struct ErrorBasedRules {
   double deviate = 0.6744897501960817;
   // Whether a node may be replaced by the subtree of its heaviest child.
   bool raises = true;
+  // With relative weights, the limit is that of a leaf's effective sample size.
+  Cases cases;
 };
 
 // Makes a leaf of each subtree that gets no more training rows right than a leaf would.

@@ -18,21 +18,40 @@ void add_bin(const Split& split, std::size_t bin, Condition& condition) {
   condition.has_bins = true;
 }
 
+// Whether a row with this level can get as far as the node `id`. The nearest split on the variable
+// decides, unless it gives the level no branch: the row may then have come by any route.
+bool can_reach(int level, Variable variable, NodeId id, const Tree& tree,
+               const std::vector<Condition>& conditions, Span<const NodeId> parents) {
+  for (; id > 0; id = parents[id]) {
+    if (conditions[id].variable != variable || tree[parents[id]].splits.empty()) continue;
+    const Split& split = tree[parents[id]].splits[0];
+    if (split.branch_for(level) == kNoBranch) continue;
+    if (tree[parents[id]].first_child + split.branch_for(level) != id) return false;
+    const std::vector<int>& arriving = conditions[id].levels;
+    if (split.cuts.empty()) return std::binary_search(arriving.begin(), arriving.end(), level);
+  }
+  return true;
+}
+
 // A split may give a branch to every level of a factor, even to those that a split higher up has
-// sent elsewhere. They can never arrive, so they are taken out of the condition.
-void keep_reachable_levels(std::vector<Condition>& conditions, Span<const NodeId> order,
-                           Span<const NodeId> parents, const std::vector<bool>& takes_missing) {
+// sent elsewhere. They can never arrive, so they are taken out of the condition. A branch that
+// nothing at all can reach keeps its levels, since it must be called something.
+void keep_reachable_levels(const Tree& tree, std::vector<Condition>& conditions,
+                           Span<const NodeId> order, Span<const NodeId> parents,
+                           const std::vector<bool>& takes_missing) {
   for (const NodeId id : order) {
     Condition& own = conditions[id];
-    if (own.levels.size() < 2) continue;
+    if (own.levels.empty()) continue;
     NodeId above = parents[id];
     while (above > 0 && conditions[above].variable != own.variable) above = parents[above];
-    if (above == 0 || takes_missing[above]) continue;
-    const std::vector<int>& arriving = conditions[above].levels;
-    std::vector<int> both;
-    std::set_intersection(own.levels.begin(), own.levels.end(), arriving.begin(), arriving.end(),
-                          std::back_inserter(both));
-    own.levels = std::move(both);
+    std::vector<int> reachable;
+    std::copy_if(own.levels.begin(), own.levels.end(), std::back_inserter(reachable),
+                 [&](int level) {
+                   return can_reach(level, own.variable, above, tree, conditions, parents);
+                 });
+    if (reachable.empty() && !takes_missing[id]) continue;
+    own.has_bins = !reachable.empty();
+    own.levels = std::move(reachable);
   }
 }
 
@@ -58,7 +77,7 @@ std::vector<Condition> find_conditions(const Tree& tree, Span<const NodeId> orde
     }
     n_earlier_splits += node.splits.size();
   }
-  keep_reachable_levels(conditions, order, parents, takes_missing);
+  keep_reachable_levels(tree, conditions, order, parents, takes_missing);
   return conditions;
 }
 

@@ -8,6 +8,7 @@
 
 #include "data/sample.h"
 #include "support/tasks.h"
+#include "tree/cases.h"
 #include "tree/grow.h"
 #include "tree/tree.h"
 
@@ -26,6 +27,17 @@ class NodeSamples {
  private:
   Span<Sample> borrowed_;
   std::vector<Sample> own_;
+};
+
+// When most values are missing, each row reaches ever more nodes of an unpruned tree, and the work
+// grows much faster than the table. A method can bound it by setting `least_fraction`. If
+// spreading leaves a child's samples with less than that fraction of their rows on average, then
+// the samples that have less are left out of it.
+struct Spreading {
+  // If false, a row that a node cannot place stops there.
+  bool spreads = true;
+  double least_fraction = 0;
+  Cases cases;
 };
 
 struct PartitionScratch {
@@ -51,6 +63,7 @@ class Partition {
 
   // The rows that the node sends down a branch, and that branch's share of those it cannot place.
   NodeSamples child(std::size_t branch) const;
+  NodeSamples child(std::size_t branch, const Spreading& spreading) const;
   // Only the rows that the node sends down the branch.
   Span<Sample> placed(std::size_t branch) const;
 
@@ -74,16 +87,16 @@ struct NodeVisit {
 };
 
 // Sends samples down from the node `top`, and calls visit(id, samples) for each node in preorder.
-// It goes below a node only if that returns true. Unless `spreads`, unplaced rows stop.
+// It goes below a node only if that returns true.
 template <class Visitor>
 void send_down(const Tree& tree, NodeId top, const Table& table, Span<Sample> samples,
-               PartitionScratch& scratch, Visitor visit, bool spreads = true) {
+               PartitionScratch& scratch, Visitor visit, const Spreading& spreading = {}) {
   struct Walk {
     const Tree& tree;
     const Table& table;
     PartitionScratch& scratch;
     Visitor& visit;
-    bool spreads;
+    const Spreading& spreading;
 
     std::uint32_t split(NodeVisit& at) {
       if (!visit(at.id, Samples(at.samples.view())) || tree[at.id].is_leaf()) return 0;
@@ -91,13 +104,10 @@ void send_down(const Tree& tree, NodeId top, const Table& table, Span<Sample> sa
       return tree[at.id].n_children;
     }
     NodeVisit child(const NodeVisit& parent, std::uint32_t branch) const {
-      return {
-          tree[parent.id].first_child + branch,
-          spreads ? parent.partition.child(branch) : NodeSamples(parent.partition.placed(branch)),
-          {}};
+      return {tree[parent.id].first_child + branch, parent.partition.child(branch, spreading), {}};
     }
     void finish(const NodeVisit& /*at*/) const {}
-  } walk{tree, table, scratch, visit, spreads};
+  } walk{tree, table, scratch, visit, spreading};
   grow(walk, NodeVisit{top, NodeSamples(samples), {}});
 }
 

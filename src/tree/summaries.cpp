@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "split/criterion.h"
-#include "tree/partition.h"
 
 namespace coppice {
 namespace {
@@ -49,7 +48,7 @@ NodeSummary summarise(Samples samples, Span<double> class_weights) {
 }
 
 void NodeSummaries::fill(const Tree& tree, const Table& table, Span<Sample> samples, Worker& worker,
-                         bool spreads) {
+                         const Spreading& spreading) {
   const std::size_t width = n_outputs();
   summaries_.assign(tree.size(), {});
   outputs_.assign(tree.size() * width, 0);
@@ -60,6 +59,7 @@ void NodeSummaries::fill(const Tree& tree, const Table& table, Span<Sample> samp
       const NodeSummary summary = summaries_[id] = summarise(own, {outputs, n_classes_});
       for (std::size_t k = 0; k < n_classes_; ++k) outputs[k] /= summary.weight;
       if (n_classes_ == 0) outputs[0] = summary.value;
+      summaries_[id].n_rows = spreading.cases.counts.total(own);
     }
     for (NodeId i = 0, child = tree[id].first_child; i < tree[id].n_children; ++i, ++child) {
       summaries_[child].value = summaries_[id].value;
@@ -68,7 +68,7 @@ void NodeSummaries::fill(const Tree& tree, const Table& table, Span<Sample> samp
     worker.checkpoint(own.size() + width);
     return true;
   };
-  send_down(tree, 0, table, samples, scratch, visit, spreads);
+  send_down(tree, 0, table, samples, scratch, visit, spreading);
 }
 
 }  // namespace coppice

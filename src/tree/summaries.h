@@ -6,12 +6,13 @@
 
 #include "data/sample.h"
 #include "support/tasks.h"
+#include "tree/partition.h"
 #include "tree/tree.h"
 
 namespace coppice {
 
 struct NodeSummary {
-  std::size_t n_samples = 0;
+  std::size_t n_rows = 0;  // that have any share in the node, each as often as its count says
   double weight = 0;
   double value = 0;  // the mean, or the first of the heaviest classes
   double risk = 0;   // the squared error, or the weight of the other classes
@@ -25,10 +26,15 @@ class NodeSummaries {
   // No classes means numbers.
   explicit NodeSummaries(std::size_t n_classes) : n_classes_(n_classes) {}
 
-  // Sends the samples down the tree, which reorders them. Rows that a node cannot place are spread,
-  // or else stop there. A node that gets no rows predicts as its parent does.
+  // Sends the samples down the tree, which reorders them. A node that gets no rows predicts as its
+  // parent does.
   void fill(const Tree& tree, const Table& table, Span<Sample> samples, Worker& worker,
-            bool spreads = true);
+            const Spreading& spreading);
+  // The same without counts. Rows that a node cannot place are spread, or else stop there.
+  void fill(const Tree& tree, const Table& table, Span<Sample> samples, Worker& worker,
+            bool spreads = true) {
+    fill(tree, table, samples, worker, Spreading{spreads, 0, {}});
+  }
 
   const NodeSummary& operator[](NodeId id) const { return summaries_[id]; }
   bool is_classes() const { return n_classes_ > 0; }

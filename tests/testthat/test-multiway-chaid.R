@@ -62,7 +62,7 @@ test_that("numbers are binned at quantiles, and then merged in order", {
   }
 })
 
-test_that("a weight stands for that many rows", {
+test_that("a table's frequencies stand for that many rows", {
   counted <- as.data.frame(Titanic)
   people <- counted[rep(seq_len(nrow(counted)), counted$Freq), 1:4]
   expect_identical(tree_shape(chaid(Survived ~ . - Freq, counted, weights = Freq)),
@@ -82,6 +82,25 @@ test_that("noise is seldom split", {
     nrow(tree_nodes(chaid(y ~ x, noise))) > 1L
   })
   expect_lte(mean(is_split), 0.05)
+})
+
+test_that("an identifier is not used, and a useful factor of 300 levels is", {
+  withr::local_seed(6)
+  table <- data.frame(id = paste0("c", 1:3000), g = factor(rep(1:300, 10L)))
+  table$y <- 3 * (as.integer(table$g) %% 2L) + stats::rnorm(3000L)
+  expect_identical(split_variables(chaid(y ~ id, table)), character())
+  expect_identical(split_variables(chaid(cut(y, 5L) ~ id, table[1:60, ])), character())
+  expect_gt(stats::cor(fitted(chaid(y ~ ., table, maxdepth = 1)), table$y), 0.8)
+})
+
+test_that("the levels that occur once are merged as one category", {
+  table <- chaid_case(1, FALSE, TRUE, TRUE)
+  named <- table
+  is_rare <- table$x %in% 1L
+  named$x <- replace(as.character(table$x), is_rare, paste0("1-", which(is_rare)))
+  named$x <- factor(named$x, c(sort(unique(named$x)), paste("unused", 1:100)))
+  expect_identical(predict(chaid(y ~ x, named, alpha = 1, maxdepth = 1), type = "node") - 1L,
+                   kass_merge(table$x, table$y)$group)
 })
 
 test_that("the long trace writes out the test", {

@@ -1,5 +1,6 @@
 # ID3 on factors, as Patera's section 4.4 has it. Gives the variables that it
-# splits on, depth first. Rows that lack a variable are shared among its branches.
+# splits on, depth first. Rows that lack a variable are shared among its branches,
+# and tiny fractions are left out where they abound.
 id3_by_hand <- function(table, criterion, weights = rep(1, nrow(table))) {
   if (length(unique(table$y)) < 2L || sum(weights) < 2 - 1e-6) {
     return(NULL)
@@ -11,12 +12,12 @@ id3_by_hand <- function(table, criterion, weights = rep(1, nrow(table))) {
     counts <- by_class(x)
     known <- counts[-nrow(counts), ]
     if (sum(rowSums(known) > 1 - 1e-6) < 2L) {
-      return(0)
+      return(-1)
     }
     shares <- proportions(rowSums(known))
     score_by_hand(known + outer(shares, counts[nrow(counts), ]), criterion)
   }, 0)
-  if (max(merits) < 1e-9) {
+  if (max(merits) < -1e-9) {
     return(NULL)
   }
   best <- names(merits)[merits > max(merits) - 1e-9][1L]
@@ -24,12 +25,16 @@ id3_by_hand <- function(table, criterion, weights = rep(1, nrow(table))) {
   shares <- proportions(tapply(weights, x, sum, default = 0))
   c(best, unlist(lapply(levels(x), function(level) {
     own <- weights * ifelse(is.na(x), shares[[level]], x == level)
-    id3_by_hand(table[own > 0, ], criterion, own[own > 0])
+    is_kept <- own > 0
+    if (anyNA(x) && any(is_kept) && mean(own[is_kept]) < least_fraction - 1e-10) {
+      is_kept <- own > least_fraction - 1e-10
+    }
+    id3_by_hand(table[is_kept, ], criterion, own[is_kept])
   })))
 }
 
 test_that("id3() follows each criterion, with and without missing values", {
-  for (missing in c(0, 0.15)) {
+  for (missing in c(0, 0.15, 0.5)) {
     table <- multiway_table(120L, 1, missing)[-1L]
     table[] <- lapply(table, factor, ordered = FALSE)
     for (criterion in class_criteria) {
@@ -37,6 +42,37 @@ test_that("id3() follows each criterion, with and without missing values", {
                        id3_by_hand(table, criterion))
     }
   }
+})
+
+test_that("id3() goes on where no variable gains anything alone", {
+  for (values in list(c("0", "1"), c(0, 1), c(FALSE, TRUE))) {
+    table <- expand.grid(constant = values[1L], a = values, b = values)
+    table$y <- factor(table$a != table$b)
+    fit <- id3(y ~ ., table)
+    expect_identical(split_variables(fit), c("a", "b", "b"))
+    expect_identical(fitted(fit), table$y)
+    steps <- growth_steps(fit, table)
+    expect_true(all(steps$candidates$eligible))
+    expect_length(grep("No split gains anything", utils::capture.output(steps)), 1L)
+  }
+})
+
+test_that("with most values missing, a level of the tree holds each row only a few times", {
+  table <- multiway_table(1000L, 13, missing = 0.6)
+  for (method in list(id3, random_tree, function(...) reptree(..., prune = FALSE))) {
+    fit <- withr::with_seed(1, method(y ~ ., table))
+    grown <- growth_steps(fit, table)$nodes
+    expect_lte(max(tapply(grown$n, grown$depth, sum)), 1000 / least_fraction)
+    # The leaves still hold all of every row.
+    expect_equal(sum(tree_rules(fit)$support), 1)
+  }
+})
+
+test_that("reptree() prunes noise with many missing values to a few leaves", {
+  withr::local_seed(14)
+  table <- multiway_table(2000L, 14, missing = 0.6)
+  table$y <- factor(stats::runif(2000L) < 0.2)
+  expect_lt(summary(reptree(y ~ ., table))$n_leaves, 20L)
 })
 
 test_that("id3() cuts numbers until its leaves are pure", {
@@ -66,18 +102,6 @@ test_that("a window grows until the tree fits every row", {
   expect_lt(length(window), 300L)
   expect_identical(split_variables(id3(y ~ ., table[window, ])),
                    split_variables(fit))
-})
-
-test_that("a weight of three is three rows", {
-  table <- multiway_table(200L, 4, missing = 0.05)
-  times <- rep_len(0:3, 200L)
-  for (method in list(id3, stump, function(...) c45(..., criterion = "gini"))) {
-    weighted <- do.call(method, list(y ~ ., table, weights = times))
-    repeated <- method(y ~ ., table[rep(1:200, times), ])
-    kept <- table[times > 0L, ]
-    expect_identical(split_variables(weighted), split_variables(repeated))
-    expect_equal(scores(weighted, kept), scores(repeated, kept))
-  }
 })
 
 test_that("weights that sum to 1 still let a tree grow", {
@@ -205,7 +229,12 @@ test_that("bad settings are named", {
   fails <- function(fit, name) expect_error(fit, name, class = "coppice_error")
   fails(id3(play ~ ., weather, criterion = "entropy"), "`criterion`")
   fails(id3(play ~ ., weather, window = 0), "`window`")
-  fails(id3(mpg ~ ., mtcars), "needs classes")
+  for (method in list(id3, c45, adtree, lmt, nbtree)) {
+    fails(method(mpg ~ ., mtcars), "needs classes")
+    fails(method(hp ~ ., mtcars), "needs classes")
+    fails(method(hp ~ wt, mtcars[1:8, ]), "needs classes")
+    expect_identical(levels(predict(method(am ~ wt, mtcars))), c("0", "1"))
+  }
   fails(c45(play ~ ., weather, confidence = 0.6), "`confidence`")
   fails(c45(play ~ ., weather, minbucket = -1), "`minbucket`")
   fails(c45(play ~ ., weather, maxdepth = NA), "`maxdepth`")

@@ -55,7 +55,7 @@ test_that("a leaf says why it is one", {
   expect_identical(reasons(id3(Species ~ ., iris, maxdepth = 0)), "maxdepth")
   expect_identical(reasons(id3(Species ~ ., iris, minsplit = 200)), "minsplit")
   expect_identical(reasons(id3(play ~ windy, weather), weather), "no_split")
-  expect_identical(reasons(c45(play ~ windy, weather), weather), "pruned")
+  expect_identical(reasons(c45(play ~ windy, weather), weather), "collapsed")
   expect_identical(reasons(manual_tree(Species ~ ., iris)), "manual")
   expect_setequal(reasons(cart(Species ~ ., iris)), c("pure", "cp"))
   expect_setequal(reasons(prune(cart(Species ~ ., iris), 0.45)), c("pure", "pruned"))

@@ -35,17 +35,27 @@ class ChaidChooser final : public Chooser {
     std::size_t size = 0;
     // For numbers, the greatest value of each bin but the last, and the gap to the next value.
     std::vector<double> tops, gaps;
+    // Whether it is a factor with so many levels that it may be an identifier.
+    bool pools_rare = false;
   };
 
   Bins make_bins(Variable variable, Samples samples) const;
-  std::optional<CandidateNode> candidate_for(Variable variable, Samples samples, Worker& worker);
+  void tally(Variable variable, Samples samples);
+  void pool_rare_categories();
+  std::optional<CandidateNode> candidate_for(Variable variable, Samples samples,
+                                             double design_effect, Worker& worker);
   Node make_node(Variable variable, const Merged& merged) const;
 
   const SearchProblem& problem_;
   ChaidRules rules_;
   std::vector<Bins> bins_;
-  BranchTable all_, present_;
-  std::vector<Branch> present_bins_;  // of present_'s branches, with kNoBranch for missing
+  // The categories of the variable last tallied: a branch for each, with any for missing values
+  // last.
+  BranchTable categories_;
+  // The bins that have rows, ascending but for kNoBranch at the end, and the category of each.
+  std::vector<Branch> present_bins_;
+  std::vector<std::size_t> category_of_;
+  BranchTable scratch_;
 };
 
 }  // namespace coppice::multiway

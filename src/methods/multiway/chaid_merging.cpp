@@ -43,7 +43,7 @@ class Merger {
       merge(slot, partners_[slot].slot);
       if (n_resplits_left > 0 && resplit(slot)) --n_resplits_left;
     }
-    while (n_groups_ > 1 && absorb_lightest()) continue;
+    while (n_groups_ > 1 && absorb_smallest()) continue;
     return result();
   }
 
@@ -73,7 +73,7 @@ class Merger {
 
   double test() {
     worker_.checkpoint(16 * trial_.width());
-    return log_p_value(trial_, rules_.tails);
+    return log_p_value(trial_, categories_.design_effect, rules_.tails);
   }
 
   void find_partner(std::size_t slot) {
@@ -103,7 +103,7 @@ class Merger {
 
   void set_members(std::size_t slot, Members members) {
     members_[slot] = std::move(members);
-    std::fill_n(sums_.cell(slot), sums_.width(), 0.0);
+    std::fill_n(sums_.cell(slot), sums_.cell_size(), 0.0);
     for (const std::size_t i : members_[slot]) sums_.add_cell(slot, categories_.table.cell(i));
     partners_[slot] = {};
     for (std::size_t earlier = 0; earlier < slot; ++earlier) {
@@ -168,22 +168,22 @@ class Merger {
     return true;
   }
 
-  // Merges the lightest group, if it is too light, with the one that is most like it.
-  bool absorb_lightest() {
-    const auto weight = [&](std::size_t slot) { return sums_.weight(sums_.cell(slot)); };
-    std::size_t lightest = 0;
+  // Merges the smallest group, if it is too small, with the one that is most like it.
+  bool absorb_smallest() {
+    const auto size = [&](std::size_t slot) { return sums_.n_cases(sums_.cell(slot)); };
+    std::size_t smallest = 0;
     for (std::size_t slot = 1; slot < size_; ++slot) {
-      if (!members_[slot].empty() && weight(slot) < weight(lightest)) lightest = slot;
+      if (!members_[slot].empty() && size(slot) < size(smallest)) smallest = slot;
     }
-    if (reaches(weight(lightest), rules_.min_weight)) return false;
-    Partner best{lightest};
+    if (reaches(size(smallest), rules_.min_cases)) return false;
+    Partner best{smallest};
     for (std::size_t other = 0; other < size_; ++other) {
-      const auto [first, second] = std::minmax(other, lightest);
-      if (other == lightest || !may_merge(first, second)) continue;
+      const auto [first, second] = std::minmax(other, smallest);
+      if (other == smallest || !may_merge(first, second)) continue;
       const double log_p = compare(first, second);
-      if (best.slot == lightest || exceeds(log_p, best.log_p)) best = {other, log_p};
+      if (best.slot == smallest || exceeds(log_p, best.log_p)) best = {other, log_p};
     }
-    merge(std::min(lightest, best.slot), std::max(lightest, best.slot));
+    merge(std::min(smallest, best.slot), std::max(smallest, best.slot));
     return true;
   }
 

@@ -13,7 +13,7 @@ namespace coppice::multiway {
 struct MergeRules {
   double log_alpha_merge;
   double log_alpha_resplit;
-  double min_weight;
+  double min_cases;
   TailProbabilities tails;
 };
 
@@ -22,6 +22,7 @@ struct Categories {
   const BranchTable& table;
   bool is_ordered;
   bool has_floating;
+  double design_effect;  // see response_design_effect()
 };
 
 struct Merged {

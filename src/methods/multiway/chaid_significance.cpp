@@ -4,6 +4,8 @@
 #include <cmath>
 #include <vector>
 
+#include "tree/summaries.h"
+
 namespace coppice::multiway {
 namespace {
 
@@ -50,7 +52,28 @@ double log_p_of_numbers(BranchTable& table, const TailProbabilities& tails) {
 
 }  // namespace
 
-double log_p_value(BranchTable& table, const TailProbabilities& tails) {
+double response_design_effect(Samples samples, std::size_t n_classes, const Cases& cases) {
+  if (!cases.is_weighted()) return 1;
+  std::vector<double> class_weights(n_classes);
+  const NodeSummary node = summarise(samples, class_weights);
+  // Each case's part in the test's statistic is averaged by squared weight, and by weight.
+  double by_squares = 0;
+  double by_weight = 0;
+  double squares = 0;
+  for (const Sample& sample : samples) {
+    const double deviation = sample.value - node.value;
+    const double part =
+        n_classes > 0 ? node.weight / class_weights[sample.label] - 1 : deviation * deviation;
+    by_squares += cases.squared_weight(sample) * part;
+    by_weight += sample.weight * part;
+    squares += cases.squared_weight(sample);
+  }
+  const double effect = (by_squares / squares) / (by_weight / node.weight);
+  return std::isnormal(effect) ? effect : 1;
+}
+
+double log_p_value(BranchTable& table, double design_effect, const TailProbabilities& tails) {
+  table.scale_to_effective_sizes(design_effect);
   return table.is_classes() ? log_p_of_classes(table, tails) : log_p_of_numbers(table, tails);
 }
 

@@ -1,17 +1,18 @@
 #include "methods/multiway/fit.h"
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <stdexcept>
 #include <utility>
 
 #include "prune/reduced_error.h"
-#include "support/random.h"
 #include "tree/partition.h"
 
 namespace coppice::multiway {
 namespace {
 
-// The chooser's draws are stream 0.
-constexpr std::uint64_t kRowStream = 1;
+double sum(const std::vector<double>& x) { return std::accumulate(x.begin(), x.end(), 0.0); }
 
 class Fitter {
  public:
@@ -19,43 +20,45 @@ class Fitter {
       : problem_(problem), control_(control), chooser_(chooser), worker_(worker) {}
 
   Fit fit(std::vector<Sample> samples) {
+    const Spreading exactly{true, 0, problem_.cases};
     if (control_.pruning == Pruning::reduced_error) {
       grow_and_hold_out(samples);
-    } else if (control_.window > 0 && control_.window < samples.size()) {
+    } else if (control_.window > 0) {
       grow_in_windows(samples);
     } else {
-      grow_on(samples);
+      grow_on(samples, {true, control_.least_fraction, problem_.cases});
     }
     if (control_.pruning == Pruning::collapse || control_.pruning == Pruning::error_based) {
-      summarise_nodes(samples);
+      summarise_nodes(samples, exactly);
       collapse_useless_subtrees(tree(), fit_.summaries);
+      note_new_leaves(Stop::collapsed);
     }
     if (control_.pruning == Pruning::error_based) {
       note_raised(prune_by_estimated_error(tree(), problem_.table, samples, problem_.n_classes,
                                            control_.error_based, worker_));
     }
-    for (const NodeId id : tree().preorder()) {
-      Stop& stop = fit_.grown.stops[id];
-      if (tree()[id].is_leaf() && stop == Stop::none) stop = Stop::pruned;
-    }
-    summarise_nodes(samples);
+    note_new_leaves(Stop::pruned);
+    summarise_nodes(samples, exactly);
     return std::move(fit_);
   }
 
  private:
   Tree& tree() { return fit_.grown.tree; }
 
-  void grow_on(Span<Sample> samples) {
-    fit_.grown = grow_tree(problem_, samples, control_.limits, chooser_, control_.threads, worker_);
+  void grow_on(Span<Sample> samples, const Spreading& spreading) {
+    fit_.grown = grow_tree(problem_, samples, control_.limits, spreading, chooser_,
+                           control_.threads, worker_);
   }
 
-  void summarise_nodes(Span<Sample> samples) {
-    fit_.summaries.fill(tree(), problem_.table, samples, worker_);
+  void summarise_nodes(Span<Sample> samples, const Spreading& spreading) {
+    fit_.summaries.fill(tree(), problem_.table, samples, worker_, spreading);
   }
 
-  void note_growing_rows(Samples samples) {
-    for (const Sample& sample : samples) fit_.growing_rows.push_back(sample.row);
-    std::sort(fit_.growing_rows.begin(), fit_.growing_rows.end());
+  void note_new_leaves(Stop reason) {
+    for (const NodeId id : tree().preorder()) {
+      Stop& stop = fit_.grown.stops[id];
+      if (tree()[id].is_leaf() && stop == Stop::none) stop = reason;
+    }
   }
 
   // The nodes of a raised subtree were grown on other rows than they now hold.
@@ -69,39 +72,69 @@ class Fitter {
     }
   }
 
-  // Grows the tree without the last fold, and prunes it on that fold. If that would leave nothing
-  // to grow on, no rows are held out.
-  void grow_and_hold_out(const std::vector<Sample>& samples) {
-    const Folds& folds = control_.folds;
-    FoldParts<Sample> parts;
-    if (folds.size > 0) parts = folds.divide(samples, folds.size - 1);
-    if (parts.training.empty()) parts = {samples, {}};
-    note_growing_rows(parts.training);
-    grow_on(parts.training);
-    summarise_nodes(parts.training);
-    prune_by_held_out_error(tree(), problem_.table, parts.held_out, fit_.summaries, worker_);
+  // The samples as they would be if the rows had these smaller counts.
+  std::vector<Sample> part_of(Samples samples, const std::vector<double>& counts) const {
+    std::vector<Sample> part;
+    for (Sample sample : samples) {
+      sample.weight = sample.weight / problem_.cases.counts[sample.row] * counts[sample.row];
+      if (sample.weight > 0) part.push_back(sample);
+    }
+    return part;
   }
 
-  // Grows on some rows, adds those of the others that the tree gets wrong, and starts again.
-  void grow_in_windows(const std::vector<Sample>& samples) {
-    std::vector<Sample> shuffled = samples;
-    Random(control_.seed, kRowStream).shuffle(Span<Sample>(shuffled));
-    std::size_t n_inside = control_.window;
-    for (std::size_t n_grown_on = 0; n_grown_on < n_inside;) {
-      n_grown_on = n_inside;
-      const Span<Sample> window = Span<Sample>(shuffled).first(n_grown_on);
-      grow_on(window);
-      summarise_nodes(window);
-      // A noisy table would otherwise take a round for every few rows.
-      const std::size_t most_inside = n_inside + std::max(control_.window, n_inside / 2);
-      for (std::size_t i = n_inside; i < shuffled.size() && n_inside < most_inside; ++i) {
-        const NodeId end = tree().route(problem_.table, shuffled[i].row);
-        // A row that stops short would move the leaves that it is spread over, so it joins too.
-        const bool is_right = fit_.summaries[end].value == shuffled[i].value;
-        if (!is_right || !tree()[end].is_leaf()) std::swap(shuffled[n_inside++], shuffled[i]);
-      }
+  Spreading spreading_of(const std::vector<double>& counts) const {
+    return {true, control_.least_fraction, {problem_.cases.relative, Counts(counts)}};
+  }
+
+  // What is left of each row's count once `taken` is gone.
+  std::vector<double> rest_of(Samples samples, const std::vector<double>& taken) const {
+    std::vector<double> rest(taken.size());
+    for (const Sample& sample : samples) {
+      rest[sample.row] = problem_.cases.counts[sample.row] - taken[sample.row];
     }
-    note_growing_rows(Span<Sample>(shuffled).first(n_inside));
+    return rest;
+  }
+
+  void grow_on_growing_counts(Samples samples) {
+    std::vector<Sample> part = part_of(samples, fit_.growing_counts);
+    if (part.empty()) throw std::invalid_argument("There are no rows to grow the tree on.");
+    grow_on(part, spreading_of(fit_.growing_counts));
+    summarise_nodes(part, spreading_of(fit_.growing_counts));
+  }
+
+  void grow_and_hold_out(Samples samples) {
+    fit_.growing_counts = rest_of(samples, control_.held_out);
+    grow_on_growing_counts(samples);
+    std::vector<Sample> held_out = part_of(samples, control_.held_out);
+    prune_by_held_out_error(tree(), problem_.table, held_out, fit_.summaries,
+                            spreading_of(control_.held_out), worker_);
+  }
+
+  // Grows on some rows, adds some of the others that the tree gets wrong, and starts again.
+  void grow_in_windows(Samples samples) {
+    std::vector<double>& inside = fit_.growing_counts;
+    inside.assign(problem_.table.n_rows, 0);
+    std::vector<double> wanted = rest_of(samples, inside);
+    for (double n_wanted = sum(wanted); n_wanted > 0; n_wanted = sum(wanted)) {
+      // A noisy table would otherwise take a round for every few rows.
+      const double most =
+          std::max(static_cast<double>(control_.window), std::floor(sum(inside) / 2));
+      if (n_wanted > most) wanted = control_.draw(wanted, most);
+      for (std::size_t row = 0; row < inside.size(); ++row) inside[row] += wanted[row];
+      grow_on_growing_counts(samples);
+
+      wanted = rest_of(samples, inside);
+      for (const Sample& sample : samples) {
+        if (wanted[sample.row] > 0 && is_placed_rightly(sample)) wanted[sample.row] = 0;
+      }
+      worker_.checkpoint(samples.size());
+    }
+  }
+
+  // A row that stops short would move the leaves that it is spread over, so it counts as wrong.
+  bool is_placed_rightly(const Sample& sample) {
+    const NodeId end = tree().route(problem_.table, sample.row);
+    return tree()[end].is_leaf() && fit_.summaries[end].value == sample.value;
   }
 
   const SearchProblem& problem_;

@@ -3,9 +3,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <vector>
 
-#include "data/folds.h"
 #include "methods/multiway/grower.h"
 #include "prune/error_based.h"
 #include "tree/summaries.h"
@@ -23,11 +23,15 @@ struct Control {
   Limits limits;
   Pruning pruning = Pruning::none;
   ErrorBasedRules error_based;
-  // Reduced-error pruning holds out the last of these.
-  Folds folds;
+  // See Spreading. It applies while the tree grows, and not to the summaries of the finished tree.
+  double least_fraction = 0;
+  // For reduced-error pruning, how much of each row's count is held out.
+  std::vector<double> held_out;
   // If not 0, the rows in ID3's first window, and the most that each round adds.
   std::size_t window = 0;
-  std::uint64_t seed = 0;
+  // How much of each of `counts` is among `size` rows drawn without replacement. It is called on
+  // the calling thread.
+  std::function<std::vector<double>(const std::vector<double>& counts, double size)> draw;
   std::size_t threads = 1;
 };
 
@@ -35,8 +39,8 @@ struct Fit {
   GrownTree grown;
   // Of all the samples, whichever of them the tree was grown on.
   NodeSummaries summaries;
-  // The rows that it was grown on, if those are not all.
-  std::vector<Row> growing_rows;
+  // How much of each row's count it was grown on, if that may not be all.
+  std::vector<double> growing_counts;
 };
 
 Fit fit(const SearchProblem& problem, std::vector<Sample> samples, const Control& control,

@@ -21,6 +21,7 @@ struct GrowingNode : NodeVisit {
 struct GrowthRules {
   const SearchProblem& problem;
   const Limits& limits;
+  const Spreading& spreading;
   double least_variance;
 };
 
@@ -60,7 +61,7 @@ class Method {
 
   GrowingNode child(const GrowingNode& parent, std::uint32_t branch) const {
     const NodeId id = grown_.tree[parent.id].first_child + branch;
-    return {{id, parent.partition.child(branch), {}}, parent.depth + 1};
+    return {{id, parent.partition.child(branch, rules_.spreading), {}}, parent.depth + 1};
   }
 
   void finish(const GrowingNode& /*growing*/) const {}
@@ -70,7 +71,9 @@ class Method {
     if (samples.empty()) return Stop::empty;
     const NodeSummary summary = summarise(samples, class_weights_);
     if (summary.risk == 0) return Stop::pure;
-    if (!reaches(summary.weight, rules_.limits.min_split_weight)) return Stop::too_light;
+    const Cases& cases = rules_.problem.cases;
+    const double n_cases = cases.is_weighted() ? cases.total(samples) : summary.weight;
+    if (!reaches(n_cases, rules_.limits.min_split_cases)) return Stop::too_light;
     if (depth >= rules_.limits.max_depth) return Stop::too_deep;
     return summary.risk / summary.weight < rules_.least_variance ? Stop::too_even : Stop::none;
   }
@@ -158,8 +161,9 @@ double least_variance(const SearchProblem& problem, Samples samples, const Limit
 }  // namespace
 
 GrownTree grow_tree(const SearchProblem& problem, Span<Sample> samples, const Limits& limits,
-                    Chooser& chooser, std::size_t threads, Worker& worker) {
-  const GrowthRules rules{problem, limits, least_variance(problem, samples, limits)};
+                    const Spreading& spreading, Chooser& chooser, std::size_t threads,
+                    Worker& worker) {
+  const GrowthRules rules{problem, limits, spreading, least_variance(problem, samples, limits)};
   GrownTree grown;
   SubtreeQueue queue(rules, chooser, samples.size(), worker.nested(threads), grown);
   Method method(rules, chooser, worker, grown,

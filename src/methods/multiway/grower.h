@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "tree/partition.h"
 #include "tree/search/chooser.h"
 #include "tree/search/problem.h"
 #include "tree/tree.h"
@@ -21,11 +22,12 @@ enum class Stop : std::uint8_t {
   no_split,
   too_even,
   pruned,
-  raised
+  raised,
+  collapsed
 };
 
 struct Limits {
-  double min_split_weight = 2;
+  double min_split_cases = 2;
   std::size_t max_depth = SIZE_MAX;
   // For numbers: a node whose variance is below this share of the root's is not split.
   double min_variance_share = 0;
@@ -40,6 +42,7 @@ struct GrownTree {
 
 // Reorders the samples.
 GrownTree grow_tree(const SearchProblem& problem, Span<Sample> samples, const Limits& limits,
-                    Chooser& chooser, std::size_t threads, Worker& worker);
+                    const Spreading& spreading, Chooser& chooser, std::size_t threads,
+                    Worker& worker);
 
 }  // namespace coppice::multiway

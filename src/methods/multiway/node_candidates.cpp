@@ -56,7 +56,7 @@ std::vector<ScoredCandidate> score_candidates(const SearchProblem& problem,
 }
 
 void visit_nodes(const Tree& tree, const std::vector<bool>& is_wanted, const Table& table,
-                 Span<Sample> samples, bool spreads, const Execution& execution,
+                 Span<Sample> samples, const Spreading& spreading, const Execution& execution,
                  const std::function<void(NodeId, Samples, Worker&)>& visit) {
   PartitionScratch scratch;
   run_tasks(execution, 1, [&](std::size_t /*task*/, Worker& worker) {
@@ -65,7 +65,7 @@ void visit_nodes(const Tree& tree, const std::vector<bool>& is_wanted, const Tab
       worker.checkpoint(own.size());
       return true;
     };
-    send_down(tree, 0, table, samples, scratch, visit_if_wanted, spreads);
+    send_down(tree, 0, table, samples, scratch, visit_if_wanted, spreading);
   });
 }
 

@@ -6,6 +6,7 @@
 #include <functional>
 #include <vector>
 
+#include "tree/partition.h"
 #include "tree/search/branch_table.h"
 #include "tree/search/candidates.h"
 #include "tree/search/chooser.h"
@@ -26,9 +27,9 @@ std::vector<ScoredCandidate> score_candidates(const SearchProblem& problem,
                                               Chooser* chooser, Samples samples, Worker& worker);
 
 // Sends the samples down the tree, which reorders them, and calls visit(id, samples, worker) on the
-// calling thread for each wanted node that gets some. See send_down() for `spreads`.
+// calling thread for each wanted node that gets some.
 void visit_nodes(const Tree& tree, const std::vector<bool>& is_wanted, const Table& table,
-                 Span<Sample> samples, bool spreads, const Execution& execution,
+                 Span<Sample> samples, const Spreading& spreading, const Execution& execution,
                  const std::function<void(NodeId, Samples, Worker&)>& visit);
 
 }  // namespace coppice::multiway

@@ -12,9 +12,9 @@ double CutCounter::collect(const RankedColumn& column, Samples samples) {
   } else {
     collect_by_sorting(column, samples);
   }
-  double weight = 0;
-  for (const Run& run : runs_) weight += run.weight;
-  return weight;
+  double n_cases = 0;
+  for (const Run& run : runs_) n_cases += run.n_cases;
+  return n_cases;
 }
 
 void CutCounter::collect_by_table(const RankedColumn& column, Samples samples) {
@@ -23,7 +23,7 @@ void CutCounter::collect_by_table(const RankedColumn& column, Samples samples) {
   column.read([&](const auto* ranks) {
     for (const Sample& sample : samples) {
       Run& run = runs[ranks[sample.row]];
-      run.weight += sample.weight;
+      run.n_cases += cases_.of(sample);
       ++run.n_rows;
     }
   });
@@ -52,21 +52,21 @@ void CutCounter::collect_by_sorting(const RankedColumn& column, Samples samples)
     if (key_of(item) == kMissingRank) continue;
     if (key_of(item) != last) runs[n_runs++] = {0, 0};
     last = key_of(item);
-    runs[n_runs - 1].weight += samples[position_of(item)].weight;
+    runs[n_runs - 1].n_cases += cases_.of(samples[position_of(item)]);
     ++runs[n_runs - 1].n_rows;
   }
   runs_ = {runs, n_runs};
 }
 
-AllowedCuts CutCounter::allowed(double least_weight) const {
+AllowedCuts CutCounter::allowed(double least_cases) const {
   // Each side takes runs from its own end until it has enough. The cuts lie among the rest.
   std::size_t n_taken = 0;
   const auto take = [&](bool from_top) {
     Run side{0, 0};
-    for (std::size_t i = 0; side.n_rows == 0 || !reaches(side.weight, least_weight); ++i) {
+    for (std::size_t i = 0; side.n_rows == 0 || !reaches(side.n_cases, least_cases); ++i) {
       if (++n_taken > runs_.size()) break;
       const Run& run = runs_[from_top ? runs_.size() - 1 - i : i];
-      side = {side.weight + run.weight, side.n_rows + run.n_rows};
+      side = {side.n_cases + run.n_cases, side.n_rows + run.n_rows};
     }
     return side.n_rows;
   };

@@ -8,12 +8,12 @@
 namespace coppice {
 
 void BranchTable::reset(std::size_t n_branches, double origin) {
-  cells_.assign((n_branches + 1) * width_, 0);
+  cells_.assign((n_branches + 1) * cell_size_, 0);
   origin_ = origin;
 }
 
 std::size_t BranchTable::add_branch() {
-  cells_.resize(cells_.size() + width_);
+  cells_.resize(cells_.size() + cell_size_);
   return n_branches() - 1;
 }
 
@@ -28,14 +28,24 @@ double BranchTable::weight(const double* cell) const {
 
 void BranchTable::add_cell(std::ptrdiff_t branch, const double* other, double factor) {
   double* const sums = cell(branch);
-  for (std::size_t k = 0; k < width_; ++k) sums[k] += factor * other[k];
+  for (std::size_t k = 0; k < cell_size_; ++k) sums[k] += factor * other[k];
 }
 
-std::size_t BranchTable::count_branches(double least_weight) const {
+void BranchTable::scale_to_effective_sizes(double design_effect) {
+  if (!is_weighted()) return;
+  for (std::size_t i = 0; i < n_branches(); ++i) {
+    double* const sums = cell(i);
+    const double squares = sums[width_ + 1];
+    const double factor = squares > 0 ? weight(sums) / squares / design_effect : 0;
+    for (std::size_t k = 0; k < width_; ++k) sums[k] *= factor;
+  }
+}
+
+std::size_t BranchTable::count_branches(double least_cases) const {
   std::size_t count = 0;
   for (std::size_t i = 0; i < n_branches(); ++i) {
-    const double own = weight(cell(i));
-    count += own > 0 && reaches(own, least_weight);
+    const double own = n_cases(cell(i));
+    count += own > 0 && reaches(own, least_cases);
   }
   return count;
 }
@@ -73,7 +83,7 @@ void BranchTable::spread_missing() {
   for (std::size_t i = 0; i < n_branches(); ++i) {
     add_cell(i, cell(kNoBranch), weight(cell(i)) / known_weight);
   }
-  std::fill_n(cell(kNoBranch), width_, 0.0);
+  std::fill_n(cell(kNoBranch), cell_size_, 0.0);
 }
 
 SplitScores BranchTable::score(CriterionKind criterion, MissingScoring rule) {

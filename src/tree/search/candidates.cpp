@@ -9,9 +9,9 @@ namespace {
 
 constexpr Branch kUnseen = -2;
 
-// C4.5 wants on each side of a cut a tenth of the mean weight of a class, up to this much.
+// C4.5 wants on each side of a cut a tenth of the mean size of a class, up to this many cases.
 constexpr double kC45SideShare = 0.1;
-constexpr double kC45MostSideWeight = 25;
+constexpr double kC45MostSideCases = 25;
 
 SplitRules scan_rules(const SearchProblem& problem, const SearchRules& rules) {
   SplitRules result;
@@ -27,13 +27,22 @@ CandidateSearch::CandidateSearch(const SearchProblem& problem, const SearchRules
     : problem_(problem),
       rules_(rules),
       splitter_(make_splitter(scan_rules(problem, rules))),
-      table_(problem.n_classes),
-      pair_(problem.n_classes) {}
+      table_(problem.n_classes, problem.cases),
+      pair_(table_),
+      cut_counter_(problem.cases) {}
 
 NodeTotals CandidateSearch::open(Samples samples) {
   samples_ = samples;
-  has_unit_weights_ = std::all_of(samples.begin(), samples.end(),
-                                  [](const Sample& sample) { return sample.weight == 1; });
+  const Cases cases = problem_.cases;
+  double least = HUGE_VAL;
+  double most = 0;
+  for (const Sample& sample : samples) {
+    least = std::min(least, cases.of(sample));
+    most = std::max(most, cases.of(sample));
+  }
+  least_cases_ = least;
+  most_cases_ = most;
+  if (rules_.has_c45_cuts) weight_per_effective_case_ = cases.weight_per_effective_case(samples);
   return splitter_->open(samples);
 }
 
@@ -51,7 +60,7 @@ CandidateSplit CandidateSearch::find(Variable variable, double least_gain) {
 
 void CandidateSearch::score(BranchTable& table, CandidateSplit& candidate) const {
   const double missing =
-      rules_.missing == MissingScoring::branch ? table.weight(table.cell(kNoBranch)) : 0;
+      rules_.missing == MissingScoring::branch ? table.n_cases(table.cell(kNoBranch)) : 0;
   const bool missing_counts = missing > 0 && reaches(missing, rules_.min_weight);
   candidate.is_possible = table.count_branches(rules_.min_weight) + missing_counts >= 2;
   if (candidate.is_possible) candidate.scores = table.score(rules_.criterion, rules_.missing);
@@ -86,10 +95,10 @@ void CandidateSearch::find_levels(const RankedColumn& column, CandidateSplit& ca
 void CandidateSearch::find_one_against_rest(CandidateSplit& candidate) {
   pair_.reset(2, table_.origin());
   for (std::size_t i = 0; i < levels_.size(); ++i) pair_.add_cell(1, table_.cell(i));
-  const std::vector<double> total(pair_.cell(1), pair_.cell(1) + pair_.width());
+  const std::vector<double> total(pair_.cell(1), pair_.cell(1) + pair_.cell_size());
   for (std::size_t i = 0; i < levels_.size(); ++i) {
-    std::copy_n(table_.cell(kNoBranch), pair_.width(), pair_.cell(kNoBranch));
-    std::copy_n(table_.cell(i), pair_.width(), pair_.cell(0));
+    std::copy_n(table_.cell(kNoBranch), pair_.cell_size(), pair_.cell(kNoBranch));
+    std::copy_n(table_.cell(i), pair_.cell_size(), pair_.cell(0));
     std::copy(total.begin(), total.end(), pair_.cell(1));
     pair_.add_cell(1, table_.cell(i), -1);
     CandidateSplit lone = candidate;
@@ -103,30 +112,30 @@ void CandidateSearch::find_one_against_rest(CandidateSplit& candidate) {
   }
 }
 
-// The weight that each side of a cut needs, given that of the rows that have the variable.
-double CandidateSearch::least_side_weight(double weight) const {
+// The cases that each side of a cut needs, given the number that have the variable.
+double CandidateSearch::least_side_cases(double n_cases) const {
   if (!rules_.has_c45_cuts) return rules_.min_weight;
-  const double share = kC45SideShare * weight / static_cast<double>(problem_.n_classes);
-  return std::max(rules_.min_weight, std::min(share, kC45MostSideWeight));
+  const double share = kC45SideShare * n_cases / static_cast<double>(problem_.n_classes);
+  return std::max(rules_.min_weight, std::min(share, kC45MostSideCases));
 }
 
 AllowedCuts CandidateSearch::count_cuts(const RankedColumn& column) {
   return cut_counter_.count(column, samples_,
-                            [&](double weight) { return least_side_weight(weight); });
+                            [&](double n_cases) { return least_side_cases(n_cases); });
 }
 
-// Counting the cuts may mean sorting the rows. That is avoided where every row weighs one, since
-// the number of rows then tells how many each side needs.
+// Counting the cuts may mean sorting the rows. That is avoided where every sample is one case,
+// since the number of rows then tells how many each side needs.
 AllowedCuts CandidateSearch::allowed_cuts(Variable variable) {
   const RankedColumn& column = problem_.ranks[variable];
   const std::size_t n_rows = samples_.size();
-  const auto weight = static_cast<double>(n_rows);
-  const std::size_t side = rows_to_reach(std::min(least_side_weight(weight), weight));
-  if (!rules_.has_c45_cuts && (has_unit_weights_ || rules_.min_weight == 0)) {
-    return {1, side, side, false};
-  }
-  if (has_unit_weights_ && !column.has_missing &&
-      problem_.table.columns[variable].scale() == Scale::numeric) {
+  if (!rules_.has_c45_cuts && reaches(least_cases_, rules_.min_weight)) return {1, 1, 1, false};
+  if (least_cases_ != 1 || most_cases_ != 1) return count_cuts(column);
+
+  const auto n_cases = static_cast<double>(n_rows);
+  const std::size_t side = rows_to_reach(std::min(least_side_cases(n_cases), n_cases));
+  if (!rules_.has_c45_cuts) return {1, side, side, false};
+  if (!column.has_missing && problem_.table.columns[variable].scale() == Scale::numeric) {
     if (n_rows < 2 * side) return {};
     // Each repeat of a value, anywhere in the column, takes away one cut at most.
     const std::size_t n_places = n_rows - 2 * side + 1;
@@ -141,15 +150,19 @@ bool CandidateSearch::scan_cuts(double least_gain, CandidateSplit& candidate) {
   const RankedColumn& column = problem_.ranks[candidate.variable];
   const AllowedCuts cuts = allowed_cuts(candidate.variable);
   if (cuts.count == 0) return false;
-  // The charge is the information needed to name the cut, so it suits entropy alone.
+  // The charge is the information needed to name the cut, so it suits entropy alone. It is set
+  // against the gain of the effective sample, since that is all the evidence that there is.
+  const auto charge = [&](std::size_t n_cuts) {
+    return std::log(static_cast<double>(n_cuts)) * weight_per_effective_case_;
+  };
   const bool is_charged = rules_.has_c45_cuts && rules_.criterion == CriterionKind::entropy;
-  if (is_charged) candidate.penalty = std::log(static_cast<double>(cuts.count));
+  if (is_charged) candidate.penalty = charge(cuts.count);
   division_.min_low_rows = cuts.min_low_rows;
   division_.min_high_rows = cuts.min_high_rows;
   division_.gain_to_beat = least_gain + candidate.penalty;
   if (!splitter_->improve(column, division_)) return false;
   if (!is_charged || cuts.is_count_exact) return true;
-  candidate.penalty = std::log(static_cast<double>(count_cuts(column).count));
+  candidate.penalty = charge(count_cuts(column).count);
   return division_.gain > least_gain + candidate.penalty;
 }
 

@@ -18,7 +18,7 @@ namespace coppice {
 struct SearchRules {
   CriterionKind criterion = CriterionKind::entropy;
   MissingScoring missing = MissingScoring::spread;
-  // Two branches at least must have this weight of rows that have the variable.
+  // Two branches at least must have this many cases that have the variable.
   double min_weight = 1;
   // Whether a factor sets one level against the rest.
   bool is_binary = false;
@@ -62,7 +62,7 @@ class CandidateSearch {
   bool scan_cuts(double least_gain, CandidateSplit& candidate);
   AllowedCuts allowed_cuts(Variable variable);
   AllowedCuts count_cuts(const RankedColumn& column);
-  double least_side_weight(double weight) const;
+  double least_side_cases(double n_cases) const;
   void score(BranchTable& table, CandidateSplit& candidate) const;
   Split make_cut(const CandidateSplit& candidate);
 
@@ -70,7 +70,9 @@ class CandidateSearch {
   SearchRules rules_;
   std::unique_ptr<Splitter> splitter_;
   Samples samples_;
-  bool has_unit_weights_ = false;
+  // The fewest and the most cases of any one of the samples.
+  double least_cases_ = 0, most_cases_ = 0;
+  double weight_per_effective_case_ = 1;
 
   BranchTable table_, pair_;
   CutCounter cut_counter_;

@@ -6,6 +6,7 @@
 
 #include "data/ranks.h"
 #include "data/table.h"
+#include "tree/cases.h"
 
 namespace coppice {
 
@@ -13,12 +14,18 @@ namespace coppice {
 // all the threads of a fit.
 class SearchProblem {
  public:
-  SearchProblem(const Table& predictors, const RankedTable& ranked, std::size_t class_count)
-      : table(predictors), ranks(ranked), n_classes(class_count), values_(ranked.size()) {}
+  SearchProblem(const Table& predictors, const RankedTable& ranked, std::size_t class_count,
+                Cases row_cases = {})
+      : table(predictors),
+        ranks(ranked),
+        n_classes(class_count),
+        cases(row_cases),
+        values_(ranked.size()) {}
 
   const Table& table;
   const RankedTable& ranks;
   std::size_t n_classes;  // 0 for numbers
+  Cases cases;
 
   // The value of each of a column's ranks.
   std::vector<double> values_by_rank(Variable variable) const {

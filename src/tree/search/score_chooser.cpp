@@ -16,7 +16,9 @@ constexpr double kMeanGainSlack = 1e-3 * 0.693147180559945309;
 constexpr double kManyLevelsShare = 0.3;
 
 std::vector<bool> variables_in_mean(const SearchProblem& problem) {
-  const double many = kManyLevelsShare * static_cast<double>(problem.table.n_rows);
+  double n_cases = 0;
+  for (Row row = 0; row < problem.table.n_rows; ++row) n_cases += problem.cases.counts[row];
+  const double many = kManyLevelsShare * n_cases;
   std::vector<bool> counts;
   counts.reserve(problem.ranks.size());
   for (const RankedColumn& x : problem.ranks) {
@@ -32,7 +34,8 @@ ScoreChooser::ScoreChooser(const SearchProblem& problem, ChoiceRules rules, Exec
     : problem_(problem),
       rules_(std::move(rules)),
       execution_(std::move(execution)),
-      counts_in_mean_(variables_in_mean(problem)),
+      counts_in_mean_(rules_.merit == Merit::ratio_above_mean ? variables_in_mean(problem)
+                                                              : std::vector<bool>()),
       variables_(problem.ranks.size()),
       random_(rules_.seed, 0) {
   execution_.threads = std::clamp<std::size_t>(variables_.size(), 1, execution_.threads);
@@ -85,6 +88,15 @@ void ScoreChooser::find_drawn(Samples samples, Worker& worker) {
   }
 }
 
+std::optional<Node> ScoreChooser::first_possible(Samples samples, Worker& worker) {
+  for (Variable variable = 0; variable < variables_.size(); ++variable) {
+    const CandidateSplit candidate = searches_[0].find(variable, CandidateSearch::kAnyGain);
+    if (candidate.is_possible) return searches_[0].make_node(candidate);
+    worker.checkpoint(samples.size());
+  }
+  return std::nullopt;
+}
+
 bool ScoreChooser::gains(const CandidateSplit& candidate) const {
   return candidate.is_possible && candidate.net_gain() > totals_.tolerance;
 }
@@ -109,6 +121,9 @@ double ScoreChooser::merit_of(const CandidateSplit& candidate, Samples samples) 
   if (rules_.relevance) {
     BranchTable table(problem_.n_classes);
     table.fill(searches_[0].make_node(candidate), problem_.table, samples);
+    // The user's measure may be a test, so the table must not claim more evidence than there is.
+    const double unit = problem_.cases.weight_per_effective_case(samples);
+    std::for_each(table.cell(0), table.cell(table.n_branches()), [=](double& x) { x /= unit; });
     return rules_.relevance(candidate.variable, table);
   }
   if (rules_.merit == Merit::gain) return candidate.net_gain();
@@ -137,18 +152,22 @@ std::optional<Node> ScoreChooser::choose(Samples samples, Worker& worker,
       merit_to_beat = merit + (is_custom ? 0 : totals_.tolerance);
     }
   }
-  if (best == nullptr) return std::nullopt;
-  return searches_[0].make_node(*best);
+  if (best != nullptr) return searches_[0].make_node(*best);
+  return rules_.splits_without_gain ? first_possible(samples, worker) : std::nullopt;
 }
 
 std::vector<CandidateNode> ScoreChooser::list_candidates(Samples samples, Worker& worker) {
   find_all(samples, true, worker);
   const double least_gain = least_eligible_gain();
+  const bool takes_any =
+      rules_.splits_without_gain &&
+      std::none_of(candidates_.begin(), candidates_.end(),
+                   [&](const CandidateSplit& candidate) { return gains(candidate); });
   std::vector<CandidateNode> candidates;
   for (const CandidateSplit& candidate : candidates_) {
     if (!candidate.is_possible) continue;
     candidates.push_back({searches_[0].make_node(candidate), merit_of(candidate, samples),
-                          gains(candidate) && candidate.net_gain() >= least_gain,
+                          takes_any || (gains(candidate) && candidate.net_gain() >= least_gain),
                           candidate.penalty});
   }
   return candidates;

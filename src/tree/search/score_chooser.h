@@ -25,6 +25,9 @@ struct ChoiceRules {
   std::uint64_t seed = 0;
   // If set, this gives the merit instead. It is called on the calling thread.
   std::function<double(Variable, const BranchTable&)> relevance;
+  // Whether a node in which no candidate gains anything is split by the first that is possible. Two
+  // variables may tell the class together though neither does alone.
+  bool splits_without_gain = false;
 };
 
 class ScoreChooser final : public Chooser {
@@ -39,6 +42,7 @@ class ScoreChooser final : public Chooser {
  private:
   void find_all(Samples samples, bool scores_all, Worker& worker);
   void find_drawn(Samples samples, Worker& worker);
+  std::optional<Node> first_possible(Samples samples, Worker& worker);
   bool gains(const CandidateSplit& candidate) const;
   double least_eligible_gain() const;
   double merit_of(const CandidateSplit& candidate, Samples samples);
