@@ -44,6 +44,14 @@ struct SplitRules {
   std::size_t most_levels_to_enumerate = 0;
   // Whether a subset found by ordering the levels is then improved, one level at a time.
   bool polishes_subsets = false;
+  // A nominal column with more levels than this must pass the test in level_test.h at each node.
+  std::size_t most_untested_levels = SIZE_MAX;
+  // How many standard deviations of evidence that test asks for. A forest averages away the few
+  // splits that pass 1 by chance, whereas a single tree needs 3 or so.
+  double least_level_evidence = 1;
+  // For each row of the table, how many times over a bag has multiplied its weight, or null for
+  // once. Such repeats are no further evidence in that test.
+  const double* repeats = nullptr;
   ScanWay way = ScanWay::fastest;
 };
 
@@ -66,6 +74,8 @@ struct Division {
   std::size_t min_high_rows = 0;
   // Whether the column last searched was seen to have one value in the whole node.
   bool was_constant = false;
+  // Whether it was passed over: see SplitRules::most_untested_levels.
+  bool failed_test = false;
 };
 
 // Searches for binary splits. Among ties the lowest cut wins, and the column searched first.
