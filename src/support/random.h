@@ -28,6 +28,9 @@ class Random {
     return static_cast<std::uint32_t>(((bits >> 32) * bound + carry) >> 32);
   }
 
+  // Uniform between 0 and 1, and never either.
+  double uniform() { return (static_cast<double>(next() >> 12) + 0.5) * 0x1p-52; }
+
   // Moves a uniform pick among items[position], items[position + 1], ... to `position`.
   template <class T>
   T draw(Span<T> items, std::size_t position) {
