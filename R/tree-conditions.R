@@ -8,6 +8,7 @@
 #   only_missing  whether nothing else does
 branch_conditions <- function(nodes, schema) {
   takes_missing <- nodes$takes_missing %||% logical(length(nodes$parent))
+  nodes$cuts <- nodes$written_cuts %||% nodes$cuts
   found <- cpp_branch_conditions(nodes, empty_table(schema), takes_missing)
   c(found[c("variable", "lower", "upper", "levels")], list(
     margin = nodes$margin[found$split],

@@ -26,6 +26,8 @@
 #   inclusive       for each split, whether each cut is the double just above a
 #                   threshold t, and so is shown as x <= t. Routing is the same.
 #                   `margin` is then the room above t.
+#   written_cuts    what to show in place of `cuts`. They divide the training
+#                   rows alike, and `margin` then belongs to them.
 #   spreads         TRUE if a row that stops at an inner node goes on down every
 #                   branch, in shares that follow the children's `weight`, and
 #                   scores the mean of the leaves that it reaches. `n` then
