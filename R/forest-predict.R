@@ -6,9 +6,14 @@
 #' @section Quantiles:
 #' Each tree shares one vote among the rows that it grew the new row's leaf
 #' from, which gives a distribution of responses (Meinshausen, 2006). That
-#' distribution tends to be too wide. So by default each probability is
-#' calibrated: it is replaced by the level that the training responses fall
-#' below that often, in their own out-of-bag distributions.
+#' distribution tends to be too wide in the middle, and it ends at the responses of a few
+#' neighbours. So by default it is calibrated. Its outer 5% on each side becomes a straight tail, in
+#' proportion to its width. Then each probability is replaced by the place that the training
+#' responses fall below that often, in their own out-of-bag distributions.
+#'
+#' With n training rows, that gives the probabilities from 1 / (n + 1) to n / (n + 1), and any other
+#' is an error. So a 90% interval needs 19 rows, and a 99% interval 199. If the response has only a
+#' few values, an interval holds more than its `level`, since it includes its ends.
 #'
 #' @param object A forest from [random_forest()].
 #' @param newdata The rows to predict: see [coppice-input]. Without it, the
@@ -53,30 +58,29 @@ predict.coppice_forest <- function(object, newdata = NULL, type = NULL, ...,
                                calibrate = !missing(calibrate),
                                data = !missing(data)))
   if (is.null(newdata)) {
-    if (type %in% c(by_tree, spreads)) {
-      abort_argument("newdata", "is needed for `type = \"", type, "\"`.")
-    }
+    if (type %in% by_tree) abort_argument("newdata", "is needed for `type = \"", type, "\"`.")
     check_has_out_of_bag(object)
-    return(oob_by_row(object, shape_prediction(object$oob_scores, object, type)))
   }
-  table <- read_newdata(object$schema, newdata)$table
+  table <- if (!is.null(newdata)) read_newdata(object$schema, newdata)$table
   execution <- new_execution(threads, "Predicting")
   if (type %in% by_tree) {
     return(predict_by_tree(object, table, type, execution))
   }
-  if (!type %in% spreads) {
-    return(shape_prediction(score_table(object, table, execution), object, type))
+  scores <- function() {
+    if (is.null(table)) object$oob_scores else score_table(object, table, execution)
   }
-
-  training <- training_rows(object, data, parent.frame())
-  if (type == "interval") quantiles <- (1 + c(-1, 1) * check_number(level, 0, 1)) / 2
-  values <- predict_quantiles(object, training, table, quantiles,
-                              check_flag(calibrate), execution)
-  if (type == "quantile") {
-    return(values)
+  values <- if (type %in% spreads) {
+    training <- training_rows(object, data, parent.frame())
+    if (type == "quantile") {
+      predict_quantiles(object, training, table, quantiles, check_flag(calibrate), execution)
+    } else {
+      cbind(fit = scores(),
+            predict_bounds(object, training, table, level, check_flag(calibrate), execution))
+    }
+  } else {
+    shape_prediction(scores(), object, type)
   }
-  colnames(values) <- c("lower", "upper")
-  cbind(fit = score_table(object, table, execution), values)
+  if (is.null(table)) oob_by_row(object, values) else values
 }
 
 check_unused_by_type <- function(type, given) {
@@ -110,20 +114,6 @@ predict_by_tree <- function(fit, table, type, execution) {
   } else if (ensemble$classifies) {
     values <- array(fit$schema$classes[values + 1], dim(values))
   }
-  values
-}
-
-predict_quantiles <- function(fit, training, table, quantiles, calibrate,
-                              execution) {
-  if (!is.numeric(quantiles) || length(quantiles) == 0L ||
-        !isTRUE(all(quantiles >= 0 & quantiles <= 1))) {
-    abort_argument("quantiles", "must be probabilities, from 0 to 1.")
-  }
-  ascending <- sort(unique(as.double(quantiles)))
-  values <- cpp_forest_quantiles(fit$trees, training, table, ascending,
-                                 calibrate, execution)
-  values <- values[, match(quantiles, ascending), drop = FALSE]
-  colnames(values) <- paste0(100 * quantiles, "%")
   values
 }
 

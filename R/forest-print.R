@@ -24,10 +24,11 @@ print.coppice_forest <- function(x, digits = 4L, ...) {
   writeLines(c(
     paste0("Random forest (", kind, ") of ", count_of(x$ntree, "tree")),
     paste0(describe_rows(x), ", ", count_of(length(x$schema$names), "predictor"),
-           ", mtry = ", x$mtry, ", nodesize = ", x$control$nodesize),
+           ", mtry = ", x$mtry, ", nodesize = ", format(x$control$nodesize, scientific = FALSE)),
+    if (all(x$trees$n_leaves == 1L)) strwrap(paste("No tree has a split.", explain_no_splits(x))),
     describe_oob_error(x, digits)
   ))
-  if (!is.null(x[["confusion"]]) && x$n_never_oob < length(x$y)) {
+  if (!is.null(x[["confusion"]]) && x$n_never_oob < n_drawn_from(x)) {
     writeLines("\nOut-of-bag confusion matrix (true classes in rows):")
     shown <- x$confusion
     labels <- quote_labels(x$schema$classes)
@@ -35,6 +36,47 @@ print.coppice_forest <- function(x, digits = 4L, ...) {
     print(shown, digits = digits)
   }
   invisible(x)
+}
+
+# Every reason why the trees are roots, so that following all of the advice does give splits.
+explain_no_splits <- function(fit) {
+  if (is.null(fit[["y"]])) {
+    return("The forests that it was joined from say why.")
+  }
+  if (length(fit$schema$names) == 0L) {
+    return("The formula names no predictor.")
+  }
+  if (length(unique(fit$y[(forest_weights(fit) %||% 1) > 0])) < 2L) {
+    return("The response has only one value.")
+  }
+  reasons <- binding_limits(fit)
+  if (length(reasons) > 0L) {
+    return(paste(reasons, collapse = " "))
+  }
+  paste0("In each bag, either the response or the predictors that were tried have only one value",
+         if (any(fit$schema$types == "factor" & lengths(fit$schema$levels) > most_untested_levels)) {
+           paste(", or the levels of a factor differ by no more than chance. Such a factor needs",
+                 "more rows for each level, so merge its levels into", most_untested_levels, "or fewer")
+         }, ".")
+}
+
+binding_limits <- function(fit) {
+  control <- fit$control
+  n_drawn <- sum(fit$sampling$sizes)
+  if (!is.null(fit$sampling$groups)) {
+    n_drawn <- round(n_drawn * n_drawn_from(fit) / max(fit$sampling$groups))
+  }
+  c(if (control$maxdepth < 1L) "`maxdepth` allows none: raise it.",
+    if (control$maxnodes < 2L) "`maxnodes` allows only one leaf: raise it.",
+    if (n_drawn < 2) {
+      "A bag holds only one row: raise `sampsize`, and set `nodesize = 1`."
+    } else if (n_drawn <= control$nodesize) {
+      paste0("A bag holds ", count_of(n_drawn, "row"), ", and only a node with more than ",
+             "`nodesize` is split: set `nodesize` below that.")
+    },
+    if (control$minbucket > 1L) {
+      "Each side of a split needs `minbucket` distinct rows of the bag: lower it."
+    })
 }
 
 describe_oob_error <- function(fit, digits) {
@@ -75,15 +117,14 @@ print.coppice_forest_summary <- function(x, ...) {
 plot.coppice_forest <- function(x, xlab = "Number of trees", ylab = NULL, ...) {
   x <- check_forest(x)
   check_has_out_of_bag(x)
-  plot_oob_errors(seq_along(x$oob_errors), x$oob_errors, x, xlab, ylab, ...)
+  ylab <- ylab %||% paste("Out-of-bag", outcome_of(x)$loss_name)
+  plot_oob_errors(seq_along(x$oob_errors), x$oob_errors, xlab, ylab, ...)
   invisible(x)
 }
 
 # Draws out-of-bag errors, which may all be missing, as a line.
-plot_oob_errors <- function(sizes, errors, fit, xlab, ylab, type = "l",
-                        col = class_colours(1L), lwd = 2, las = 1, bty = "l",
-                        ylim = if (all(is.na(errors))) 0:1, ...) {
-  ylab <- ylab %||% paste("Out-of-bag", outcome_of(fit)$loss_name)
+plot_oob_errors <- function(sizes, errors, xlab, ylab, type = "l", col = class_colours(1L), lwd = 2,
+                            las = 1, bty = "l", ylim = if (all(is.na(errors))) 0:1, ...) {
   graphics::plot(sizes, errors, xlab = xlab, ylab = ylab, type = type, col = col,
                  lwd = lwd, las = las, bty = bty, ylim = ylim, ...)
 }

@@ -3,6 +3,7 @@
 #   strata   each unit's stratum, or 0 if it has no weight and is never drawn;
 #            NULL if all are in one
 #   sizes    the number of units drawn from each stratum
+# With counts and no groups, each of a row's copies is drawn as a unit of its own.
 sampling_plan <- function(fit, replace, sampsize, rows) {
   replace <- check_flag(replace)
   if (fit$unsupervised && !(is.null(rows$strata) && is.null(rows$groups))) {
@@ -16,22 +17,25 @@ sampling_plan <- function(fit, replace, sampsize, rows) {
     strata <- fit$y
   }
   groups <- if (!is.null(rows$groups)) match(rows$groups, unique(rows$groups))
-  unit_strata <- strata_of_units(strata, groups, fit$weights, length(fit$y))
-  available <- tabulate(unit_strata, max(nlevels(strata), 1L))
+  unit_strata <- strata_of_units(strata, groups, forest_weights(fit), length(fit$y))
+  is_drawn <- unit_strata > 0L
+  available <- sum_by(if (is.null(groups)) fit[["counts"]][is_drawn], unit_strata[is_drawn],
+                      max(nlevels(strata), 1L))
   names(available) <- levels(strata)
   list(replace = replace, groups = groups,
        strata = if (any(unit_strata != 1L)) unit_strata,
-       sizes = sample_sizes(sampsize, available, replace))
+       sizes = integer_if_small(sample_sizes(sampsize, available, replace)))
 }
 
 strata_of_units <- function(strata, groups, weights, n_rows) {
   codes <- if (is.null(strata)) rep(1L, n_rows) else as.integer(strata)
   if (!is.null(groups)) {
-    if (any(codes != codes[match(groups, groups)])) {
+    used <- if (is.null(weights)) seq_len(n_rows) else which(weights > 0)
+    group_codes <- replace(integer(max(groups)), groups[used], codes[used])
+    if (any(codes[used] != group_codes[groups[used]])) {
       abort_argument("groups", "must each lie within one stratum.")
     }
-    codes <- codes[!duplicated(groups)]
-    if (!is.null(weights)) weights <- sum_by(weights, groups, length(codes))
+    return(group_codes)
   }
   if (is.null(weights)) codes else codes * (weights > 0)
 }
@@ -42,11 +46,11 @@ most_draws_per_unit <- 100
 sample_sizes <- function(sampsize, available, replace) {
   usual <- function(n) if (replace) n else ceiling(0.632 * n)
   if (is.null(sampsize)) {
-    return(as.integer(usual(available)))
+    return(usual(available))
   }
   if (is.character(sampsize)) {
     check_choice(sampsize, "balanced")
-    return(as.integer(usual(min(available[available > 0L])) * (available > 0L)))
+    return(usual(min(available[available > 0L])) * (available > 0L))
   }
   if (!is.numeric(sampsize) || !length(sampsize) %in% c(1L, length(available)) ||
         !isTRUE(all(sampsize >= 0) && any(sampsize >= 1))) {
@@ -62,7 +66,7 @@ sample_sizes <- function(sampsize, available, replace) {
     floor(sampsize[order_by_name(names(sampsize), names(available), "sampsize")])
   }
   most <- if (replace) most_draws_per_unit * available else available
-  over <- which(!(sizes <= pmin(most, .Machine$integer.max)) %in% TRUE)
+  over <- which(!(sizes <= pmin(most, most_cases)) %in% TRUE)
   if (length(over) > 0L) {
     abort_argument("sampsize", "asks for ", sizes[over[1L]], " of the ",
                    available[over[1L]], " rows or groups",
@@ -71,16 +75,24 @@ sample_sizes <- function(sampsize, available, replace) {
                    },
                    if (!replace) ", without replacement", ".")
   }
-  as.integer(sizes)
+  sizes
+}
+
+# Whole numbers of rows, which stay doubles only where counts have made them too large.
+integer_if_small <- function(x) {
+  if (is_at_most(x, .Machine$integer.max)) as.integer(x) else as.double(x)
 }
 
 # The plan as the glue reads it.
 core_sampling <- function(fit) {
   sampling <- fit$sampling
-  if (!is_at_most(sampling$sizes, most_draws_per_unit * length(fit$y)) ||
+  sampling$counts <- fit[["counts"]]
+  n_units <- if (is.null(sampling$groups) && is.double(sampling$counts)) sum(sampling$counts)
+  if (!is_at_most(sampling$sizes, most_draws_per_unit * (n_units %||% length(fit$y))) ||
         !is_at_most(sampling$groups %||% 0L, length(fit$y))) {
     abort_damaged("sampling")
   }
+  sampling$sizes <- as.double(sampling$sizes)
   sampling$strata <- sampling$strata %||%
     rep(1L, if (is.null(sampling$groups)) length(fit$y) else max(sampling$groups))
   sampling

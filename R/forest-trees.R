@@ -1,7 +1,11 @@
 #' Take out, add and join the trees of forests
 #'
 #' `forest_tree()` gives one tree as an ordinary tree, which can be printed,
-#' drawn and used to predict. `in_bag_counts()` tells which rows each tree saw.
+#' drawn and used to predict. Its cuts are shown with just enough digits to divide the training
+#' rows as the tree does, or to 14 digits if those rows can no longer be found.
+#'
+#' `in_bag_counts()` tells how often each tree drew each row. For a row with `counts`, that is the
+#' draws of all its copies together.
 #'
 #' `add_trees()` gives the very forest that a larger `ntree` would have given.
 #'
@@ -26,12 +30,14 @@
 #' add_trees(forest, 50, threads = 2)
 #' join_forests(forest, update(forest, mtry = 4), threads = 2)
 #' @export
-forest_tree <- function(fit, index) {
+forest_tree <- function(fit, index, data = NULL) {
   fit <- check_forest(fit)
   ensemble <- as_ensemble(fit)
   index <- check_count(index, 1, length(leaf_counts(ensemble)))
   nodes <- unpack_tree(ensemble, index, empty_table(fit$schema))
-  nodes$n <- as.integer(round(nodes$weight))
+  # Leaves keep their weights as floats, which hold seven digits.
+  nodes$n <- integer_if_small(signif(round(nodes$weight), 7L))
+  nodes <- with_short_cuts(nodes, fit, data, parent.frame())
   if (length(fit$incomplete) > 0L) {
     is_default <- nodes$branch == c(0L, nodes$default_branch[nodes$parent])
     split_above <- c(NA, nodes$variable[primary_splits(nodes)[nodes$parent]])
@@ -45,7 +51,8 @@ forest_tree <- function(fit, index) {
     nodes$value <- c(nodes$outputs)
   }
   nodes$outputs <- NULL
-  shared <- c("call", "origin", "schema", "n_rows", "na.action", "format_version", "unsupervised")
+  shared <- c("call", "origin", "schema", "n_rows", "n_cases", "na.action", "format_version",
+              "unsupervised")
   # The response of a forest from `x` and `y` is in no table, so the tree must keep it too.
   if (is.null(fit$call[["formula"]])) shared <- c(shared, "y")
   tree <- unclass(fit)[intersect(shared, names(fit))]
@@ -69,7 +76,8 @@ refit_recipe.coppice_forest_tree <- function(fit, caller) {
 in_bag_counts <- function(fit) {
   fit <- check_forest(fit)
   check_has_out_of_bag(fit)
-  check_fits_in_memory(4 * length(fit$y) * fit$ntree, "The in-bag counts")
+  check_fits_in_memory((4 + 4 * !is.null(fit[["counts"]])) * length(fit$y) * fit$ntree,
+                       "The in-bag counts")
   counts <- cpp_forest_bags(fit$trees, core_sampling(fit), length(fit$y))
   if (fit$unsupervised) counts[seq_len(fit$n_rows), , drop = FALSE] else counts
 }
@@ -141,7 +149,8 @@ have_same_response <- function(forests) {
 have_same_bags <- function(forests) {
   orders <- unlist(lapply(forests, function(fit) fit$origin$fingerprint$order))
   !is.null(forests[[1L]][["y"]]) && length(unique(orders)) <= 1L && all_agree(forests, function(fit) {
-    list(fit[["y"]], fit[["weights"]], fit[["sampling"]], if (fit$unsupervised) fit$seed)
+    list(fit[["y"]], fit[["weights"]], fit[["counts"]], fit[["sampling"]],
+         if (fit$unsupervised) fit$seed)
   })
 }
 
@@ -153,8 +162,8 @@ merge_trees <- function(forests, training, execution) {
   fit$ntree <- length(fit$trees$numbers)
   fit$incomplete <- sort(unique(unlist(lapply(forests, `[[`, "incomplete"))))
   if (is.null(training)) {
-    fit[c("y", "weights", "table", "labels", "sampling", "confusion", "oob_scores", "oob_times",
-          "oob_errors", "n_never_oob")] <- NULL
+    fit[c("y", "weights", "counts", "table", "labels", "sampling", "confusion", "oob_scores",
+          "oob_times", "oob_errors", "n_never_oob")] <- NULL
     fit$oob_error <- NA_real_
     return(fit)
   }

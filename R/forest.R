@@ -15,6 +15,15 @@
 #' the levels are ordered by the first principal component of their class
 #' shares. A level that a node has not seen goes with its missing values.
 #'
+#' A factor of many levels can fit any response by chance, and an identifier fits it perfectly. So a
+#' node uses a factor of more than 10 levels only if different rows of one level agree by more than
+#' chance would explain. Otherwise the node draws another predictor in its place.
+#'
+#' @section Counts:
+#' With `counts`, bags are drawn from the table written out, and `sampsize`, `nodesize` and
+#' `minbucket` count its rows. The work is that of the short table. A row's out-of-bag prediction is
+#' that of one of its copies, and has the weight of them all.
+#'
 #' @section Without a response:
 #' With `~ .` or only `x`, the forest learns to tell the rows from a copy in
 #' which each column is resampled on its own. Its [proximity()] then shows how
@@ -31,13 +40,13 @@
 #' @inheritParams cart
 #' @param na.action A function that drops incomplete rows, such as [na.omit()].
 #'   By default rows with missing predictors are kept.
-#' @param weights Case weights, which may be a column of `data`. They count in
+#' @param weights Relative case weights, which may be a column of `data`. They count in
 #'   splits, leaves and the out-of-bag error, and not in sampling.
 #' @param ntree The number of trees.
 #' @param mtry The number of predictors that each node tries. By default a third
 #'   of them for numbers, and their square root for classes.
 #' @param nodesize A node with no more rows than this, counting repeats, is not
-#'   split. By default 5 for numbers and 1 for classes.
+#'   split. By default 5 for numbers and 1 for classes, or more with `classwt`.
 #' @param minsplit In place of `nodesize`, the fewest rows in a node that may be
 #'   split.
 #' @param minbucket The fewest distinct rows in a leaf.
@@ -55,7 +64,9 @@
 #'   group.
 #' @param classwt The priors of the classes, which need not sum to 1; equal ones
 #'   make rare classes count as much as common ones. They weight the splits and
-#'   the predicted probabilities.
+#'   the predicted probabilities. Since weights cannot tip a pure leaf, they also raise the default
+#'   `nodesize`: if a row of one of k classes counts as r rows of another, it is
+#'   1 + 4 (r - 1) / (k - 1), up to a twentieth of the rows.
 #' @param x,y In place of `formula` and `data`: a table of predictors, and the
 #'   response. They may also be the first two arguments.
 #' @param keep_data Whether to keep the predictors in the forest.
@@ -69,8 +80,8 @@
 #'   * `oob_times`: for each row, the number of trees that did not see it.
 #'   * `n_never_oob`: the number of rows that every tree saw. They have no
 #'     out-of-bag prediction, and no part in the error.
-#'   * `confusion`: for classes, the weight of the rows of each true class by
-#'     their out-of-bag prediction, and the class's error rate.
+#'   * `confusion`: for classes, the number of rows of each true class by their out-of-bag
+#'     prediction, and the class's error rate. Any weights are scaled to average 1.
 #'   * `ntree`, `mtry`.
 #' @references Breiman, L. (2001). Random forests. *Machine Learning*, 45, 5-32.
 #' @seealso [predict.coppice_forest()], [variable_importance()],
@@ -101,10 +112,11 @@ random_forest <- function(formula, data = NULL, weights = NULL, subset = NULL, n
   request <- with_xy(new_request("random_forest", match.call()), x, y)
   rows <- read_rows(request, needs_response = FALSE)
   fit <- new_forest(rows, request, keep_data)
-  fit$control <- forest_control(fit, mtry, nodesize, minsplit, minbucket,
-                                maxdepth, maxnodes)
+  ratios <- class_ratios(fit, classwt)
+  fit$control <- forest_control(fit, ratios, mtry, nodesize, minsplit, minbucket, maxdepth,
+                                maxnodes)
   fit$sampling <- sampling_plan(fit, replace, sampsize, rows)
-  wanted <- wanted_trees(fit$seed, seq_len(ntree), class_ratios(fit, classwt))
+  wanted <- wanted_trees(fit$seed, seq_len(ntree), ratios)
   training <- training_set(fit, rows$table)
   if (distribute) {
     distribute_forest(fit, training, wanted, threads, execution)
@@ -114,6 +126,9 @@ random_forest <- function(formula, data = NULL, weights = NULL, subset = NULL, n
 }
 
 most_trees <- 1e6
+
+# A factor of more levels than this gains much by chance alone, so a node tests it before using it.
+most_untested_levels <- 10L
 
 # What to do in place of randomForest's other arguments.
 random_forest_advice <- c(
@@ -136,28 +151,44 @@ check_forest_dots <- function(...) {
   check_dots_empty(...)
 }
 
-forest_control <- function(fit, mtry, nodesize, minsplit, minbucket, maxdepth,
-                           maxnodes) {
+forest_control <- function(fit, ratios, mtry, nodesize, minsplit, minbucket, maxdepth, maxnodes) {
   n_predictors <- length(fit$schema$names)
   is_class <- is.factor(fit$y)
   if (!is.null(minsplit)) {
     if (!is.null(nodesize)) {
       abort_argument("minsplit", "and `nodesize` set the same limit: give one.")
     }
-    nodesize <- max(check_count(minsplit) - 1L, 1L)
+    nodesize <- max(check_row_limit(minsplit) - 1L, 1L)
   }
-  nodesize <- nodesize %||% if (is_class) 1L else 5L
+  nodesize <- nodesize %||% if (is_class) class_nodesize(fit, ratios) else 5L
   usual_mtry <- if (is_class) sqrt(n_predictors) else n_predictors / 3
   list(
     # As in randomForest, a fraction such as sqrt(p) is rounded, and one of `nodesize` cut off.
     mtry = as.integer(round(check_number(
       mtry %||% max(floor(usual_mtry), 1), 1, max(n_predictors, 1), "mtry"
     ))),
-    nodesize = check_count(floor(check_number(nodesize, 1))),
-    minbucket = check_count(minbucket),
+    nodesize = check_row_limit(floor(check_number(nodesize, 1)), "nodesize"),
+    minbucket = check_row_limit(minbucket),
     maxdepth = check_count(maxdepth),
     maxnodes = check_count(maxnodes %||% Inf, 1, name = "maxnodes")
   )
+}
+
+# With counts, a limit beyond the range of integers may still bind.
+check_row_limit <- function(x, name = deparse(substitute(x))) {
+  check_count(x, name = name)
+  integer_if_small(min(x, most_draws_per_unit * most_cases))
+}
+
+# Class weights multiply the shares in the leaves, and so can do nothing for a class whose share is
+# 0. Pure leaves give a rare class that share almost everywhere. So a node is left mixed once it has
+# about as many rows as it takes of the lightest class to balance four of the heaviest. Many classes
+# need finer leaves to tell them all apart, and so get a smaller size.
+class_nodesize <- function(fit, ratios) {
+  ratios <- ratios[present_classes(fit$y, forest_weights(fit))]
+  size <- 1 + round(4 * (max(ratios) / min(ratios) - 1) / max(length(ratios) - 1, 1))
+  # Extreme weights must still leave the trees room to grow.
+  max(min(size, n_drawn_from(fit) %/% 20), 1)
 }
 
 # What each class's share is multiplied by to follow the priors.
@@ -174,6 +205,6 @@ class_ratios <- function(fit, classwt) {
                    count_of(length(classes), "class", "classes"), ".")
   }
   priors <- as.double(classwt[order_by_name(names(classwt), classes, "classwt")])
-  shares <- proportions(class_totals(fit$y, fit$weights))
+  shares <- proportions(class_totals(fit$y, forest_weights(fit)))
   ifelse(shares > 0, proportions(priors / max(priors)) / shares, 1)
 }

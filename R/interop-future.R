@@ -59,7 +59,7 @@ distribute_forest <- function(fit, training, wanted, threads, execution) {
 
 grow_share <- function(numbers, shared, threads) {
   wanted <- wanted_trees(shared$seed, numbers, shared$class_ratios)
-  control <- c(shared$control, list(way = core_scan_way()))
+  control <- core_forest_control(shared$control)
   c(wanted, cpp_grow_forest(shared$training, wanted, control,
                             list(threads = threads, progress = NULL))$trees)
 }

@@ -7,7 +7,7 @@
 \alias{join_forests}
 \title{Take out, add and join the trees of forests}
 \usage{
-forest_tree(fit, index)
+forest_tree(fit, index, data = NULL)
 
 in_bag_counts(fit)
 
@@ -20,9 +20,9 @@ join_forests(..., data = NULL, threads = NULL)
 
 \item{index}{Which tree.}
 
-\item{ntree}{The number of trees to add.}
-
 \item{data}{The training data: see \code{\link[=random_forest]{random_forest()}}.}
+
+\item{ntree}{The number of trees to add.}
 
 \item{threads}{The number of threads: see \link{coppice-package}.}
 
@@ -35,9 +35,13 @@ forest.
 }
 \description{
 \code{forest_tree()} gives one tree as an ordinary tree, which can be printed,
-drawn and used to predict. \code{in_bag_counts()} tells which rows each tree saw.
+drawn and used to predict. Its cuts are shown with just enough digits to divide the training
+rows as the tree does, or to 14 digits if those rows can no longer be found.
 }
 \details{
+\code{in_bag_counts()} tells how often each tree drew each row. For a row with \code{counts}, that is the
+draws of all its copies together.
+
 \code{add_trees()} gives the very forest that a larger \code{ntree} would have given.
 
 \code{join_forests()} makes one forest of several with the same predictors and

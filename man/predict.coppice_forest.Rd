@@ -64,9 +64,14 @@ is the most probable one, the first among ties.
 
 Each tree shares one vote among the rows that it grew the new row's leaf
 from, which gives a distribution of responses (Meinshausen, 2006). That
-distribution tends to be too wide. So by default each probability is
-calibrated: it is replaced by the level that the training responses fall
-below that often, in their own out-of-bag distributions.
+distribution tends to be too wide in the middle, and it ends at the responses of a few
+neighbours. So by default it is calibrated. Its outer 5\% on each side becomes a straight tail, in
+proportion to its width. Then each probability is replaced by the place that the training
+responses fall below that often, in their own out-of-bag distributions.
+
+With n training rows, that gives the probabilities from 1 / (n + 1) to n / (n + 1), and any other
+is an error. So a 90\% interval needs 19 rows, and a 99\% interval 199. If the response has only a
+few values, an interval holds more than its \code{level}, since it includes its ends.
 }
 
 \examples{

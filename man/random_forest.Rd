@@ -36,7 +36,7 @@ random_forest(
 
 \item{data}{A data frame or matrix: see \link{coppice-input}.}
 
-\item{weights}{Case weights, which may be a column of \code{data}. They count in
+\item{weights}{Relative case weights, which may be a column of \code{data}. They count in
 splits, leaves and the out-of-bag error, and not in sampling.}
 
 \item{subset}{The rows to fit, as a condition, numbers or names.}
@@ -55,7 +55,7 @@ By default rows with missing predictors are kept.}
 of them for numbers, and their square root for classes.}
 
 \item{nodesize}{A node with no more rows than this, counting repeats, is not
-split. By default 5 for numbers and 1 for classes.}
+split. By default 5 for numbers and 1 for classes, or more with \code{classwt}.}
 
 \item{minsplit}{In place of \code{nodesize}, the fewest rows in a node that may be
 split.}
@@ -81,7 +81,9 @@ group.}
 
 \item{classwt}{The priors of the classes, which need not sum to 1; equal ones
 make rare classes count as much as common ones. They weight the splits and
-the predicted probabilities.}
+the predicted probabilities. Since weights cannot tip a pure leaf, they also raise the default
+\code{nodesize}: if a row of one of k classes counts as r rows of another, it is
+1 + 4 (r - 1) / (k - 1), up to a twentieth of the rows.}
 
 \item{x, y}{In place of \code{formula} and \code{data}: a table of predictors, and the
 response. They may also be the first two arguments.}
@@ -101,8 +103,8 @@ A list of class \code{coppice_forest}, with among others:
 \item \code{oob_times}: for each row, the number of trees that did not see it.
 \item \code{n_never_oob}: the number of rows that every tree saw. They have no
 out-of-bag prediction, and no part in the error.
-\item \code{confusion}: for classes, the weight of the rows of each true class by
-their out-of-bag prediction, and the class's error rate.
+\item \code{confusion}: for classes, the number of rows of each true class by their out-of-bag
+prediction, and the class's error rate. Any weights are scaled to average 1.
 \item \code{ntree}, \code{mtry}.
 }
 }
@@ -122,6 +124,17 @@ order of its levels does not matter. For numbers and two classes, the best
 subset is found exactly. For more classes that holds up to 5 levels; beyond,
 the levels are ordered by the first principal component of their class
 shares. A level that a node has not seen goes with its missing values.
+
+A factor of many levels can fit any response by chance, and an identifier fits it perfectly. So a
+node uses a factor of more than 10 levels only if different rows of one level agree by more than
+chance would explain. Otherwise the node draws another predictor in its place.
+}
+
+\section{Counts}{
+
+With \code{counts}, bags are drawn from the table written out, and \code{sampsize}, \code{nodesize} and
+\code{minbucket} count its rows. The work is that of the short table. A row's out-of-bag prediction is
+that of one of its copies, and has the weight of them all.
 }
 
 \section{Without a response}{

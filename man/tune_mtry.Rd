@@ -5,7 +5,14 @@
 \alias{plot.coppice_mtry}
 \title{Choose \code{mtry} by out-of-bag error}
 \usage{
-tune_mtry(fit, mtry = NULL, ntree = fit$ntree, data = NULL, threads = NULL)
+tune_mtry(
+  fit,
+  mtry = NULL,
+  ntree = fit$ntree,
+  data = NULL,
+  threads = NULL,
+  measure = NULL
+)
 
 \method{plot}{coppice_mtry}(x, ...)
 }
@@ -21,18 +28,23 @@ doubled as far as the number of predictors allows, up to three times.}
 
 \item{threads}{The number of threads: see \link{coppice-package}.}
 
+\item{measure}{What to compare, on the out-of-bag predictions: a figure of \code{\link[=assess]{assess()}} by its name,
+or a function. By default the mean squared error or the Brier score, which unlike the error rate
+can tell better probabilities of a rare class from worse ones.}
+
 \item{x}{The result of \code{tune_mtry()}.}
 
 \item{...}{Further arguments of \code{\link[=plot.default]{plot.default()}}.}
 }
 \value{
-A list with \code{errors}, a data frame of \code{mtry} and \code{oob_error}; the
-best \code{mtry}; and the \code{forest} that was grown with it.
+A list with \code{errors}, a data frame of \code{mtry}, the forest's \code{oob_error} and a column named
+for the measure; that name, as \code{measure}; the best \code{mtry}; and the \code{forest} that was grown with
+it.
 }
 \description{
 Grows a forest again with each of several values of \code{mtry}. All use the same
 bags, so their errors differ by less noise than separate forests' would. The
-least error of several is a little optimistic.
+best figure of several is a little optimistic.
 }
 \examples{
 set.seed(1)

@@ -75,7 +75,7 @@ Rcpp::List cpp_grow_forest(SEXP training, SEXP wanted, SEXP control, SEXP execut
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_forest_out_of_bag(SEXP trees, SEXP training, SEXP execution);
 // [[Rcpp::export(rng = false)]]
-Rcpp::IntegerMatrix cpp_forest_bags(SEXP trees, SEXP sampling, int n_rows);
+SEXP cpp_forest_bags(SEXP trees, SEXP sampling, int n_rows);
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector cpp_forest_quantiles(SEXP trees, SEXP training, SEXP table,
                                          std::vector<double> probabilities, bool calibrates,

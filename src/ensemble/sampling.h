@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "data/counts.h"
 #include "data/table.h"
 #include "support/random.h"
 #include "support/span.h"
@@ -15,13 +16,15 @@ namespace coppice::ensemble {
 struct SamplingPlan {
   struct Stratum {
     std::vector<std::uint32_t> units;
-    std::size_t n_draws;
+    double n_draws;
   };
 
   std::size_t n_rows = 0;
   std::vector<std::uint32_t> unit_of_row;  // empty if each row is a unit
   std::vector<Stratum> strata;
   bool replaces = true;
+  // The copies of each row in the table written out. Without groups, each is drawn on its own.
+  Counts counts;
 };
 
 // All of a tree's randomness comes from this, so its bag can be drawn again and need not be kept.
@@ -35,10 +38,33 @@ struct TreeSeed {
 class Bag {
  public:
   void draw(const SamplingPlan& plan, Random& random);
-  std::uint32_t operator[](std::size_t row) const { return draws_[row]; }
+
+  // The draws of all of the row's copies together.
+  double operator[](std::size_t row) const {
+    return counted_.empty() ? draws_[row] : counted_[row].n_draws;
+  }
+  // How many of its copies were drawn at all.
+  double n_distinct(std::size_t row) const {
+    return counted_.empty() ? static_cast<double>(draws_[row] > 0) : counted_[row].n_distinct;
+  }
+  // Whether the row is out of bag. A row with a count stands for one of its copies, taken at
+  // random, which has the same out-of-bag prediction in distribution as any other.
+  bool leaves_out(std::size_t row) const {
+    return counted_.empty() ? draws_[row] == 0 : counted_[row].is_left_out;
+  }
 
  private:
+  struct CountedRow {
+    double n_draws = 0;
+    double n_distinct = 0;
+    bool is_left_out = true;
+  };
+
+  void draw_units(const SamplingPlan& plan, Random& random);
+  void draw_copies(const SamplingPlan& plan, Random& random);
+
   std::vector<std::uint32_t> draws_, unit_draws_, shuffled_;
+  std::vector<CountedRow> counted_;  // empty if the plan has no counts
 };
 
 // A bit for each tree and row, set if the tree did not see the row.

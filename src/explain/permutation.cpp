@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
 #include "ensemble/predict.h"
 #include "ensemble/walk.h"
@@ -14,6 +15,8 @@ namespace {
 // A bit for each row of a batch.
 using RowBits = std::uint64_t;
 constexpr std::size_t kBatchSize = 64;
+// Each out-of-bag copy of a row needs a donor of its own. Past this many, one stands for several.
+constexpr double kMostWalksOfRow = 16;
 
 // Shuffling a variable changes a row's path only from the first node at which the new value goes
 // the other way. So each row is walked once with its own values, and a permuted path is followed
@@ -28,13 +31,20 @@ class Permuter {
     Random random = seed.random();
     bag_.draw(plan, random);
     rows_.clear();
+    copies_.clear();
     std::vector<double> weights(1 + observed_.n_classes);
     for (Row row = 0; row < plan.n_rows; ++row) {
       // A row without weight is never drawn, and must not lend its values to the others.
-      if (bag_[row] > 0 || observed_.weights[row] == 0) continue;
-      rows_.push_back(row);
-      weights[0] += observed_.weights[row];
-      if (observed_.n_classes > 0) weights[1 + label_of(row)] += observed_.weights[row];
+      const double n_left_out = plan.counts[row] - bag_.n_distinct(row);
+      if (n_left_out == 0 || observed_.weights[row] == 0) continue;
+      const double n_walks = std::min(n_left_out, kMostWalksOfRow);
+      for (int i = 0; i < n_walks; ++i) {
+        rows_.push_back(row);
+        copies_.push_back(n_left_out / n_walks);
+      }
+      const double weight = n_left_out * observed_.weights[row];
+      weights[0] += weight;
+      if (observed_.n_classes > 0) weights[1 + label_of(row)] += weight;
     }
     tree_ = tree;
     rises_ = rises;
@@ -63,12 +73,29 @@ class Permuter {
     return observed_.n_classes == 0 ? error * error : static_cast<double>(error != 0);
   }
 
+  // Takes rows at even steps along the out-of-bag copies, so that each lends its values in
+  // proportion to their number, and shuffles them.
+  void choose_donors(Random& random) {
+    donors_ = rows_;
+    const double stride =
+        std::accumulate(copies_.begin(), copies_.end(), 0.0) / static_cast<double>(rows_.size());
+    if (stride > 1) {
+      std::size_t i = 0;
+      double ahead = stride * random.uniform();
+      for (Row& donor : donors_) {
+        while (ahead >= copies_[i] && i + 1 < rows_.size()) ahead -= copies_[i++];
+        donor = rows_[i];
+        ahead += stride;
+      }
+    }
+    random.shuffle(Span<Row>(donors_));
+  }
+
   // A row takes each variable's new value from the same donor, so that its walk reads only two
   // rows. Variables are shuffled one at a time, so they lose nothing by sharing a permutation.
   void walk_rows(Random& random, Worker& worker) {
     const std::size_t n_rows = rows_.size();
-    donors_ = rows_;
-    random.shuffle(Span<Row>(donors_));
+    choose_donors(random);
     has_diverged_.assign(n_variables_, 0);
     for (std::size_t first = 0; first < n_rows; first += kBatchSize) {
       const std::size_t size = std::min(kBatchSize, n_rows - first);
@@ -154,12 +181,15 @@ class Permuter {
   }
 
   void add_rises(std::size_t first, std::size_t size) {
-    std::array<double, kBatchSize> own_losses;
-    for (std::size_t i = 0; i < size; ++i) own_losses[i] = loss(rows_[first + i], own_leaves_[i]);
+    std::array<double, kBatchSize> own_losses, slot_weights;
+    for (std::size_t i = 0; i < size; ++i) {
+      own_losses[i] = loss(rows_[first + i], own_leaves_[i]);
+      slot_weights[i] = copies_[first + i] * observed_.weights[rows_[first + i]];
+    }
     for (std::size_t i = 0; i < n_paths_; ++i) {
       const PermutedPath& path = paths_[i];
       const Row row = rows_[first + path.slot];
-      const double rise = observed_.weights[row] * (loss(row, leaves_[i]) - own_losses[path.slot]);
+      const double rise = slot_weights[path.slot] * (loss(row, leaves_[i]) - own_losses[path.slot]);
       rises_[path.variable] += rise;
       if (observed_.n_classes > 0) {
         rises_[(1 + label_of(row)) * n_variables_ + path.variable] += rise;
@@ -177,6 +207,7 @@ class Permuter {
   std::vector<double> predictions_;  // of the tree's leaves
   Bag bag_;
   std::vector<Row> rows_, donors_;
+  std::vector<double> copies_;  // how many out-of-bag copies each of `rows_` stands for
   // For each variable, the rows whose permuted path has started.
   std::vector<RowBits> has_diverged_;
   std::array<std::uint32_t, kBatchSize> own_leaves_{};

@@ -16,6 +16,9 @@ Span<const Item> words(SEXP list, const char* name) {
   return {reinterpret_cast<const Item*>(all.data()), all.size() * sizeof(int) / sizeof(Item)};
 }
 
+// Whether it is a whole number small enough for doubles to count up to it exactly.
+bool is_count(double value) { return value >= 0 && value <= 0x1p53 && value == std::floor(value); }
+
 ensemble::GeneralTree pack_nodes(SEXP nodes, const Table& table, Span<const double> weights,
                                  bool spreads) {
   OrderedTree ordered = read_tree(nodes, table);
@@ -110,13 +113,14 @@ std::vector<ensemble::TreeSeed> read_seeds(SEXP trees, std::size_t n_trees) {
 }
 
 ensemble::SamplingPlan read_plan(SEXP sampling, std::size_t n_rows) {
-  ensemble::SamplingPlan plan{n_rows, {}, {}, flag(sampling, "replace")};
+  ensemble::SamplingPlan plan{n_rows, {}, {}, flag(sampling, "replace"), {}};
+  plan.counts = read_counts(sampling, n_rows);
   if (!Rf_isNull(field(sampling, "groups"))) {
     plan.unit_of_row = indices(sampling, "groups", n_rows, n_rows);
   }
-  for (const int size : integers(sampling, "sizes")) {
-    require(size >= 0, "sizes");
-    plan.strata.push_back({{}, static_cast<std::size_t>(size)});
+  for (const double size : reals(sampling, "sizes")) {
+    require(is_count(size), "sizes");
+    plan.strata.push_back({{}, size});
   }
   const Span<const int> strata = integers(sampling, "strata");
   require(strata.size() <= n_rows, "strata");
@@ -125,10 +129,13 @@ ensemble::SamplingPlan read_plan(SEXP sampling, std::size_t n_rows) {
             "strata");
     if (strata[unit] > 0) plan.strata[strata[unit] - 1].units.push_back(unit);
   }
-  std::size_t n_draws = 0;
+  double n_draws = 0;
   for (const auto& stratum : plan.strata) {
-    const std::size_t least_units = plan.replaces ? stratum.n_draws > 0 : stratum.n_draws;
-    require(stratum.units.size() >= least_units, "sizes");
+    double n_units = 0;
+    for (const Row unit : stratum.units)
+      n_units += plan.unit_of_row.empty() ? plan.counts[unit] : 1;
+    require(is_count(n_units), "counts");
+    require(n_units >= (plan.replaces ? std::min(stratum.n_draws, 1.0) : stratum.n_draws), "sizes");
     n_draws += stratum.n_draws;
   }
   require(n_draws > 0, "sizes");

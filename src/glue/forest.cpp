@@ -55,7 +55,8 @@ struct ForestData {
 ForestData read_forest_data(SEXP training, SEXP trees) {
   const Span<const double> ratios = reals(trees, "class_ratios");
   BaggedRows rows = read_bagged_rows(training, ratios.size());
-  const forest::Response response{rows.values, rows.weights, ratios.size(), ratios};
+  const forest::Response response{rows.values, rows.weights, rows.plan.counts, ratios.size(),
+                                  ratios};
   return {std::move(rows), response};
 }
 
@@ -79,6 +80,25 @@ Rcpp::List write_out_of_bag(const ensemble::Ensemble& forest, const ForestData& 
                             Named("errors") = errors);
 }
 
+template <class Matrix>
+Matrix write_bags(const ensemble::SamplingPlan& plan, Span<const ensemble::TreeSeed> seeds) {
+  Matrix draws(Rcpp::no_init(static_cast<int>(plan.n_rows), static_cast<int>(seeds.size())));
+  auto next = draws.begin();
+  ensemble::Bag bag;
+  for (const ensemble::TreeSeed seed : seeds) {
+    Random random = seed.random();
+    bag.draw(plan, random);
+    for (std::size_t row = 0; row < plan.n_rows; ++row) {
+      *next++ = static_cast<typename Matrix::stored_type>(bag[row]);
+    }
+    Rcpp::checkUserInterrupt();
+  }
+  return draws;
+}
+
+// A limit on a number of rows, which with counts may be too large for an integer.
+double row_limit(SEXP control, const char* name) { return std::max(real(control, name), 1.0); }
+
 }  // namespace
 }  // namespace coppice::glue
 
@@ -91,10 +111,11 @@ Rcpp::List cpp_grow_forest(SEXP training, SEXP wanted, SEXP control, SEXP execut
   const Execution how = glue::read_execution(execution);
   const forest::Control settings{
       std::min(glue::count(control, "mtry"), data.rows.table.columns.size()),
-      glue::count(control, "nodesize"),
-      std::max<std::size_t>(1, glue::count(control, "minbucket")),
+      glue::row_limit(control, "nodesize"),
+      glue::row_limit(control, "minbucket"),
       glue::count(control, "maxdepth"),
       glue::count(control, "maxnodes"),
+      glue::count(control, "most_untested_levels"),
       glue::choice(control, "way", ScanWay::bound)};
 
   ensemble::OutOfBag out_of_bag(seeds.size(), data.rows.table.n_rows);
@@ -116,37 +137,30 @@ Rcpp::List cpp_forest_out_of_bag(SEXP trees, SEXP training, SEXP execution) {
   return glue::write_out_of_bag(packed, data, out_of_bag, how);
 }
 
-// How often each row was drawn for each tree.
-Rcpp::IntegerMatrix cpp_forest_bags(SEXP trees, SEXP sampling, int n_rows) {
+// How often each row was drawn for each tree. With counts, that may be too many for an integer.
+SEXP cpp_forest_bags(SEXP trees, SEXP sampling, int n_rows) {
   glue::require(n_rows > 0, "n_rows");
   const ensemble::SamplingPlan plan = glue::read_plan(sampling, n_rows);
   const std::vector<ensemble::TreeSeed> seeds = glue::read_seeds(trees);
-  Rcpp::IntegerMatrix counts(Rcpp::no_init(n_rows, static_cast<int>(seeds.size())));
-  ensemble::Bag bag;
-  for (std::size_t tree = 0; tree < seeds.size(); ++tree) {
-    Random random = seeds[tree].random();
-    bag.draw(plan, random);
-    int* const column = counts.begin() + tree * plan.n_rows;
-    for (std::size_t row = 0; row < plan.n_rows; ++row) column[row] = static_cast<int>(bag[row]);
-    Rcpp::checkUserInterrupt();
-  }
-  return counts;
+  if (plan.counts.are_unit()) return glue::write_bags<Rcpp::IntegerMatrix>(plan, seeds);
+  return glue::write_bags<Rcpp::NumericMatrix>(plan, seeds);
 }
 
-// `probabilities` ascend. With `calibrates`, each is first replaced by the level that the training
-// rows' responses fall below that often, out of bag.
+// `probabilities` ascend. Without a `table`, the training rows get their out-of-bag quantiles.
 Rcpp::NumericVector cpp_forest_quantiles(SEXP trees, SEXP training, SEXP table,
                                          std::vector<double> probabilities, bool calibrates,
                                          SEXP execution) {
   const glue::ForestData data = glue::read_forest_data(training, trees);
   const ensemble::Ensemble packed = glue::view_forest(trees, data.response);
-  const Table predictors = glue::read_table(table);
+  const bool is_out_of_bag = Rf_isNull(table) == TRUE;
+  const Table predictors = is_out_of_bag ? data.rows.table : glue::read_table(table);
   const Execution how = glue::read_execution(execution);
   const forest::QuantileForest distributions(packed, data.rows.table, data.response, data.rows.plan,
                                              glue::read_seeds(trees, packed.trees.size()), how);
-  if (calibrates) distributions.calibrate(probabilities, data.response.weights, how);
+  const forest::QuantileLevels levels = calibrates ? distributions.calibrate(probabilities, how)
+                                                   : forest::QuantileLevels{probabilities, {}};
   Rcpp::NumericVector quantiles = glue::new_matrix(predictors.n_rows, probabilities.size());
-  distributions.predict(predictors, probabilities, quantiles.begin(), how);
+  distributions.predict(predictors, is_out_of_bag, levels, quantiles.begin(), how);
   return quantiles;
 }
 

@@ -97,7 +97,8 @@ test_that("one split parts any subset of many levels", {
 test_that("a whole tree finds each of very many levels, and sends unknown ones one way", {
   for (n_levels in c(64L, 100L, 2000L)) {
     y <- withr::with_seed(1, sample.int(n_levels))
-    table <- data.frame(g = factor(seq_len(n_levels), 0:n_levels), y = as.double(y))
+    # A level needs rows that agree with each other, or it would be taken for an identifier.
+    table <- data.frame(g = factor(rep(seq_len(n_levels), 2L), 0:n_levels), y = as.double(y))
     fit <- whole_tree(table, nodesize = 1)
     expect_identical(predict(fit, table), table$y)
     expect_identical(predict(forest_tree(fit, 1), table), table$y)

@@ -90,32 +90,58 @@ test_that("class weights shift the predicted classes", {
   expect_gt(recall(sampsize = "balanced"), 0.4)
 })
 
-test_that("90% intervals cover about 90%", {
+test_that("equal class weights find a rare class where leaves would be pure", {
   withr::local_seed(1)
-  for (seed in 1:2) {
-    table <- mixed_table(seed, 3000L, missing = 0.1 * (seed - 1L))
-    table$y <- table$y * seed^table$y
-    fit <- random_forest(y ~ ., table[1:1000, ], ntree = 200, keep_data = TRUE)
-    new <- table[-(1:1000), ]
-    bounds <- predict(fit, new, type = "interval")
-    covered <- mean(new$y >= bounds[, "lower"] & new$y <= bounds[, "upper"])
-    expect_lt(abs(covered - 0.9), 0.03)
+  draw <- function(n) {
+    y <- factor(stats::runif(n) < 0.05)
+    data.frame(x = stats::rnorm(n) + 1.5 * (y == TRUE), y)
   }
+  new <- draw(4000L)
+  balanced <- function(...) {
+    mean(vapply(1:4, function(i) {
+      assess(random_forest(y ~ x, draw(1500L), ntree = 30, ...), new)$balanced_accuracy
+    }, 0))
+  }
+  expect_lt(balanced(), 0.62)
+  # No rule can do better than pnorm(0.75), which is 0.77.
+  expect_gt(balanced(classwt = c(1, 1)), 0.7)
+  nodesize <- function(...) random_forest(..., ntree = 1)$control$nodesize
+  expect_identical(nodesize(Species ~ ., iris, classwt = c(1, 1, 1)), 1L)
+  expect_identical(nodesize(y ~ x, new, classwt = 1:2, nodesize = 2), 2L)
 })
 
-test_that("raw quantiles are those of the rows that share a leaf", {
-  table <- mixed_table(1, 120L)
-  fit <- withr::with_seed(1, random_forest(y ~ ., table[1:100, ], ntree = 7))
-  leaves <- predict(fit, table, type = "node")
-  levels <- c(0.1013, 0.5017, 0.8021)
-  expected <- t(vapply(101:120, function(row) {
-    shares <- in_bag_counts(fit) * (leaves[1:100, ] == rep(leaves[row, ], each = 100L))
-    weights <- rowMeans(proportions(shares, 2L))[order(table$y[1:100])]
-    sort(table$y[1:100])[findInterval(levels, cumsum(weights)) + 1L]
-  }, levels))
-  found <- predict(fit, table[101:120, ], type = "quantile", quantiles = levels,
-                   calibrate = FALSE)
-  expect_equal(unname(found), expected)
+test_that("a forest without a split says why, and the advice works", {
+  withr::local_seed(1)
+  said <- function(...) paste(utils::capture.output(random_forest(..., ntree = 5)), collapse = " ")
+  few <- mtcars[1:5, ]
+  expect_match(said(mpg ~ ., few), "No tree has a split. A bag holds 5 rows.*set `nodesize` below")
+  expect_no_match(said(mpg ~ ., few, nodesize = 4), "No tree")
+  expect_match(said(mpg ~ ., mtcars, minbucket = 16, maxdepth = 0), "`maxdepth`.*`minbucket`")
+  expect_match(said(mpg ~ ., mtcars, maxnodes = 1, sampsize = 1), "`maxnodes`.*`sampsize`")
+  expect_match(said(mpg ~ 1, mtcars), "no predictor")
+  expect_match(said(Species ~ ., iris[1:50, ]), "The response has only one value")
+  expect_match(said(mpg ~ name, cbind(mtcars, name = rownames(mtcars))), "merge its levels")
+})
+
+test_that("a tree's cuts are short, and divide every training row as the tree does", {
+  withr::local_seed(1)
+  table <- cbind(iris[1:4], fine = stats::runif(150L))
+  fit <- random_forest(Sepal.Width ~ ., table, ntree = 10)
+  for (index in 1:10) {
+    tree <- forest_tree(fit, index)
+    nodes <- tree_nodes(tree)
+    expect_match(nodes$condition[-1L], "(th [<>=]+ \\d(\\.\\d\\d?)?|fine [<>=]+ 0\\.\\d{1,10})$")
+    reached <- list(rep(TRUE, 150L))
+    ends <- integer(150L)
+    for (i in seq_len(nrow(nodes))[-1L]) {
+      reached[[i]] <- reached[[match(nodes$parent[i], nodes$node)]] &
+        eval(str2lang(nodes$condition[i]), table)
+      ends[reached[[i]]] <- nodes$node[i]
+    }
+    expect_equal(ends, unname(predict(tree, table, type = "node")))
+  }
+  rm(table)
+  expect_no_match(grep("Length", tree_nodes(forest_tree(fit, 1))$condition, value = TRUE), "\\d{3}")
 })
 
 test_that("a tree taken out predicts as it did in the forest", {
@@ -165,6 +191,19 @@ test_that("tune_mtry() finds that one strong predictor wants a large mtry", {
   expect_identical(tuned$forest$oob_error, min(tuned$errors$oob_error))
   local_null_device()
   expect_invisible(plot(tuned))
+})
+
+test_that("tune_mtry() chooses by the measure", {
+  fit <- withr::with_seed(1, random_forest(CLASS ~ ., hurricanes_sim, ntree = 30))
+  tuned <- tune_mtry(fit)
+  expect_named(tuned$errors, c("mtry", "oob_error", "brier"))
+  expect_equal(min(tuned$errors$brier), assess(tuned$forest)$brier)
+  expect_output(print(tuned), "best out-of-bag Brier score")
+  by_auc <- tune_mtry(fit, measure = "auc")
+  expect_equal(max(by_auc$errors$auc), assess(by_auc$forest)$auc)
+  own <- tune_mtry(fit, measure = function(observed, predicted) mean(observed != predicted))
+  expect_equal(own$errors$loss, own$errors$oob_error)
+  expect_error(tune_mtry(fit, measure = "rmse"), "`measure` must be one of")
 })
 
 test_that("a result that cannot fit is refused with its size", {

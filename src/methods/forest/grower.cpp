@@ -28,15 +28,24 @@ struct Problem {
   double mean_weight;
 };
 
-SplitRules split_rules(const Problem& problem) {
+bool has_tested_factor(const Problem& problem) {
+  return std::any_of(problem.ranks.begin(), problem.ranks.end(), [&](const RankedColumn& column) {
+    return column.is_nominal && column.n_ranks > problem.control.most_untested_levels;
+  });
+}
+
+// The grower fills `repeats` anew for each bag. It is empty if no factor needs it.
+SplitRules split_rules(const Problem& problem, const std::vector<double>& repeats) {
   SplitRules rules;
+  if (!repeats.empty()) rules.repeats = repeats.data();
+  rules.most_untested_levels = problem.control.most_untested_levels;
   // With two classes, Gini impurity is twice the squared error of the label, which scans faster.
   if (problem.response.n_classes > 2) {
     rules.criterion = CriterionKind::gini;
     rules.n_classes = problem.response.n_classes;
     rules.most_levels_to_enumerate = kMostLevelsToEnumerate;
   }
-  rules.min_rows = problem.control.min_rows;
+  rules.min_rows = static_cast<std::size_t>(std::min(problem.control.min_rows, 0x1p53));
   rules.places_missing = true;
   rules.way = problem.control.way;
   return rules;
@@ -59,14 +68,16 @@ class Grower {
  public:
   explicit Grower(const Problem& problem)
       : problem_(problem),
-        splitter_(make_splitter(split_rules(problem))),
+        n_distinct_(problem.plan.counts.are_unit() ? 0 : problem.table.n_rows),
+        repeats_(has_tested_factor(problem) ? problem.table.n_rows : 0),
+        splitter_(make_splitter(split_rules(problem, repeats_))),
         variables_(problem.ranks.size()),
         class_weights_(problem.response.n_classes) {}
 
   GrownTree grow_tree(TreeSeed seed, Worker& worker) {
     worker_ = &worker;
     random_ = seed.random();
-    bag_.draw(problem_.plan, random_);
+    draw_bag();
     std::iota(variables_.begin(), variables_.end(), 0);
     const Span<Sample> samples = bagged_samples();
     // Pages that are never reached cost nothing, whereas growing would copy.
@@ -124,6 +135,14 @@ class Grower {
  private:
   static constexpr Variable kNoVariable = UINT32_MAX;
 
+  void draw_bag() {
+    bag_.draw(problem_.plan, random_);
+    for (Row row = 0; row < n_distinct_.size(); ++row) n_distinct_[row] = bag_.n_distinct(row);
+    for (Row row = 0; row < repeats_.size(); ++row) {
+      repeats_[row] = bag_[row] / std::max(bag_.n_distinct(row), 1.0);
+    }
+  }
+
   Span<Sample> bagged_samples() {
     const Response& response = problem_.response;
     Sample* const samples = samples_.reserve(problem_.table.n_rows + 1);
@@ -142,12 +161,11 @@ class Grower {
 
   bool may_split(const GrowingNode& growing) const {
     const Control& control = problem_.control;
-    if (growing.samples.size() < 2 * control.min_rows || growing.depth >= control.max_depth ||
-        growing.max_leaves < 2) {
-      return false;
-    }
-    if (growing.samples.size() > control.most_unsplit) return true;
-    std::size_t n_draws = 0;
+    if (growing.depth >= control.max_depth || growing.max_leaves < 2) return false;
+    const auto n_distinct = static_cast<double>(Counts(n_distinct_).total(growing.samples));
+    if (n_distinct < 2 * control.min_rows) return false;
+    if (n_distinct > control.most_unsplit) return true;
+    double n_draws = 0;
     for (const Sample& sample : growing.samples) n_draws += bag_[sample.row];
     return n_draws > control.most_unsplit;
   }
@@ -156,15 +174,18 @@ class Grower {
     const auto differs = [&](const Sample& sample) { return sample.value != samples[0].value; };
     if (std::none_of(samples.begin(), samples.end(), differs)) return kNoVariable;
     // A split that gains nothing is taken too, since its children may gain.
-    const NodeTotals totals = splitter_->open(samples);
+    const NodeTotals totals = splitter_->open(samples, Counts(n_distinct_));
     node_weight_ = totals.weight;
     division_.gain_to_beat = -totals.tolerance;
     Variable chosen = kNoVariable;
-    for (std::size_t i = 0; i < problem_.control.n_tried; ++i) {
+    std::size_t n_to_draw = problem_.control.n_tried;
+    for (std::size_t i = 0; i < n_to_draw; ++i) {
       const Variable variable = random_.draw(Span<Variable>(variables_), i);
       if (samples.begin() < constant_until_[variable]) continue;
       chosen = splitter_->improve(problem_.ranks[variable], division_) ? variable : chosen;
       constant_until_[variable] = division_.was_constant ? samples.end() : samples.begin();
+      // A factor that fails its test gives up its turn, or it would cut many branches short.
+      if (division_.failed_test && n_to_draw < variables_.size()) ++n_to_draw;
       if (division_.gain_to_beat > totals.most_gain) break;
       worker_->checkpoint(samples.size());
     }
@@ -309,6 +330,8 @@ class Grower {
   }
 
   const Problem& problem_;
+  // For each row, how many of its copies are in the bag, and how often each was drawn on average.
+  std::vector<double> n_distinct_, repeats_;
   std::unique_ptr<Splitter> splitter_;
   Worker* worker_ = nullptr;
   Random random_{0, 0};
@@ -335,8 +358,12 @@ std::vector<GrownTree> grow_trees(const Table& table, const Response& response,
   // Two levels can be parted in only one way, which a cut finds faster.
   for (RankedColumn& column : ranks) column.is_nominal &= column.n_ranks > 2;
   double weight = 0;
-  for (std::size_t row = 0; row < table.n_rows; ++row) weight += response.weights[row];
-  const Problem problem{table, ranks, response, plan, control, weight / table.n_rows};
+  double n_rows = 0;
+  for (std::size_t row = 0; row < table.n_rows; ++row) {
+    weight += response.total_weight(row);
+    n_rows += response.counts[row];
+  }
+  const Problem problem{table, ranks, response, plan, control, weight / n_rows};
 
   std::vector<GrownTree> trees(seeds.size());
   PerWorker<Grower> growers(execution);

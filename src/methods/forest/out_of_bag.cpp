@@ -38,7 +38,7 @@ std::vector<double> predict_out_of_bag(const Ensemble& forest, const Table& tabl
     walker.walk(first, end, worker, [&](const LeafAssignments& assigned) {
       ErrorSum change;
       for (const std::size_t row : assigned.rows) {
-        change.weight += (counts[row]++ == 0) * response.weights[first + row];
+        change.weight += (counts[row]++ == 0) * response.total_weight(first + row);
       }
       votes.add(assigned, [&](std::size_t row, std::size_t output, const double* sums) {
         double loss = 0;
@@ -52,7 +52,7 @@ std::vector<double> predict_out_of_bag(const Ensemble& forest, const Table& tabl
           leaders[row] = leads ? output : leader;
           loss = leaders[row] != response.values[first + row];
         }
-        change.loss += response.weights[first + row] * (loss - losses[row]);
+        change.loss += response.total_weight(first + row) * (loss - losses[row]);
         losses[row] = loss;
       });
       running = {running.loss + change.loss, running.weight + change.weight};

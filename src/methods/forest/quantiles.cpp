@@ -12,11 +12,93 @@ namespace coppice::forest {
 
 using namespace ensemble;
 
+namespace {
+
+// The share at each end of a distribution that a straight line replaces.
+constexpr double kTail = 0.05;
+// The least slope of that line, as a share of the mean distance between the ends. Without it, a row
+// whose neighbours all agree could never be given any room.
+constexpr double kLeastSlopeShare = 0.25;
+// Shares are floats, so a level that falls short of a sum of them by this much has reached it.
+constexpr double kFloatSlack = 1e-6;
+
+// One row's distribution of responses.
+struct Distribution {
+  std::vector<double> values;  // ascending
+  std::vector<double> ends;    // the sum of the shares up to each value, and with it
+
+  double quantile(double level) const {
+    const double wanted = level * ends.back() * (1 - kFloatSlack);
+    return values[std::lower_bound(ends.begin(), ends.end() - 1, wanted) - ends.begin()];
+  }
+  double share_below(double value) const {
+    return share_before(std::lower_bound(values.begin(), values.end(), value));
+  }
+  double share_up_to(double value) const {
+    return share_before(std::upper_bound(values.begin(), values.end(), value));
+  }
+  double share_before(std::vector<double>::const_iterator place) const {
+    return place == values.begin() ? 0 : ends[place - values.begin() - 1] / ends.back();
+  }
+};
+
+// The quantiles at which a distribution's straight tails start.
+struct Tails {
+  double low = 0, high = 0;
+
+  static Tails of(const Distribution& distribution) {
+    return {distribution.quantile(kTail), distribution.quantile(1 - kTail)};
+  }
+  double slope(double least_slope) const { return high - low + least_slope; }
+};
+
+double quantile_with_tails(const Distribution& distribution, double level, double least_slope) {
+  const double inner_level = std::clamp(level, kTail, 1 - kTail);
+  const double inner = distribution.quantile(inner_level);
+  if (std::abs(level - inner_level) < kFloatSlack) return inner;
+  return inner + (level - inner_level) * Tails::of(distribution).slope(least_slope);
+}
+
+// Where a training response lies in its out-of-bag distribution. If other responses are tied with
+// it, its weight is spread evenly over the levels from `first` to `last`.
+struct Placement {
+  double weight = 0;
+  double first = 0, last = 0;
+  double excess = 0;  // how far it lies out in a tail; negative in the lower one
+  Tails tails;
+
+  double weight_up_to(double level) const {
+    if (level >= last) return weight;
+    return level <= first ? 0 : weight * (level - first) / (last - first);
+  }
+};
+
+// The least level up to which the placements have this much weight, by bisection.
+double level_reaching(const std::vector<Placement>& placements, double weight) {
+  constexpr double kPrecision = 1e-9;
+  double low = 0;
+  double high = 1;
+  for (const Placement& placement : placements) {
+    low = std::min(low, placement.first);
+    high = std::max(high, placement.last);
+  }
+  while (high - low > kPrecision * std::max({1.0, -low, high})) {
+    const double middle = (low + high) / 2;
+    double reached = 0;
+    for (const Placement& placement : placements) reached += placement.weight_up_to(middle);
+    (reached >= weight ? high : low) = middle;
+  }
+  return high;
+}
+
+}  // namespace
+
 QuantileForest::QuantileForest(const Ensemble& forest, const Table& training,
                                const Response& response, const SamplingPlan& plan,
                                Span<const TreeSeed> seeds, const Execution& execution)
     : forest_(forest),
       training_(training),
+      response_(response),
       rank_of_row_(training.n_rows),
       leaves_(seeds.size()),
       out_of_bag_(seeds.size(), training.n_rows) {
@@ -48,63 +130,13 @@ QuantileForest::QuantileForest(const Ensemble& forest, const Table& training,
   });
 }
 
-std::vector<double> QuantileForest::out_of_bag_levels(const Execution& execution) const {
-  std::vector<double> levels(training_.n_rows);
-  const auto task = [&](std::size_t first, std::size_t end, Walker& walker, Worker& worker) {
-    struct Shares {
-      double below = 0, tied = 0, all = 0;
-    };
-    std::vector<Shares> shares(end - first);
-    walker.walk(first, end, worker, [&](const LeafAssignments& assigned) {
-      for (std::size_t i = 0; i < assigned.rows.size(); ++i) {
-        const Rank own = rank_of_row_[first + assigned.rows[i]];
-        Shares& sums = shares[assigned.rows[i]];
-        const Span<const Member> members = leaves_[assigned.tree].of(assigned.leaves[i]);
-        for (const Member& member : members) {
-          sums = {sums.below + (member.rank < own) * member.share,
-                  sums.tied + (member.rank == own) * member.share, sums.all + member.share};
-        }
-        worker.checkpoint(members.size());
-      }
-    });
-    // A tied response takes a place among its ties that is uniform, and fixed by its row.
-    constexpr std::uint32_t kPlaces = 1U << 30;
-    for (std::size_t row = first; row < end; ++row) {
-      const Shares& sums = shares[row - first];
-      levels[row] = (sums.below + sums.tied * Random(0, row).below(kPlaces) / kPlaces) / sums.all;
-    }
-  };
-  walk_blocks(forest_, training_, &out_of_bag_, execution, task);
-  return levels;
-}
-
-void QuantileForest::calibrate(Span<double> probabilities, Weights weights,
-                               const Execution& execution) const {
-  std::vector<std::pair<double, double>> levels;  // and their weights
-  double total = 0;
-  const std::vector<double> all_levels = out_of_bag_levels(execution);
-  for (std::size_t row = 0; row < all_levels.size(); ++row) {
-    if (std::isnan(all_levels[row]) || !(weights[row] > 0)) continue;
-    levels.emplace_back(all_levels[row], weights[row]);
-    total += weights[row];
-  }
-  if (levels.empty()) return;
-  std::sort(levels.begin(), levels.end());
-  std::size_t place = 0;
-  double reached = levels[0].second;
-  for (double& probability : probabilities) {
-    while (reached < probability * total && place + 1 < levels.size()) {
-      reached += levels[++place].second;
-    }
-    if (probability > 0 && probability < 1) probability = levels[place].first;
-  }
-}
-
-void QuantileForest::predict(const Table& table, Span<const double> probabilities,
-                             double* quantiles, const Execution& execution) const {
+template <class Visit>
+void QuantileForest::for_each_distribution(const Table& table, bool is_out_of_bag,
+                                           const Execution& execution, Visit visit) const {
+  constexpr std::uint32_t kNoLeaf = UINT32_MAX;
   const std::size_t n_trees = leaves_.size();
   const auto task = [&](std::size_t first, std::size_t end, Walker& walker, Worker& worker) {
-    std::vector<std::uint32_t> leaves((end - first) * n_trees);
+    std::vector<std::uint32_t> leaves((end - first) * n_trees, kNoLeaf);
     walker.walk(first, end, worker, [&](const LeafAssignments& assigned) {
       for (std::size_t i = 0; i < assigned.rows.size(); ++i) {
         leaves[assigned.rows[i] * n_trees + assigned.tree] = assigned.leaves[i];
@@ -114,35 +146,88 @@ void QuantileForest::predict(const Table& table, Span<const double> probabilitie
     std::vector<double> shares(value_of_rank_.size());  // all zero between rows
     std::vector<Keyed> ranks;
     KeySorter sorter;
+    Distribution distribution;
     for (std::size_t row = first; row < end; ++row) {
       ranks.clear();
-      double total = 0;
       for (std::size_t tree = 0; tree < n_trees; ++tree) {
-        const Span<const Member> members = leaves_[tree].of(leaves[(row - first) * n_trees + tree]);
+        const std::uint32_t leaf = leaves[(row - first) * n_trees + tree];
+        if (leaf == kNoLeaf) continue;
+        const Span<const Member> members = leaves_[tree].of(leaf);
+        if (members.empty()) throw Damaged();
         for (const Member& member : members) {
           if (shares[member.rank] == 0) ranks.push_back(keyed(member.rank, 0));
           shares[member.rank] += member.share;
-          total += member.share;
         }
         worker.checkpoint(members.size());
       }
-      if (ranks.empty()) throw Damaged();
-      const Span<const Keyed> sorted =
-          sorter.sort(ranks, {0, static_cast<Rank>(value_of_rank_.size())});
-
-      constexpr double kFloatSlack = 1 - 1e-6;
-      std::size_t place = 0;
-      double reached = shares[key_of(sorted[0])];
-      for (std::size_t k = 0; k < probabilities.size(); ++k) {
-        while (reached < probabilities[k] * total * kFloatSlack && place + 1 < sorted.size()) {
-          reached += shares[key_of(sorted[++place])];
-        }
-        quantiles[k * table.n_rows + row] = value_of_rank_[key_of(sorted[place])];
+      if (ranks.empty()) continue;
+      distribution.values.clear();
+      distribution.ends.clear();
+      double reached = 0;
+      for (const Keyed item : sorter.sort(ranks, {0, static_cast<Rank>(value_of_rank_.size())})) {
+        reached += std::exchange(shares[key_of(item)], 0);
+        distribution.values.push_back(value_of_rank_[key_of(item)]);
+        distribution.ends.push_back(reached);
       }
-      for (const Keyed item : sorted) shares[key_of(item)] = 0;
+      visit(row, distribution);
     }
   };
-  walk_blocks(forest_, table, nullptr, execution, task);
+  walk_blocks(forest_, table, is_out_of_bag ? &out_of_bag_ : nullptr, execution, task);
+}
+
+QuantileLevels QuantileForest::calibrate(Span<const double> probabilities,
+                                         const Execution& execution) const {
+  std::vector<Placement> placements(training_.n_rows);
+  for_each_distribution(training_, true, execution, [&](std::size_t row, const Distribution& own) {
+    const double value = response_.values[row];
+    const Tails tails = Tails::of(own);
+    if (response_.total_weight(row) == 0) return;
+    placements[row] = {response_.total_weight(row),
+                       std::clamp(own.share_below(value), kTail, 1 - kTail),
+                       std::clamp(own.share_up_to(value), kTail, 1 - kTail),
+                       value - std::clamp(value, tails.low, tails.high), tails};
+  });
+
+  double weight = 0;
+  for (const Placement& placement : placements) weight += placement.weight;
+  if (weight == 0) return {{probabilities.begin(), probabilities.end()}, {}};
+  double least_slope = 0;
+  double inverse_size = 0;  // of Kish's effective number of rows
+  for (std::size_t row = 0; row < placements.size(); ++row) {
+    const Placement& placement = placements[row];
+    const double share = placement.weight / weight;
+    least_slope +=
+        kLeastSlopeShare * share * (placement.tails.slope(0) + std::abs(placement.excess));
+    inverse_size += share * response_.weights[row] / weight;
+  }
+  for (Placement& placement : placements) {
+    if (placement.excess == 0) continue;
+    placement.first = placement.last = (placement.excess < 0 ? kTail : 1 - kTail) +
+                                       placement.excess / placement.tails.slope(least_slope);
+  }
+
+  // A new response falls below the i-th of n with the probability i / (n + 1), so the level wanted
+  // is that of the row whose place is nearest to (n + 1) times the probability.
+  QuantileLevels result{{}, least_slope};
+  for (const double probability : probabilities) {
+    const double share = probability + (probability - 0.5) * inverse_size;
+    result.levels.push_back(level_reaching(placements, share * weight));
+  }
+  return result;
+}
+
+void QuantileForest::predict(const Table& table, bool is_out_of_bag, const QuantileLevels& levels,
+                             double* quantiles, const Execution& execution) const {
+  std::fill_n(quantiles, table.n_rows * levels.levels.size(), NAN);
+  for_each_distribution(
+      table, is_out_of_bag, execution, [&](std::size_t row, const Distribution& own) {
+        for (std::size_t k = 0; k < levels.levels.size(); ++k) {
+          const double level = levels.levels[k];
+          quantiles[k * table.n_rows + row] =
+              levels.least_slope ? quantile_with_tails(own, level, *levels.least_slope)
+                                 : own.quantile(level);
+        }
+      });
 }
 
 }  // namespace coppice::forest

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "ensemble/ensemble.h"
@@ -8,6 +9,16 @@
 #include "support/grouping.h"
 
 namespace coppice::forest {
+
+// Where in a row's distribution its quantiles are read.
+struct QuantileLevels {
+  std::vector<double> levels;
+  // A distribution holds only the responses of a few neighbours, and new ones often fall outside
+  // them all. So calibrated levels may be any number, and beyond the 5% at either end the quantiles
+  // go on in a straight line. Its slope is the distance between those ends, plus this much. Raw
+  // levels have no value here.
+  std::optional<double> least_slope;
+};
 
 // Meinshausen's (2006) conditional distribution: each tree shares one vote among the rows that it
 // grew a leaf from, in proportion to their weights there.
@@ -17,13 +28,14 @@ class QuantileForest {
                  const ensemble::SamplingPlan& plan, Span<const ensemble::TreeSeed> seeds,
                  const Execution& execution);
 
-  // Replaces each probability, in ascending order, by the level that the training responses fall
-  // below that often, out of bag. Averaging over trees makes the raw distributions too wide.
-  void calibrate(Span<double> probabilities, Weights weights, const Execution& execution) const;
+  // For each of the probabilities, the level that the training responses fall below that often, out
+  // of bag. The raw distributions are too wide in the middle, and too short in the tails.
+  QuantileLevels calibrate(Span<const double> probabilities, const Execution& execution) const;
 
-  // Writes a column for each of the probabilities, which ascend.
-  void predict(const Table& table, Span<const double> probabilities, double* quantiles,
-               const Execution& execution) const;
+  // Writes a column for each of the levels. With `is_out_of_bag`, the table is the training table,
+  // and a row that every tree saw gets NaN.
+  void predict(const Table& table, bool is_out_of_bag, const QuantileLevels& levels,
+               double* quantiles, const Execution& execution) const;
 
  private:
   struct Member {
@@ -31,12 +43,14 @@ class QuantileForest {
     float share;
   };
 
-  // For each training row, the share of its out-of-bag distribution that lies below its response,
-  // or NaN if it has none. These are uniform if the distributions are right.
-  std::vector<double> out_of_bag_levels(const Execution& execution) const;
+  // Calls visit(row, its Distribution), on threads, for each row that has one.
+  template <class Visit>
+  void for_each_distribution(const Table& table, bool is_out_of_bag, const Execution& execution,
+                             Visit visit) const;
 
   const ensemble::Ensemble& forest_;
   const Table& training_;
+  const Response& response_;
   std::vector<Rank> rank_of_row_;
   std::vector<double> value_of_rank_;
   std::vector<Grouping<Member>> leaves_;
