@@ -17,7 +17,8 @@
 #' @param ... Settings of [random_forest()], such as `mtry` or `nodesize`.
 #' @inheritParams cart
 #' @return `data` with its columns' types unchanged, so that integers and dates
-#'   are rounded. A column with no finite value is left, with a warning. The
+#'   are rounded. A column with no finite value is left, with a warning, and so is an identifier:
+#'   text or a factor with more than 10 values, and fewer than two rows for each. The
 #'   attribute `oob_error` has each filled column's out-of-bag mean squared error
 #'   or error rate. It is from the first round, before a column's own values can
 #'   come back to it through the others.
@@ -40,17 +41,17 @@ impute_missing <- function(data, response, ..., rounds = 3L, ntree = 100L, threa
     abort_argument("response", "must be given: the name of the column that you mean to predict, ",
                    "or NULL if there is none. Values filled from it would give the answer away.")
   }
-  columns <- as.list(as_source(data)$columns)
-  places <- predictor_places(columns, response)
-  columns <- columns[places]
+  source <- as_source(data)
+  places <- predictor_places(as.list(source$columns), response)
+  columns <- lapply(source$columns[places], without_one_column_shape)
   types <- column_types(columns)
-  if (any(vapply(columns, is.array, NA))) {
-    abort_argument("data", "must not have a matrix as a column.")
-  }
+  columns <- standardise_columns(columns, types)
   gaps <- lapply(columns, function(x) which(is.na(x)))
   responses <- Map(imputed_response, columns, types)
-  targets <- imputed_columns(responses, gaps)
+  is_id <- types == "factor" & vapply(columns, is_identifier, NA)
+  targets <- imputed_columns(responses, gaps, is_id)
   if (length(targets) == 1L) rounds <- 1L
+  says_nothing <- is_id & vapply(columns, anyDuplicated, 0, incomparables = NA) == 0
 
   errors <- stats::setNames(numeric(length(targets)), names(columns)[targets])
   # Plain names, since the user's may be empty or repeated.
@@ -60,7 +61,8 @@ impute_missing <- function(data, response, ..., rounds = 3L, ntree = 100L, threa
     seen <- known
     for (i in seq_along(targets)) {
       j <- targets[i]
-      others <- new_data_frame((if (round == 1L) seen else known)[-j], nrow(data))
+      others <- (if (round == 1L) seen else known)[-c(j, which(says_nothing))]
+      others <- new_data_frame(others, nrow(data))
       forest <- allowing_copies(
         random_forest(x = others, y = responses[[j]], ntree = ntree, threads = threads, ...)
       )
@@ -71,7 +73,8 @@ impute_missing <- function(data, response, ..., rounds = 3L, ntree = 100L, threa
     }
   }
   for (j in targets) {
-    if (is.matrix(data)) data[, places[j]] <- known[[j]] else data[[places[j]]] <- known[[j]]
+    filled <- in_given_form(source$given[[places[j]]], gaps[[j]], known[[j]])
+    if (is.matrix(data)) data[, places[j]] <- filled else data[[places[j]]] <- filled
   }
   attr(data, "oob_error") <- errors
   if (inherits(data, "data.table")) own_data_table(data) else data
@@ -104,19 +107,37 @@ check_imputing_dots <- function(...) {
   }
 }
 
+# scale() makes such a column.
+without_one_column_shape <- function(x) {
+  if (!is.array(x)) {
+    return(x)
+  }
+  if (length(x) != nrow(x)) {
+    abort_argument("data", "must not have a matrix of several columns as one of its own.")
+  }
+  `attr<-`(x, "dim", NULL)
+}
+
+# Whether a factor has many values, and fewer than two rows for each. No forest could predict it,
+# and to try would take a vote for each pair of rows.
+is_identifier <- function(x) {
+  n_values <- if (is.factor(x)) sum(tabulate(x, nlevels(x)) > 0L) else 0L
+  n_values > most_untested_levels && 2 * n_values > sum(!is.na(x))
+}
+
 # A factor or numbers, with NA wherever a forest cannot learn from the value.
 imputed_response <- function(x, type) {
   if (type %in% c("factor", "ordered")) {
-    return(standardise_column(x, "factor"))
+    return(x)
   }
   if (type == "logical") {
     return(factor(x))
   }
-  x <- as.double(standardise_column(x, type))
+  x <- as.double(x)
   replace(x, is.infinite(x), NA)
 }
 
-imputed_columns <- function(responses, gaps) {
+imputed_columns <- function(responses, gaps, is_id) {
   incomplete <- lengths(gaps) > 0L
   is_empty <- incomplete & vapply(responses, function(y) all(is.na(y)), NA)
   if (any(is_empty)) {
@@ -124,7 +145,12 @@ imputed_columns <- function(responses, gaps) {
          enumerate(names(responses)[is_empty]), ", which stays missing.",
          class = "coppice_warning_empty")
   }
-  intersect(order(lengths(gaps)), which(incomplete & !is_empty))
+  if (any(incomplete & is_id)) {
+    warn("An identifier cannot be predicted, so the gaps in ",
+         enumerate(names(responses)[incomplete & is_id]), " are left.",
+         class = "coppice_warning_empty")
+  }
+  intersect(order(lengths(gaps)), which(incomplete & !is_empty & !is_id))
 }
 
 fill_gaps <- function(x, gaps, predicted, type) {
@@ -139,4 +165,23 @@ fill_gaps <- function(x, gaps, predicted, type) {
     predicted
   )
   x
+}
+
+# The user's column `x`, with the values that `filled` has in its gaps. Where a class's own methods
+# may not be loaded, or would refuse bare numbers, the stored values are set directly.
+in_given_form <- function(x, gaps, filled) {
+  values <- filled[gaps]
+  # A category is stored as it is in any row that had it from the start.
+  if (is.factor(filled)) values <- unclass(x)[-gaps][match(values, filled[-gaps])]
+  if (inherits(x, "integer64")) values <- integer64_bits(round(values))
+  if (is.factor(filled) || inherits(x, c("integer64", "haven_labelled", "units"))) {
+    return(`oldClass<-`(replace(unclass(x), gaps, values), oldClass(x)))
+  }
+  replace(x, gaps, values)
+}
+
+# bit64 keeps the eight bytes of each integer in a double.
+integer64_bits <- function(x) {
+  bytes <- outer(256^(0:7), x, function(unit, x) floor(x / unit) - 256 * floor(x / unit / 256))
+  readBin(as.raw(bytes), "double", length(x), endian = "little")
 }

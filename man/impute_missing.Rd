@@ -23,7 +23,8 @@ values would carry the answer into the predictors, and its own gaps are left.}
 }
 \value{
 \code{data} with its columns' types unchanged, so that integers and dates
-are rounded. A column with no finite value is left, with a warning. The
+are rounded. A column with no finite value is left, with a warning, and so is an identifier:
+text or a factor with more than 10 values, and fewer than two rows for each. The
 attribute \code{oob_error} has each filled column's out-of-bag mean squared error
 or error rate. It is from the first round, before a column's own values can
 come back to it through the others.

@@ -313,7 +313,7 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_forest_bags
-Rcpp::IntegerMatrix cpp_forest_bags(SEXP trees, SEXP sampling, int n_rows);
+SEXP cpp_forest_bags(SEXP trees, SEXP sampling, int n_rows);
 RcppExport SEXP _coppice_cpp_forest_bags(SEXP treesSEXP, SEXP samplingSEXP, SEXP n_rowsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;

@@ -81,3 +81,39 @@ test_that("nothing is filled from the response, which must be named", {
   expect_error(impute_missing(table), "`response` must be given")
   expect_error(impute_missing(table, "answer"), "no column `answer`")
 })
+
+test_that("a one-column matrix is filled, and keeps its form", {
+  scaled <- plain <- airquality
+  scaled$Ozone <- scale(plain$Ozone)
+  plain$Ozone <- c(scaled$Ozone)
+  fill <- function(table) withr::with_seed(1, impute_missing(table, NULL, ntree = 10))$Ozone
+  expect_identical(attributes(fill(scaled)), attributes(scaled$Ozone))
+  expect_identical(c(fill(scaled)), fill(plain))
+})
+
+test_that("an identifier changes nothing, and its own gaps are left", {
+  fill <- function(table) withr::with_seed(1, impute_missing(table, NULL, ntree = 10))
+  named <- cbind(airquality, id = paste0("day", 1:153))
+  expect_identical(fill(named)[1:6], fill(airquality)[1:6])
+  named$id[2:3] <- NA
+  expect_warning(filled <- fill(named), "identifier")
+  expect_identical(filled$id, named$id)
+})
+
+test_that("columns from databases and SPSS are filled by their meaning, and keep their class", {
+  for (package in c("bit64", "haven", "units")) skip_if_not_installed(package)
+  side <- rep(1:2, 20L)
+  whole <- data.frame(side = side)
+  whole$big <- bit64::as.integer64(c(-3, 2^40 + 2^31)[side])
+  whole$answer <- haven::labelled_spss(c(5L, 7L)[side], c(no = 5L, yes = 7L, refused = 99L),
+                                       na_values = 99L)
+  whole$score <- haven::labelled(c(1L, 4L)[side], c(worst = 1L))
+  whole$length <- units::set_units(c(0.5, 2)[side], "m")
+  gappy <- whole
+  gappy$big[1:2] <- gappy$score[5:6] <- NA
+  gappy$answer[3:4] <- 99L
+  gappy$length[7:8] <- NA
+  filled <- withr::with_seed(1, impute_missing(gappy, NULL, ntree = 10, mtry = 4))
+  for (name in names(whole)) expect_identical(filled[[name]], whole[[name]])
+  expect_identical(as.character(filled$big), as.character(whole$big))
+})
