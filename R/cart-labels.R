@@ -34,9 +34,8 @@ labels.coppice_cart <- function(object, digits = 4L, minlength = 1L, pretty, col
   conditions <- branch_conditions(nodes, object$schema)
   schema <- shorten_levels(object$schema, minlength, ...)
   signs <- rpart_signs
-  if (minlength == 1L && all(lengths(schema$levels[conditions$variable]) <= length(level_letters))) {
-    signs[["separator"]] <- ""
-  }
+  most_levels <- max(lengths(schema$levels[conditions$variable]))
+  if (minlength == 1L && most_levels <= length(level_letters)) signs[["separator"]] <- ""
   if (collapse) {
     return(c("root", format_conditions(conditions, schema, digits, signs)[-1L]))
   }

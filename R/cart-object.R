@@ -183,7 +183,8 @@ kept_training_data <- function(keeps, rows, response) {
   kept <- list()
   if (keeps[["y"]]) kept$y <- response$y
   if (keeps[["model"]]) {
-    kept$model <- rows_frame(if (isTRUE(rows$schema$counts_are_weights)) growing_rows(rows) else rows)
+    has_only_weights <- isTRUE(rows$schema$counts_are_weights)
+    kept$model <- rows_frame(if (has_only_weights) growing_rows(rows) else rows)
   }
   if (keeps[["x"]]) {
     n_rows <- rows$table$n_rows

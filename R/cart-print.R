@@ -52,7 +52,7 @@ print.coppice_cart <- function(x, minlength = 0L, spaces = 2L, cp = NULL,
     "      * denotes terminal node", "",
     paste0(indent, sprintf("%*d", nchar(max(nodes$id)), nodes$id), ") ",
            c("root", conditions[-1L]), " ", format_whole(nodes$n), " ",
-           format_numbers(fit$frame$dev, digits), " ",
+           format_risks(fit$frame$dev, is_class, digits), " ",
            format_node_values(nodes, fit$schema, digits, nsmall),
            c("  ", " *")[1L + (nodes$n_splits == 0L)]),
     explain_stops(fit, nodes)
@@ -64,6 +64,12 @@ print.coppice_cart <- function(x, minlength = 0L, spaces = 2L, cp = NULL,
 deepest_indent <- 100L
 
 format_numbers <- function(x, digits) format(signif(x, digits), digits = digits)
+
+# Numbers of misclassified rows are shown in full, however large counts have made them.
+format_risks <- function(risks, is_class, digits) {
+  is_large <- is_class && max(risks) >= 1e7 && max(risks) <= most_cases && are_whole(risks)
+  if (is_large) format(risks, scientific = FALSE) else format_numbers(risks, digits)
+}
 
 level_letters <- c(letters, LETTERS)
 

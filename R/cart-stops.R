@@ -60,7 +60,8 @@ advise_on_root <- function(grown, rows, parms, control, cost, execution) {
       trial[names(changes)] <- changes
       trial[c("cp", "maxdepth", "xval", "maxcompete")] <- list(0, 1L, 0L, 0L)
       response <- cart_response(rows, eval(changes$parms, baseenv()) %||% parms)
-      saving <- root_saving(cpp_cart(rows, response$core, cart_settings(trial, cost, rows), execution))
+      settings <- cart_settings(trial, cost, rows)
+      saving <- root_saving(cpp_cart(rows, response$core, settings, execution))
     }
     if (isTRUE(saving > 0)) {
       if (saving <= control$cp * (1 + 1e-6)) changes$cp <- round_below(saving)

@@ -75,7 +75,7 @@ test_that("sizes past 2^31 are limits, and are printed in full", {
   fit <- withr::with_seed(1, cart(y ~ x, d, counts = k))
   expect_identical(fit$frame$n, c(1e10, 3e9, 7e9))
   expect_equal(unname(fit$cptable[, "xerror"]), c(1, 0))
-  expect_output(print(fit), "n= 10000000000 .*x< 1.5 3000000000 ")
+  expect_output(print(fit), "n= 10000000000 .*root 10000000000 3000000000 b")
   expect_output(printcp(fit), "/10000000000 = 0.3")
   expect_output(summary(fit), "class counts: 3000000000 7000000000.*7000000000 obs")
   expect_identical(tree_nodes(fit)$n, fit$frame$n)

@@ -2,18 +2,21 @@ test_that("predict_by_cp() gives what xpred.rpart() does for rpart's tree", {
   skip_if_not_installed("rpart")
   skip_if_not_installed("survival")
   withr::local_seed(1)
-  d <- data.frame(a = rnorm(400), b = rnorm(400), f = factor(sample(4L, 400L, TRUE)), w = runif(400))
+  d <- data.frame(a = rnorm(400), b = rnorm(400), f = factor(sample(4L, 400L, TRUE)),
+                  w = runif(400))
   d$number <- d$a + (d$f == 2L) + rnorm(400)
-  d <- transform(d, class = factor(number > 0), events = rpois(400, exp(a)), time = rexp(400, exp(a)))
+  d <- transform(d, class = factor(number > 0), events = rpois(400, exp(a)),
+                 time = rexp(400, exp(a)))
   d$b[1:30] <- NA
   folds <- rep_len(1:5, 400L)
-  for (response in expression(number, class, cbind(time, events), survival::Surv(time, events > 0))) {
+  responses <- expression(number, class, cbind(time, events), survival::Surv(time, events > 0))
+  for (response in responses) {
     formula <- stats::reformulate(c("a", "b", "f"), response)
     ours <- cart(formula, d, w, minbucket = 15)
     theirs <- rpart::rpart(formula, d, w, minbucket = 15, x = TRUE)
     expect_gt(nrow(ours$cptable), 1L)
     expect_equal(unname(predict_by_cp(ours, folds)), unname(rpart::xpred.rpart(theirs, folds)))
-    # xpred.rpart() can crash unless it has a cp for each subtree of the tree that rpart() last grew.
+    # xpred.rpart() can crash unless it has a cp for each row of the latest rpart() cp table.
     cp <- seq(0.2, 0.015, length.out = nrow(theirs$cptable))
     expect_equal(withr::with_seed(2, unname(predict_by_cp(ours, cp = cp))),
                  withr::with_seed(2, unname(rpart::xpred.rpart(theirs, cp = cp))))

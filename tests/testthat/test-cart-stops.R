@@ -25,7 +25,8 @@ test_that("following the advice gives a split, whatever stopped the root", {
   fits <- list(
     cart(number ~ x, d, cp = 0.2), cart(number ~ x, d, cp = 2), cart(number ~ x, d[1:12, ]),
     cart(number ~ x, d[1:2, ]), cart(number ~ rare, d), cart(number ~ x, d, minshare = 0.6),
-    cart(number ~ x, d, counts = k, cp = 0.5, maxleaves = 2), cart(number ~ x, d, cp = 1, maxdepth = 0),
+    cart(number ~ x, d, counts = k, cp = 0.5, maxleaves = 2),
+    cart(number ~ x, d, cp = 1, maxdepth = 0),
     cart(events ~ x, d, method = "poisson", cp = 0.3), cart(class ~ x, d, cp = 0.9),
     cart(class ~ x, d, parms = list(loss = loss, spl = "information"), cp = 0.2),
     cart(class ~ x, d, minsplit = 400)

@@ -36,7 +36,7 @@ test_that("nothing else is given the made-up rows", {
 
 test_that("model.frame() and xpred.rpart() find the real rows", {
   fit <- cart(mpg ~ hp + am, mtcars, minsplit = 6)
-  # This comes first, because xpred.rpart() crashes in a process where rpart() has never run.
+  # This comes first: xpred.rpart() can crash unless rpart() has just grown the same tree.
   peer <- rpart::rpart(mpg ~ hp + am, mtcars, minsplit = 6)
   expect_identical(model.frame(fit)$hp, mtcars$hp)
   folds <- rep_len(1:4, 32L)
