@@ -106,7 +106,7 @@ test_that("weights do not make noise look significant", {
 
 test_that("C4.5 prunes weighted noise about as hard as unweighted", {
   withr::local_seed(11)
-  leaves <- replicate(10L, {
+  leaves <- replicate(40L, {
     table <- data.frame(matrix(sample(letters[1:4], 2400L, TRUE), 400L),
                         y = factor(stats::runif(400L) < 0.4))
     weights <- stats::runif(400L, 100, 900)
@@ -156,4 +156,20 @@ test_that("a party has the counts", {
   table <- as.data.frame(Titanic)
   party <- partykit::as.party(c45(Survived ~ ., table, counts = Freq))
   expect_identical(sum(party$fitted[["(weights)"]]), 2201)
+})
+
+test_that("a tree that coppice 0.1.0 saved still takes its weights for numbers of rows", {
+  saved <- readRDS(test_path("fixtures", "weighted-format-1.rds"))
+  table <- saved$table
+  for (name in names(saved$fits)) {
+    found <- growth_steps(saved$fits[[name]], table)$candidates
+    scores <- setdiff(names(found), "split")
+    expect_equal(found[scores], saved$candidates[[name]][scores])
+  }
+  validated <- function(fit) withr::with_seed(1, cross_validate(fit, table, folds = 3))$predictions
+  formula <- y ~ a + b + g + h + o
+  expect_equal(validated(saved$fits$c45), validated(c45(formula, table, counts = times)))
+  expect_equal(validated(saved$fits$chaid), validated(chaid(formula, table, counts = times)))
+  expect_false(identical(validated(saved$fits$fractional),
+                         validated(c45(formula, table, weights = part))))
 })
