@@ -123,8 +123,9 @@ as_multiway_nodes <- function(nodes) {
 #' When most values are missing, a deep node holds tiny fractions of very many
 #' rows. So in [id3()], [random_tree()] and [reptree()], if a node's rows are on
 #' average less than a sixteenth present, those below a sixteenth take no part in
-#' growing or pruning below it. They still count in the leaves' sizes and
-#' predictions.
+#' choosing the splits below it, and do not count in `n` there. Their weight is
+#' shared among the leaves below as if they lacked every variable. [c45()] follows
+#' every fraction, as J48 does.
 #'
 #' @section Weights and counts:
 #' With `counts`, the tree is that of the table written out, in which a row of

@@ -31,7 +31,8 @@
 #   spreads         TRUE if a row that stops at an inner node goes on down every
 #                   branch, in shares that follow the children's `weight`, and
 #                   scores the mean of the leaves that it reaches. `n` then
-#                   counts a row in every node that has a share of it.
+#                   counts a row in every node that has a share of it, but for
+#                   the tiny shares that ?"multiway-trees" describes.
 node_table <- function(fit) UseMethod("node_table")
 
 # A model that is no single tree has none.

@@ -5,7 +5,7 @@
 
 #include "split/criterion.h"
 #include "tree/grow.h"
-#include "tree/partition.h"
+#include "tree/small_fractions.h"
 
 namespace coppice {
 namespace {
@@ -38,12 +38,9 @@ class Pruner {
   // Fractions that are too small to go on are charged the errors that the child makes of them.
   NodeVisit child(const NodeVisit& parent, std::uint32_t branch) {
     const NodeId id = tree_[parent.id].first_child + branch;
-    NodeSamples all = parent.partition.child(branch);
-    NodeSamples kept = parent.partition.child(branch, spreading_);
-    if (kept.view().size() < all.view().size()) {
-      left_out_errors_[parent.id] += errors_at(id, all.view()) - errors_at(id, kept.view());
-    }
-    return {id, std::move(kept), {}};
+    ChildSamples samples = samples_of_child(parent.partition, branch, spreading_);
+    left_out_errors_[parent.id] += errors_at(id, samples.left_out);
+    return {id, std::move(samples.kept), {}};
   }
 
   void finish(const NodeVisit& at) {

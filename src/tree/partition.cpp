@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "tree/small_fractions.h"
+
 namespace coppice {
 namespace {
 
@@ -60,20 +62,7 @@ NodeSamples Partition::child(std::size_t branch) const {
 }
 
 NodeSamples Partition::child(std::size_t branch, const Spreading& spreading) const {
-  if (!spreading.spreads) return NodeSamples(placed(branch));
-  NodeSamples all = child(branch);
-  if (spreading.least_fraction == 0 || placed(parts_.size() - 1).empty()) return all;
-
-  const Cases& cases = spreading.cases;
-  // Rounding must not decide for a fraction that is exactly at the limit.
-  const double least = spreading.least_fraction * (1 - 1e-9);
-  const auto n_whole = static_cast<double>(cases.counts.total(all.view()));
-  if (cases.total(all.view()) >= least * n_whole) return all;
-  std::vector<Sample> kept;
-  for (const Sample& sample : all.view()) {
-    if (cases.of(sample) >= least * cases.counts[sample.row]) kept.push_back(sample);
-  }
-  return NodeSamples(std::move(kept));
+  return samples_of_child(*this, branch, spreading).kept;
 }
 
 }  // namespace coppice

@@ -64,8 +64,13 @@ test_that("with most values missing, a level of the tree holds each row only a f
     grown <- growth_steps(fit, table)$nodes
     expect_lte(max(tapply(grown$n, grown$depth, sum)), 1000 / least_fraction)
     # The leaves still hold all of every row.
-    expect_equal(sum(tree_rules(fit)$support), 1)
+    is_leaf <- fit$nodes$n_splits == 0L
+    expect_equal(colSums(fit$nodes$counts[is_leaf, ]), as.vector(table(table$y)))
   }
+  table <- multiway_table(500L, 13, missing = 0.6, classes = FALSE)
+  leaves <- tree_rules(withr::with_seed(1, random_tree(y ~ ., table)))
+  expect_equal(sum(leaves$support * (leaves$prediction^2 + leaves$rmse^2), na.rm = TRUE),
+               mean(table$y^2))
 })
 
 test_that("reptree() prunes noise with many missing values to a few leaves", {

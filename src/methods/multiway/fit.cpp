@@ -20,16 +20,16 @@ class Fitter {
       : problem_(problem), control_(control), chooser_(chooser), worker_(worker) {}
 
   Fit fit(std::vector<Sample> samples) {
-    const Spreading exactly{true, 0, problem_.cases};
+    const Spreading spreading{true, control_.least_fraction, problem_.cases};
     if (control_.pruning == Pruning::reduced_error) {
       grow_and_hold_out(samples);
     } else if (control_.window > 0) {
       grow_in_windows(samples);
     } else {
-      grow_on(samples, {true, control_.least_fraction, problem_.cases});
+      grow_on(samples, spreading);
     }
     if (control_.pruning == Pruning::collapse || control_.pruning == Pruning::error_based) {
-      summarise_nodes(samples, exactly);
+      summarise_nodes(samples, spreading);
       collapse_useless_subtrees(tree(), fit_.summaries);
       note_new_leaves(Stop::collapsed);
     }
@@ -38,7 +38,7 @@ class Fitter {
                                            control_.error_based, worker_));
     }
     note_new_leaves(Stop::pruned);
-    summarise_nodes(samples, exactly);
+    summarise_nodes(samples, spreading);
     return std::move(fit_);
   }
 
@@ -75,6 +75,7 @@ class Fitter {
   // The samples as they would be if the rows had these smaller counts.
   std::vector<Sample> part_of(Samples samples, const std::vector<double>& counts) const {
     std::vector<Sample> part;
+    part.reserve(samples.size());
     for (Sample sample : samples) {
       sample.weight = sample.weight / problem_.cases.counts[sample.row] * counts[sample.row];
       if (sample.weight > 0) part.push_back(sample);

@@ -23,7 +23,7 @@ struct Control {
   Limits limits;
   Pruning pruning = Pruning::none;
   ErrorBasedRules error_based;
-  // See Spreading. It applies while the tree grows, and not to the summaries of the finished tree.
+  // See Spreading.
   double least_fraction = 0;
   // For reduced-error pruning, how much of each row's count is held out.
   std::vector<double> held_out;
