@@ -33,7 +33,7 @@ root_advice <- function(rows, request, settings, stop) {
   } else if (is.factor(rows$y) && splits("id3", list(), rows)) {
     "No predictor gains anything alone. `id3()` gives a split all the same."
   } else {
-    "No predictor tells these rows apart, so no setting gives a split."
+    "No predictor gains anything, so no setting gives a split."
   }
 }
 

@@ -74,6 +74,8 @@ fit_multiway <- function(rows, request, settings, title, threads) {
     if (!is.null(rows$counts)) growth$counts <- grown$counts[grown$counts > 0]
   }
   if (length(grown$ratings$node) > 0L) growth$ratings <- grown$ratings
+  # The rows that reptree() grows on may agree though the table's do not.
+  if (identical(growth$stop, "pure") && nodes$risk > 0) growth$stop <- "no_split"
   # Refits and the subtrees of manual_tree() are never printed.
   if (length(nodes$id) == 1L && !is.null(rows$origin) && is.null(rows$fractions)) {
     growth$advice <- root_advice(rows, request, settings, growth$stop)

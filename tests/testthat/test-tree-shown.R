@@ -109,7 +109,7 @@ test_that("a tree with no split says why, and its advice gives one", {
     relevance_tree(y ~ ., table, relevance = rate, maxdepth = 2)
   )
   n_roots <- 0L
-  for (table in list(rare, noise, noise[1:15, ], xor)) {
+  for (table in list(rare, noise, noise[1:15, ], xor, rare[order(rare$y)[c(1:20, 1000L)], ])) {
     for (call in calls) {
       fit <- eval(call)
       if (nrow(tree_nodes(fit)) > 1L) next
