@@ -41,8 +41,9 @@ values a branch, if the node had any in training.
 When most values are missing, a deep node holds tiny fractions of very many
 rows. So in \code{\link[=id3]{id3()}}, \code{\link[=random_tree]{random_tree()}} and \code{\link[=reptree]{reptree()}}, if a node's rows are on
 average less than a sixteenth present, those below a sixteenth take no part in
-growing or pruning below it. They still count in the leaves' sizes and
-predictions.
+choosing the splits below it, and do not count in \code{n} there. Their weight is
+shared among the leaves below as if they lacked every variable. \code{\link[=c45]{c45()}} follows
+every fraction, as J48 does.
 }
 
 \section{Weights and counts}{
