@@ -57,6 +57,7 @@ reference:
   - adtree
   - prim_boxes
   - mars_splines
+  - many-levels
 
 - title: Follow the growth, or split by hand
   contents:

@@ -3,7 +3,7 @@
 
 # A matrix with a column for each rule: its test, and the opposite.
 rule_conditions <- function(fit, digits = 7L) {
-  schema <- fit$schema
+  schema <- scored_schema(fit)
   rules <- fit$rules
   name <- schema$names[rules$variable]
   type <- schema$types[rules$variable]
@@ -101,7 +101,10 @@ describe_signs <- function(fit) {
 #'
 #' `print()` shows each splitter node as its rule's number, in the order in
 #' which boosting found the rules, and each prediction node as its value in
-#' square brackets. `plot()` draws splitters with round ends and prediction
+#' square brackets. A row's score is the sum of the values that it reaches, and
+#' `plogis(2 * score)` is the probability of the class of positive scores.
+#'
+#' `plot()` draws splitters with round ends and prediction
 #' nodes as boxes, coloured by the class that they favour. A row follows every
 #' dashed line, but only one of two solid ones.
 #'
@@ -134,6 +137,8 @@ print.coppice_adtree <- function(x, digits = 3L, ...) {
     paste0(strrep("|  ", nodes$depth), replace(labels, 1L, "root"), "  [",
            values, "]")
   ))
+  notes <- c(describe_empty("rule", x[["no_rule"]]), describe_level_scores(x, x$rules$variable))
+  if (length(notes) > 0L) writeLines(c("", notes))
   invisible(x)
 }
 
@@ -149,7 +154,13 @@ coef.coppice_adtree <- function(object, ...) {
 #' @export
 summary.coppice_adtree <- function(object, ...) {
   observed <- stats::naresid(check_adtree(object)$na.action, object$y)
-  confusion <- table(observed, predicted = fitted(object, ...))
+  predicted <- fitted(object, ...)
+  confusion <- if (is.null(object[["counts"]])) {
+    table(observed, predicted)
+  } else {
+    as.table(tapply(stats::naresid(object$na.action, object$counts),
+                    list(observed = observed, predicted = predicted), sum, default = 0))
+  }
   structure(list(fit = object, confusion = confusion),
             class = "coppice_adtree_summary")
 }
@@ -157,7 +168,7 @@ summary.coppice_adtree <- function(object, ...) {
 #' @export
 print.coppice_adtree_summary <- function(x, ...) {
   print(x$fit, ...)
-  cat("\n", sum(diag(x$confusion)), " of ",
+  cat("\n", format(sum(diag(x$confusion)), big.mark = ",", scientific = FALSE), " of ",
       count_of(sum(x$confusion), "training row"), " right:\n", sep = "")
   print(x$confusion)
   if (!is.null(x$fit$cv_error)) {

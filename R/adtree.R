@@ -14,7 +14,8 @@
 #' Numbers and ordered factors are cut, and other factors are asked for one
 #' level. As in Weka, a value is half the log of the ratio of the classes'
 #' weights with 1 added to each, and a test that wins again in the same place
-#' adds to its rule's values. Boosting ends early if no test gains.
+#' adds to its rule's values. Boosting ends early if no test gains. For
+#' identifiers and factors of 16 or more levels, see [many-levels].
 #'
 #' @inheritParams cart
 #' @param weights Case weights, which may be a column of `data`. Only their
@@ -65,19 +66,44 @@ adtree <- function(formula, data = NULL, weights = NULL, subset = NULL, na.actio
   control$iterations <- if (iterations == "cv") max_iterations else iterations
   control$way <- core_scan_way()
 
-  fields <- cpp_adtree(rows, core_response(sign), control, execution)
+  fit_with_level_scores(rows, execution = execution, function(rows) {
+    fields <- cpp_adtree(core_rows(rows), core_response(sign), control, execution)
+    if (control$n_folds == 0L) fields$cv_error <- NULL
+    if (length(fields$rules$parent) == 0L) {
+      fields$no_rule <- why_no_rule(rows, sign, control, execution)
+    }
+    if (is.null(rows$counts)) fields$n <- as.integer(fields$n)
+    fields$pair <- pair
+    fields$y <- y
+    fields$counts <- rows$counts
+    fields$level_scores <- rows$level_scores
+    fit <- new_model(fields, rows, request, "coppice_adtree")
+    fit$scores <- adtree_scores(fit, rows$table, execution)
+    fit
+  })
+}
 
-  if (control$n_folds == 0L) fields$cv_error <- NULL
-  fields$pair <- pair
-  fields$y <- y
-  fields$scores <- cpp_adtree_scores(fields, rows$table, FALSE, execution)
-  new_model(fields, rows, request, "coppice_adtree")
+# One more iteration, without folds, shows whether other settings would give a rule.
+why_no_rule <- function(rows, sign, control, execution) {
+  trial <- c(core_folds(rows, 0L), list(iterations = 1L, way = control$way))
+  rules <- cpp_adtree(core_rows(rows), core_response(sign), trial, execution)$rules
+  why_nothing_to_fit(rows) %||% if (length(rules$parent) == 0L) {
+    "no test on one predictor lowers the loss."
+  } else if (control$iterations == 0L) {
+    "no iteration was allowed. `iterations = 10` gives some."
+  } else {
+    "none lowered the cross-validated error. `iterations = 10` gives some all the same."
+  }
+}
+
+adtree_scores <- function(fit, table, execution, by_rule = FALSE) {
+  cpp_adtree_scores(fit, scored_table(table, fit), by_rule, execution)
 }
 
 # The classes of negative and of positive scores. A lone class is both.
 class_pair <- function(rows) {
   y <- rows$y
-  present <- present_classes(y, rows$weights)
+  present <- present_classes(y, case_weights(rows))
   if (length(present) > 2L) {
     abort_response(rows, "has ", length(present), " classes, but an ",
                    "alternating tree tells only two apart.")
@@ -103,7 +129,7 @@ score_probabilities <- function(scores, fit) {
 
 #' @export
 score_table.coppice_adtree <- function(fit, table, execution) {
-  scores <- cpp_adtree_scores(check_adtree(fit), table, FALSE, execution)
+  scores <- adtree_scores(check_adtree(fit), table, execution)
   score_probabilities(scores, fit)
 }
 
@@ -149,7 +175,7 @@ predict.coppice_adtree <- function(object, newdata = NULL, type = NULL, ...,
   if (type == "contributions") {
     rule_contributions(object, table, execution)
   } else {
-    shape(cpp_adtree_scores(object, table, FALSE, execution))
+    shape(adtree_scores(object, table, execution))
   }
 }
 
@@ -160,7 +186,7 @@ rule_contributions <- function(fit, table, execution) {
                    count_of(n_rules, "rule"), " to ",
                    count_of(table$n_rows, "row"), " would take over 16 GB.")
   }
-  parts <- cpp_adtree_scores(fit, table, TRUE, execution)
+  parts <- adtree_scores(fit, table, execution, by_rule = TRUE)
   names <- sprintf("(%d) %s", seq_len(n_rules), rule_conditions(fit)[1L, ])
   matrix(parts, ncol = n_rules + 1L, dimnames = list(NULL, c("(root)", names)))
 }

@@ -6,7 +6,8 @@
 #' A leaf keeps its mean if that predictor is a factor, or if fewer than three
 #' of its rows have it, or if it does not vary there. A row that lacks the
 #' predictor gets the mean of the rows that the line was fitted to. Predictors
-#' must be finite.
+#' must be finite. For identifiers and factors of 16 or more levels, see
+#' [many-levels].
 #'
 #' @inheritParams cart
 #' @param ... Arguments of [cart_control()], such as `cp` to prune by. There is
@@ -25,11 +26,26 @@ cart_lines <- function(formula, data = NULL, weights = NULL, subset = NULL, na.a
   rows <- read_rows(request, "numbers")
   check_moderate_predictors(rows$table, rows$schema)
 
-  # Rows with no predictor at all are kept, as they are in the other model trees.
-  nodes <- node_table(fit_rows("cart", rows, list(na.action = stats::na.pass, control = control,
-                                                  threads = execution$threads)))
-  grown <- list(nodes = nodes, models = fit_lines(nodes, rows, execution))
-  new_model_tree(grown, rows, request, "Regression tree with a line in each leaf", execution)
+  fit_with_level_scores(rows, execution = execution, coding = score_if_reliable, function(rows) {
+    scored <- replace(rows, c("table", "schema"), list(rows$scored_table, scored_schema(rows)))
+    grow <- function(changes = list()) {
+      # Rows with no predictor at all are kept, as they are in the other model trees.
+      fit_rows("cart", scored, list(na.action = stats::na.pass, threads = execution$threads,
+                                    control = utils::modifyList(control, changes)))
+    }
+    tree <- grow()
+    nodes <- node_table(tree)
+    growth <- list(stop = stop_reasons(tree, nodes))
+    if (length(nodes$id) == 1L && control$maxdepth > 0L) growth$advice <- advise_on_lines(grow)
+    grown <- list(nodes = nodes, models = fit_lines(nodes, scored, execution), growth = growth)
+    new_model_tree(grown, rows, request, "Regression tree with a line in each leaf", execution)
+  })
+}
+
+# The mildest settings under which a trial of one split gives one.
+advise_on_lines <- function(grow) {
+  gives_split <- function(changes) nrow(grow(c(changes, maxdepth = 1L))$frame) > 1L
+  advise_split(Find(gives_split, list(list(cp = 0), list(cp = 0, minsplit = 2, minbucket = 1))))
 }
 
 # An inner node at which a row can stop gets its mean as a model.

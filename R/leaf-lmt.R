@@ -12,6 +12,7 @@
 #' A number is one term, and each level of a factor another. A missing value
 #' counts as the column's mean or commonest level. Predictors must be finite.
 #' The folds are random, so use [set.seed()] to get the same tree again.
+#' For identifiers and factors of 16 or more levels, see [many-levels].
 #'
 #' @inheritParams m5
 #' @param iterations How many iterations each node gets, up to 10,000; or `"cv"`
@@ -58,19 +59,19 @@ lmt <- function(formula, data = NULL, weights = NULL, subset = NULL, na.action =
   rows <- read_rows(request, only_classes)
   y <- rows$y
   check_moderate_predictors(rows$table, rows$schema)
-  present <- present_classes(y, rows$weights)
+  present <- present_classes(y, case_weights(rows))
   folds <- stratified_folds(rows, if (prune || iterations == "cv") xval else 0L)
 
-  grown <- cpp_lmt(rows, present_response(y, present), c(control, folds),
-                   execution)
-
-  details <- grown$details
-  if (length(details$cv_error) == 0L) details$cv_error <- NA * details$error
-  new_model_tree(
-    grown, rows, request, "Logistic model tree", execution,
-    present, list(
+  fit_with_level_scores(rows, execution = execution, function(rows) {
+    grow <- function(control) {
+      cpp_lmt(core_rows(rows), present_response(y, present), c(control, folds), execution)
+    }
+    grown <- grow_with_stops(grow, control, list(prune = FALSE))
+    details <- grown$details
+    if (length(details$cv_error) == 0L) details$cv_error <- NA * details$error
+    new_model_tree(grown, rows, request, "Logistic model tree", execution, present, list(
       iterations = if (iterations == "aic") NA_integer_ else details$iterations,
       pruning = new_data_frame(details[c("leaves", "error", "cv_error")])
-    )
-  )
+    ))
+  })
 }

@@ -20,6 +20,7 @@
 #' The levels of a factor are ordered by their mean response, and a model's
 #' term asks whether the level is above a cut in that order. A missing value
 #' counts as the column's mean or commonest level. Predictors must be finite.
+#' For identifiers and factors of 16 or more levels, see [many-levels].
 #'
 #' @inheritParams adtree
 #' @param minsplit The fewest rows in a node that is split.
@@ -49,7 +50,9 @@ m5 <- function(formula, data = NULL, weights = NULL, subset = NULL, na.action = 
   rows <- read_rows(request, "numbers")
   check_moderate_predictors(rows$table, rows$schema)
 
-  grown <- cpp_m5(rows, core_response(rows$y), control, execution)
-
-  new_model_tree(grown, rows, request, "M5 model tree", execution)
+  fit_with_level_scores(rows, execution = execution, function(rows) {
+    grow <- function(control) cpp_m5(core_rows(rows), core_response(rows$y), control, execution)
+    grown <- grow_with_stops(grow, control, list(prune = FALSE))
+    new_model_tree(grown, rows, request, "M5 model tree", execution)
+  })
 }

@@ -18,6 +18,11 @@
 #   positions     if any, the places that stand for each nominal factor's levels
 #   fill          for each variable, what stands for a missing value, or NaN if
 #                 its terms are then 0
+# For printing, of each variable that has a line or a fill:
+#   low, high     its range in the training rows
+#   has_missing   whether any of them lacked it
+#
+# Terms read the predictors as scored_table() gives them.
 
 # `grown` is what the glue gives, and `present` the classes that it was shown.
 new_model_tree <- function(grown, rows, request, title, execution, present = integer(),
@@ -29,10 +34,24 @@ new_model_tree <- function(grown, rows, request, title, execution, present = int
     summaries$outputs <- among_all_classes(summaries$outputs, present, classes)
     grown$summaries <- summaries
   }
-  fields$nodes <- grown$nodes %||% new_node_table(grown$tree, grown$summaries, classes)
-  fields$models <- c(grown$models, list(classes = present))
+  nodes <- grown$nodes %||% new_node_table(grown$tree, grown$summaries, classes)
+  fields$nodes <- with_level_splits(nodes, rows)
+  fields$models <- c(grown$models, list(classes = present),
+                     training_ranges(rows, unique(grown$models$variable)))
+  fields$level_scores <- rows$level_scores
+  fields$growth <- grown$growth
+  fields$spread <- response_range(rows)
   new_tree_model(fields, rows, request, c(paste0("coppice_", request$name), "coppice_model_tree"),
                  title, execution, own_scores = TRUE)
+}
+
+training_ranges <- function(rows, used) {
+  ranges <- matrix(0, 3L, length(rows$schema$names))
+  for (j in used) {
+    x <- take_weighted(unclass(rows$scored_table$columns[[j]]), rows)
+    ranges[, j] <- c(min(x, Inf, na.rm = TRUE), max(x, -Inf, na.rm = TRUE), anyNA(x))
+  }
+  list(low = ranges[1L, ], high = ranges[2L, ], has_missing = ranges[3L, ] == 1)
 }
 
 among_all_classes <- function(shares, present, classes) {
@@ -70,7 +89,7 @@ score_table.coppice_model_tree <- function(fit, table, execution) {
   check_moderate_predictors(table, fit$schema, which(sloped > 0L))
   nodes <- node_table(fit)
   ends <- list(node = end_nodes(nodes, table, execution), n_nodes = length(nodes$parent))
-  scores <- cpp_leaf_scores(ends, models, table, execution)
+  scores <- cpp_leaf_scores(ends, models, scored_table(table, fit), execution)
   if (is.null(fit$schema$classes)) {
     return(scores)
   }

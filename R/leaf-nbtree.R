@@ -6,13 +6,15 @@
 #' `saving`. Otherwise the node is a leaf.
 #'
 #' Errors are counted by leaving out each row in turn, where Kohavi uses five
-#' folds, so nothing is random. In each model, numbers and ordered factors are
+#' folds, so nothing is random. Of a row with a count, one copy is left out.
+#' In each model, numbers and ordered factors are
 #' put in bins by Fayyad and Irani's minimum description length rule, and every
 #' count has 1 added to it.
 #'
 #' A model ignores a missing value, and a level that none of its rows had. A row
 #' that a split cannot place, for lack of a value or because its level has no
-#' branch, stops at that node and is scored by the node's own model.
+#' branch, stops at that node and is scored by the node's own model. For
+#' identifiers and factors of 16 or more levels, see [many-levels].
 #'
 #' The time grows with the square of the number of predictors.
 #'
@@ -38,9 +40,13 @@ nbtree <- function(formula, data = NULL, weights = NULL, subset = NULL, na.actio
   request <- new_request("nbtree", match.call())
   rows <- read_rows(request, only_classes)
   y <- rows$y
-  present <- present_classes(y, rows$weights)
+  present <- present_classes(y, case_weights(rows))
 
-  grown <- cpp_nbtree(rows, present_response(y, present), control, execution)
-
-  new_model_tree(grown, rows, request, "Naive Bayes tree", execution, present)
+  fit_with_level_scores(rows, execution = execution, function(rows) {
+    grow <- function(control) {
+      cpp_nbtree(core_rows(rows), present_response(y, present), control, execution)
+    }
+    grown <- grow_with_stops(grow, control, list(saving = 0))
+    new_model_tree(grown, rows, request, "Naive Bayes tree", execution, present)
+  })
 }

@@ -33,24 +33,25 @@ term_names <- function(models, schema, digits = 7L) {
   names
 }
 
-# The models as users know them, with lines through 0 and not their `lower`: the
-# `node` and `term` of each coefficient, and a column of `values` for each
-# output.
-model_coefficients <- function(fit) {
+# The models as users know them, with lines through the `origins` of their variables and not through
+# their `lower`. For each coefficient there is its `node`, its `term`, the `variable` of a line or
+# else NA, and a row of `values` with a column for each output.
+model_coefficients <- function(fit, origins = numeric(length(fit$schema$names))) {
   models <- leaf_models(fit)
   n_models <- length(models$node)
   width <- max(1L, length(models$classes))
   owner <- c(seq_len(n_models), rep(seq_len(n_models), models$n_terms))
   values <- matrix(c(models$intercepts, models$coefficients), ncol = width,
                    byrow = TRUE)
-  origin <- c(numeric(n_models), ifelse(models$is_line == 1L, models$lower, 0))
+  variable <- replace(models$variable, models$is_line == 0L, NA)
+  shift <- c(numeric(n_models), ifelse(is.na(variable), 0, models$lower - origins[variable]))
   values[seq_len(n_models), ] <- values[seq_len(n_models), ] -
-    rowsum(values * origin, owner)
+    rowsum(values * shift, owner)
   colnames(values) <- fit$schema$classes[models$classes] %||% "estimate"
   rows <- order(owner)
   list(node = models$node[owner[rows]],
-       term = c(rep("(Intercept)", n_models),
-                term_names(models, fit$schema))[rows],
+       term = c(rep("(Intercept)", n_models), term_names(models, scored_schema(fit)))[rows],
+       variable = c(rep(NA, n_models), variable)[rows],
        values = values[rows, , drop = FALSE])
 }
 
@@ -70,8 +71,16 @@ model_coefficients <- function(fit) {
 #' of each condition's probability within the class; `print()` shows the
 #' probabilities themselves.
 #'
+#' A printed model, worked by hand, gives what `predict()` gives. To keep its
+#' numbers short, a predictor that lies far from zero is measured from a round
+#' value, as in `(lat - 48.1)`. A date enters as `days(day - 2020-01-01)`, and a
+#' date-time likewise in seconds. `coef()` has every digit, and so measures
+#' numbers from zero, and dates and date-times from the start of 1970 in UTC.
+#' For `score(name)` and `group(name)`, see [many-levels].
+#'
 #' @param x,object A model tree.
-#' @param digits Significant digits.
+#' @param digits Significant digits. A coefficient gets more if the result needs
+#'   them to be right to that many digits of the response's range.
 #' @param max_models The most models to print.
 #' @param ... Ignored by `print()`, and must be empty for `coef()`.
 #' @return `coef()` gives a data frame of `node` (as in [tree_nodes()]), `term`,
@@ -108,58 +117,21 @@ print.coppice_model_tree <- function(x, digits = 4L, max_models = 20L, ...) {
   max_models <- check_count(max_models)
   print.coppice_tree(x, digits)
   nodes <- node_table(x)
-  models <- model_coefficients(x)
   leaves <- which(nodes$n_splits == 0L)
-  for (leaf in utils::head(leaves, max_models)) {
-    own <- which(models$node == leaf)
-    values <- models$values[own, , drop = FALSE]
-    writeLines(c("", paste0("Model ", nodes$id[leaf], ":"), paste0(
-      "  ", format_model(x, models$term[own], values, digits)
-    )))
+  shown <- utils::head(leaves, max_models)
+  models <- shown_models(x, shown, digits)
+  for (i in seq_along(shown)) {
+    writeLines(c("", paste0("Model ", nodes$id[shown[i]], ":"),
+                 paste0("  ", format_model(x, models[[i]]))))
   }
   if (length(leaves) > max_models) {
     writeLines(c("", paste0("See coef() for ", count_of(
       length(leaves) - max_models, "more model"
     ), ".")))
   }
+  notes <- describe_terms(x, digits)
+  if (length(notes) > 0L) writeLines(c("", notes))
   invisible(x)
-}
-
-# Lines of text: an equation for a number, and a table for classes.
-format_model <- function(fit, terms, values, digits) {
-  if (is.null(fit$schema$classes)) {
-    pieces <- equation_pieces(fit, terms, values, digits)
-    line <- flow(nchar(pieces, "width"), getOption("width") - 6L, 1L)
-    lines <- vapply(split(pieces, line), paste, "", collapse = " ")
-    return(paste0(ifelse(seq_along(lines) > 1L, "  ", ""), lines))
-  }
-  classes <- quote_labels(colnames(values))
-  if (inherits(fit, "coppice_nbtree")) {
-    values <- exp(values)
-    terms[1L] <- "(Prior)"
-  } else if (length(classes) == 2L) {
-    values <- values[, 2L, drop = FALSE]
-    classes <- paste("log odds of", classes[2L])
-  }
-  cells <- matrix(sprintf("%.*g", as.integer(digits), values), nrow(values),
-                  dimnames = list(terms, classes))
-  utils::capture.output(print(cells, quote = FALSE, right = TRUE))
-}
-
-equation_pieces <- function(fit, terms, values, digits) {
-  is_plain <- terms %in% fit$schema$names
-  terms[!is_plain] <- paste0("[", terms[!is_plain], "]")
-  size <- format_sizes(abs(values), digits)
-  c(paste0(term_label(fit$schema$response), " = ", if (values[1L] < 0) "-",
-           size[1L]),
-    paste(ifelse(values < 0, "-", "+"), size, "*", terms)[-1L])
-}
-
-# Writes each number with `digits` significant digits, but in full if it has a few more than that
-# before the point. Unlike format(), it writes 100000 and 0.0001 without an exponent.
-format_sizes <- function(x, digits) {
-  is_whole <- signif(x, digits) >= 10^digits & x < 1e9
-  ifelse(is_whole, sprintf("%.0f", x), sprintf("%.*g", as.integer(digits), x))
 }
 
 #' @export
@@ -178,12 +150,11 @@ leaf_text.coppice_model_tree <- function(fit, nodes, digits) {
   if (!is.null(fit$schema$classes)) {
     return(text)
   }
-  models <- model_coefficients(fit)
-  rows <- split(seq_along(models$node), factor(models$node, seq_along(text)))
-  for (leaf in which(!is_inner & lengths(rows) <= most_drawn_terms + 1L)) {
-    own <- rows[[leaf]]
-    pieces <- equation_pieces(fit, models$term[own], models$values[own], digits)
-    text[leaf] <- paste(c(text[leaf], wrap_text(pieces, 30L)), collapse = "\n")
-  }
+  models <- leaf_models(fit)
+  short <- intersect(which(!is_inner), models$node[models$n_terms <= most_drawn_terms])
+  equations <- vapply(shown_models(fit, short, digits), function(model) {
+    paste(wrap_text(equation_pieces(fit, model), 30L), collapse = "\n")
+  }, "")
+  text[short] <- paste(text[short], equations, sep = "\n")
   text
 }

@@ -85,7 +85,8 @@ effect_grid <- function(variables, fit) {
   columns <- rep(list(rep(NA_integer_, n_rows)), length(schema$names))
   used <- unique(fit$pieces$variable)
   columns[used] <- lapply(used, function(j) {
-    rep(if (is_factor[j]) as.integer(fit$fill[j]) else fit$fill[j], n_rows)
+    codes <- scores_by_variable(fit)[[j]] %||% seq_along(schema$levels[[j]])
+    rep(if (is_factor[j]) unname(which.min(abs(codes - fit$fill[j]))) else fit$fill[j], n_rows)
   })
   columns[variables] <- expand.grid(axes)
   scores <- score_table(fit, new_table(columns, schema, n_rows),

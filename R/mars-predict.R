@@ -40,7 +40,7 @@ check_mars <- function(fit, name = deparse(substitute(fit))) {
 
 #' @export
 score_table.coppice_mars <- function(fit, table, execution) {
-  scores <- cpp_mars_scores(fit, table, execution)
+  scores <- cpp_mars_scores(fit, scored_table(table, fit), execution)
   classes <- fit$schema$classes
   if (ncol(scores) != max(1L, length(classes))) abort_damaged("coefficients")
   check_finite_terms(fit, table)
@@ -98,7 +98,7 @@ model.matrix.coppice_mars <- function(object, data, ...) {
   check_dots_empty(...)
   if (missing(data)) abort_argument("data", "is needed: a model keeps no rows.")
   table <- read_newdata(check_mars(object)$schema, data, "data")$table
-  basis <- cpp_mars_basis(object, table)
+  basis <- cpp_mars_basis(object, scored_table(table, object))
   check_finite_terms(object, table)
   `colnames<-`(basis, format_terms(object, 7L))
 }

@@ -5,8 +5,8 @@
 #' the forward pass stopped.
 #'
 #' @param x,object A model from [mars_splines()], or its summary.
-#' @param digits The significant digits of coefficients. Knots have more where
-#'   they need them.
+#' @param digits Significant digits. A coefficient or a knot gets more if the
+#'   equation needs them to be right to that many digits of the response's range.
 #' @param ... Ignored.
 #' @return `print()` returns `x` invisibly. A summary holds the `model` and its
 #'   `importance`.
@@ -17,6 +17,7 @@ print.coppice_mars <- function(x, digits = 4L, ...) {
   digits <- check_count(digits, 1, 22)
   coefficients <- coefficient_table(check_mars(x), digits)
   n_terms <- nrow(coefficients)
+  error <- equation_tolerance(x, digits) / term_reaches(x)
   cat("MARS with ", count_of(n_terms, "term"), ", ", describe_rows(x), "\n\n",
       sep = "")
   classes <- x$schema$classes
@@ -27,25 +28,48 @@ print.coppice_mars <- function(x, digits = 4L, ...) {
     cat("Every row is ", present, ".\n", sep = "")
   } else if (length(present) > 2L) {
     cat("Log odds against ", present[1L], ":\n", sep = "")
-    print(coefficients, digits = digits)
+    print(format_sizes(coefficients, digits, error), quote = FALSE, right = TRUE)
   } else {
     left <- if (is.null(classes)) {
       term_label(x$schema$response)
     } else {
       paste("log odds of", present[2L], "against", present[1L])
     }
-    writeLines(c(paste(left, "="), format_sum(coefficients, digits)))
+    writeLines(c(paste(left, "="), format_sum(coefficients, digits, error)))
   }
-  writeLines(c("", describe_notation(x, digits), describe_mars_fit(x, n_terms)))
+  writeLines(c("", describe_empty("other term", x[["no_term"]]), describe_notation(x, digits),
+               describe_mars_fit(x, n_terms)))
   invisible(x)
 }
 
-format_sum <- function(coefficients, digits) {
+format_sum <- function(coefficients, digits, error) {
   signs <- ifelse(coefficients < 0, "-", "+")
   if (signs[1L] == "+") signs[1L] <- " "
-  sizes <- vapply(abs(coefficients), format, "", digits = digits)
+  sizes <- c(format_sizes(abs(coefficients), digits, error))
   products <- c("", sprintf(" * %s", rownames(coefficients)[-1L]))
   paste0("  ", signs, " ", format(sizes, justify = "right"), products)
+}
+
+# The greatest value of each piece within the range of the training rows.
+piece_reaches <- function(fit) {
+  pieces <- fit$pieces
+  shape <- mars_shapes[pieces$shape]
+  ifelse(shape %in% c("level", "missing"), 1,
+         ifelse(shape == "below", pieces$knot - fit$low[pieces$variable],
+                fit$high[pieces$variable] - pieces$knot))
+}
+
+term_reaches <- function(fit) {
+  c(1, vapply(split(piece_reaches(fit), fit$pieces$term), prod, 0, USE.NAMES = FALSE))
+}
+
+# How far each piece's knot may be rounded, given the steepest slope that it can have.
+knot_margins <- function(fit, digits) {
+  pieces <- fit$pieces
+  reaches <- term_reaches(fit)
+  sizes <- apply(abs(matrix(fit$coefficients, length(reaches))), 1L, max) * reaches
+  pmin(equation_tolerance(fit, digits) * piece_reaches(fit) / sizes[pieces$term],
+       (fit$high - fit$low)[pieces$variable] * 10^-digits, na.rm = TRUE)
 }
 
 format_terms <- function(fit, digits) {
@@ -55,16 +79,13 @@ format_terms <- function(fit, digits) {
 
 format_pieces <- function(fit, digits) {
   pieces <- fit$pieces
-  name <- fit$schema$names[pieces$variable]
+  schema <- scored_schema(fit)
+  name <- schema$names[pieces$variable]
   shape <- mars_shapes[pieces$shape]
-  show <- function(x) format_knots(x, pieces$variable, fit, digits)
-  knot <- show(pieces$knot)
-  is_plain <- fit$schema$types[pieces$variable] %in% number_types
-  shifted <- ifelse(is_plain & pieces$knot < 0,
-                    paste(name, "+", show(abs(pieces$knot))),
-                    paste(name, "-", knot))
-  is_bare <- is_plain & pieces$knot == 0
-  shifted[is_bare] <- name[is_bare]
+  knot <- format_knots(pieces$knot, knot_margins(fit, digits), pieces$variable, schema, digits)
+  shifted <- ifelse(lengths(schema$levels)[pieces$variable] > 0L, paste(name, "-", knot),
+                    format_differences(pieces$variable, knot, schema))
+  is_bare <- shifted == name
   forms <- cbind(
     above = sprintf("h(%s)", shifted),
     below = sprintf("h(%s - %s)", knot, name),
@@ -75,28 +96,34 @@ format_pieces <- function(fit, digits) {
   forms[cbind(seq_along(shape), match(shape, colnames(forms)))]
 }
 
-# Values of predictors in their own terms, to `digits` places of their range.
-format_knots <- function(values, variable, fit, digits) {
-  margin <- (fit$high - fit$low)[variable] * 10^-digits
-  text <- format_cuts(values, margin, variable, fit$schema, digits)
-  for (i in which(lengths(fit$schema$levels)[variable] > 0L & values >= 1)) {
-    text[i] <- quote_labels(fit$schema$levels[[variable[i]]][values[i]])
+# Values of predictors in their own terms, each to within its `margin`.
+format_knots <- function(values, margin, variable, schema, digits) {
+  text <- format_cuts(values, margin, variable, schema, digits)
+  for (i in which(lengths(schema$levels)[variable] > 0L & values >= 1)) {
+    text[i] <- quote_labels(schema$levels[[variable[i]]][values[i]])
   }
   text
 }
 
 describe_notation <- function(fit, digits) {
-  used <- sort(unique(fit$pieces$variable))
+  schema <- scored_schema(fit)
+  variable <- fit$pieces$variable
+  used <- sort(unique(variable))
   filled <- used[fit$has_missing[used]]
+  margins <- knot_margins(fit, digits)
+  margins <- vapply(filled, function(j) min(margins[variable == j]), 0)
+  units <- time_units(used, schema)
   c(
     if (any(mars_shapes[fit$pieces$shape] %in% c("above", "below"))) {
       "h(u) is max(0, u)."
     },
-    if (any(fit$schema$types[used] == "ordered")) {
+    if (any(schema$types[used] == "ordered")) {
       "An ordered level stands for its number."
     },
-    sprintf("A missing %s is taken as %s.", fit$schema$names[filled],
-            format_knots(fit$fill[filled], filled, fit, digits))
+    sprintf("Differences in %s are in %s.", schema$names[used], units)[nzchar(units)],
+    sprintf("A missing %s is taken as %s.", schema$names[filled],
+            format_knots(fit$fill[filled], margins, filled, schema, digits)),
+    describe_level_scores(fit, used)
   )
 }
 

@@ -8,7 +8,9 @@
 #'
 #' @section Predictors:
 #' * An unordered factor enters through indicators of single levels, and an
-#'   ordered one through hinges on the numbers of its levels.
+#'   ordered one through hinges on the numbers of its levels. For identifiers and
+#'   factors of 16 or more levels, see [many-levels].
+#' * Differences of dates are in days, and those of date-times in seconds.
 #' * A missing value is replaced by the predictor's weighted median or, for an
 #'   unordered factor, its heaviest level. The indicator `is.na(x)` is a
 #'   candidate too, so rows that lack `x` can get a level of their own.
@@ -19,7 +21,7 @@
 #' coefficients then come from a logistic or multinomial regression. It has a
 #' weak ridge, a normal prior with standard deviation 10 on the coefficient of
 #' each standardised term, which keeps the fit finite when the terms separate
-#' the classes.
+#' the classes. Beyond a million rows, the ridge grows in step with them.
 #'
 #' @section Compared with earth:
 #' The arguments mean what they do in `earth::earth()`, but the models are not
@@ -81,22 +83,45 @@ mars_splines <- function(formula, data = NULL, weights = NULL, subset = NULL, na
   request <- new_request("mars_splines", match.call())
   rows <- read_rows(request)
   check_finite_predictors(rows$table, rows$schema)
+  settings <- mars_settings(control, rows)
+
+  fit_with_level_scores(rows, execution = execution, function(rows) {
+    fields <- c(fit_mars_terms(rows, settings, execution), list(control = control))
+    if (length(fields$pieces$term) == 0L) fields$no_term <- why_no_term(fields, rows)
+    fit <- new_model(fields, rows, request, "coppice_mars")
+    fit$scores <- score_table(fit, rows$table, execution)
+    fit
+  })
+}
+
+fit_mars_terms <- function(rows, settings, execution) {
   y <- own_copy(rows$y)
-  rows$weights <- relative_weights(rows)
-  rows$targets <- if (is.factor(y)) class_indicators(y, rows$weights) else y
-
-  grown <- cpp_mars(rows, mars_settings(control, rows), execution)
-
-  fields <- c(mars_components(grown, rows), list(control = control, y = y))
+  input <- list(table = rows$scored_table, weights = relative_weights(rows), counts = rows$counts)
+  input$targets <- if (is.factor(y)) class_indicators(y, input$weights) else y
+  fields <- mars_components(cpp_mars(input, settings, execution), rows)
   if (!all(is.finite(fields$coefficients))) {
     abort_data("A coefficient is too large to hold. Rescale the predictors.")
   }
-  if (is.factor(y)) {
-    fields$coefficients <- log_odds(fields, y, rows, execution)
+  if (is.factor(y)) fields$coefficients <- log_odds(fields, y, input, execution)
+  fields$y <- y
+  fields$spread <- response_range(rows)
+  fields$level_scores <- rows$level_scores
+  fields
+}
+
+why_no_term <- function(fields, rows) {
+  control <- fields$control
+  why_nothing_to_fit(rows) %||% if (control$nk == 1L || control$nprune == 1L) {
+    paste0("`", if (control$nk == 1L) "nk" else "nprune", " = 1` allows only the intercept.")
+  } else if (nrow(fields$selection) > 1L) {
+    paste0("none improved ", if (control$pmethod == "cv") "the cross-validated error" else "GCV",
+           ". `pmethod = \"none\"` keeps the terms all the same.")
+  } else if (fields$stopped == mars_stops[2L]) {
+    paste("the best would raise R-squared by less than `thresh`.",
+          "`thresh = 0, pmethod = \"none\"` keeps it all the same.")
+  } else {
+    "none lowers the squared error."
   }
-  fit <- new_model(fields, rows, request, "coppice_mars")
-  fit$scores <- score_table(fit, rows$table, execution)
-  fit
 }
 
 # In the order of the core's enumerations.
@@ -134,15 +159,15 @@ class_indicators <- function(y, weights) {
 
 # Coefficients with a column for each class: zeros for the first class that
 # occurs, and an intercept of -Inf for those that do not.
-log_odds <- function(fields, y, rows, execution) {
-  present <- present_classes(y, rows$weights)
+log_odds <- function(fields, y, input, execution) {
+  present <- present_classes(y, input$weights)
   odds <- matrix(0, max(1L, fields$pieces$term), nlevels(y))
   odds[1L, -present] <- -Inf
   if (length(present) > 1L) {
     # Rows of the other classes have no weight, so any label will do for them.
     classes <- list(labels = match(as.integer(y), present, nomatch = 1L),
                     n_classes = length(present))
-    odds[, present] <- cpp_mars_logistic(fields, rows, classes, execution)
+    odds[, present] <- cpp_mars_logistic(fields, input, classes, execution)
   }
   odds
 }
@@ -163,6 +188,7 @@ mars_components <- function(grown, rows) {
     selection = new_data_frame(selection),
     variable.importance = importance[order(-importance)],
     stopped = mars_stops[grown$stop],
-    has_missing = vapply(rows$table$columns, anyNA, NA, USE.NAMES = FALSE)
+    has_missing = vapply(rows$scored_table$columns, function(x) anyNA(take_weighted(x, rows)), NA,
+                         USE.NAMES = FALSE)
   ))
 }

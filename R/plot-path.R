@@ -56,9 +56,9 @@ trace_row.coppice_tree <- function(fit, table, digits) {
 trace_row.coppice_adtree <- function(fit, table, digits) {
   nodes <- coef(fit)
   rules <- fit$rules
+  table <- scored_table(table, fit)
   x <- vapply(table$columns[rules$variable], as.double, 0)
-  is_yes <- ifelse(fit$schema$types[rules$variable] == "factor", x == rules$cut,
-                   x < rules$cut)
+  is_yes <- ifelse(table$nominal[rules$variable], x == rules$cut, x < rules$cut)
   is_taken <- is_yes[nodes$rule] == !duplicated(nodes$rule)
   parent <- c(0L, nodes$parent[-1L])
   is_reached <- sum_down(c(0L, !is_taken[-1L] %in% TRUE), parent) == 0L

@@ -19,12 +19,13 @@
 print.coppice_prim <- function(x, digits = 4L, ...) {
   digits <- check_count(digits, 1, 22)
   boxes <- check_prim(x)$boxes
-  show <- function(values) vapply(values, format, "", digits = digits)
+  show <- function(values) format_sizes(values, digits, 10 * equation_tolerance(x, digits))
   cat("PRIM boxes with a ", x$control$direction, " ", describe_target(x), "\n",
       describe_rows(x), ", overall ", show(sum(boxes$support * boxes$mean)),
       "\n", sep = "")
   if (length(x$faces) == 0L) {
-    cat("\nNo box stands out.\n")
+    writeLines(c("", describe_empty("box", x[["no_box"]]) %||% "No box stands out.",
+                 describe_level_scores(x)))
     return(invisible(x))
   }
   titles <- sprintf(
@@ -39,7 +40,7 @@ print.coppice_prim <- function(x, digits = 4L, ...) {
     writeLines(c("", titles[b], sprintf("%9s %s", starts[seq_along(conditions)],
                                         conditions)))
   }
-  writeLines(c("", titles[length(titles)]))
+  writeLines(c("", titles[length(titles)], describe_level_scores(x)))
   invisible(x)
 }
 

@@ -24,6 +24,10 @@
 #' admits rows that lack it only if some of its training rows did, and then its
 #' rule says so.
 #'
+#' A factor of 16 or more levels is peeled in the order of its levels' scores: see
+#' [many-levels]. The `trajectory` then counts the rows by the scores that they
+#' were fitted with, and `boxes` by their levels.
+#'
 #' @inheritParams mars_splines
 #' @param direction Whether to seek `"high"` or `"low"` means. With two classes,
 #'   the mean is the share of the second.
@@ -84,24 +88,82 @@ prim_boxes <- function(formula, data = NULL, weights = NULL, subset = NULL, na.a
     rows$folds <- rows$origin$vectors$folds <- number_fold_labels(xval, rows)
     request$settings$xval <- NULL
   }
+  settings <- prim_settings(control, rows)
+
+  fit_with_level_scores(rows, execution = execution, function(rows) {
+    new_model(find_boxes(rows, control, settings, execution), rows, request, "coppice_prim")
+  })
+}
+
+find_boxes <- function(rows, control, settings, execution) {
   y <- own_copy(rows$y)
-  rows$weights <- relative_weights(rows)
   target <- prim_target(y, rows, control$direction)
-  rows$target <- target$values
+  input <- list(table = rows$scored_table, weights = relative_weights(rows), counts = rows$counts,
+                target = target$values)
+  n_faces <- 2 * max(1L, length(rows$schema$names) - sum(lengths(rows$level_scores) == 0L))
+  settings$least_t <- stats::qnorm(0.05 / n_faces, lower.tail = FALSE)
 
-  rounds <- cpp_prim(rows, prim_settings(control, rows), execution)
+  rounds <- cpp_prim(input, settings, execution)
 
-  faces <- lapply(rounds, `[[`, "faces")
+  faces <- lapply(rounds, function(round) with_level_faces(round$faces, rows))
   faces <- faces[lengths(lapply(faces, `[[`, "cut")) > 0L]
   where <- cpp_prim_find(faces, rows$table, execution)
+  # A box that was found on scores with rows left out may hold no row by its levels' own scores.
+  n_boxes <- match(0L, c(tabulate(take_weighted(where, rows), length(faces)), 0L)) - 1L
+  faces <- faces[seq_len(n_boxes)]
+  where[where > n_boxes] <- 0L
+  rounds <- utils::head(rounds, n_boxes + 1L)
   fields <- c(
-    box_components(where, length(faces), y, target$class, rows$weights),
+    box_components(where, length(faces), y, target$class, input),
     list(trajectory = trajectory_table(rounds, length(faces), target,
                                        rows$schema$names, control),
          faces = faces, where = where, y = y, target_class = target$class,
          control = control)
   )
-  new_model(fields, rows, request, "coppice_prim")
+  if (is.null(rows$counts)) fields$trajectory$n <- as.integer(fields$trajectory$n)
+  fields$spread <- response_range(rows)
+  fields$level_scores <- rows$level_scores
+  if (length(faces) == 0L) fields$no_box <- why_no_box(fields$trajectory, rows, settings)
+  fields
+}
+
+# Rewrites the bounds on a factor's score as one face that excludes levels.
+with_level_faces <- function(faces, rows) {
+  scores <- scores_by_variable(rows)
+  side <- prim_sides[faces$side]
+  is_scored <- lengths(scores)[faces$variable] > 0L & side %in% c("low", "high")
+  if (!any(is_scored)) {
+    return(faces)
+  }
+  sizes <- lengths(rows$schema$levels)[faces$variable] * (side == "levels")
+  excluded <- split(faces$excluded, factor(rep(seq_along(side), sizes), seq_along(side)))
+  is_first <- is_scored & !duplicated(faces$variable * is_scored)
+  for (i in which(is_first)) {
+    own <- faces$variable == faces$variable[i]
+    score <- scores[[faces$variable[i]]]
+    is_out <- score < max(faces$cut[own & side == "low"], -Inf) |
+      score >= min(faces$cut[own & side == "high"], Inf)
+    excluded[[i]] <- as.integer(replace(is_out, is.na(score), any(own & side == "missing")))
+  }
+  faces$side[is_first] <- match("levels", prim_sides)
+  faces <- lapply(faces[c("variable", "side", "cut", "margin")], `[`, is_first | !is_scored)
+  c(faces, list(excluded = unlist(excluded, use.names = FALSE)))
+}
+
+why_no_box <- function(trajectory, rows, settings) {
+  supports <- trajectory$support[-1L]
+  why_nothing_to_fit(rows) %||% if (length(supports) == 0L) {
+    paste0("any slice would leave fewer than ", count_of(settings$minbucket, "row"),
+           ". `minbucket = 1` allows smaller boxes.")
+  } else {
+    cause <- if (is.na(settings$support[1L])) {
+      "none is clearly better than all the rows"
+    } else {
+      "none was left at the `support` that was given"
+    }
+    paste0(cause, ". `support = ", signif(supports[which.min(abs(supports - 0.2))], 3L),
+           ", paste = 0` gives one all the same.")
+  }
 }
 
 # In the order of the core's enumeration.
@@ -123,7 +185,7 @@ prim_target <- function(y, rows, direction) {
   class <- NULL
   if (is.factor(y)) {
     candidates <- if (nlevels(y) > 2L) {
-      present_classes(y, rows$weights)
+      present_classes(y, case_weights(rows))
     } else {
       nlevels(y)
     }
@@ -136,7 +198,7 @@ prim_target <- function(y, rows, direction) {
     y <- as.double(as.integer(y) == class)
   }
   # Unlike the mean, a value that occurs can be taken away without rounding.
-  values <- if (is.null(rows$weights)) y else y[rows$weights > 0]
+  values <- take_weighted(y, rows)
   middle <- (length(values) + 1L) %/% 2L
   origin <- sort.int(values, partial = middle)[middle]
   sign <- if (direction == "high") 1 else -1
@@ -144,23 +206,16 @@ prim_target <- function(y, rows, direction) {
 }
 
 prim_settings <- function(control, rows) {
-  n_rows <- if (is.null(rows$weights)) {
-    rows$table$n_rows
-  } else {
-    sum(rows$weights > 0)
-  }
+  n_rows <- sum(take_weighted(row_counts(rows), rows))
   control$minbucket <- control$minbucket %||% max(7, ceiling(n_rows / 50))
-  control <- c(control, core_folds(rows, rows$folds %||% control$xval))
-  n_faces <- 2 * max(1L, length(rows$schema$names))
-  control$least_t <- stats::qnorm(0.05 / n_faces, lower.tail = FALSE)
-  control
+  c(control, core_folds(rows, rows$folds %||% control$xval))
 }
 
 # The row of the table of boxes for each box number.
 box_rows <- function(where, n_boxes) replace(where, where == 0L, n_boxes + 1L)
 
-box_components <- function(where, n_boxes, y, target_class, weights) {
-  weights <- weights %||% rep(1, length(y))
+box_components <- function(where, n_boxes, y, target_class, input) {
+  weights <- input$weights %||% rep(1, length(y))
   row <- box_rows(where, n_boxes)
   n <- n_boxes + 1L
   weight <- sum_by(weights, row, n)
@@ -172,7 +227,12 @@ box_components <- function(where, n_boxes, y, target_class, weights) {
     prob <- NULL
     mean <- sum_by(weights * y, row, n) / weight
   }
-  boxes <- list(box = c(seq_len(n_boxes), 0L), n = tabulate(row[weights > 0], n),
+  sizes <- if (is.null(input$counts)) {
+    tabulate(row[weights > 0], n)
+  } else {
+    sum_by(input$counts * (weights > 0), row, n)
+  }
+  boxes <- list(box = c(seq_len(n_boxes), 0L), n = sizes,
                 support = weight / sum(weight), mean = mean)
   list(boxes = new_data_frame(boxes), prob = prob)
 }

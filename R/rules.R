@@ -88,12 +88,9 @@ model_text <- function(fit, ends, digits) {
   if (length(fit$models$classes) > 0L) {
     return(paste("model", node_table(fit)$id[ends]))
   }
-  models <- model_coefficients(fit)
-  rows <- split(seq_along(models$node), factor(models$node, ends))
-  vapply(rows, function(own) {
-    paste(equation_pieces(fit, models$term[own], models$values[own], digits),
-          collapse = " ")
-  }, "", USE.NAMES = FALSE)
+  vapply(shown_models(fit, ends, digits), function(model) {
+    paste(equation_pieces(fit, model), collapse = " ")
+  }, "")
 }
 
 #' @export

@@ -27,8 +27,7 @@ write_sql.coppice_model_tree <- function(fit, speak) {
   schema <- fit$schema
   language <- speak(c(nodes$variable, models$variable))
   routes <- sql_routes(nodes, schema, language)
-  terms <- vapply(seq_along(models$variable), sql_leaf_term, "", models, schema,
-                  language)
+  terms <- vapply(seq_along(models$variable), sql_leaf_term, "", models, fit, language)
   n_models <- length(models$node)
   owner <- c(seq_len(n_models), rep(seq_len(n_models), models$n_terms))
   width <- max(1L, length(models$classes))
@@ -43,7 +42,8 @@ write_sql.coppice_model_tree <- function(fit, speak) {
 }
 
 # The terms are as leaf-model.R describes them.
-sql_leaf_term <- function(term, models, schema, language) {
+sql_leaf_term <- function(term, models, fit, language) {
+  schema <- fit$schema
   j <- models$variable[term]
   lower <- models$lower[term]
   upper <- models$upper[term]
@@ -54,7 +54,7 @@ sql_leaf_term <- function(term, models, schema, language) {
   }
   if_missing <- value_at(models$fill[j])
   if (is_listed(schema)[j]) {
-    places <- level_places(models, schema, j)
+    places <- scores_by_variable(fit)[[j]] %||% level_places(models, scored_schema(fit), j)
     places[is.na(places)] <- models$fill[j]
     return(sql_lookup(j, value_at(places), if_missing, schema, language))
   }
@@ -105,8 +105,9 @@ sql_piece <- function(j, shape, knot, fit, language) {
   if_missing <- if (shape == "missing") 1 else value_at(fit$fill[j])
   values <- listed_values(fit$schema, j)
   if (!is.null(values)) {
-    return(sql_lookup(j, value_at(listed_codes(values)), if_missing, fit$schema,
-                      language))
+    codes <- scores_by_variable(fit)[[j]] %||% listed_codes(values)
+    numbers <- replace(value_at(codes), is.na(codes), if_missing)
+    return(sql_lookup(j, numbers, if_missing, fit$schema, language))
   }
   if (shape == "missing") {
     return(sql_case(language$is_missing(j), "1.0", "0.0"))
@@ -129,7 +130,12 @@ write_sql.coppice_adtree <- function(fit, speak) {
   for (r in seq_along(rules$parent)) {
     j <- rules$variable[r]
     tests <- if (schema$types[j] == "factor") {
-      sides <- 1L + (seq_along(schema$levels[[j]]) != rules$cut[r])
+      scores <- scores_by_variable(fit)[[j]]
+      sides <- 1L + if (is.null(scores)) {
+        seq_along(schema$levels[[j]]) != rules$cut[r]
+      } else {
+        replace(scores >= rules$cut[r], is.na(scores), -1L)
+      }
       split_tests(j, NULL, sides, 2L, FALSE, schema, language)
     } else {
       split_tests(j, rules$cut[r], 1:2, 2L, FALSE, schema, language)

@@ -70,7 +70,8 @@ neither the rule nor those below it add anything.
 Numbers and ordered factors are cut, and other factors are asked for one
 level. As in Weka, a value is half the log of the ratio of the classes'
 weights with 1 added to each, and a test that wins again in the same place
-adds to its rule's values. Boosting ends early if no test gains.
+adds to its rule's values. Boosting ends early if no test gains. For
+identifiers and factors of 16 or more levels, see \link{many-levels}.
 }
 \examples{
 fit <- adtree(factor(am) ~ ., mtcars, iterations = 4)

@@ -46,7 +46,8 @@ least-squares line on the predictor of the split just above it.
 A leaf keeps its mean if that predictor is a factor, or if fewer than three
 of its rows have it, or if it does not vary there. A row that lacks the
 predictor gets the mean of the rows that the line was fitted to. Predictors
-must be finite.
+must be finite. For identifiers and factors of 16 or more levels, see
+\link{many-levels}.
 }
 \examples{
 cart_lines(Ozone ~ ., airquality, cp = 0.05)

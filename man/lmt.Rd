@@ -83,6 +83,7 @@ cross-validated error. That may be one leaf: a logistic regression.
 A number is one term, and each level of a factor another. A missing value
 counts as the column's mean or commonest level. Predictors must be finite.
 The folds are random, so use \code{\link[=set.seed]{set.seed()}} to get the same tree again.
+For identifiers and factors of 16 or more levels, see \link{many-levels}.
 }
 \examples{
 set.seed(1)

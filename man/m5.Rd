@@ -77,6 +77,7 @@ the node's own. This is built into the leaves' coefficients.
 The levels of a factor are ordered by their mean response, and a model's
 term asks whether the level is above a cut in that order. A missing value
 counts as the column's mean or commonest level. Predictors must be finite.
+For identifiers and factors of 16 or more levels, see \link{many-levels}.
 }
 \examples{
 fit <- m5(Ozone ~ ., airquality)

@@ -89,7 +89,9 @@ and the best of these submodels is kept.
 
 \itemize{
 \item An unordered factor enters through indicators of single levels, and an
-ordered one through hinges on the numbers of its levels.
+ordered one through hinges on the numbers of its levels. For identifiers and
+factors of 16 or more levels, see \link{many-levels}.
+\item Differences of dates are in days, and those of date-times in seconds.
 \item A missing value is replaced by the predictor's weighted median or, for an
 unordered factor, its heaviest level. The indicator \code{is.na(x)} is a
 candidate too, so rows that lack \code{x} can get a level of their own.
@@ -103,7 +105,7 @@ The terms are chosen by least squares on the indicators of the classes. Their
 coefficients then come from a logistic or multinomial regression. It has a
 weak ridge, a normal prior with standard deviation 10 on the coefficient of
 each standardised term, which keeps the fit finite when the terms separate
-the classes.
+the classes. Beyond a million rows, the ridge grows in step with them.
 }
 
 \section{Compared with earth}{

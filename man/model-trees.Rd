@@ -15,7 +15,8 @@
 
 \item{x, object}{A model tree.}
 
-\item{digits}{Significant digits.}
+\item{digits}{Significant digits. A coefficient gets more if the result needs
+them to be right to that many digits of the response's range.}
 
 \item{max_models}{The most models to print.}
 }
@@ -39,6 +40,13 @@ classes \code{lmt()} gives the first only zeros, and the second the log odds. Th
 coefficients of \code{nbtree()} are the logarithms of each class's probability and
 of each condition's probability within the class; \code{print()} shows the
 probabilities themselves.
+
+A printed model, worked by hand, gives what \code{predict()} gives. To keep its
+numbers short, a predictor that lies far from zero is measured from a round
+value, as in \code{(lat - 48.1)}. A date enters as \code{days(day - 2020-01-01)}, and a
+date-time likewise in seconds. \code{coef()} has every digit, and so measures
+numbers from zero, and dates and date-times from the start of 1970 in UTC.
+For \code{score(name)} and \code{group(name)}, see \link{many-levels}.
 }
 \examples{
 fit <- m5(mpg ~ wt + hp + factor(cyl), mtcars)

@@ -58,13 +58,15 @@ errors is taken, if they make fewer than the node's own by the share
 }
 \details{
 Errors are counted by leaving out each row in turn, where Kohavi uses five
-folds, so nothing is random. In each model, numbers and ordered factors are
+folds, so nothing is random. Of a row with a count, one copy is left out.
+In each model, numbers and ordered factors are
 put in bins by Fayyad and Irani's minimum description length rule, and every
 count has 1 added to it.
 
 A model ignores a missing value, and a level that none of its rows had. A row
 that a split cannot place, for lack of a value or because its level has no
-branch, stops at that node and is scored by the node's own model.
+branch, stops at that node and is scored by the node's own model. For
+identifiers and factors of 16 or more levels, see \link{many-levels}.
 
 The time grows with the square of the number of predictors.
 }

@@ -107,6 +107,10 @@ choice is not to peel, or the box is no better than the mean of all rows.
 A row belongs to the first box that holds it. A box that bounds a predictor
 admits rows that lack it only if some of its training rows did, and then its
 rule says so.
+
+A factor of 16 or more levels is peeled in the order of its levels' scores: see
+\link{many-levels}. The \code{trajectory} then counts the rows by the scores that they
+were fitted with, and \code{boxes} by their levels.
 }
 
 \examples{

@@ -39,7 +39,11 @@ training rows. \code{print()} and \code{plot()} return \code{x} invisibly.
 \description{
 \code{print()} shows each splitter node as its rule's number, in the order in
 which boosting found the rules, and each prediction node as its value in
-square brackets. \code{plot()} draws splitters with round ends and prediction
+square brackets. A row's score is the sum of the values that it reaches, and
+\code{plogis(2 * score)} is the probability of the class of positive scores.
+}
+\details{
+\code{plot()} draws splitters with round ends and prediction
 nodes as boxes, coloured by the class that they favour. A row follows every
 dashed line, but only one of two solid ones.
 }

@@ -15,8 +15,8 @@
 \arguments{
 \item{x, object}{A model from \code{\link[=mars_splines]{mars_splines()}}, or its summary.}
 
-\item{digits}{The significant digits of coefficients. Knots have more where
-they need them.}
+\item{digits}{Significant digits. A coefficient or a knot gets more if the
+equation needs them to be right to that many digits of the response's range.}
 
 \item{...}{Ignored.}
 }

@@ -42,18 +42,19 @@ Rcpp::List cpp_adtree(SEXP input, SEXP response, SEXP control, SEXP execution) {
   using namespace coppice;
   const Table table = glue::read_table(glue::field(input, "table"));
   glue::require(glue::count(response, "n_classes") == 2, "n_classes");
-  const std::vector<Sample> samples =
-      with_unit_mean_weight(glue::read_samples(input, response, table.n_rows).samples);
-  const Folds folds = glue::read_folds(control, table.n_rows);
+  const std::vector<Sample> samples = glue::read_samples(input, response, table.n_rows).samples;
+  const Counts counts = glue::read_counts(input, table.n_rows);
+  const Folds folds = glue::read_folds(control, table.n_rows, counts);
   const Execution how = glue::read_execution(execution);
   const RankedTable ranks = rank_table(table, how);
-  const adtree::Problem task{table, ranks, samples, glue::choice(control, "way", ScanWay::bound)};
+  const adtree::Problem task{table, ranks, samples, counts,
+                             glue::choice(control, "way", ScanWay::bound)};
 
   const auto [model, n_iterations, errors] =
       adtree::fit(task, folds, glue::count(control, "iterations"), how);
   return Rcpp::List::create(
       Rcpp::Named("root") = model.root, Rcpp::Named("rules") = glue::write_rules(model.rules),
-      Rcpp::Named("n") = std::vector<int>(model.n_rows.begin(), model.n_rows.end()),
+      Rcpp::Named("n") = std::vector<double>(model.n_rows.begin(), model.n_rows.end()),
       Rcpp::Named("iterations") = static_cast<int>(n_iterations), Rcpp::Named("cv_error") = errors);
 }
 

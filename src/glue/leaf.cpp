@@ -1,4 +1,5 @@
 // Model trees. R/leaf-model.R describes the form that their models have in R.
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -13,29 +14,39 @@ namespace {
 
 using Rcpp::Named;
 
+bool are_alike(const Table& a, const Table& b) {
+  const auto is_same_kind = [](const Column& x, const Column& y) {
+    return x.n_levels() == y.n_levels() && x.scale() == y.scale();
+  };
+  return a.n_rows == b.n_rows && std::equal(a.columns.begin(), a.columns.end(), b.columns.begin(),
+                                            b.columns.end(), is_same_kind);
+}
+
 // Reads a call's arguments, and writes the tree that was fitted to them.
 class LeafCall {
  public:
   LeafCall(SEXP input, SEXP response, SEXP control, SEXP execution)
       : how(read_execution(execution)) {
     problem.table = read_table(field(input, "table"));
+    routed_table_ = read_table(field(input, "routed_table"));
+    require(are_alike(routed_table_, problem.table), "routed_table");
     TrainingSamples training = read_samples(input, response, problem.table.n_rows);
-    samples_ = std::move(training.samples);
-    problem.samples = with_unit_mean_weight(samples_);
+    problem.samples = std::move(training.samples);
+    problem.cases = training.cases;
     problem.n_classes = training.n_classes;
-    problem.min_split = count(control, "minsplit");
-    problem.min_bucket = std::max<std::size_t>(1, count(control, "minbucket"));
+    problem.min_split = row_count(control, "minsplit");
+    problem.min_bucket = std::max<std::size_t>(1, row_count(control, "minbucket"));
     problem.max_depth = count(control, "maxdepth");
     problem.way = choice(control, "way", ScanWay::bound);
   }
 
   Rcpp::List write(const leaf::ModelTree& grown, SEXP details = R_NilValue) const {
-    const NodeSummaries summaries = leaf::summarise_nodes(grown.tree, problem, samples_, how);
+    const NodeSummaries summaries = leaf::summarise_nodes(grown.tree, routed_table_, problem, how);
     const std::vector<NodeId> order = grown.tree.preorder();
     return Rcpp::List::create(Named("tree") = write_tree(grown.tree, order),
                               Named("summaries") = write_summaries(summaries, order),
                               Named("models") = write_models(grown, order),
-                              Named("details") = details);
+                              Named("could_split") = grown.could_split, Named("details") = details);
   }
 
   leaf::Problem problem{};
@@ -72,7 +83,7 @@ class LeafCall {
         Named("positions") = positions);
   }
 
-  std::vector<Sample> samples_;  // with the user's weights
+  Table routed_table_;  // the training rows as they are predicted
 };
 
 std::vector<leaf::Coding> read_codings(SEXP models, const Table& table) {
@@ -138,12 +149,12 @@ Rcpp::List cpp_lmt(SEXP input, SEXP response, SEXP control, SEXP execution) {
   using glue::each;
   glue::LeafCall call(input, response, control, execution);
   glue::require(call.problem.n_classes > 0, "n_classes");
-  const leaf::lmt::Control settings{glue::choice(control, "stopping", leaf::lmt::Stopping::aic),
-                                    glue::count(control, "iterations"), glue::real(control, "trim"),
-                                    glue::flag(control, "prune"),
-                                    glue::read_folds(control, call.problem.table.n_rows)};
+  const leaf::lmt::Control settings{
+      glue::choice(control, "stopping", leaf::lmt::Stopping::aic),
+      glue::count(control, "iterations"), glue::real(control, "trim"), glue::flag(control, "prune"),
+      glue::read_folds(control, call.problem.table.n_rows, call.problem.cases.counts)};
   const leaf::lmt::Fit fit = leaf::lmt::fit(call.problem, settings, call.how);
-  const auto n = static_cast<double>(call.problem.samples.size());
+  const auto n = static_cast<double>(call.problem.n_rows());
   const Rcpp::List details = Rcpp::List::create(
       Rcpp::Named("iterations") = static_cast<int>(fit.n_iterations),
       Rcpp::Named("leaves") = each<int>(fit.steps, [](auto step) { return step.n_splits + 1; }),

@@ -58,8 +58,8 @@ mars::Control read_mars_control(SEXP control) {
           count(control, "cache_bytes")};
 }
 
-mars::Pruning read_pruning(SEXP control, std::size_t n_rows) {
-  const Folds folds = read_folds(control, n_rows);
+mars::Pruning read_pruning(SEXP control, std::size_t n_rows, Counts counts) {
+  const Folds folds = read_folds(control, n_rows, counts);
   const mars::Criterion criterion = choice(control, "criterion", mars::Criterion::none);
   require(folds.size > 0 || criterion != mars::Criterion::cross_validation, "n_folds");
   return {criterion, std::max<std::size_t>(1, count(control, "nprune")), folds};
@@ -77,11 +77,15 @@ Rcpp::List cpp_mars(SEXP input, SEXP control, SEXP execution) {
   glue::require(table.n_rows > 0 && !targets.empty() && targets.size() % table.n_rows == 0,
                 "targets");
   const Weights weights = glue::read_weights(input, table.n_rows);
+  const Counts counts = glue::read_counts(input, table.n_rows);
+  for (Row row = 0; row < table.n_rows; ++row)
+    glue::require(weights[row] == 0 || counts[row] > 0, "counts");
   const Execution how = glue::read_execution(execution);
   const mars::Inputs inputs = mars::prepare_inputs(table, weights, how);
   const mars::Problem problem{
       {table, inputs.fills}, inputs, targets, glue::read_mars_control(control)};
-  const mars::Fit fit = mars::fit(problem, weights, glue::read_pruning(control, table.n_rows), how);
+  const mars::Fit fit =
+      mars::fit(problem, weights, counts, glue::read_pruning(control, table.n_rows, counts), how);
   return Rcpp::List::create(
       Named("pieces") = glue::write_pieces(fit.terms), Named("coefficients") = fit.coefficients,
       Named("importance") = fit.importance, Named("rss") = fit.rss, Named("gcv") = fit.gcv,

@@ -46,18 +46,21 @@ Rcpp::List write_round(const prim::Round& round) {
   return Rcpp::List::create(
       Named("faces") = write_faces(round.box), Named("step") = static_cast<int>(round.step),
       Named("variable") = each<int>(path.faces, [](const auto& f) { return f.variable + 1; }),
-      Named("n") = each<int>(path.sizes, [](std::size_t n) { return n; }),
+      Named("n") = each<double>(path.sizes, [](std::size_t n) { return n; }),
       Named("weight") = each<double>(path.box_sums, [](const auto& m) { return m.weight; }),
       Named("mean") = each<double>(path.box_sums, [](const auto& m) { return m.mean(); }),
       Named("estimate") = each<double>(round.estimates, [](const auto& e) { return e.mean; }),
       Named("error") = each<double>(round.estimates, [](const auto& e) { return e.error; }));
 }
 
-prim::Control read_prim_control(SEXP control, std::size_t n_rows) {
-  return {count(control, "maxboxes"), std::max<std::size_t>(1, count(control, "minbucket")),
-          real(control, "se"),        flag(control, "simplify"),
-          real(control, "least_t"),   reals(control, "support"),
-          read_folds(control, n_rows)};
+prim::Control read_prim_control(SEXP control, std::size_t n_rows, Counts counts) {
+  return {count(control, "maxboxes"),
+          std::max<std::size_t>(1, row_count(control, "minbucket")),
+          real(control, "se"),
+          flag(control, "simplify"),
+          real(control, "least_t"),
+          reals(control, "support"),
+          read_folds(control, n_rows, counts)};
 }
 
 }  // namespace
@@ -74,10 +77,11 @@ Rcpp::List cpp_prim(SEXP input, SEXP control, SEXP execution) {
                               sorted,
                               glue::reals(input, "target", table.n_rows),
                               weights,
+                              glue::read_counts(input, table.n_rows),
                               glue::real(control, "peel"),
                               glue::real(control, "paste")};
   const std::vector<prim::Round> rounds =
-      prim::fit(problem, glue::read_prim_control(control, table.n_rows), how);
+      prim::fit(problem, glue::read_prim_control(control, table.n_rows, problem.counts), how);
   Rcpp::List result(rounds.size());
   for (std::size_t i = 0; i < rounds.size(); ++i) result[i] = glue::write_round(rounds[i]);
   return result;

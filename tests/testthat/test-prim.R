@@ -208,7 +208,7 @@ test_that("bad arguments are named", {
                  paste0("`", name, "`"))
   }
   fit <- prim_boxes(mpg ~ ., mtcars, maxboxes = 1e10, minbucket = 1e10, xval = 1e10)
-  expect_match(printed(fit), "No box")
+  expect_match(printed(fit), "no box")
 })
 
 test_that("plots show the trajectory and the boxes", {

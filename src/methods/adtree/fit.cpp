@@ -14,13 +14,17 @@ namespace {
 
 class Booster {
  public:
-  Booster(const Problem& problem, Samples samples, Worker& worker)
-      : problem_(problem), worker_(worker), samples_(samples.begin(), samples.end()), cuts_(node_) {
+  Booster(const Problem& problem, Samples samples, Counts counts, Worker& worker)
+      : problem_(problem),
+        counts_(counts),
+        worker_(worker),
+        samples_(samples.begin(), samples.end()),
+        cuts_(node_) {
     node_.rules.way = problem.way;
     members_.emplace_back(samples.size());
     std::iota(members_[0].begin(), members_[0].end(), 0);
     model_.root = boost(0);
-    model_.n_rows = {samples.size()};
+    model_.n_rows = {counts.total(samples)};
   }
 
   const Model& model() const { return model_; }
@@ -110,6 +114,13 @@ class Booster {
     return {variable, false, split.cuts[0], split.margin};
   }
 
+  std::size_t count_rows(const std::vector<std::uint32_t>& members) const {
+    if (counts_.are_unit()) return members.size();
+    double total = 0;
+    for (const std::uint32_t i : members) total += counts_[samples_[i].row];
+    return static_cast<std::size_t>(total);
+  }
+
   // A rule that is found again is not repeated, but has its values raised.
   std::size_t find_or_add(const Rule& rule) {
     std::vector<Rule>& rules = model_.rules;
@@ -125,7 +136,7 @@ class Booster {
       sides[rule.test.side_for(x[samples_[i].row])].push_back(i);
     }
     for (const Side side : {0, 1}) {
-      model_.n_rows.push_back(sides[side].size());
+      model_.n_rows.push_back(count_rows(sides[side]));
       members_.push_back(std::move(sides[side]));
     }
     rules.push_back(rule);
@@ -133,6 +144,7 @@ class Booster {
   }
 
   const Problem& problem_;
+  Counts counts_;
   Worker& worker_;
   Model model_;
   std::vector<Sample> samples_;                      // with their boosted weights
@@ -153,9 +165,10 @@ bool reaches(const Model& model, PredictionNode id, const Table& table, Row row)
   return true;
 }
 
-std::vector<double> held_out_errors(const Problem& problem, Samples training, Samples held_out,
+std::vector<double> held_out_errors(const Problem& problem, const FoldParts<Sample>& parts,
                                     std::size_t n_iterations, Worker& worker) {
-  Booster booster(problem, training, worker);
+  Booster booster(problem, parts.training, Counts(parts.training_counts), worker);
+  const Samples held_out = parts.held_out;
   std::vector<double> scores(held_out.size(), booster.model().root);
   std::vector<Rule> applied(n_iterations);  // each rule, as the scores have it so far
   std::vector<double> errors;
@@ -183,7 +196,7 @@ std::vector<double> held_out_errors(const Problem& problem, Samples training, Sa
 Model fit_all_rows(const Problem& problem, std::size_t n_iterations, const Execution& execution) {
   Model model;
   run_tasks(execution, 1, [&](std::size_t /*task*/, Worker& worker) {
-    Booster booster(problem, problem.samples, worker);
+    Booster booster(problem, problem.samples, problem.counts, worker);
     for (std::size_t i = 0; i < n_iterations; ++i) {
       if (!booster.step()) break;
     }
@@ -196,7 +209,7 @@ Model fit_all_rows(const Problem& problem, std::size_t n_iterations, const Execu
 std::vector<double> cross_validate(const Problem& problem, const Folds& folds,
                                    std::size_t n_iterations, const Execution& execution) {
   const auto fit_fold = [&](const FoldParts<Sample>& parts, Worker& worker) {
-    return held_out_errors(problem, parts.training, parts.held_out, n_iterations, worker);
+    return held_out_errors(problem, parts, n_iterations, worker);
   };
   return sum_over_folds(run_folds(folds, problem.samples, execution, fit_fold));
 }
@@ -210,7 +223,8 @@ Fit fit(const Problem& problem, const Folds& folds, std::size_t most_iterations,
   if (folds.size > 0) {
     errors = cross_validate(problem, folds, most_iterations, execution);
     n_iterations = std::min_element(errors.begin(), errors.end()) - errors.begin();
-    for (double& error : errors) error /= problem.samples.size();
+    const std::size_t n_rows = problem.counts.total(problem.samples);
+    for (double& error : errors) error /= n_rows;
   }
   return {fit_all_rows(problem, n_iterations, execution), n_iterations, std::move(errors)};
 }

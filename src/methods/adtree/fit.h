@@ -15,6 +15,7 @@ struct Problem {
   const Table& table;
   const RankedTable& ranks;
   const std::vector<Sample>& samples;  // label 1 is the class of positive scores
+  Counts counts;
   ScanWay way;
 };
 

@@ -28,14 +28,17 @@ class ModelGrower {
   }
 
  protected:
-  // `table` holds the problem's predictors, as the splits are to read them.
-  ModelGrower(const Problem& problem, const Table& table, Worker& worker)
-      : problem_(problem), table_(table), worker_(worker) {}
+  // `table` holds the problem's predictors, as the splits are to read them. `counts` are the
+  // problem's, or a fold's.
+  ModelGrower(const Problem& problem, const Table& table, Counts counts, Worker& worker)
+      : problem_(problem), table_(table), counts_(counts), worker_(worker) {}
 
   static GrowingNode root(Span<Sample> samples) { return {0, samples, 0, {}}; }
 
+  std::size_t n_rows(const GrowingNode& growing) const { return counts_.total(growing.samples); }
+
   bool may_split(const GrowingNode& growing) const {
-    return growing.samples.size() >= std::max(problem_.min_split, 2 * problem_.min_bucket) &&
+    return n_rows(growing) >= std::max(problem_.min_split, 2 * problem_.min_bucket) &&
            growing.depth < problem_.max_depth;
   }
 
@@ -51,6 +54,7 @@ class ModelGrower {
 
   const Problem& problem_;
   const Table& table_;
+  Counts counts_;
   Worker& worker_;
   ModelTree grown_;
 

@@ -43,8 +43,8 @@ ChoiceRules c45_rules(const Problem& problem) {
 // Splits as C4.5 does. Each node carries on boosting its parent's model, on its own rows.
 class Grower : public ModelGrower {
  public:
-  Grower(const FitContext& context, Worker& worker)
-      : ModelGrower(context.problem, context.predictors.table(), worker),
+  Grower(const FitContext& context, Counts counts, Worker& worker)
+      : ModelGrower(context.problem, context.predictors.table(), counts, worker),
         context_(context),
         chooser_(context.ranked, c45_rules(context.problem), Execution()) {}
 
@@ -88,9 +88,9 @@ class Grower : public ModelGrower {
   // Returns the weight that the model then misclassifies.
   double boost(const GrowingNode& growing, LeafModel& model) {
     const Control& control = context_.control;
-    LogitBoost booster(context_.predictors, growing.samples, model, control.trim, worker_);
+    LogitBoost booster(context_.predictors, growing.samples, counts_, model, control.trim, worker_);
     double error = booster.error();
-    if (growing.id > 0 && growing.samples.size() < kLeastRowsToBoost) return error;
+    if (growing.id > 0 && n_rows(growing) < kLeastRowsToBoost) return error;
     const bool uses_aic = control.stopping == Stopping::aic;
     double deviance = uses_aic ? booster.deviance() : 0;
     for (std::size_t i = 0; i < control.n_iterations; ++i) {
@@ -116,8 +116,8 @@ std::vector<double> errors_by_iteration(const FitContext& context, const FoldPar
                                         Worker& worker) {
   const std::size_t width = context.problem.n_classes;
   const CodedTable& predictors = context.predictors;
-  LogitBoost booster(predictors, parts.training, context.empty_model(), context.control.trim,
-                     worker);
+  LogitBoost booster(predictors, parts.training, Counts(parts.training_counts),
+                     context.empty_model(), context.control.trim, worker);
   std::vector<double> outputs(parts.held_out.size() * width);
   std::vector<double> scratch(width);
   std::vector<double> errors;
@@ -151,7 +151,8 @@ std::size_t choose_iterations(const FitContext& context, const Execution& execut
 }
 
 FoldErrors grow_fold(const FitContext& context, const FoldParts<Sample>& parts, Worker& worker) {
-  const CostedTree costed = Grower(context, worker).run(parts.training);
+  const CostedTree costed =
+      Grower(context, Counts(parts.training_counts), worker).run(parts.training);
 
   const CodedTable& predictors = context.predictors;
   std::vector<Row> rows;
@@ -170,7 +171,7 @@ FoldErrors grow_fold(const FitContext& context, const FoldParts<Sample>& parts, 
     worker.checkpoint(model.terms.size());
     return static_cast<double>(best_output(outputs) != labels[row]);
   };
-  return {1 - held_out_weight / context.problem.samples.size(),
+  return {1 - held_out_weight / context.problem.n_rows(),
           hold_out(costed.grown.tree, costed.costs, predictors.table(), rows,
                    Weights(weights.data()), is_wrong)};
 }
@@ -181,7 +182,7 @@ Fit fit(const Problem& problem, Control control, const Execution& execution) {
   const CodedTable predictors(problem.table, problem.samples, false);
   const RankedTable ranks = rank_table(predictors.table(), execution);
   const FitContext context{
-      problem, control, predictors, {predictors.table(), ranks, problem.n_classes}};
+      problem, control, predictors, {predictors.table(), ranks, problem.n_classes, problem.cases}};
   if (control.stopping == Stopping::cross_validated) {
     control.n_iterations = choose_iterations(context, execution);
   }
@@ -190,18 +191,21 @@ Fit fit(const Problem& problem, Control control, const Execution& execution) {
   const auto fit_fold = [&](const FoldParts<Sample>& parts, Worker& worker) {
     return grow_fold(context, parts, worker);
   };
-  const auto fit_all = [&](Worker& worker) { main = Grower(context, worker).run(problem.samples); };
+  const auto fit_all = [&](Worker& worker) {
+    main = Grower(context, problem.cases.counts, worker).run(problem.samples);
+  };
   const std::vector<FoldErrors> folds = run_folds(control.prunes ? control.folds : Folds(),
                                                   problem.samples, execution, fit_fold, fit_all);
 
   Tree& tree = main.grown.tree;
+  main.grown.could_split = !tree[0].is_leaf();
   Fit result{{}, control.n_iterations, pruning_sequence(tree, main.costs, 0), {}};
   if (!folds.empty()) {
     result.errors = cross_validated_errors(result.steps, folds);
     // The smallest of the best, whatever rounding does to their sums.
     std::size_t best = 0;
+    const double slack = kTieShare * problem.n_rows();
     for (std::size_t step = 1; step < result.errors.size(); ++step) {
-      const double slack = kTieShare * problem.samples.size();
       if (result.errors[step].sum < result.errors[best].sum - slack) best = step;
     }
     for (const NodeId id : tree.preorder()) {

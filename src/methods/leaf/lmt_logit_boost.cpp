@@ -34,9 +34,11 @@ std::int64_t weight_bucket(double weight) {
 
 }  // namespace
 
-LogitBoost::LogitBoost(const CodedTable& predictors, Samples samples, const LeafModel& start,
-                       double trim, Worker& worker)
+LogitBoost::LogitBoost(const CodedTable& predictors, Samples samples, Counts counts,
+                       const LeafModel& start, double trim, Worker& worker)
     : samples_(samples),
+      counts_(counts),
+      n_rows_(counts.total(samples)),
       n_classes_(start.intercepts.size()),
       trim_(trim),
       worker_(worker),
@@ -90,8 +92,12 @@ void LogitBoost::lay_out_panels(const Table& table) {
     const Column x = table.columns[term.variable];
     double* const values = column(t);
     double sum = 0;
-    for (std::size_t i = 0; i < n; ++i) sum += values[i * kQuadSize] = term(x[samples_[i].row]);
-    const double mean = means_.emplace_back(sum / n);
+    for (std::size_t i = 0; i < n; ++i) {
+      const Row row = samples_[i].row;
+      values[i * kQuadSize] = term(x[row]);
+      sum += counts_[row] * values[i * kQuadSize];
+    }
+    const double mean = means_.emplace_back(sum / n_rows_);
     for (std::size_t i = 0; i < n; ++i) values[i * kQuadSize] -= mean;
     worker_.checkpoint(n);
   }
@@ -155,7 +161,11 @@ LeafModel LogitBoost::step() {
   LeafModel change{std::vector<double>(n_classes_), {}, {}};
   // With two classes the first's regression would mirror the second's, so it stays at zero.
   for (std::size_t k = n_classes_ <= 2 ? 1 : 0; k < n_classes_; ++k) {
-    choose_rows(k);
+    if (counts_.are_unit()) {
+      choose_rows(k, [](std::size_t /*i*/) { return 1.0; });
+    } else {
+      choose_rows(k, [this](std::size_t i) { return counts_[samples_[i].row]; });
+    }
     if (weight_ > 0) add_line(best_line(), k, change);
     worker_.checkpoint(samples_.size() * (1 + (terms_.size() + factors_.size()) / 8));
   }
@@ -163,8 +173,10 @@ LeafModel LogitBoost::step() {
   return change;
 }
 
-// Newton's weights and working responses for one class, less the rows that are trimmed.
-void LogitBoost::choose_rows(std::size_t k) {
+// Newton's weights and working responses for one class, less the rows that are trimmed. A sample is
+// trimmed by the weight of one of its rows, and count_of(i) says how many rows sample i has.
+template <class CountOf>
+void LogitBoost::choose_rows(std::size_t k, CountOf count_of) {
   const Span<WorkingRow> all(row_store_.reserve(samples_.size()), samples_.size());
   const double* const probabilities = &probabilities_[cell(k, 0)];
   // Looked up, because a branch on the class cannot be predicted.
@@ -173,17 +185,18 @@ void LogitBoost::choose_rows(std::size_t k) {
   for (std::size_t i = 0; i < all.size(); ++i) {
     const double residual = kTargets[samples_[i].label == k] - probabilities[i];
     const double size = std::abs(residual);
-    const double weight = samples_[i].weight * size * std::max(1 - size, 1 / kLargestResponse);
+    const double weight =
+        samples_[i].weight / count_of(i) * size * std::max(1 - size, 1 / kLargestResponse);
     all[i] = {i, weight, samples_[i].weight * residual};
-    total += weight;
+    total += weight * count_of(i);
   }
   weight_ = total;
   if (total == 0) return;
 
-  const std::int64_t least_bucket = trim_ > 0 ? first_bucket_kept(all, trim_ * total) : 0;
+  const std::int64_t least_bucket = trim_ > 0 ? first_bucket_kept(all, trim_ * total, count_of) : 0;
   std::size_t n_kept = 0;
   for (const WorkingRow row : all) {
-    all[n_kept] = row;
+    all[n_kept] = {row.position, row.weight * count_of(row.position), row.weighted_response};
     n_kept += weight_bucket(row.weight) >= least_bucket;
   }
   rows_ = all.first(n_kept);
@@ -199,10 +212,12 @@ void LogitBoost::choose_rows(std::size_t k) {
 
 // Rows are put in buckets by weight, which is faster than sorting them. The lightest buckets are
 // trimmed, for as long as their total weight stays below `allowance`.
-std::int64_t LogitBoost::first_bucket_kept(Span<const WorkingRow> rows, double allowance) {
+template <class CountOf>
+std::int64_t LogitBoost::first_bucket_kept(Span<const WorkingRow> rows, double allowance,
+                                           CountOf count_of) const {
   constexpr std::int64_t kBuckets = 128;
   // Rows below the lowest bucket cannot add up to the allowance.
-  const std::int64_t lowest = weight_bucket(allowance / rows.size());
+  const std::int64_t lowest = weight_bucket(allowance / n_rows_);
   // Nor can any from the allowance's own bucket up be dropped, so a small node needs few buckets.
   const std::int64_t highest = std::min(weight_bucket(allowance) - lowest + 1, kBuckets - 1);
   // Neighbours often share a bucket, so each has a lane of its own and need not wait for the last.
@@ -211,7 +226,7 @@ std::int64_t LogitBoost::first_bucket_kept(Span<const WorkingRow> rows, double a
   std::fill_n(weights.begin(), highest + 1, std::array<double, kLanes>{});
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const std::int64_t bucket = std::max<std::int64_t>(weight_bucket(rows[i].weight) - lowest, 0);
-    weights[std::min(bucket, highest)][i % kLanes] += rows[i].weight;
+    weights[std::min(bucket, highest)][i % kLanes] += rows[i].weight * count_of(i);
   }
   std::int64_t bucket = 0;
   for (double dropped = 0; bucket < highest; ++bucket) {

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "data/counts.h"
 #include "data/sample.h"
 #include "methods/leaf/coded_table.h"
 #include "support/quad.h"
@@ -17,8 +18,8 @@ class LogitBoost {
  public:
   // Carries on from `start`. Each regression leaves out the lightest rows, up to the share `trim`
   // of the weight (Sumner, Frank and Hall, 2005).
-  LogitBoost(const CodedTable& predictors, Samples samples, const LeafModel& start, double trim,
-             Worker& worker);
+  LogitBoost(const CodedTable& predictors, Samples samples, Counts counts, const LeafModel& start,
+             double trim, Worker& worker);
 
   // Runs one iteration, and returns what it adds to the model.
   LeafModel step();
@@ -52,8 +53,11 @@ class LogitBoost {
   void add_predictor(const CodedTable& predictors, Variable variable);
   void lay_out_panels(const Table& table);
   void update_probabilities();
-  void choose_rows(std::size_t k);
-  static std::int64_t first_bucket_kept(Span<const WorkingRow> rows, double allowance);
+  template <class CountOf>
+  void choose_rows(std::size_t k, CountOf count_of);
+  template <class CountOf>
+  std::int64_t first_bucket_kept(Span<const WorkingRow> rows, double allowance,
+                                 CountOf count_of) const;
   Line best_line();
   void add_line(const Line& line, std::size_t k, LeafModel& change);
   std::size_t cell(std::size_t k, std::size_t sample) const { return k * samples_.size() + sample; }
@@ -62,6 +66,8 @@ class LogitBoost {
   }
 
   Samples samples_;
+  Counts counts_;
+  std::size_t n_rows_;  // that the samples stand for
   std::size_t n_classes_;
   double trim_;
   Worker& worker_;

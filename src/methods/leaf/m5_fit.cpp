@@ -65,23 +65,25 @@ class Grower : public ModelGrower {
  public:
   Grower(const Problem& problem, const Control& control, const CodedTable& predictors,
          const RankedTable& ranks, Worker& worker)
-      : ModelGrower(problem, predictors.table(), worker),
+      : ModelGrower(problem, predictors.table(), problem.cases.counts, worker),
         control_(control),
         codings_(predictors.codings()),
         ranks_(ranks),
         cuts_(node_) {
     node_.rules.way = problem.way;
+    node_.counts = problem.cases.counts;
   }
 
   ModelTree run(Span<Sample> samples) {
     grow(*this, root(samples));
     smooth();
+    grown_.could_split = grown_.tree.size() > 1;
     return std::move(grown_);
   }
 
   std::uint32_t split(GrowingNode& growing) {
     n_rows_.resize(grown_.tree.size());
-    n_rows_[growing.id] = growing.samples.size();
+    n_rows_[growing.id] = n_rows(growing);
     Division best;
     const std::optional<Variable> variable = search(growing, best);
     if (!variable) {
@@ -103,9 +105,9 @@ class Grower : public ModelGrower {
 
   void finish(const GrowingNode& growing) {
     Subtree whole = join_children(growing);
-    LinearFit fit = fit_linear(whole.terms, whole.moments, kLeastF, worker_);
+    const std::size_t n_rows = n_rows_[growing.id];
+    LinearFit fit = fit_linear(whole.terms, whole.moments, n_rows, kLeastF, worker_);
     const std::size_t n_parameters = fit.model.terms.size() + 1;
-    const double n_rows = growing.samples.size();
     if (control_.prunes &&
         (fit.is_exact || expected_error(fit.squared_error, n_rows, n_parameters) <=
                              expected_error(whole.squared_error, n_rows, whole.n_parameters))) {
@@ -127,7 +129,7 @@ class Grower : public ModelGrower {
     node_.samples = growing.samples;
     node_.tolerance = best.gain_to_beat = totals.tolerance;
     node_.rules.min_rows =
-        std::max<std::size_t>(problem_.min_bucket, kLeastSideShare * growing.samples.size());
+        std::max<std::size_t>(problem_.min_bucket, kLeastSideShare * n_rows_[growing.id]);
     cuts_.plan();
     std::optional<Variable> winner;
     for (Variable j = 0; j < ranks_.size(); ++j) {

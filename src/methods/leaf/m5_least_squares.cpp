@@ -130,7 +130,7 @@ class Regression {
 }  // namespace
 
 void Moments::pool(const Moments& other) {
-  if (n_rows == 0) {
+  if (n_samples == 0) {
     *this = other;
     return;
   }
@@ -145,7 +145,7 @@ void Moments::pool(const Moments& other) {
   }
   for (std::size_t j = 0; j < size; ++j) means[j] += share * (other.means[j] - means[j]);
   weight += other.weight;
-  n_rows += other.n_rows;
+  n_samples += other.n_samples;
 }
 
 Moments measure_moments(const Table& table, Span<const Term> terms, Samples samples,
@@ -156,16 +156,16 @@ Moments measure_moments(const Table& table, Span<const Term> terms, Samples samp
     return measure_block(table, terms, block);
   };
   Moments moments = block_from(0);
-  while (moments.n_rows < samples.size()) moments.pool(block_from(moments.n_rows));
+  while (moments.n_samples < samples.size()) moments.pool(block_from(moments.n_samples));
   return moments;
 }
 
-LinearFit fit_linear(Span<const Term> terms, const Moments& moments, double least_f,
-                     Worker& worker) {
+LinearFit fit_linear(Span<const Term> terms, const Moments& moments, std::size_t n_rows,
+                     double least_f, Worker& worker) {
   Regression regression(terms, moments);
   std::vector<std::size_t> kept;
   // One degree of freedom is left for the intercept, and one to judge the error by.
-  for (std::size_t j = 0; j < terms.size() && kept.size() + 2 < moments.n_rows; ++j) {
+  for (std::size_t j = 0; j < terms.size() && kept.size() + 2 < n_rows; ++j) {
     if (!regression.can_enter(j)) continue;
     regression.toggle(j);
     kept.push_back(j);
@@ -175,7 +175,7 @@ LinearFit fit_linear(Span<const Term> terms, const Moments& moments, double leas
     const auto weakest = std::min_element(kept.begin(), kept.end(), [&](auto a, auto b) {
       return regression.cost_of_leaving(a) < regression.cost_of_leaving(b);
     });
-    const double variance = regression.error() / (moments.n_rows - kept.size() - 1);
+    const double variance = regression.error() / (n_rows - kept.size() - 1);
     const double cost = regression.cost_of_leaving(*weakest);
     if (cost > kLeastErrorShare && cost >= least_f * variance) break;
     regression.toggle(*weakest);

@@ -12,7 +12,7 @@ namespace coppice::leaf {
 
 // The means and centred cross-products of some terms and, last, the response.
 struct Moments {
-  std::size_t n_rows = 0;
+  std::size_t n_samples = 0;
   double weight = 0;
   std::vector<double> means;
   std::vector<double> products;  // a square matrix
@@ -31,8 +31,9 @@ struct LinearFit {
 };
 
 // Leaves out the terms that are constant or collinear with earlier ones. Then drops the least
-// useful term, again and again, while its F statistic is below `least_f`.
-LinearFit fit_linear(Span<const Term> terms, const Moments& moments, double least_f,
-                     Worker& worker);
+// useful term, again and again, while its F statistic is below `least_f`. The degrees of freedom
+// come from `n_rows`, the number of rows that the samples stand for.
+LinearFit fit_linear(Span<const Term> terms, const Moments& moments, std::size_t n_rows,
+                     double least_f, Worker& worker);
 
 }  // namespace coppice::leaf

@@ -21,7 +21,7 @@ class SplitEvaluator {
   SplitEvaluator(const Problem& problem, const SearchProblem& ranked)
       : problem_(problem),
         search_(ranked, problem.c45_search()),
-        bayes_(problem.table, ranked.ranks, problem.n_classes, problem.way) {}
+        bayes_(problem.table, ranked.ranks, problem.cases.counts, problem.n_classes, problem.way) {}
 
   // The split that a variable offers, if any.
   std::optional<Node> propose(Variable variable, Samples samples) {
@@ -53,10 +53,10 @@ class SplitEvaluator {
  private:
   // A level with too few rows for a model of its own stays with the node's.
   void drop_small_branches(Node& node, Samples samples) const {
-    std::vector<std::size_t> sizes(node.n_children);
+    std::vector<double> sizes(node.n_children);
     for (const Sample& sample : samples) {
       const Branch branch = node.branch_for(problem_.table, sample.row);
-      if (branch != kNoBranch) ++sizes[branch];
+      if (branch != kNoBranch) sizes[branch] += problem_.cases.counts[sample.row];
     }
     std::vector<Branch> renumbered(sizes.size(), kNoBranch);
     node.n_children = 0;
@@ -77,11 +77,11 @@ class Grower : public ModelGrower {
  public:
   Grower(const Problem& problem, const RankedTable& ranks, double least_saving,
          const Execution& execution, Worker& worker)
-      : ModelGrower(problem, problem.table, worker),
-        ranked_{problem.table, ranks, problem.n_classes},
+      : ModelGrower(problem, problem.table, problem.cases.counts, worker),
+        ranked_{problem.table, ranks, problem.n_classes, problem.cases},
         least_saving_(least_saving),
         threads_(execution.threads),
-        bayes_(problem.table, ranks, problem.n_classes, problem.way),
+        bayes_(problem.table, ranks, problem.cases.counts, problem.n_classes, problem.way),
         evaluators_(execution) {}
 
   ModelTree run(std::vector<Sample> samples) {
@@ -102,8 +102,11 @@ class Grower : public ModelGrower {
   // The split whose children's models make the fewest errors. Ties go to the earliest column.
   std::optional<Node> choose(Samples samples) {
     const Span<const double> own_errors = bayes_.left_out_errors(samples, worker_);
-    double limit = (1 - least_saving_) * sum(own_errors) * (1 - kTieShare);
-    if (limit == 0) return std::nullopt;
+    const double unsplit = sum(own_errors) * (1 - kTieShare);
+    if (unsplit == 0) return std::nullopt;
+    double limit = (1 - least_saving_) * unsplit;
+    // Until some split has helped, even a saving that is too small is worth knowing of.
+    const double bar = grown_.could_split ? limit : unsplit;
 
     const std::size_t n_variables = ranked_.ranks.size();
     std::vector<std::optional<Node>> nodes(n_variables);
@@ -114,12 +117,13 @@ class Grower : public ModelGrower {
       if (ranked_.ranks[j].n_ranks < 2) return;
       SplitEvaluator& evaluator = evaluators_.of(worker, problem_, ranked_);
       nodes[j] = evaluator.propose(j, samples);
-      if (nodes[j]) errors[j] = evaluator.error_with(*nodes[j], samples, own_errors, limit, worker);
+      if (nodes[j]) errors[j] = evaluator.error_with(*nodes[j], samples, own_errors, bar, worker);
     });
     worker_.checkpoint(work);
 
     std::optional<Node> best;
     for (std::size_t j = 0; j < n_variables; ++j) {
+      if (errors[j] < unsplit) grown_.could_split = true;
       if (errors[j] >= limit) continue;
       best = std::move(nodes[j]);
       limit = errors[j] * (1 - kTieShare);

@@ -22,10 +22,11 @@ SplitRules entropy_rules(std::size_t n_classes, ScanWay way) {
 
 }  // namespace
 
-NaiveBayes::NaiveBayes(const Table& table, const RankedTable& ranks, std::size_t n_classes,
-                       ScanWay way)
+NaiveBayes::NaiveBayes(const Table& table, const RankedTable& ranks, Counts row_counts,
+                       std::size_t n_classes, ScanWay way)
     : table_(table),
       ranks_(ranks),
+      row_counts_(row_counts),
       n_classes_(n_classes),
       splitter_(make_splitter(entropy_rules(n_classes, way))) {}
 
@@ -53,7 +54,8 @@ double NaiveBayes::open(Samples samples) {
   const Mixture whole = measure(samples);
   if (whole.n_classes < 2) return HUGE_VAL;
   tolerance_ = splitter_->open(samples).tolerance;
-  return std::log(samples.size() - 1.0) + whole.n_classes * (std::log(3.0) - whole.entropy) +
+  return std::log(row_counts_.total(samples) - 1.0) +
+         whole.n_classes * (std::log(3.0) - whole.entropy) +
          std::log1p(-2 * std::pow(3.0, -whole.n_classes));
 }
 
@@ -169,10 +171,12 @@ void NaiveBayes::bin_numbers(const RankedColumn& column, Samples samples) {
 Span<const double> NaiveBayes::left_out_errors(Samples samples, Worker& worker) {
   tabulate_classes(samples);
   scores_.resize(samples.size() * n_classes_);
+  left_out_.resize(samples.size());
   const auto scores_of = [&](std::size_t i) { return Span(&scores_[i * n_classes_], n_classes_); };
   for (std::size_t i = 0; i < samples.size(); ++i) {
     for (std::size_t k = 0; k < n_classes_; ++k) scores_of(i)[k] = class_weights_[k] + 1;
-    scores_of(i)[samples[i].label] -= samples[i].weight;
+    left_out_[i] = samples[i].weight / row_counts_[samples[i].row];
+    scores_of(i)[samples[i].label] -= left_out_[i];
   }
 
   std::size_t n_factors = 0;
@@ -186,8 +190,8 @@ Span<const double> NaiveBayes::left_out_errors(Samples samples, Worker& worker) 
       if (bins_[i] > 0) {
         const Sample& sample = samples[i];
         const std::size_t first = bins_[i] * n_classes_;
-        const double own = scores[sample.label] * (counts_[first + sample.label] - sample.weight) /
-                           (totals_[sample.label] - sample.weight);
+        const double own = scores[sample.label] * (counts_[first + sample.label] - left_out_[i]) /
+                           (totals_[sample.label] - left_out_[i]);
         for (std::size_t k = 0; k < n_classes_; ++k) scores[k] *= chances_[first + k];
         scores[sample.label] = own;
       }

@@ -17,10 +17,11 @@ namespace coppice::leaf::nbtree {
 // one.
 class NaiveBayes {
  public:
-  NaiveBayes(const Table& table, const RankedTable& ranks, std::size_t n_classes, ScanWay way);
+  NaiveBayes(const Table& table, const RankedTable& ranks, Counts row_counts, std::size_t n_classes,
+             ScanWay way);
 
-  // For each sample, its weight if the model of all the others would get it wrong, or else 0. The
-  // bins are those of all the samples. The result lasts until the next call.
+  // For each sample, its weight if the model of all the other rows would get one of its rows wrong,
+  // or else 0. The bins are those of all the samples. The result lasts until the next call.
   Span<const double> left_out_errors(Samples samples, Worker& worker);
 
   LeafModel fit(Samples samples, Worker& worker);
@@ -45,6 +46,7 @@ class NaiveBayes {
 
   const Table& table_;
   const RankedTable& ranks_;
+  Counts row_counts_;
   std::size_t n_classes_;
   std::unique_ptr<Splitter> splitter_;
   double tolerance_ = 0;              // of the samples last opened
@@ -58,6 +60,7 @@ class NaiveBayes {
   std::vector<double> chances_;  // counts_ over totals_
 
   std::vector<double> class_weights_, scores_, errors_;
+  std::vector<double> left_out_;  // for each sample, the weight of one of its rows
   std::vector<Sample> observed_;
   std::vector<Span<Sample>> pending_;
   std::vector<std::uint32_t> bin_of_level_;

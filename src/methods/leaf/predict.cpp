@@ -9,11 +9,12 @@ constexpr std::size_t kRowsInBlock = 2048;
 
 }  // namespace
 
-NodeSummaries summarise_nodes(const Tree& tree, const Problem& problem, std::vector<Sample> samples,
+NodeSummaries summarise_nodes(const Tree& tree, const Table& table, const Problem& problem,
                               const Execution& execution) {
+  std::vector<Sample> samples = problem.samples;
   NodeSummaries summaries(problem.n_classes);
   run_tasks(execution, 1, [&](std::size_t /*task*/, Worker& worker) {
-    summaries.fill(tree, problem.table, samples, worker, false);
+    summaries.fill(tree, table, samples, worker, {false, 0, problem.cases});
   });
   return summaries;
 }

@@ -12,8 +12,8 @@
 namespace coppice::leaf {
 
 // The mean or the classes of the samples that reach each node. A row that a split cannot place
-// stops there, as it did when the tree was grown.
-NodeSummaries summarise_nodes(const Tree& tree, const Problem& problem, std::vector<Sample> samples,
+// stops there, as it did when the tree was grown. The predictors are read from `table`.
+NodeSummaries summarise_nodes(const Tree& tree, const Table& table, const Problem& problem,
                               const Execution& execution);
 
 struct NodeModels {

@@ -6,6 +6,7 @@
 
 #include "data/sample.h"
 #include "methods/leaf/model.h"
+#include "tree/cases.h"
 #include "tree/search/candidates.h"
 #include "tree/tree.h"
 
@@ -13,12 +14,15 @@ namespace coppice::leaf {
 
 struct Problem {
   Table table;
-  std::vector<Sample> samples;  // with weights that average one
-  std::size_t n_classes;        // 0 for numbers
+  std::vector<Sample> samples;  // with weights that average one over the rows they stand for
+  Cases cases;
+  std::size_t n_classes;  // 0 for numbers
   std::size_t min_split;
   std::size_t min_bucket;
   std::size_t max_depth;
   ScanWay way;
+
+  std::size_t n_rows() const { return cases.counts.total(samples); }
 
   SearchRules c45_search() const {
     SearchRules rules;
@@ -34,6 +38,8 @@ struct ModelTree {
   Tree tree;
   std::vector<LeafModel> models{1};  // by node id; needed only where a row can end
   std::vector<Coding> codings;       // by variable
+  // Whether the root had a split that helped on the training rows, even if it was not kept.
+  bool could_split = false;
 };
 
 }  // namespace coppice::leaf

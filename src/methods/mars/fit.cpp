@@ -104,30 +104,36 @@ Fit prune(const Problem& problem, const ForwardModel& grown, const Pruning& prun
 
 }  // namespace
 
-Fit fit(const Problem& problem, Weights weights, const Pruning& pruning,
+Fit fit(const Problem& problem, Weights weights, Counts counts, const Pruning& pruning,
         const Execution& execution) {
   const std::size_t n_fits = pruning.folds.size + 1;
   std::atomic<std::size_t> n_terms{0};
   const Execution outer = execution.reporting(n_terms, n_fits * problem.most_terms());
   // The forward pass reads whole columns, so a row is left out by giving it no weight. The fit to
   // all the rows has the threads to itself if there are no folds.
-  const auto grow_on = [&](const std::vector<Row>& training, Worker& worker) {
-    std::vector<double> kept(problem.n_rows());
-    for (const Row row : training) kept[row] = weights[row];
-    return grow_terms(problem, kept, worker.nested(n_fits == 1 ? execution.threads : 1), [&] {
-      ++n_terms;
-      worker.check();
-    });
+  const auto grow_on = [&](const std::vector<double>& own_weights, Counts own_counts,
+                           Worker& worker) {
+    return grow_terms(problem, own_weights, own_counts,
+                      worker.nested(n_fits == 1 ? execution.threads : 1), [&] {
+                        ++n_terms;
+                        worker.check();
+                      });
   };
   const std::vector<Row> rows = rows_with_weight(problem.n_rows(), weights);
   if (rows.empty()) return {};
   const auto fit_fold = [&](const FoldParts<Row>& parts, Worker& worker) {
     if (parts.training.empty()) return std::vector<double>();
-    return held_out_errors(problem, grow_on(parts.training, worker), weights, parts.held_out,
-                           worker);
+    const ForwardModel grown = grow_on(parts.training_weights(weights, problem.n_rows()),
+                                       Counts(parts.training_counts), worker);
+    const std::vector<double> held_out = parts.held_out_weights(weights, problem.n_rows());
+    return held_out_errors(problem, grown, Weights(held_out.data()), parts.held_out, worker);
   };
   std::optional<ForwardModel> whole;
-  const auto fit_all = [&](Worker& worker) { whole = grow_on(rows, worker); };
+  const auto fit_all = [&](Worker& worker) {
+    std::vector<double> all(problem.n_rows());
+    for (const Row row : rows) all[row] = weights[row];
+    whole = grow_on(all, counts, worker);
+  };
   const auto fold_errors = run_folds(pruning.folds, rows, outer, fit_fold, fit_all);
   Fit result;
   run_tasks(outer, 1, [&](std::size_t, Worker& worker) {

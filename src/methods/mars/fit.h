@@ -29,7 +29,7 @@ struct Fit {
   Stop stop = Stop::most_terms;
 };
 
-Fit fit(const Problem& problem, Weights weights, const Pruning& pruning,
+Fit fit(const Problem& problem, Weights weights, Counts counts, const Pruning& pruning,
         const Execution& execution);
 
 }  // namespace coppice::mars

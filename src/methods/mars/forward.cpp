@@ -44,23 +44,29 @@ ForwardModel start(const Problem& problem, const std::vector<double>& weights,
   return {{}, {}, std::move(centres), Basis(responses)};
 }
 
-std::size_t count_positive(const std::vector<double>& values) {
-  return std::count_if(values.begin(), values.end(), [](double value) { return value > 0; });
+std::size_t count_positive(const std::vector<double>& values, Counts counts) {
+  if (counts.are_unit()) {
+    return std::count_if(values.begin(), values.end(), [](double value) { return value > 0; });
+  }
+  double total = 0;
+  for (std::size_t row = 0; row < values.size(); ++row) total += values[row] > 0 ? counts[row] : 0;
+  return static_cast<std::size_t>(total);
 }
 
 class ForwardPass {
  public:
-  ForwardPass(const Problem& problem, ForwardModel& grown, const Execution& execution,
-              const std::function<void()>& on_term)
+  ForwardPass(const Problem& problem, Counts counts, ForwardModel& grown,
+              const Execution& execution, const std::function<void()>& on_term)
       : problem_(problem),
         control_(problem.control),
+        counts_(counts),
         grown_(grown),
         execution_(execution),
         on_term_(on_term),
         scratch_(execution.threads) {}
 
   Stop run(std::vector<double> roots) {
-    grown_.n_rows = count_positive(roots);
+    grown_.n_rows = count_positive(roots, counts_);
     add_term({}, 1, std::move(roots));
     const double total = grown_.total = std::max(0.0, grown_.basis.rss());
     while (grown_.terms.size() < problem_.most_terms()) {
@@ -95,7 +101,7 @@ class ForwardPass {
     const std::size_t n_cached = std::count_if(pairs_.begin(), pairs_.end(), has_cache);
     n_cached_searches += n_cached;
     n_fresh_searches += pairs_.size() - n_cached;
-    const auto work = static_cast<double>(pairs_.size() * grown_.n_rows);
+    const auto work = static_cast<double>(pairs_.size() * problem_.n_rows());
     run_tasks(execution_.sized_for(work), pairs_.size(), [&](std::size_t i, Worker& worker) {
       // The newest have the most to do, so they go first.
       ParentAxisPair& pair = pairs_[pairs_.size() - 1 - i];
@@ -144,8 +150,8 @@ class ForwardPass {
 
   void add_parent(std::vector<double> values) {
     const Term& term = grown_.terms.back();
-    Parent parent{grown_.terms.size() - 1, std::move(values)};
-    parent.n_rows = count_positive(parent.values);
+    Parent parent{grown_.terms.size() - 1, std::move(values), counts_};
+    parent.n_rows = count_positive(parent.values, counts_);
     set_spans(parent, !term.empty());
     for (const Axis& axis : problem_.inputs.axes) {
       const auto uses_axis = [&](const Piece& piece) { return piece.variable == axis.variable; };
@@ -173,6 +179,7 @@ class ForwardPass {
 
   const Problem& problem_;
   const Control& control_;
+  Counts counts_;
   ForwardModel& grown_;
   const Execution& execution_;
   const std::function<void()>& on_term_;
@@ -196,12 +203,12 @@ double gcv(double rss, std::size_t n_terms, std::size_t n_rows, double penalty) 
   return freedom > 0 ? rss / n / (freedom * freedom) : std::numeric_limits<double>::infinity();
 }
 
-ForwardModel grow_terms(const Problem& problem, const std::vector<double>& weights,
+ForwardModel grow_terms(const Problem& problem, const std::vector<double>& weights, Counts counts,
                         const Execution& execution, const std::function<void()>& on_term) {
   std::vector<double> roots = weights;
   for (double& root : roots) root = std::sqrt(root);
   ForwardModel grown = start(problem, weights, roots);
-  grown.stop = ForwardPass(problem, grown, execution, on_term).run(std::move(roots));
+  grown.stop = ForwardPass(problem, counts, grown, execution, on_term).run(std::move(roots));
   return grown;
 }
 

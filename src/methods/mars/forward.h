@@ -5,6 +5,7 @@
 #include <functional>
 #include <vector>
 
+#include "data/counts.h"
 #include "methods/mars/basis.h"
 #include "methods/mars/inputs.h"
 #include "methods/mars/terms.h"
@@ -46,13 +47,13 @@ struct ForwardModel {
   std::vector<double> scales;   // by which each term was multiplied on entering the basis
   std::vector<double> centres;  // which were taken from the responses
   Basis basis;
-  std::size_t n_rows = 0;  // of positive weight
+  std::size_t n_rows = 0;  // that the rows of positive weight stand for
   double total = 0;        // the sum of squares about the mean
   Stop stop = Stop::most_terms;
 };
 
-// Calls on_term() as each term is added.
-ForwardModel grow_terms(const Problem& problem, const std::vector<double>& weights,
+// `weights` include the `counts`. Calls on_term() as each term is added.
+ForwardModel grow_terms(const Problem& problem, const std::vector<double>& weights, Counts counts,
                         const Execution& execution, const std::function<void()>& on_term);
 
 // Generalised cross-validation, which charges `penalty` parameters for each knot.

@@ -25,32 +25,63 @@ Span<const SweepScratch::Point> gather(const Parent& parent, const Axis& axis,
   return {points.data(), static_cast<std::size_t>(next - points.data())};
 }
 
+// Finds the points that stand at given places, were each one repeated as often as its count says.
+class RepeatedPoints {
+ public:
+  RepeatedPoints(Span<const SweepScratch::Point> points, Counts counts)
+      : points_(points), counts_(counts) {}
+
+  // The index of the point at `place`, from 0. Places must not fall from one call to the next.
+  std::size_t find(std::size_t place) {
+    if (counts_.are_unit()) n_passed_ = end_ = place + 1;
+    while (end_ <= place) end_ += static_cast<std::size_t>(counts_[points_[n_passed_++].row]);
+    return n_passed_ - 1;
+  }
+
+  // The place after the last repeat of the point that was found.
+  std::size_t end() const { return end_; }
+
+ private:
+  Span<const SweepScratch::Point> points_;
+  Counts counts_;
+  std::size_t n_passed_ = 0;
+  std::size_t end_ = 0;
+};
+
 }  // namespace
 
 std::size_t KnotSearch::bytes(const Parent& parent, const Axis& axis, const Basis& basis) {
   const std::size_t n_candidates = axis.shape == Shape::linear
-                                       ? parent.n_rows / parent.minspan
+                                       ? std::min(parent.n_rows / parent.minspan, axis.rows.size())
                                        : static_cast<std::size_t>(axis.values.front());
   return (n_candidates + 1) * (sizeof(Candidate) + basis.n_responses() * sizeof(double));
 }
 
 void KnotSearch::place_knots(Points points, const Parent& parent) {
-  const std::size_t n = points.size();
-  if (n < parent.least_rows || points[0].x == points[n - 1].x) return;
+  if (points.empty()) return;
+  const std::size_t n = parent.n_rows;
+  const double least = points[points.size() - 1].x;
+  if (n < parent.least_rows || points[0].x == least) return;
   if (n > 2 * parent.endspan) {
     // The grid is centred, so that neither end is favoured.
     const std::size_t room = n - 1 - 2 * parent.endspan;
     // Rows tied with a knot lie on neither side of it.
-    double last = points[parent.endspan - 1].x;
-    const double lowest = points[n - parent.endspan].x;
-    for (std::size_t i = parent.endspan + room % parent.minspan / 2; i + parent.endspan < n;
-         i += parent.minspan) {
+    const double lowest = points[RepeatedPoints(points, parent.counts).find(n - parent.endspan)].x;
+    RepeatedPoints repeated(points, parent.counts);
+    double last = points[repeated.find(parent.endspan - 1)].x;
+    for (std::size_t place = parent.endspan + room % parent.minspan / 2; place + parent.endspan < n;
+         place += parent.minspan) {
+      const std::size_t i = repeated.find(place);
+      // The grid's other places among this point's repeats would give the same knot.
+      if (repeated.end() > place + parent.minspan) {
+        place += (repeated.end() - 1 - place) / parent.minspan * parent.minspan;
+      }
       if (points[i].x == last || points[i].x == lowest) continue;
       last = points[i].x;
       candidates_.push_back({static_cast<std::uint32_t>(i), last, 0, 0, 0});
     }
   }
-  candidates_.push_back({static_cast<std::uint32_t>(n), points[n - 1].x, 0, 0, 0});
+  candidates_.push_back({static_cast<std::uint32_t>(points.size()), least, 0, 0, 0});
   candidates_.shrink_to_fit();
 }
 
@@ -80,15 +111,16 @@ void KnotSearch::measure_hinges(Points points, double scale) {
 
 void KnotSearch::place_levels(Points points, const Parent& parent) {
   double mass = 0;
-  std::size_t start = 0;
+  double n_rows = 0;
   for (std::size_t i = 0; i < points.size(); ++i) {
     mass += points[i].parent * points[i].parent;
+    n_rows += parent.counts[points[i].row];
     if (i + 1 < points.size() && points[i + 1].x == points[i].x) continue;
     // A level with too few rows is swept, but never counts as new.
-    const double unexplained = i + 1 - start < parent.least_rows ? 0 : mass;
+    const double unexplained = n_rows < parent.least_rows ? 0 : mass;
     candidates_.push_back({static_cast<std::uint32_t>(i + 1), points[i].x,
                            10 * kLeastUnexplainedShare * mass, unexplained, 0});
-    start = i + 1;
+    n_rows = 0;
     mass = 0;
   }
 }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "data/counts.h"
 #include "methods/mars/basis.h"
 #include "methods/mars/inputs.h"
 #include "support/tasks.h"
@@ -14,6 +15,7 @@ namespace coppice::mars {
 struct Parent {
   std::size_t term = 0;
   std::vector<double> values;  // times the root weights
+  Counts counts;               // the sizes below count each row this often
   std::size_t n_rows = 0;      // where it is not zero
   std::size_t minspan = 1;     // the rows from one knot to the next
   std::size_t endspan = 1;     // the rows that must lie beyond a knot on either side

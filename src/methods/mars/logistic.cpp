@@ -14,6 +14,8 @@ namespace {
 // On each standardised term. The intercept has just enough to keep the Hessian invertible.
 constexpr double kRidge = 0.01;
 constexpr double kInterceptRidge = 1e-8;
+// Beyond this much weight the ridge grows with it, or it would be lost in rounding beside the rows.
+constexpr double kMostWeightForRidge = 1e6;
 constexpr int kMostSteps = 200;
 constexpr int kMostHalvings = 40;
 // Classes less likely than this add nothing worth having to a row's curvature.
@@ -39,6 +41,9 @@ class Logistic {
         ridge_(x.n_rows, n_links_, arma::fill::value(kRidge)),
         probabilities_(n_links_, x.n_cols, arma::fill::zeros) {
     ridge_.row(0).fill(kInterceptRidge);
+    double weight = 0;
+    for (std::size_t row = 0; row < x.n_cols; ++row) weight += weights[row];
+    ridge_ *= std::max(1.0, weight / kMostWeightForRidge);
   }
 
   arma::mat solve(const Worker& worker) {

@@ -54,7 +54,12 @@ void find_boxes(const Table& table, const std::vector<Box>& boxes, Span<int> fou
 
 Moments Problem::moments(Span<const Row> rows) const {
   Moments result;
-  for (const Row row : rows) result.add(weights[row], response[row]);
+  // Without counts the compiler drops the division.
+  if (counts.are_unit()) {
+    for (const Row row : rows) result.add(weights[row], 1, response[row]);
+  } else {
+    for (const Row row : rows) result.add(weights[row], counts[row], response[row]);
+  }
   return result;
 }
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "data/counts.h"
 #include "data/order.h"
 #include "data/table.h"
 #include "support/span.h"
@@ -73,8 +74,9 @@ struct Moments : WeightedSums {
   double squares = 0;
   double squared_weights = 0;
 
-  void add(double row_weight, double y) {
-    *this += {{row_weight, row_weight * y}, row_weight * y * y, row_weight * row_weight};
+  // `row_weight` is that of all `count` repeats of the row.
+  void add(double row_weight, double count, double y) {
+    *this += {{row_weight, row_weight * y}, row_weight * y * y, row_weight * row_weight / count};
   }
   void operator+=(const Moments& other) {
     WeightedSums::operator+=(other);
@@ -92,6 +94,7 @@ struct Problem {
   const std::vector<SortedColumn>& sorted;
   Span<const double> response;
   Weights weights;
+  Counts counts;
   double peel_share;
   double paste_share;
 

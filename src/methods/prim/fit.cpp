@@ -33,11 +33,25 @@ std::vector<Moments> follow(const Problem& problem, const Trajectory& path, Span
 FoldTrajectory peel_fold(const Problem& problem, const Control& control, FoldParts<Row> parts,
                          Worker& worker) {
   if (parts.held_out.empty() || parts.training.empty()) return {};
-  const std::size_t n_rows = parts.training.size() + parts.held_out.size();
-  const std::size_t least_rows =
-      std::max<std::size_t>(1, control.least_rows * parts.training.size() / n_rows);
-  FoldTrajectory result{peel(problem, std::move(parts.training), least_rows, worker), {}};
-  result.moments = follow(problem, result.path, parts.held_out);
+  // Without counts, a row has all its weight in the part that holds it.
+  Problem training = problem;
+  Problem held_out = problem;
+  std::vector<double> training_weights;
+  std::vector<double> held_out_weights;
+  if (!problem.counts.are_unit()) {
+    training_weights = parts.training_weights(problem.weights, problem.table.n_rows);
+    held_out_weights = parts.held_out_weights(problem.weights, problem.table.n_rows);
+    training.weights = Weights(training_weights.data());
+    training.counts = Counts(parts.training_counts);
+    held_out.weights = Weights(held_out_weights.data());
+    held_out.counts = Counts(parts.held_out_counts);
+  }
+  const auto n_training = static_cast<double>(training.counts.total(parts.training));
+  const double n_rows = n_training + held_out.counts.total(parts.held_out);
+  const auto least_rows =
+      static_cast<std::size_t>(std::max(1.0, control.least_rows * n_training / n_rows));
+  FoldTrajectory result{peel(training, std::move(parts.training), least_rows, worker), {}};
+  result.moments = follow(held_out, result.path, parts.held_out);
   return result;
 }
 

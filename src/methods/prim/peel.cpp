@@ -15,18 +15,15 @@ constexpr double kRounding = 1e-10;
 struct Slice {
   WeightedSums sums;
   std::size_t n_rows = 0;
-
-  // Rows outside the box have sums of zero, so that adding them needs no branch.
-  void add(const WeightedSums& row) {
-    sums += row;
-    n_rows += row.weight > 0;
-  }
 };
 
+// Whether there are counts is fixed at compile time, since the inner loops would slow to ask.
+template <bool kHasCounts>
 class Peeler {
  public:
   Peeler(const Problem& problem, std::vector<Row> rows, std::size_t least_rows)
       : problem_(problem),
+        counts_(problem.counts),
         rows_(std::move(rows)),
         least_rows_(least_rows),
         row_sums_(problem.table.n_rows),
@@ -45,7 +42,8 @@ class Peeler {
     Trajectory path;
     while (true) {
       path.box_sums.push_back(box_);
-      path.sizes.push_back(rows_.size());
+      n_rows_ = counts_.total(rows_);
+      path.sizes.push_back(n_rows_);
       best_.reset();
       for (Variable j = 0; j < observed_.size(); ++j) {
         try_variable(j, path.faces);
@@ -58,14 +56,20 @@ class Peeler {
   }
 
  private:
-  const WeightedSums& sums_of(Keyed item) const { return row_sums_[position_of(item)]; }
+  // Rows outside the box have sums of zero, so that adding them needs no branch.
+  void add(Slice& slice, Row row) const {
+    slice.sums += row_sums_[row];
+    const std::size_t count = kHasCounts ? static_cast<std::size_t>(counts_[row]) : 1;
+    slice.n_rows += count * (row_sums_[row].weight > 0);
+  }
+
   bool is_inside(Keyed item) const { return is_inside_[position_of(item)] != 0; }
   double target() const { return problem_.peel_share * box_.weight; }
 
   // Whether the slice is the best so far. If so the caller describes it in best_.
   bool leads(const Slice& slice) {
     const double left = box_.weight - slice.sums.weight;
-    if (slice.n_rows == 0 || rows_.size() - slice.n_rows < least_rows_ || left <= 0) return false;
+    if (slice.n_rows == 0 || n_rows_ - slice.n_rows < least_rows_ || left <= 0) return false;
     const double gain = (box_.mean() - slice.sums.mean()) * box_.weight / left;
     if (best_ && gain <= best_gain_ + tie_) return false;
     best_gain_ = gain;
@@ -112,10 +116,10 @@ class Peeler {
     const double enough = target() * (1 - kRounding);
     Slice slice;
     do {
-      slice.add(sums_of(*item));
+      add(slice, position_of(*item));
     } while (++item != end && slice.sums.weight < enough);
     const Keyed last = *std::prev(item);
-    for (; item != end && key_of(*item) == key_of(last); ++item) slice.add(sums_of(*item));
+    for (; item != end && key_of(*item) == key_of(last); ++item) add(slice, position_of(*item));
     if (item == end || !leads(slice)) return;
     while (!is_inside(*item)) ++item;
     const Column& x = problem_.table.columns[j];
@@ -130,7 +134,7 @@ class Peeler {
     const Column& x = problem_.table.columns[j];
     levels_.assign(x.n_levels(), {});
     for (const Row row : rows_) {
-      if (!std::isnan(x[row])) levels_[static_cast<std::size_t>(x[row]) - 1].add(row_sums_[row]);
+      if (!std::isnan(x[row])) add(levels_[static_cast<std::size_t>(x[row]) - 1], row);
     }
     std::vector<std::pair<double, std::size_t>> order;
     for (std::size_t level = 0; level < levels_.size(); ++level) {
@@ -156,11 +160,11 @@ class Peeler {
   // Being missing is a category, which can be peeled or be all that is kept.
   void try_missing(Variable j) {
     Slice missing;
-    for (const Keyed item : problem_.sorted[j].missing()) missing.add(sums_of(item));
+    for (const Keyed item : problem_.sorted[j].missing()) add(missing, position_of(item));
     if (missing.n_rows == 0) return;
     if (leads(missing)) best_ = Face{j, Side::missing};
     const Slice observed{{box_.weight - missing.sums.weight, box_.sum - missing.sums.sum},
-                         rows_.size() - missing.n_rows};
+                         n_rows_ - missing.n_rows};
     if (observed.sums.weight > 0 && leads(observed)) best_ = Face{j, Side::observed};
   }
 
@@ -183,7 +187,9 @@ class Peeler {
   }
 
   const Problem& problem_;
+  const Counts counts_;
   std::vector<Row> rows_;
+  std::size_t n_rows_ = 0;  // that rows_ stand for
   const std::size_t least_rows_;
   std::vector<WeightedSums> row_sums_;
   std::vector<std::uint8_t> is_inside_;
@@ -217,7 +223,9 @@ Box Trajectory::box(std::size_t step) const {
 
 Trajectory peel(const Problem& problem, std::vector<Row> rows, std::size_t least_rows,
                 Worker& worker) {
-  return Peeler(problem, std::move(rows), least_rows).run(worker);
+  if (problem.counts.are_unit())
+    return Peeler<false>(problem, std::move(rows), least_rows).run(worker);
+  return Peeler<true>(problem, std::move(rows), least_rows).run(worker);
 }
 
 }  // namespace coppice::prim

@@ -1,0 +1,99 @@
+# Writing the model in a leaf as an equation or a table. equations.R says how digits are chosen.
+
+# For each variable, the value from which its lines are measured (`at`), the `term` that says so,
+# and the `reach`: how far from it the training rows lie.
+line_origins <- function(fit) {
+  models <- leaf_models(fit)
+  schema <- scored_schema(fit)
+  variable <- seq_along(schema$names)
+  # A model that was saved without ranges knows only the typical value of each line.
+  typical <- replace(numeric(length(variable)), models$variable, abs(models$lower))
+  low <- models[["low"]] %||% -typical
+  high <- models$high %||% typical
+  if (!is.double(c(low, high)) || any(lengths(list(low, high)) != length(variable))) {
+    abort_damaged("models")
+  }
+  step <- 10^floor(log10(pmax(high - low, 0)))
+  is_far <- step > 0 & pmin(abs(low), abs(high)) > 10 * (high - low)
+  text <- sprintf("%.15g", ifelse(is_far %in% TRUE, round(low / step) * step, 0))
+  at <- as.double(text)
+  for (j in which(schema$types %in% c("date", "datetime"))) {
+    at[j] <- floor(low[j])
+    text[j] <- format_cuts(at[j], 0.5, j, schema, 15L)
+  }
+  term <- format_differences(variable, text, schema)
+  unit <- time_units(variable, schema)
+  list(at = at, reach = pmax(abs(low - at), abs(high - at)),
+       term = ifelse(text == "0" & unit == "", term, paste0(unit, "(", term, ")")))
+}
+
+# For each of the `nodes`, its model as text: the `terms`, whether each `is_line`, and a matrix of
+# `numbers`, with a column for each output.
+shown_models <- function(fit, nodes, digits) {
+  origins <- line_origins(fit)
+  models <- model_coefficients(fit, origins$at)
+  is_line <- !is.na(models$variable)
+  terms <- ifelse(is_line, origins$term[models$variable], models$term)
+  error <- equation_tolerance(fit, digits) / ifelse(is_line, origins$reach[models$variable], 1)
+  lapply(unname(split(seq_along(terms), factor(models$node, nodes))), function(own) {
+    values <- models$values[own, , drop = FALSE]
+    numbers <- if (inherits(fit, "coppice_nbtree")) {
+      format_sizes(exp(values), digits)
+    } else {
+      format_sizes(values, digits, error[own])
+    }
+    list(terms = terms[own], is_line = is_line[own], numbers = numbers)
+  })
+}
+
+# Lines of text for one of shown_models(): an equation for a number, and a table for classes.
+format_model <- function(fit, model) {
+  if (is.null(fit$schema$classes)) {
+    pieces <- equation_pieces(fit, model)
+    line <- flow(nchar(pieces, "width"), getOption("width") - 6L, 1L)
+    lines <- vapply(split(pieces, line), paste, "", collapse = " ")
+    return(paste0(ifelse(seq_along(lines) > 1L, "  ", ""), lines))
+  }
+  cells <- model$numbers
+  dimnames(cells) <- list(model$terms, quote_labels(fit$schema$classes[fit$models$classes]))
+  if (inherits(fit, "coppice_nbtree")) {
+    rownames(cells)[1L] <- "(Prior)"
+  } else if (ncol(cells) == 2L) {
+    cells <- cells[, 2L, drop = FALSE]
+    colnames(cells) <- paste("log odds of", colnames(cells))
+  }
+  utils::capture.output(print(cells, quote = FALSE, right = TRUE))
+}
+
+equation_pieces <- function(fit, model) {
+  terms <- ifelse(model$is_line, model$terms, paste0("[", model$terms, "]"))
+  numbers <- c(model$numbers)
+  signs <- ifelse(startsWith(numbers, "-"), "-", "+")
+  c(paste(term_label(fit$schema$response), "=", numbers[1L]),
+    paste(signs, sub("^-", "", numbers), "*", terms)[-1L])
+}
+
+# What else one must know to work the models by hand.
+describe_terms <- function(fit, digits) {
+  models <- leaf_models(fit)
+  schema <- scored_schema(fit)
+  used <- sort(unique(models$variable))
+  slopes <- abs(matrix(models$coefficients, ncol = length(models$variable)))
+  fills <- vapply(used[which(as.logical(models$has_missing)[used])], function(j) {
+    if (is.na(models$fill[j])) {
+      return(paste0("Where ", schema$names[j], " is missing, ", if (length(models$classes) > 0L) {
+        "its terms are skipped."
+      } else {
+        "a line on it gives the mean of the rows that it was fitted to."
+      }))
+    }
+    margin <- equation_tolerance(fit, digits) / max(slopes[, models$variable == j])
+    value <- if (length(schema$levels[[j]]) > 0L) {
+      quote_labels(schema$levels[[j]][match(models$fill[j], level_places(models, schema, j))])
+    } else {
+      format_cuts(models$fill[j], margin, j, schema, digits)
+    }
+    paste0("A missing ", schema$names[j], " is taken as ", value, ".")
+  }, "")
+  c(fills, describe_level_scores(fit, used))
+}
