@@ -9,6 +9,14 @@ cpp_adtree_scores <- function(fit, table, by_rule, execution) {
     .Call(`_coppice_cpp_adtree_scores`, fit, table, by_rule, execution)
 }
 
+cpp_boost <- function(training, plan, execution) {
+    .Call(`_coppice_cpp_boost`, training, plan, execution)
+}
+
+cpp_boost_loss <- function(loss, rows) {
+    .Call(`_coppice_cpp_boost_loss`, loss, rows)
+}
+
 cpp_cart <- function(input, response, control, execution) {
     .Call(`_coppice_cpp_cart`, input, response, control, execution)
 }
@@ -49,8 +57,16 @@ cpp_path_counts <- function() {
     .Call(`_coppice_cpp_path_counts`)
 }
 
+cpp_limit_vectors <- function(widest) {
+    .Call(`_coppice_cpp_limit_vectors`, widest)
+}
+
 cpp_predict <- function(model, table, execution) {
     .Call(`_coppice_cpp_predict`, model, table, execution)
+}
+
+cpp_apply_link <- function(model, table, sums) {
+    .Call(`_coppice_cpp_apply_link`, model, table, sums)
 }
 
 cpp_route <- function(tree, table, execution) {
@@ -121,8 +137,8 @@ cpp_equal_columns <- function(columns, values) {
     .Call(`_coppice_cpp_equal_columns`, columns, values)
 }
 
-cpp_fingerprint <- function(columns, vectors, n_rows) {
-    .Call(`_coppice_cpp_fingerprint`, columns, vectors, n_rows)
+cpp_fingerprint <- function(matrix, columns, vectors, n_rows) {
+    .Call(`_coppice_cpp_fingerprint`, matrix, columns, vectors, n_rows)
 }
 
 cpp_hash_labels <- function(labels) {

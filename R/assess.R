@@ -133,6 +133,10 @@ print.coppice_assessment <- function(x, digits = 3L, ...) {
     print(x$by_class, digits = digits, row.names = FALSE)
     cat("\n")
   }
+  if (!is.null(x$coverage)) {
+    print(x$coverage, digits = digits, row.names = FALSE)
+    cat("\n")
+  }
   figures <- Filter(function(part) is.double(part) && is.null(dim(part)), unclass(x))
   print_figures(unlist(figures[without(names(figures), c("n", "se"))]), x[["se"]], digits)
   invisible(x)

@@ -1,13 +1,26 @@
 # An ensemble's link multiplies each output by its weight, and then applies a function to them all.
 # The core does this for predictions, in src/ensemble/link.h. Here each link says how it treats the
-# two things that R finishes. Both are given outputs that have been weighted already.
+# things that R finishes. The first two are given outputs that have been weighted already.
 #   shap(shap, n_rows)  turns the `baseline` and a column of SHAP `values` for each output into
 #                       those that the user is given
 #   sql(scores)         turns the SQL for each output into the SQL for its prediction. Classes do
 #                       not need it, because no link changes which score is the greatest.
+#   offset(scores, offset)   what the predictions would have been with the offset inside the link
+#   scale(width)        what SHAP values add up to, in words that go before an output's name
+#   of_classes(scores)  for classes, the scores before the link as the user is given them
+new_link <- function(...) {
+  utils::modifyList(list(
+    shap = function(shap, n_rows) shap, sql = function(scores) scores,
+    offset = function(scores, offset) scores + offset, scale = function(width) NULL
+  ), list(...))
+}
+
+# Of two classes, the scores are shown as the log odds of each.
+as_log_odds <- function(scores) if (ncol(scores) == 2L) scores - scores[, 2:1] else scores
+
 ensemble_links <- list(
-  identity = list(shap = function(shap, n_rows) shap, sql = function(scores) scores),
-  normalise = list(
+  identity = new_link(),
+  normalise = new_link(
     # A probability is a class's vote v over the row's total T. With p for that at the baseline,
     # v / T - p = (v - p T) / T, whose numerator is a sum over trees.
     shap = function(shap, n_rows) {
@@ -17,6 +30,29 @@ ensemble_links <- list(
       list(values = (shap$values - outer(changes, baseline)) / totals, baseline = baseline)
     },
     sql = function(scores) paste0("(", scores, ") / ", sql_sum(scores))
+  ),
+  exp = new_link(
+    sql = function(scores) paste0("EXP(", scores, ")"),
+    offset = function(scores, offset) scores * exp(offset),
+    scale = function(width) "log of"
+  ),
+  softmax = new_link(
+    shap = function(shap, n_rows) {
+      list(values = as_log_odds(shap$values), baseline = c(as_log_odds(rbind(shap$baseline))))
+    },
+    offset = function(scores, offset) {
+      stats::plogis(as_log_odds(log(scores)) + cbind(-offset, offset, deparse.level = 0L))
+    },
+    scale = function(width) if (width == 2L) "log odds of" else "softmax score of",
+    of_classes = as_log_odds
+  ),
+  sort = new_link(
+    sql = function(scores) {
+      all <- paste("SELECT", scores, "AS score", collapse = " UNION ALL ")
+      paste0("(SELECT score FROM (", all, ") AS scores ORDER BY score LIMIT 1 OFFSET ",
+             seq_along(scores) - 1L, ")")
+    },
+    scale = function(width) "unsorted quantile"
   )
 )
 
@@ -25,5 +61,27 @@ link_of <- function(ensemble) ensemble_links[[ensemble$link]] %||% abort_damaged
 has_link <- function(ensemble) ensemble$link != "identity"
 
 output_weights <- function(ensemble) {
-  if (has_link(ensemble)) ensemble$link_weights else rep(1, ensemble$width)
+  if (ensemble$link == "normalise") ensemble$link_weights else rep(1, ensemble$width)
+}
+
+# Of two classes, an offset adds to the second one's score.
+with_offset <- function(scores, offset, ensemble) {
+  if (is.null(offset) || ensemble$classifies && ensemble$width == 1L) {
+    return(scores)
+  }
+  if (ensemble$classifies && !has_link(ensemble)) offset <- cbind(0 * offset, offset)
+  link_of(ensemble)$offset(scores, unname(offset))
+}
+
+# The classes or the quantiles, if the model has an output for each of several.
+output_names <- function(schema) {
+  schema$classes %||% if (length(schema$quantiles) > 1L) quantile_labels(schema$quantiles)
+}
+
+# What each output's sum of leaves stands for, such as "log odds of yes".
+score_names <- function(ensemble, schema) {
+  scale <- link_of(ensemble)$scale(ensemble$width)
+  if (ensemble$classifies) scale <- scale %||% "probability of"
+  names <- output_names(schema) %||% term_label(schema$response)
+  if (is.null(scale)) names else paste(scale, names)
 }

@@ -9,10 +9,11 @@
 #   base          a number for each output
 #   scale         a number above zero
 #   link          a name in `ensemble_links`
-#   link_weights  for any link but the identity, what each output is first multiplied by
+#   link_weights  for the link "normalise", what each output is first multiplied by
 #
 # Its trees are either packed already, as src/ensemble/packed.h lays them out:
-#   trees         all end to end, with each one's sizes
+#   trees         all end to end, with each one's sizes. If they have an `output`, each adds to that
+#                 one alone.
 #   sparse        whether leaves hold class shares that sum to 1, in the sparse layout
 # Or it is a single tree, which the glue packs as it reads it:
 #   nodes         the node table, of which only the shape and the splits are read
@@ -58,7 +59,17 @@ as_ensemble.coppice_forest <- function(fit) {
 
 #' @export
 score_table.coppice_model <- function(fit, table, execution) {
-  cpp_predict(as_ensemble(fit), table, execution)
+  predict_ensemble(as_ensemble(fit), table, execution)
+}
+
+predict_ensemble <- function(ensemble, table, execution) {
+  x <- table[["matrix"]]
+  if (is.null(x) || !is_sparse(x)) {
+    return(cpp_predict(ensemble, table, execution))
+  }
+  score_sparse_rows(x, packed_variables(ensemble$trees), function(part) {
+    cpp_predict(ensemble, part, execution)
+  })
 }
 
 is_single_tree <- function(ensemble) is.null(ensemble$trees)

@@ -58,7 +58,7 @@ partial_dependence <- function(fit, data = NULL, variables, ..., grid = NULL, in
   weights <- case_weights(rows)
   moved <- moved_columns(rows, variables)
   shown <- lapply(moved$columns, `[`, row_weights(rows) > 0)
-  n_curves <- max(1, length(fit$schema$classes)) * if (individual) rows$table$n_rows else 1
+  n_curves <- max(1, length(output_names(fit$schema))) * if (individual) rows$table$n_rows else 1
   moved$axes <- grid_axes(shown, moved$schema, grid, n_curves, moved$keeps_values)
 
   compute <- if (individual) individual_dependence else mean_dependence

@@ -3,7 +3,7 @@
 # What a schema says of the response and of some predictors.
 predictor_schema <- function(schema, variables) {
   c(lapply(schema[c("names", "types", "levels", "units")], `[`, variables),
-    list(response = schema$response, classes = schema$classes))
+    list(response = schema$response, classes = output_names(schema)))
 }
 
 # For each of `columns`, its values as the core reads them.

@@ -1,4 +1,4 @@
-#' SHAP values of a tree or forest
+#' SHAP values of a tree, a forest or a boosted model
 #'
 #' Divides each prediction among the predictors, so that their values and a
 #' common baseline sum to it. The values are exact Shapley values of the
@@ -18,13 +18,19 @@
 #' exact values of the shares are reweighted and scaled by the row's own total.
 #' They sum to the probability, but are not its Shapley values.
 #'
-#' @param fit A forest, or a single tree without models in its leaves.
+#' @section Boosted models:
+#' The values add up to the sum of the start and the trees, which is what `predict()` gives with
+#' `type = "link"`, less any offset. For two classes that is the log odds, and for counts and amounts
+#' the logarithm of the mean. The attribute `scale` of each matrix says which, as in
+#' `"log odds of yes"`.
+#'
+#' @param fit A forest, a boosted model, or a single tree without models in its leaves.
 #' @param newdata The rows to explain: see [coppice-rows].
 #' @inheritParams cart
 #' @return For numbers, a matrix with a row for each row and a column for each
 #'   predictor. Its attribute `baseline` is the prediction when no predictor is
 #'   known. For classes, a named list with such a matrix for each class's
-#'   probability.
+#'   probability or score, and likewise for several quantiles.
 #' @references Lundberg, S. M. and others (2020). From local explanations to
 #'   global understanding with explainable AI for trees. *Nature Machine
 #'   Intelligence*, 2, 56-67.
@@ -58,11 +64,13 @@ shap_values <- function(fit, newdata, threads = NULL) {
     paste("The SHAP values of", count_of(shape[1L], "row"))
   )
   shap <- ensemble_shap(ensemble, rows$table, execution)
+  scales <- if (!is.null(link_of(ensemble)$scale(ensemble$width))) score_names(ensemble, schema)
   matrices <- lapply(seq_along(shap$baseline), function(k) {
-    structure(shap$values[, k], dim = shape, baseline = shap$baseline[k],
+    structure(shap$values[, k], dim = shape, baseline = shap$baseline[k], scale = scales[k],
               dimnames = list(rows$row_names, schema$names))
   })
-  if (ensemble$classifies) stats::setNames(matrices, schema$classes) else matrices[[1L]]
+  names <- output_names(schema)
+  if (is.null(names)) matrices[[1L]] else stats::setNames(matrices, names)
 }
 
 # Gives a `baseline` and a column of `values` for each output.

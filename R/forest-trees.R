@@ -1,22 +1,26 @@
-#' Take out, add and join the trees of forests
+#' Take out, add and join the trees of forests and boosted models
 #'
 #' `forest_tree()` gives one tree as an ordinary tree, which can be printed,
 #' drawn and used to predict. Its cuts are shown with just enough digits to divide the training
-#' rows as the tree does, or to 14 digits if those rows can no longer be found.
+#' rows as the tree does, or to 14 digits if those rows can no longer be found. The values in
+#' a boosted model's tree are what it adds to a score, which its title names.
 #'
 #' `in_bag_counts()` tells how often each tree drew each row. For a row with `counts`, that is the
 #' draws of all its copies together.
 #'
-#' `add_trees()` gives the very forest that a larger `ntree` would have given.
+#' `add_trees()` gives the very forest that a larger `ntree` would have given. So it does
+#' for a boosted model that was given its `ntree`. Any other boosted model goes on from its present
+#' predictions, on all its rows and with the recipe that has the most weight.
 #'
 #' `join_forests()` makes one forest of several with the same predictors and
 #' response. If they were grown from the same rows and sampled them in the same
 #' way, the out-of-bag results are worked out anew. Otherwise the joined forest
 #' only predicts. A tree may not be there twice, as it would be in two forests from one seed.
 #'
-#' @param fit A forest from [random_forest()].
+#' @param fit A forest from [random_forest()] or, except for `in_bag_counts()`, a model from
+#'   [boosted_trees()].
 #' @param index Which tree.
-#' @param ntree The number of trees to add.
+#' @param ntree The number of trees to add, or of rounds of boosting.
 #' @param ... Forests.
 #' @param data The training data: see [random_forest()].
 #' @inheritParams cart
@@ -31,7 +35,7 @@
 #' join_forests(forest, update(forest, mtry = 4), threads = 2)
 #' @export
 forest_tree <- function(fit, index, data = NULL) {
-  fit <- check_forest(fit)
+  fit <- check_many_trees(fit)
   ensemble <- as_ensemble(fit)
   index <- check_count(index, 1, length(leaf_counts(ensemble)))
   nodes <- unpack_tree(ensemble, index, empty_table(fit$schema))
@@ -43,14 +47,6 @@ forest_tree <- function(fit, index, data = NULL) {
     split_above <- c(NA, nodes$variable[primary_splits(nodes)[nodes$parent]])
     nodes$takes_missing <- is_default & split_above %in% fit$incomplete
   }
-  if (ensemble$classifies) {
-    nodes$counts <- nodes$outputs * nodes$weight
-    nodes$prob <- proportions(sweep(nodes$outputs, 2L, output_weights(ensemble), `*`), 1L)
-    nodes$value <- most_probable(nodes$prob)
-  } else {
-    nodes$value <- c(nodes$outputs)
-  }
-  nodes$outputs <- NULL
   shared <- c("call", "origin", "schema", "n_rows", "n_cases", "na.action", "format_version",
               "unsupervised")
   # The response of a forest from `x` and `y` is in no table, so the tree must keep it too.
@@ -58,8 +54,35 @@ forest_tree <- function(fit, index, data = NULL) {
   tree <- unclass(fit)[intersect(shared, names(fit))]
   tree$origin$name <- "forest_tree"
   tree$nodes <- nodes
-  tree$title <- paste("Tree", index, "of a random forest")
+  tree <- as_member_tree(fit, tree, index)
+  tree$nodes$outputs <- NULL
   class(tree) <- c("coppice_forest_tree", "coppice_tree", "coppice_model")
+  tree
+}
+
+check_many_trees <- function(fit) {
+  what <- "a forest from `random_forest()`, or a model from `boosted_trees()`"
+  fit <- check_model(fit, what = what)
+  if (is.null(as_ensemble(fit)$trees)) abort_argument("fit", "must be ", what, ".")
+  fit
+}
+
+# Gives a `tree` of the model its title, and makes its nodes' `outputs` into their values.
+as_member_tree <- function(fit, tree, index) UseMethod("as_member_tree")
+
+#' @export
+as_member_tree.coppice_forest <- function(fit, tree, index) {
+  ensemble <- as_ensemble(fit)
+  nodes <- tree$nodes
+  if (ensemble$classifies) {
+    nodes$counts <- nodes$outputs * nodes$weight
+    nodes$prob <- proportions(sweep(nodes$outputs, 2L, output_weights(ensemble), `*`), 1L)
+    nodes$value <- most_probable(nodes$prob)
+  } else {
+    nodes$value <- c(nodes$outputs)
+  }
+  tree$nodes <- nodes
+  tree$title <- paste("Tree", index, "of a random forest")
   tree
 }
 
@@ -68,7 +91,7 @@ kept_rows.coppice_forest_tree <- function(fit) kept_rows.coppice_forest(fit)
 
 #' @export
 refit_recipe.coppice_forest_tree <- function(fit, caller) {
-  abort_argument("fit", "is one tree of a forest, which cannot be fitted again on its own.")
+  abort_argument("fit", "is one tree of many, which cannot be fitted again on its own.")
 }
 
 #' @rdname forest_tree
@@ -85,10 +108,16 @@ in_bag_counts <- function(fit) {
 #' @rdname forest_tree
 #' @export
 add_trees <- function(fit, ntree, data = NULL, threads = NULL) {
-  fit <- check_forest(fit)
+  with_more_trees(check_many_trees(fit), ntree, data, parent.frame(), threads)
+}
+
+with_more_trees <- function(fit, ntree, data, caller, threads) UseMethod("with_more_trees")
+
+#' @export
+with_more_trees.coppice_forest <- function(fit, ntree, data, caller, threads) {
   ntree <- check_count(ntree, 1, most_trees - fit$ntree)
   execution <- new_execution(threads, "Growing trees")
-  training <- training_rows(fit, data, parent.frame())
+  training <- training_rows(fit, data, caller)
   wanted <- wanted_trees(fit$seed, max(fit$trees$numbers) + seq_len(ntree),
                          fit$trees$class_ratios)
   more <- grow_forest(fit, training, wanted, execution)

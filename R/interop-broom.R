@@ -63,9 +63,8 @@ augment.coppice_model <- function(x, data = NULL, newdata = NULL, ...) {
   rows <- predictor_rows(x, newdata %||% data, parent.frame())
   if (is.null(rows$y) && !is.null(x$schema$response_call)) rows <- with_response(rows)
   execution <- new_execution(NULL, "Predicting")
-  scores <- score_table(x, rows$table, execution)
+  added <- use_scores(x, rows, execution, outcome_of(x)$columns)
   columns <- source_columns(rows)
-  added <- outcome_of(x)$columns(scores, classify_table(x, rows$table, execution), rows)
   columns[names(added)] <- added
   as_tidy_table(columns)
 }

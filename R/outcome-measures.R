@@ -15,6 +15,7 @@ known_measure <- function(name) {
     mae = new_measure("MAE", mae_figure),
     r_squared = new_measure("R-squared", r_squared_figure, FALSE),
     deviance = new_measure("mean deviance", deviance_figure),
+    pinball = new_measure("pinball loss", function(x) mean_figure(x$pinball, x)),
     concordance = new_measure("concordance", concordance_figure, FALSE),
     brier = new_measure("Brier score", brier_figure),
     log_loss = new_measure("log loss", log_loss_figure),

@@ -40,7 +40,7 @@ outcome_of <- function(x) {
   kind <- x$schema$outcome
   if (!is.character(kind) || length(kind) != 1L) abort_damaged("schema")
   switch(kind, numbers = numbers_outcome, classes = classes_outcome, rates = rates_outcome,
-         survival = survival_outcome, abort_damaged("schema"))
+         quantiles = quantiles_outcome, survival = survival_outcome, abort_damaged("schema"))
 }
 
 # For methods that take either classes or numbers.
@@ -92,7 +92,14 @@ plain_values <- function(rows) {
 
 # The outcome's predictions() of a model for some rows.
 predict_rows <- function(fit, rows, execution) {
-  c(outcome_of(fit)$predictions(score_table(fit, rows$table, execution),
-                                classify_table(fit, rows$table, execution), rows),
+  c(use_scores(fit, rows, execution, outcome_of(fit)$predictions),
     list(weights = case_weights(rows), counts = rows$counts))
+}
+
+# Calls use(scores, codes, rows), which is one of an outcome's functions.
+use_scores <- function(fit, rows, execution, use) UseMethod("use_scores")
+
+#' @export
+use_scores.default <- function(fit, rows, execution, use) {
+  use(score_table(fit, rows$table, execution), classify_table(fit, rows$table, execution), rows)
 }

@@ -5,6 +5,7 @@
 # columns before plain_column() has read them. `is_table` marks one from table(), whose counts are
 # the column `Freq`, and `is_unnamed` a matrix whose columns are known only by their places.
 as_source <- function(data, name = "data") {
+  data <- without_sparsity(data)
   is_table <- is.table(data) || inherits(data, "ftable")
   is_unnamed <- is.matrix(data) && !is_table && sum(nzchar(colnames(data))) < ncol(data)
   if (is.matrix(data) || is_table) data <- as.data.frame(plain_column(data))
@@ -172,6 +173,7 @@ empty_table <- function(schema) {
 
 table_rows <- function(table, rows) {
   table$columns <- lapply(table$columns, `[`, rows)
+  if (!is.null(table[["matrix"]])) table$matrix <- table$matrix[rows, , drop = FALSE]
   table$n_rows <- length(rows)
   table
 }

@@ -23,7 +23,7 @@ describe_origin <- function(rows) {
 # rows that it belongs to, and apart from the others, since not every tool needs them all.
 fingerprint <- function(rows, vectors) {
   as_numbers <- function(x) if (is.factor(x)) cpp_hash_labels(enc2utf8(levels(x)))[x] else x
-  found <- cpp_fingerprint(c(rows$table$columns, outcome_columns(rows)),
+  found <- cpp_fingerprint(rows$table[["matrix"]], c(rows$table$columns, outcome_columns(rows)),
                            lapply(rows[vectors], as_numbers), rows$table$n_rows)
   names(found$vectors) <- vectors
   found

@@ -131,7 +131,7 @@ recall_table <- function(fit, caller) {
   }
   table <- with_preserved_seed(tryCatch(eval(expression, caller), error = identity))
   # The name may now mean something else, as `data` and `df` do once the table is gone.
-  is_table <- is.data.frame(table) || is.array(table) || is.environment(table) ||
+  is_table <- is_table_like(table) || is.array(table) || is.environment(table) ||
     is.list(table) && !is.object(table)
   if (!is_table) {
     abort_argument("data", "is needed: the model's `data`, `", term_label(expression),

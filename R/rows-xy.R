@@ -1,9 +1,9 @@
 # The interface of randomForest and caret: `x` and `y` in place of a formula and a table.
 
 # A request with a formula and a table, if it had `x` and `y`. Those may also be the first two
-# arguments.
-with_xy <- function(request, x, y) {
-  if (is.data.frame(request$formula) || is.matrix(request$formula)) {
+# arguments. A method that `keeps_matrix` may be given one in place: see rows-matrix.R.
+with_xy <- function(request, x, y, keeps_matrix = FALSE) {
+  if (is_table_like(request$formula)) {
     if (!is.null(x) || !is.null(request$data) && !is.null(y)) abort_two_sources()
     x <- request$formula
     y <- request$data %||% y
@@ -14,8 +14,8 @@ with_xy <- function(request, x, y) {
   } else if (!is.null(request$formula) || !is.null(request$data)) {
     abort_two_sources()
   }
-  request[c("formula", "data")] <- source_from_xy(x, y)
-  request
+  in_place <- if (keeps_matrix) matrix_request(request, x, y)
+  in_place %||% replace(request, c("formula", "data"), source_from_xy(without_sparsity(x), y))
 }
 
 source_from_xy <- function(x, y) {

@@ -44,7 +44,7 @@ tree_rules <- function(fit, digits = 4L) {
 check_tree_or <- function(fit, class, what) {
   check_model(fit, c("coppice_tree", class), paste0(
     "a single tree or ", what,
-    if (inherits(fit, "coppice_forest")) ". `forest_tree()` takes one tree out"
+    if (!is.null(as_ensemble(fit)$trees)) ". `forest_tree()` takes one tree out"
   ), "fit")
 }
 

@@ -1,22 +1,41 @@
 # An ensemble in SQL.
 
-sql_ensemble <- function(ensemble, schema, speak) {
+# `offset` is SQL that is added inside the link, or NULL.
+sql_ensemble <- function(ensemble, schema, speak, offset = NULL) {
   if (!is.null(ensemble$labels)) {
     return(sql_labelled_tree(ensemble, schema, speak))
   }
   n_leaves <- as.double(leaf_counts(ensemble))
-  check_fits_in_memory(sum(n_leaves) * 300 * ensemble$width,
+  check_fits_in_memory(sum(n_leaves) * 300 * if (is.null(ensemble$trees$output)) ensemble$width else 1,
                        paste("Writing the SQL of", count_of(sum(n_leaves), "leaf", "leaves")))
   # R slows down as it holds more strings, so each batch's tests are let go before the next.
   batches <- split(seq_along(n_leaves), cumsum(n_leaves) %/% leaves_in_sql_batch)
   trees <- do.call(rbind, lapply(batches, sql_tree_outputs, ensemble, schema, speak))
+  if (!is.null(offset)) {
+    # Of two classes, it adds to the second.
+    trees <- rbind(trees, replace(rep(offset, ensemble$width), ensemble$classifies * 1L, "0.0"))
+  }
   if (ensemble$classifies) {
     return(sql_likeliest(trees, ensemble, speak(integer())$literal(schema$classes)))
   }
   scores <- sql_scaled(apply(trees, 2L, sql_sum), ensemble)
   base <- ensemble$base * output_weights(ensemble)
   scores[base != 0] <- paste0("(", sql_number(base), " + ", scores, ")")[base != 0]
-  link_of(ensemble)$sql(scores)
+  stats::setNames(link_of(ensemble)$sql(scores), output_names(schema))
+}
+
+# The sum of a model's offsets, each of which must be a column or the logarithm of one.
+sql_offset <- function(schema, language) {
+  terms <- vapply(schema$offset_calls, function(call) {
+    is_log <- is_call_to(call, "log") && length(call) == 2L
+    column <- if (is_log) call[[2L]] else call
+    if (!is.name(column)) {
+      abort("SQL cannot compute the offset `", term_label(call), "`. Make it a column of the table, ",
+            "and fit the model again.", class = "coppice_error_model")
+    }
+    sprintf(if (is_log) "LN(%s)" else "%s", language$name(as.character(column)))
+  }, "")
+  if (length(terms) > 0L) sql_sum(terms)
 }
 
 leaves_in_sql_batch <- 4000
@@ -25,7 +44,7 @@ leaves_in_sql_batch <- 4000
 sql_scaled <- function(sums, ensemble) {
   scale <- ensemble$scale
   whole <- round(1 / scale)
-  if (scale == 1 && is_single_tree(ensemble)) {
+  if (scale == 1 && (is_single_tree(ensemble) || !is.null(ensemble$trees$output))) {
     sums
   } else if (1 / whole == scale) {
     paste(sums, "/", sql_number(whole))

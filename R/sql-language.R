@@ -10,9 +10,8 @@ sql_language <- function(schema, variables, con, dates) {
           "the table, and fit the model again.", class = "coppice_error_model")
   }
   column <- character(length(schema$names))
-  column[variables] <- as.character(
-    DBI::dbQuoteIdentifier(con, enc2utf8(schema$names[variables]))
-  )
+  name <- function(x) as.character(DBI::dbQuoteIdentifier(con, enc2utf8(x)))
+  column[variables] <- name(schema$names[variables])
   literal <- function(x) as.character(DBI::dbQuoteLiteral(con, x))
   is_text <- dates == "text" & schema$types %in% c("date", "datetime")
   # DBI is slow to quote, so all of a predictor's values are quoted at once, when first needed.
@@ -25,7 +24,7 @@ sql_language <- function(schema, variables, con, dates) {
   }
   among <- function(j, values) among_each(j, list(values))
   list(
-    and = "AND", or = "OR", true = "1 = 1", column = column, literal = literal,
+    and = "AND", or = "OR", true = "1 = 1", column = column, name = name, literal = literal,
     compare = function(j, sign, cuts) {
       if (!is_text[j]) {
         return(sql_compare(column[j], sign, cuts))

@@ -11,6 +11,9 @@
 #' SQL but for a subquery with `LIMIT`, which chooses among the scores of three
 #' or more classes. It is tested on SQLite.
 #'
+#' The offset of a boosted model must be a column, or the `log()` of one. Its losses for counts and
+#' amounts need the database's `EXP()`, and such a logarithm needs `LN()`.
+#'
 #' A forest takes about 50 bytes for each leaf, and more for classes. The time
 #' that SQLite needs to read it grows with the leaves times the distinct cuts,
 #' so limit `maxnodes` if a forest has more than about 100,000 leaves.
@@ -23,7 +26,7 @@
 #'   days or seconds since 1970, which is how R writes them to SQLite, or as
 #'   values that compare with `"text"` such as `'2020-01-31 12:00:00'`, in whole
 #'   seconds and UTC. The default is `"numbers"` for SQLite or without `con`.
-#' @return A string.
+#' @return A string or, for a boosted model of several quantiles, a named one for each.
 #' @examplesIf requireNamespace("RSQLite", quietly = TRUE)
 #' fit <- cart(Species ~ ., iris, maxsurrogate = 0)
 #' cat(to_sql(fit))

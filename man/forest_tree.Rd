@@ -5,7 +5,7 @@
 \alias{in_bag_counts}
 \alias{add_trees}
 \alias{join_forests}
-\title{Take out, add and join the trees of forests}
+\title{Take out, add and join the trees of forests and boosted models}
 \usage{
 forest_tree(fit, index, data = NULL)
 
@@ -16,13 +16,14 @@ add_trees(fit, ntree, data = NULL, threads = NULL)
 join_forests(..., data = NULL, threads = NULL)
 }
 \arguments{
-\item{fit}{A forest from \code{\link[=random_forest]{random_forest()}}.}
+\item{fit}{A forest from \code{\link[=random_forest]{random_forest()}} or, except for \code{in_bag_counts()}, a model from
+\code{\link[=boosted_trees]{boosted_trees()}}.}
 
 \item{index}{Which tree.}
 
 \item{data}{The training data: see \code{\link[=random_forest]{random_forest()}}.}
 
-\item{ntree}{The number of trees to add.}
+\item{ntree}{The number of trees to add, or of rounds of boosting.}
 
 \item{threads}{The number of threads: see \link{coppice-package}.}
 
@@ -36,13 +37,16 @@ forest.
 \description{
 \code{forest_tree()} gives one tree as an ordinary tree, which can be printed,
 drawn and used to predict. Its cuts are shown with just enough digits to divide the training
-rows as the tree does, or to 14 digits if those rows can no longer be found.
+rows as the tree does, or to 14 digits if those rows can no longer be found. The values in
+a boosted model's tree are what it adds to a score, which its title names.
 }
 \details{
 \code{in_bag_counts()} tells how often each tree drew each row. For a row with \code{counts}, that is the
 draws of all its copies together.
 
-\code{add_trees()} gives the very forest that a larger \code{ntree} would have given.
+\code{add_trees()} gives the very forest that a larger \code{ntree} would have given. So it does
+for a boosted model that was given its \code{ntree}. Any other boosted model goes on from its present
+predictions, on all its rows and with the recipe that has the most weight.
 
 \code{join_forests()} makes one forest of several with the same predictors and
 response. If they were grown from the same rows and sampled them in the same

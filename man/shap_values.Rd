@@ -2,12 +2,12 @@
 % Please edit documentation in R/explain-shap.R
 \name{shap_values}
 \alias{shap_values}
-\title{SHAP values of a tree or forest}
+\title{SHAP values of a tree, a forest or a boosted model}
 \usage{
 shap_values(fit, newdata, threads = NULL)
 }
 \arguments{
-\item{fit}{A forest, or a single tree without models in its leaves.}
+\item{fit}{A forest, a boosted model, or a single tree without models in its leaves.}
 
 \item{newdata}{The rows to explain: see \link{coppice-rows}.}
 
@@ -17,7 +17,7 @@ shap_values(fit, newdata, threads = NULL)
 For numbers, a matrix with a row for each row and a column for each
 predictor. Its attribute \code{baseline} is the prediction when no predictor is
 known. For classes, a named list with such a matrix for each class's
-probability.
+probability or score, and likewise for several quantiles.
 }
 \description{
 Divides each prediction among the predictors, so that their values and a
@@ -40,6 +40,14 @@ A forest with \code{classwt} reweights the mean of its trees' class shares and
 scales them to sum to 1, so its probability is not a sum over trees. The
 exact values of the shares are reweighted and scaled by the row's own total.
 They sum to the probability, but are not its Shapley values.
+}
+
+\section{Boosted models}{
+
+The values add up to the sum of the start and the trees, which is what \code{predict()} gives with
+\code{type = "link"}, less any offset. For two classes that is the log odds, and for counts and amounts
+the logarithm of the mean. The attribute \code{scale} of each matrix says which, as in
+\code{"log odds of yes"}.
 }
 
 \examples{

@@ -19,7 +19,7 @@ values that compare with \code{"text"} such as \code{'2020-01-31 12:00:00'}, in 
 seconds and UTC. The default is \code{"numbers"} for SQLite or without \code{con}.}
 }
 \value{
-A string.
+A string or, for a boosted model of several quantiles, a named one for each.
 }
 \description{
 Writes SQL that gives the number or class that \code{\link[=predict]{predict()}} gives, so that a
@@ -33,6 +33,9 @@ collation, which must tell upper from lower case. Time differences are
 numbers in the units that the model was fitted on. The expression is standard
 SQL but for a subquery with \code{LIMIT}, which chooses among the scores of three
 or more classes. It is tested on SQLite.
+
+The offset of a boosted model must be a column, or the \code{log()} of one. Its losses for counts and
+amounts need the database's \code{EXP()}, and such a logarithm needs \code{LN()}.
 
 A forest takes about 50 bytes for each leaf, and more for classes. The time
 that SQLite needs to read it grows with the leaves times the distinct cuts,

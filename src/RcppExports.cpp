@@ -37,6 +37,29 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_boost
+Rcpp::List cpp_boost(SEXP training, SEXP plan, SEXP execution);
+RcppExport SEXP _coppice_cpp_boost(SEXP trainingSEXP, SEXP planSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type training(trainingSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type plan(planSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_boost(training, plan, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_boost_loss
+Rcpp::List cpp_boost_loss(SEXP loss, SEXP rows);
+RcppExport SEXP _coppice_cpp_boost_loss(SEXP lossSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type loss(lossSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_boost_loss(loss, rows));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_cart
 Rcpp::List cpp_cart(SEXP input, SEXP response, SEXP control, SEXP execution);
 RcppExport SEXP _coppice_cpp_cart(SEXP inputSEXP, SEXP responseSEXP, SEXP controlSEXP, SEXP executionSEXP) {
@@ -151,6 +174,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_limit_vectors
+int cpp_limit_vectors(int widest);
+RcppExport SEXP _coppice_cpp_limit_vectors(SEXP widestSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< int >::type widest(widestSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_limit_vectors(widest));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_predict
 Rcpp::NumericVector cpp_predict(SEXP model, SEXP table, SEXP execution);
 RcppExport SEXP _coppice_cpp_predict(SEXP modelSEXP, SEXP tableSEXP, SEXP executionSEXP) {
@@ -160,6 +193,18 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
     Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_predict(model, table, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_apply_link
+Rcpp::NumericMatrix cpp_apply_link(SEXP model, SEXP table, const Rcpp::NumericMatrix& sums);
+RcppExport SEXP _coppice_cpp_apply_link(SEXP modelSEXP, SEXP tableSEXP, SEXP sumsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type sums(sumsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_apply_link(model, table, sums));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -373,14 +418,15 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_fingerprint
-Rcpp::List cpp_fingerprint(const Rcpp::List& columns, const Rcpp::List& vectors, int n_rows);
-RcppExport SEXP _coppice_cpp_fingerprint(SEXP columnsSEXP, SEXP vectorsSEXP, SEXP n_rowsSEXP) {
+Rcpp::List cpp_fingerprint(SEXP matrix, const Rcpp::List& columns, const Rcpp::List& vectors, int n_rows);
+RcppExport SEXP _coppice_cpp_fingerprint(SEXP matrixSEXP, SEXP columnsSEXP, SEXP vectorsSEXP, SEXP n_rowsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type matrix(matrixSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type vectors(vectorsSEXP);
     Rcpp::traits::input_parameter< int >::type n_rows(n_rowsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_fingerprint(columns, vectors, n_rows));
+    rcpp_result_gen = Rcpp::wrap(cpp_fingerprint(matrix, columns, vectors, n_rows));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -700,6 +746,8 @@ END_RCPP
 static const R_CallMethodDef CallEntries[] = {
     {"_coppice_cpp_adtree", (DL_FUNC) &_coppice_cpp_adtree, 4},
     {"_coppice_cpp_adtree_scores", (DL_FUNC) &_coppice_cpp_adtree_scores, 4},
+    {"_coppice_cpp_boost", (DL_FUNC) &_coppice_cpp_boost, 3},
+    {"_coppice_cpp_boost_loss", (DL_FUNC) &_coppice_cpp_boost_loss, 2},
     {"_coppice_cpp_cart", (DL_FUNC) &_coppice_cpp_cart, 4},
     {"_coppice_cpp_cart_held_out", (DL_FUNC) &_coppice_cpp_cart_held_out, 4},
     {"_coppice_cpp_check_frame", (DL_FUNC) &_coppice_cpp_check_frame, 1},
@@ -710,7 +758,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_coppice_cpp_write_cuts", (DL_FUNC) &_coppice_cpp_write_cuts, 4},
     {"_coppice_cpp_is_within_margin", (DL_FUNC) &_coppice_cpp_is_within_margin, 3},
     {"_coppice_cpp_path_counts", (DL_FUNC) &_coppice_cpp_path_counts, 0},
+    {"_coppice_cpp_limit_vectors", (DL_FUNC) &_coppice_cpp_limit_vectors, 1},
     {"_coppice_cpp_predict", (DL_FUNC) &_coppice_cpp_predict, 3},
+    {"_coppice_cpp_apply_link", (DL_FUNC) &_coppice_cpp_apply_link, 3},
     {"_coppice_cpp_route", (DL_FUNC) &_coppice_cpp_route, 3},
     {"_coppice_cpp_predict_by_tree", (DL_FUNC) &_coppice_cpp_predict_by_tree, 4},
     {"_coppice_cpp_unpack_tree", (DL_FUNC) &_coppice_cpp_unpack_tree, 3},
@@ -728,7 +778,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_coppice_cpp_draw_rows", (DL_FUNC) &_coppice_cpp_draw_rows, 3},
     {"_coppice_cpp_blank_rows", (DL_FUNC) &_coppice_cpp_blank_rows, 1},
     {"_coppice_cpp_equal_columns", (DL_FUNC) &_coppice_cpp_equal_columns, 2},
-    {"_coppice_cpp_fingerprint", (DL_FUNC) &_coppice_cpp_fingerprint, 3},
+    {"_coppice_cpp_fingerprint", (DL_FUNC) &_coppice_cpp_fingerprint, 4},
     {"_coppice_cpp_hash_labels", (DL_FUNC) &_coppice_cpp_hash_labels, 1},
     {"_coppice_cpp_read_integer64", (DL_FUNC) &_coppice_cpp_read_integer64, 1},
     {"_coppice_cpp_ranking_areas", (DL_FUNC) &_coppice_cpp_ranking_areas, 1},

@@ -10,6 +10,12 @@ Rcpp::List cpp_adtree(SEXP input, SEXP response, SEXP control, SEXP execution);
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector cpp_adtree_scores(SEXP fit, SEXP table, bool by_rule, SEXP execution);
 
+// glue/boost.cpp
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_boost(SEXP training, SEXP plan, SEXP execution);
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_boost_loss(SEXP loss, SEXP rows);
+
 // glue/cart.cpp
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_cart(SEXP input, SEXP response, SEXP control, SEXP execution);
@@ -41,10 +47,14 @@ std::vector<bool> cpp_is_within_margin(const Rcpp::NumericVector& shown,
 // glue/counters.cpp
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_path_counts();
+// [[Rcpp::export(rng = false)]]
+int cpp_limit_vectors(int widest);
 
 // glue/ensemble.cpp
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector cpp_predict(SEXP model, SEXP table, SEXP execution);
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_apply_link(SEXP model, SEXP table, const Rcpp::NumericMatrix& sums);
 // [[Rcpp::export(rng = false)]]
 Rcpp::IntegerVector cpp_route(SEXP tree, SEXP table, SEXP execution);
 // [[Rcpp::export(rng = false)]]
@@ -89,7 +99,8 @@ std::vector<int> cpp_blank_rows(SEXP table);
 // [[Rcpp::export(rng = false)]]
 std::vector<bool> cpp_equal_columns(const Rcpp::List& columns, SEXP values);
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_fingerprint(const Rcpp::List& columns, const Rcpp::List& vectors, int n_rows);
+Rcpp::List cpp_fingerprint(SEXP matrix, const Rcpp::List& columns, const Rcpp::List& vectors,
+                           int n_rows);
 // [[Rcpp::export(rng = false)]]
 std::vector<double> cpp_hash_labels(const std::vector<std::string>& labels);
 // [[Rcpp::export(rng = false)]]

@@ -40,6 +40,7 @@ for (model in helpers$contract_models) {
 table <- helpers$contract_table("number", 24L)
 forest <- random_forest(y ~ ., table, ntree = 3L)
 invisible(list(
+  fitted(boosted_trees(y ~ ., table, learning_rate = 1)), coppice:::cpp_limit_vectors(2L),
   add_trees(forest, 1L), join_forests(forest, random_forest(y ~ ., table, ntree = 1L)),
   predict(forest, table, "interval"), predict(forest, table, "node"),
   outlier_scores(proximity(forest)),

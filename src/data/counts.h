@@ -21,6 +21,7 @@ class Counts {
 
   double operator[](std::size_t row) const { return values_ == nullptr ? 1.0 : values_[row]; }
   bool are_unit() const { return values_ == nullptr; }
+  const double* data() const { return values_; }
 
   // How many rows some samples, or row numbers, stand for.
   template <class Items>

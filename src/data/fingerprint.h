@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "data/sparse.h"
 #include "data/table.h"
 
 namespace coppice {
@@ -20,7 +21,9 @@ struct Fingerprint {
 };
 
 // A value hashes alike as an integer and as a double, and so do all missing values.
-Fingerprint fingerprint(const Table& table, const std::vector<Column>& vectors);
+// Any `sparse` columns come before the table's, and count as they would if they were written out.
+Fingerprint fingerprint(const SparseColumns& sparse, const Table& table,
+                        const std::vector<Column>& vectors);
 
 std::uint64_t hash_text(std::string_view text);
 

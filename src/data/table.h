@@ -56,6 +56,7 @@ class Weights {
   explicit Weights(const double* values = nullptr) : values_(values) {}
   double operator[](std::size_t row) const { return values_ == nullptr ? 1.0 : values_[row]; }
   bool are_unit() const { return values_ == nullptr; }
+  const double* data() const { return values_; }
 
  private:
   const double* values_;

@@ -46,6 +46,7 @@ struct Ensemble {
   void for_each_output(const PackedTree& tree, std::uint32_t leaf, Visit visit) const {
     if (is_sparse) return for_each_class(tree, leaf, width, visit);
     if (width == 1) return visit(0, tree.leaf_values[leaf]);
+    if (tree.only_output != kAllOutputs) return visit(tree.only_output, tree.leaf_values[leaf]);
     const double* const values = &tree.leaf_values[leaf * width];
     for (std::size_t k = 0; k < width; ++k) {
       if (values[k] != 0) visit(k, values[k]);

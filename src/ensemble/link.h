@@ -1,6 +1,7 @@
 // The last step of a prediction, from the sum of a row's leaves to what the user is given.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
@@ -31,21 +32,25 @@ class Fraction {
   double numerator_, denominator_;
 };
 
-// A link must not change which of a row's weighted outputs is the greatest, because the likeliest
-// class is found without it.
+// A link for classes must not change which of a row's weighted outputs is the greatest, because the
+// likeliest class is found without it.
 enum class LinkKind : std::uint8_t {
   identity,
   normalise,  // divides the outputs by their total
+  exp,
+  softmax,  // takes their exponentials, and divides those by their total
+  sort,     // puts them in ascending order, so that quantiles cannot cross
 };
 
 // The names by which R knows the kinds, in the same order.
-inline constexpr std::array<std::string_view, 2> kLinkNames{"identity", "normalise"};
+inline constexpr std::array<std::string_view, 5> kLinkNames{"identity", "normalise", "exp",
+                                                            "softmax", "sort"};
 
 // Multiplies each output by its weight, and then applies a function of the given kind.
 struct Link {
   LinkKind kind = LinkKind::identity;
-  // One for each output, such as the ratios that give classes the user's priors. The identity's
-  // are all 1.
+  // One for each output, such as the ratios that give classes the user's priors. They are all 1
+  // unless the kind is `normalise`.
   std::vector<double> weights;
 
   // Turns one row's sums, which lie `stride` apart, into link(base + scale * sum of leaves). The
@@ -53,23 +58,43 @@ struct Link {
   // rounds alike when two classes all but tie.
   void apply(Span<const double> base, Fraction scale, double* sums, std::size_t stride) const {
     const std::size_t width = weights.size();
-    switch (kind) {
-      case LinkKind::identity:
-        for (std::size_t k = 0; k < width; ++k) {
-          sums[k * stride] = base[k] + scale.times(sums[k * stride]);
-        }
-        return;
-      case LinkKind::normalise: {
+    const auto at = [=](std::size_t k) -> double& { return sums[k * stride]; };
+    for (std::size_t k = 0; k < width; ++k) {
+      if (kind != LinkKind::normalise) {
+        at(k) = base[k] + scale.times(at(k));
+      } else if (base[k] != 0) {
         // A common factor cancels, so the base is divided by the scale and the sums stay exact.
-        double total = 0;
-        for (std::size_t k = 0; k < width; ++k) {
-          if (base[k] != 0) sums[k * stride] += weights[k] * base[k] / scale.times(1);
-          total += sums[k * stride];
-        }
-        for (std::size_t k = 0; k < width; ++k) sums[k * stride] /= total;
-        return;
+        at(k) += weights[k] * base[k] / scale.times(1);
       }
     }
+    switch (kind) {
+      case LinkKind::identity:
+        return;
+      case LinkKind::normalise:
+        return normalise(at);
+      case LinkKind::exp:
+        for (std::size_t k = 0; k < width; ++k) at(k) = std::exp(at(k));
+        return;
+      case LinkKind::softmax: {
+        double greatest = at(0);
+        for (std::size_t k = 1; k < width; ++k) greatest = std::max(greatest, at(k));
+        for (std::size_t k = 0; k < width; ++k) at(k) = std::exp(at(k) - greatest);
+        return normalise(at);
+      }
+      case LinkKind::sort:
+        // By insertion, since few are out of order.
+        for (std::size_t k = 1; k < width; ++k) {
+          for (std::size_t i = k; i > 0 && at(i) < at(i - 1); --i) std::swap(at(i), at(i - 1));
+        }
+        return;
+    }
+  }
+
+  template <class At>
+  void normalise(At at) const {
+    double total = 0;
+    for (std::size_t k = 0; k < weights.size(); ++k) total += at(k);
+    for (std::size_t k = 0; k < weights.size(); ++k) at(k) /= total;
   }
 };
 

@@ -77,6 +77,31 @@ GeneralTree pack(Tree tree, const std::vector<NodeId>& preorder, Span<const doub
   return packed;
 }
 
+void pack_levels(Span<const std::uint32_t> levels, std::uint32_t n_levels, PackedNode& node,
+                 std::vector<std::uint32_t>& lists) {
+  if (n_levels <= PackedNode::kMostMaskLevels) {
+    std::uint64_t mask = 0;
+    for (const std::uint32_t level : levels) mask |= std::uint64_t{1} << level;
+    node.set_operand(node.has(PackedNode::kMissingGoesRight) ? ~mask : mask);
+    node.test |= PackedNode::kLevelMask;
+    return;
+  }
+  // Bits are quicker to read, but a few levels out of very many would waste them.
+  constexpr std::size_t kSpareWords = 4;
+  const std::size_t start = lists.size();
+  const std::size_t n_words = n_levels / 32 + 1;
+  if (n_words <= levels.size() + kSpareWords) {
+    lists.resize(start + n_words);
+    for (const std::uint32_t level : levels) lists[start + level / 32] |= 1U << level % 32;
+    node.test |= PackedNode::kLevelMask;
+  } else {
+    lists.insert(lists.end(), levels.begin(), levels.end());
+  }
+  node.test |= PackedNode::kLevelList;
+  node.operand_low = start;
+  node.operand_high = lists.size() - start;
+}
+
 Tree unpack(const Ensemble& ensemble, const std::vector<ListedNode>& nodes, const Table& table) {
   Tree tree(nodes.size());
   for (NodeId id = 0; id < nodes.size(); ++id) {

@@ -25,6 +25,11 @@ struct GeneralTree {
 GeneralTree pack(Tree tree, const std::vector<NodeId>& preorder, Span<const double> weights,
                  bool spreads);
 
+// Makes a plain node split a factor. `levels` are those that do not go where the node sends missing
+// values, in ascending order. If they do not fit in the node, they are added to the tree's `lists`.
+void pack_levels(Span<const std::uint32_t> levels, std::uint32_t n_levels, PackedNode& node,
+                 std::vector<std::uint32_t>& lists);
+
 // The tree whose nodes list_nodes() has listed, with the same numbers for them. `table` tells
 // the kinds of the columns, and needs no rows.
 Tree unpack(const Ensemble& ensemble, const std::vector<ListedNode>& nodes, const Table& table);

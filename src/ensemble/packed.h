@@ -23,6 +23,7 @@
 
 #include "data/table.h"
 #include "support/span.h"
+#include "support/vector_math.h"
 #include "tree/tree.h"
 
 namespace coppice::ensemble {
@@ -31,13 +32,7 @@ struct Damaged : std::runtime_error {
   Damaged() : std::runtime_error("The model is damaged: its trees are not valid.") {}
 };
 
-template <class To, class From>
-To bit_cast(From from) {
-  static_assert(sizeof(To) == sizeof(From));
-  To to;
-  std::memcpy(&to, &from, sizeof to);
-  return to;
-}
+using coppice::bit_cast;
 
 // Four 32-bit words, so that R can hold and save it as integers on any platform.
 struct PackedNode {
@@ -86,6 +81,8 @@ struct GeneralNode {
   double spread_weight = 0;
 };
 
+inline constexpr std::uint32_t kAllOutputs = UINT32_MAX;
+
 // One tree's parts, owned while it grows and viewed afterwards.
 template <template <class> class Array>
 struct TreeParts {
@@ -99,6 +96,8 @@ struct TreeParts {
   Array<std::uint32_t> level_lists;
   // Each mixture is its number of classes, then a class and its share for each.
   Array<double> mixtures;
+  // A tree may add to one output alone, as in boosting. Each leaf then has just one number.
+  std::uint32_t only_output = kAllOutputs;
 
   std::size_t n_leaves() const { return nodes.size() + 1; }
 };

@@ -4,6 +4,7 @@
 
 #include "ensemble/box_walk.h"
 #include "ensemble/leaf_sums.h"
+#include "ensemble/sweep.h"
 #include "ensemble/walk.h"
 
 namespace coppice::ensemble {
@@ -59,6 +60,7 @@ void predict_by_boxes(const Ensemble& ensemble, const Table& table, double* scor
 
 void predict(const Ensemble& ensemble, const Table& table, double* scores,
              const Execution& execution) {
+  if (suits_sweep(ensemble, table)) return predict_by_sweep(ensemble, table, scores, execution);
   if (!walks_in_step(ensemble)) return predict_by_boxes(ensemble, table, scores, execution);
   const auto task = [&](std::size_t first, std::size_t end, Walker& walker, Worker& worker) {
     LeafSums sums(ensemble, end - first);

@@ -2,12 +2,34 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <utility>
 
 #include "ensemble/predict.h"
 
 namespace coppice::glue {
 namespace {
+
+using ensemble::GrownTree;
+using Rcpp::Named;
+
+// Lays one part of all the trees end to end, and frees each tree's as it goes.
+template <class Vector, class Item>
+Vector join(std::vector<GrownTree>& trees, std::vector<Item> GrownTree::*part) {
+  std::size_t n_items = 0;
+  for (const GrownTree& tree : trees) n_items += (tree.*part).size();
+  require(n_items <= UINT32_MAX, "ntree");
+  constexpr std::size_t kCellSize = sizeof(typename Vector::stored_type);
+  constexpr std::size_t kWidth = sizeof(Item) / kCellSize;
+  Vector joined(Rcpp::no_init(static_cast<R_xlen_t>(n_items * kWidth)));
+  auto* next = joined.begin();
+  for (GrownTree& tree : trees) {
+    const std::vector<Item> items = std::move(tree.*part);
+    if (!items.empty()) std::memcpy(next, items.data(), items.size() * sizeof(Item));
+    next += items.size() * kWidth;
+  }
+  return joined;
+}
 
 // R's integers, taken as the 32-bit words that were stored in them.
 template <class Item>
@@ -50,7 +72,7 @@ ensemble::Link read_link(SEXP model, std::size_t width) {
       std::find(names.begin(), names.end(), CHAR(STRING_ELT(name, 0))) - names.begin();
   require(place < names.size(), "link");
   const auto kind = static_cast<ensemble::LinkKind>(place);
-  if (kind == ensemble::LinkKind::identity) return {kind, std::vector<double>(width, 1)};
+  if (kind != ensemble::LinkKind::normalise) return {kind, std::vector<double>(width, 1)};
   const Span<const double> weights = reals(model, "link_weights", width);
   return {kind, {weights.begin(), weights.end()}};
 }
@@ -69,7 +91,8 @@ ensemble::Ensemble view_trees(SEXP trees, std::size_t width, bool is_sparse) {
   Pieces<std::uint32_t> weights(words<std::uint32_t>(trees, "leaf_weights"), "leaf_weights");
   Pieces<std::uint32_t> lists(words<std::uint32_t>(trees, "level_lists"), "level_lists");
   Pieces<double> mixtures(reals(trees, "mixtures"), "mixtures");
-  const int values_in_leaf = is_sparse ? 1 : static_cast<int>(width);
+  const bool has_outputs = Rf_isNull(field(trees, "output")) == FALSE;
+  const int values_in_leaf = is_sparse || has_outputs ? 1 : static_cast<int>(width);
   const int most_leaves = INT32_MAX / values_in_leaf;
   require(std::all_of(n_leaves.begin(), n_leaves.end(),
                       [=](int n) { return n >= 1 && n <= most_leaves; }),
@@ -80,7 +103,27 @@ ensemble::Ensemble view_trees(SEXP trees, std::size_t width, bool is_sparse) {
                             weights.take(n_leaves[i]), lists.take(n_listed[i]),
                             mixtures.take(n_mixed[i])});
   }
+  if (has_outputs) {
+    const std::vector<std::uint32_t> outputs = indices(trees, "output", width, n_leaves.size());
+    for (std::size_t i = 0; i < outputs.size(); ++i) result.trees[i].only_output = outputs[i];
+  }
   return result;
+}
+
+Rcpp::List write_trees(std::vector<GrownTree>& trees) {
+  const auto sizes = [&](auto part) {
+    return each<int>(trees, [part](const GrownTree& tree) { return (tree.*part).size(); });
+  };
+  const std::vector<int> n_leaves = sizes(&GrownTree::leaf_values);
+  const std::vector<int> n_listed = sizes(&GrownTree::level_lists);
+  const std::vector<int> n_mixed = sizes(&GrownTree::mixtures);
+  return Rcpp::List::create(
+      Named("n_leaves") = n_leaves, Named("n_listed") = n_listed, Named("n_mixed") = n_mixed,
+      Named("nodes") = join<Rcpp::IntegerVector>(trees, &GrownTree::nodes),
+      Named("leaf_values") = join<Rcpp::NumericVector>(trees, &GrownTree::leaf_values),
+      Named("leaf_weights") = join<Rcpp::IntegerVector>(trees, &GrownTree::leaf_weights),
+      Named("level_lists") = join<Rcpp::IntegerVector>(trees, &GrownTree::level_lists),
+      Named("mixtures") = join<Rcpp::NumericVector>(trees, &GrownTree::mixtures));
 }
 
 EnsembleFromR::EnsembleFromR(SEXP model, const Table& table) {
@@ -175,6 +218,18 @@ Rcpp::NumericVector cpp_predict(SEXP model, SEXP table, SEXP execution) {
           ? Rcpp::NumericVector(Rcpp::no_init(static_cast<R_xlen_t>(predictors.n_rows)))
           : glue::new_matrix(predictors.n_rows, trees.width);
   ensemble::predict(trees, predictors, scores.begin(), glue::read_execution(execution));
+  return scores;
+}
+
+// The predictions for a matrix with the sums of the leaves. `table` tells the kinds of the columns,
+// and needs no rows.
+Rcpp::NumericMatrix cpp_apply_link(SEXP model, SEXP table, const Rcpp::NumericMatrix& sums) {
+  const glue::EnsembleFromR trees(model, glue::read_table(table));
+  glue::require(static_cast<std::size_t>(sums.ncol()) == trees.width, "sums");
+  Rcpp::NumericMatrix scores = Rcpp::clone(sums);
+  for (int row = 0; row < sums.nrow(); ++row) {
+    trees.link.apply(trees.base, trees.scale, scores.begin() + row, sums.nrow());
+  }
   return scores;
 }
 

@@ -14,6 +14,9 @@ namespace coppice::glue {
 // for each tree, so that one row is scored without touching the rest.
 ensemble::Ensemble view_trees(SEXP trees, std::size_t width, bool is_sparse);
 
+// The `trees` that view_trees() reads. It empties the grown trees as it goes.
+Rcpp::List write_trees(std::vector<ensemble::GrownTree>& trees);
+
 // What as_ensemble() gives in R. Packed trees are viewed in place. A single tree's node table is
 // packed here, and kept for as long as this object lives.
 class EnsembleFromR : public ensemble::Ensemble {

@@ -1,7 +1,6 @@
 // Growing a forest, and what only a forest has: out-of-bag predictions, bags and quantiles.
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
 #include "glue/ensemble.h"
 #include "methods/forest/out_of_bag.h"
@@ -10,42 +9,7 @@
 namespace coppice::glue {
 namespace {
 
-using ensemble::GrownTree;
 using Rcpp::Named;
-
-// Lays one part of all the trees end to end, and frees each tree's as it goes.
-template <class Vector, class Item>
-Vector join(std::vector<GrownTree>& trees, std::vector<Item> GrownTree::*part) {
-  std::size_t n_items = 0;
-  for (const GrownTree& tree : trees) n_items += (tree.*part).size();
-  require(n_items <= UINT32_MAX, "ntree");
-  constexpr std::size_t kCellSize = sizeof(typename Vector::stored_type);
-  constexpr std::size_t kWidth = sizeof(Item) / kCellSize;
-  Vector joined(Rcpp::no_init(static_cast<R_xlen_t>(n_items * kWidth)));
-  auto* next = joined.begin();
-  for (GrownTree& tree : trees) {
-    const std::vector<Item> items = std::move(tree.*part);
-    if (!items.empty()) std::memcpy(next, items.data(), items.size() * sizeof(Item));
-    next += items.size() * kWidth;
-  }
-  return joined;
-}
-
-Rcpp::List write_trees(std::vector<GrownTree>& trees) {
-  const auto sizes = [&](auto part) {
-    return each<int>(trees, [part](const GrownTree& tree) { return (tree.*part).size(); });
-  };
-  const std::vector<int> n_leaves = sizes(&GrownTree::leaf_values);
-  const std::vector<int> n_listed = sizes(&GrownTree::level_lists);
-  const std::vector<int> n_mixed = sizes(&GrownTree::mixtures);
-  return Rcpp::List::create(
-      Named("n_leaves") = n_leaves, Named("n_listed") = n_listed, Named("n_mixed") = n_mixed,
-      Named("nodes") = join<Rcpp::IntegerVector>(trees, &GrownTree::nodes),
-      Named("leaf_values") = join<Rcpp::NumericVector>(trees, &GrownTree::leaf_values),
-      Named("leaf_weights") = join<Rcpp::IntegerVector>(trees, &GrownTree::leaf_weights),
-      Named("level_lists") = join<Rcpp::IntegerVector>(trees, &GrownTree::level_lists),
-      Named("mixtures") = join<Rcpp::NumericVector>(trees, &GrownTree::mixtures));
-}
 
 struct ForestData {
   BaggedRows rows;

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "glue/glue.h"
+#include "glue/matrix.h"
 
 namespace coppice::glue {
 namespace {
@@ -95,6 +96,7 @@ Table read_table(SEXP table) {
   const Span<const int> n_levels = integers(table, "n_levels", n_columns);
   const int* nominal = LOGICAL(vector_field(table, "nominal", LGLSXP, n_columns));
   Table result{count(table, "n_rows"), {}};
+  result.columns = read_matrix(field(table, "matrix"), result.n_rows).dense;
   result.columns.reserve(n_columns);
   for (R_xlen_t j = 0; j < n_columns; ++j) {
     result.columns.push_back(

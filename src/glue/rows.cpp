@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "data/fingerprint.h"
-#include "glue/glue.h"
+#include "glue/matrix.h"
 
 using namespace coppice;
 
@@ -77,11 +77,13 @@ std::vector<bool> cpp_equal_columns(const Rcpp::List& columns, SEXP values) {
 }
 
 // See fingerprint() in R.
-Rcpp::List cpp_fingerprint(const Rcpp::List& columns, const Rcpp::List& vectors, int n_rows) {
+Rcpp::List cpp_fingerprint(SEXP matrix, const Rcpp::List& columns, const Rcpp::List& vectors,
+                           int n_rows) {
   glue::require(n_rows >= 0, "n_rows");
+  auto [dense, sparse] = glue::read_matrix(matrix, n_rows);
+  for (const Column& x : read_columns(columns, n_rows)) dense.push_back(x);
   const Fingerprint found =
-      fingerprint({static_cast<std::size_t>(n_rows), read_columns(columns, n_rows)},
-                  read_columns(vectors, n_rows));
+      fingerprint(sparse, {static_cast<std::size_t>(n_rows), dense}, read_columns(vectors, n_rows));
   using Rcpp::Named;
   return Rcpp::List::create(Named("set") = as_double(found.set),
                             Named("order") = as_double(found.order),

@@ -18,6 +18,8 @@ contract_model <- function(name, settings = list(),
 
 contract_models <- list(
   contract_model("random_forest", list(ntree = 30), slow = list(ntree = 2000)),
+  contract_model("boosted_trees", list(ntree = 20, learning_rate = 0.3),
+                 c("number", "two classes", "classes"), slow = list(ntree = 50000)),
   contract_model("adtree", responses = "two classes",
                  slow = list(iterations = 10000)),
   contract_model("m5", responses = "number", takes_inf = FALSE),

@@ -200,7 +200,7 @@ test_that("a name that has come to mean something else asks for `data`", {
 
 test_that("a fingerprint sees any exchange of values, and no change of order", {
   withr::local_seed(1)
-  hash <- function(table) cpp_fingerprint(table, list(), nrow(table))
+  hash <- function(table) cpp_fingerprint(NULL, table, list(), nrow(table))
   for (trial in 1:50) {
     table <- as.data.frame(matrix(sample(c(0:3, NA), 24L, TRUE), 8L))
     changed <- as.matrix(table)
@@ -213,7 +213,7 @@ test_that("a fingerprint sees any exchange of values, and no change of order", {
     expect_identical(hash(table)$order == hash(changed)$order, identical(lines[[1L]], lines[[2L]]))
   }
   # Saved models depend on these very numbers.
-  expect_identical(cpp_fingerprint(list(c(1.5, NA), 1:2), list(), 2L)$set, 7407418222498914)
+  expect_identical(cpp_fingerprint(NULL, list(c(1.5, NA), 1:2), list(), 2L)$set, 7407418222498914)
 })
 
 test_that("folds are rpart's, and with strata have their share of each", {

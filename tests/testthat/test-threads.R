@@ -25,7 +25,7 @@ test_each_model("fits and tools agree on any threads", function(model, response)
                     nbtree = list(maxdepth = 2), mars_splines = list(nfold = 2))
   expect_same_on_threads(function() {
     fit <- do.call(model$fit, c(list(y ~ ., table), lighter))
-    has_shap <- inherits(fit, c("coppice_tree", "coppice_forest")) &&
+    has_shap <- inherits(fit, c("coppice_tree", "coppice_forest", "coppice_boosted")) &&
       !inherits(fit, "coppice_model_tree")
     list(scores(fit, many_rows), variable_importance(fit, table[-1L, ], repeats = 1),
          partial_dependence(fit, table, "z", grid = 3)$prediction,
@@ -44,6 +44,17 @@ test_that("a forest's own tools agree on any threads", {
            if (response == "number") predict(fit, table, "interval"))
     })
   }
+})
+
+test_that("boosting agrees on any threads, however they share a round", {
+  long <- threaded_table("number", 45000L)
+  wide <- threaded_table("two classes", 3000L)
+  wide <- cbind(wide, matrix(sin(seq_len(90000L)), 3000L))
+  expect_same_on_threads(function() {
+    list(boosted_trees(y ~ ., long, ntree = 3, subsample = 0.8)$trees,
+         boosted_trees(y ~ ., wide, ntree = 3)$trees,
+         boosted_trees(y ~ ., long[1:300, ], learning_rate = 1)$trees)
+  })
 })
 
 test_that("folds and imputation agree on any threads", {

@@ -17,7 +17,6 @@ namespace {
 
 // Beyond this, ordering the levels is much faster and nearly as good.
 constexpr std::size_t kMostLevelsToEnumerate = 5;
-constexpr std::size_t kSpareLevelWords = 4;
 
 struct Problem {
   const Table& table;
@@ -261,32 +260,8 @@ class Grower {
 
     const bool missing_goes_right = node.has(PackedNode::kMissingGoesRight);
     const Span<const Rank> exceptions = missing_goes_right ? low : high;
-    if (n_levels <= PackedNode::kMostMaskLevels) {
-      std::uint64_t mask = 0;
-      for (const Rank level : exceptions) mask |= std::uint64_t{1} << level;
-      node.set_operand(missing_goes_right ? ~mask : mask);
-      node.test |= PackedNode::kLevelMask;
-    } else {
-      list_levels(exceptions, n_levels, node);
-    }
+    ensemble::pack_levels(exceptions, n_levels, node, tree_.level_lists);
     return n_left;
-  }
-
-  // Bits are quicker to read, but a few levels out of very many would waste them.
-  void list_levels(Span<const Rank> levels, Rank n_levels, PackedNode& node) {
-    std::vector<std::uint32_t>& lists = tree_.level_lists;
-    const std::size_t start = lists.size();
-    const std::size_t n_words = n_levels / 32 + 1;
-    if (n_words <= levels.size() + kSpareLevelWords) {
-      lists.resize(start + n_words);
-      for (const Rank level : levels) lists[start + level / 32] |= 1U << level % 32;
-      node.test |= PackedNode::kLevelMask;
-    } else {
-      lists.insert(lists.end(), levels.begin(), levels.end());
-    }
-    node.test |= PackedNode::kLevelList;
-    node.operand_low = start;
-    node.operand_high = lists.size() - start;
   }
 
   void add_leaf(Samples samples) {

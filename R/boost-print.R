@@ -1,0 +1,103 @@
+#' Print, summarise and draw a boosted model
+#'
+#' `print()` gives the model's size and its losses, and `summary()` adds the settings of each
+#' recipe. `plot()` draws the learning curves: the loss after each round, dashed on the rows that
+#' were fitted and solid on those that were held out. A point marks where each recipe was cut.
+#'
+#' The held-out rows have chosen the rounds and the weights, so their loss is a little optimistic.
+#' [cross_validate()] gives one that is not.
+#'
+#' @param x,object A model from [boosted_trees()].
+#' @param digits The number of significant digits.
+#' @param xlab,ylab Labels of the axes.
+#' @param ... For `plot()`, graphical parameters.
+#' @return `summary()` gives a list with the `model` and the `leaves` of each tree. The others give
+#'   `x`, invisibly.
+#' @examples
+#' set.seed(1)
+#' fit <- boosted_trees(ozone ~ ., ozone, threads = 2)
+#' summary(fit)
+#' plot(fit)
+#' @export
+print.coppice_boosted <- function(x, digits = 4L, ...) {
+  x <- check_boosted(x)
+  digits <- check_count(digits, 1, 22)
+  n_recipes <- sum(x$recipes$weight > 0)
+  writeLines(c(
+    paste0("Boosted trees (", outcome_of(x)$task, ") with the ", x$control$loss$name, " loss",
+           if (!is.null(x$schema$quantiles)) paste0(": ", toString(quantile_labels(x$schema$quantiles)))),
+    paste0(describe_rows(x), ", ", count_of(length(x$schema$names), "predictor")),
+    paste0(count_of(length(x$trees$round), "tree"), " in ", count_of(x$ntree, "round"),
+           if (n_recipes > 1L) paste(", from", n_recipes, "recipes"),
+           if (is.numeric(x[["held_out"]]) && x$held_out > 1L) paste(" on", x$held_out, "folds")),
+    describe_boosted_loss(x, digits)
+  ))
+  invisible(x)
+}
+
+describe_boosted_loss <- function(fit, digits) {
+  if (is.na(fit$held_out_loss)) {
+    where <- "Training"
+    loss <- utils::tail(fit$curve$training_loss, 1L)
+  } else {
+    where <- if (identical(fit[["held_out"]], "validation")) "Validation" else "Held-out"
+    loss <- fit$held_out_loss
+  }
+  paste0(where, " ", loss_label(fit), ": ", format(loss, digits = digits))
+}
+
+#' @rdname print.coppice_boosted
+#' @export
+summary.coppice_boosted <- function(object, ...) {
+  check_dots_empty(...)
+  object <- check_boosted(object)
+  structure(list(model = object, leaves = object$trees$n_leaves), class = "coppice_boosted_summary")
+}
+
+#' @export
+print.coppice_boosted_summary <- function(x, digits = 4L, ...) {
+  print(x$model, digits = digits)
+  recipes <- x$model$recipes
+  if (all(recipes$maxdepth == .Machine$integer.max)) recipes$maxdepth <- NULL
+  if (is.null(x$model[["held_out"]])) recipes[c("held_out_loss", "weight")] <- NULL
+  writeLines(if (nrow(recipes) > 1L) "\nRecipes:" else "\nSettings:")
+  print(t(format(recipes, digits = digits)), quote = FALSE, right = TRUE)
+  writeLines("\nLeaves in a tree:")
+  print(summary(x$leaves), digits = digits)
+  invisible(x)
+}
+
+#' @rdname print.coppice_boosted
+#' @export
+plot.coppice_boosted <- function(x, xlab = "Round", ylab = NULL, ...) {
+  x <- check_boosted(x)
+  curve <- x$curve
+  recipes <- x$recipes
+  colours <- class_colours(nrow(recipes))
+  frame <- function(las = 1, bty = "l", ...) {
+    graphics::plot(range(curve$round), range(curve[c("training_loss", "held_out_loss")], na.rm = TRUE),
+                   type = "n", xlab = xlab, ylab = ylab %||% capitalise(loss_label(x)), las = las,
+                   bty = bty, ...)
+  }
+  frame(...)
+  for (i in seq_len(nrow(recipes))) {
+    own <- curve[curve$recipe == i, ]
+    graphics::lines(own$round, own$training_loss, col = colours[i], lty = 2L, lwd = 1.5,
+                    type = if (nrow(own) > 1L) "l" else "p")
+    graphics::lines(own$round, own$held_out_loss, col = colours[i], lwd = 2)
+  }
+  graphics::points(recipes$ntree, recipes$held_out_loss, col = colours, pch = 19L)
+  draw_curve_legend(recipes, colours, holds_out = !is.null(x[["held_out"]]))
+  invisible(x)
+}
+
+draw_curve_legend <- function(recipes, colours, holds_out) {
+  labels <- c("training", if (holds_out) "held out")
+  if (nrow(recipes) == 1L) {
+    return(graphics::legend("topright", labels, col = colours, lty = 2:1, lwd = 2, bty = "n"))
+  }
+  names <- paste0(recipes$maxnodes, " leaves, ", recipes$cuts, " cuts (weight ",
+                  formatC(recipes$weight, format = "f", digits = 2L), ")")
+  graphics::legend("topright", c(names, labels), col = c(colours, "grey40", "grey40"),
+                   lty = c(rep(1L, length(names)), 2:1), lwd = 2, bty = "n", cex = 0.9)
+}

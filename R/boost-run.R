@@ -1,0 +1,157 @@
+# Runs the core, and makes one ensemble of what its recipes and folds have grown.
+
+# The fields of a boosted model: see boost-object.R.
+boost_rows <- function(rows, validation, control, given, ntree, execution) {
+  used <- rows_that_count(rows)
+  recipes <- choose_recipes(used, given, control$chooses_rounds)
+  training <- boost_training(used, control$loss)
+  folds <- no_folds
+  if (!is.null(validation)) {
+    training <- append_validation(training, boost_training(rows_that_count(validation), control$loss))
+    folds$validation <- training$validation
+  } else if (control$chooses_rounds) {
+    folds <- boost_folds(used)
+  }
+  holds_out <- folds$n_folds > 0L || !is.null(validation)
+  # A single row has nothing to hold out, and nothing to learn.
+  if (!holds_out) recipes <- recipes[1L]
+  n_rounds <- ntree %||% if (holds_out) most_chosen_rounds(recipes) else 1L
+  run <- run_boosting(training, control, recipes, folds, n_rounds, execution)
+
+  mixture <- if (holds_out) {
+    mix_recipes(run, training, folds, control, execution)
+  } else {
+    list(weights = 1, loss = NA_real_)
+  }
+  fields <- boosted_fields(run, recipes, mixture, control, max(1L, folds$n_run))
+  fields$held_out <- if (!is.null(validation)) "validation" else if (holds_out) folds$n_run
+  fields$incomplete <- incomplete_columns(rows$table)
+  fields$sums <- if (holds_out || used$table$n_rows < rows$table$n_rows) {
+    leaf_sums(fields$trees, control$loss, rows$table, execution)
+  } else {
+    run$recipes[[1L]]$sums
+  }
+  fields
+}
+
+# A row of weight or count zero is no row: not for bins, folds or random draws.
+rows_that_count <- function(rows) drop_rows(rows, which(case_weights(rows) == 0))
+
+# What the glue's read_response() takes. The weights average 1, so that `l2` means the same on any
+# scale of them.
+boost_training <- function(rows, loss) {
+  weights <- rows$weights
+  if (!is.null(weights)) {
+    weights <- weights / max(weights)
+    weights <- weights / stats::weighted.mean(weights, row_counts(rows))
+  }
+  c(loss_response(loss, rows), list(table = rows$table, weights = weights, counts = rows$counts))
+}
+
+# Each recipe's trees are given their `output` and `round`. `earlier` has the `first_round` and
+# `sums` of a run that is to go on.
+run_boosting <- function(training, control, recipes, folds, n_rounds, execution,
+                         earlier = list(first_round = 0L)) {
+  outputs <- control$loss$outputs
+  n_runs <- max(1L, folds$n_run)
+  check_boosting_size(training$table$n_rows, length(outputs), length(recipes) * n_runs,
+                      if (folds$n_folds == 0L && is.null(folds$validation)) n_rounds else 1)
+  plan <- c(control[c("loss", "bins", "seed")], folds, earlier,
+            list(recipes = lapply(recipes, core_recipe, control), most_rounds = n_rounds))
+  run <- cpp_boost(training, plan, execution)
+  run$recipes <- lapply(run$recipes, function(fit) {
+    rounds <- earlier$first_round + seq_len(fit$n_rounds)
+    fit$trees$output <- rep(outputs, fit$n_rounds * n_runs)
+    fit$trees$round <- rep(rep(rounds, each = length(outputs)), n_runs)
+    fit
+  })
+  run
+}
+
+check_boosting_size <- function(n_rows, width, n_runs, n_rounds) {
+  check_fits_in_memory(
+    as.double(width) * n_runs * (16 * (n_rows + 256) + 300 * n_rounds),
+    paste("Boosting", count_of(width, "score"), "for each of", count_of(n_rows, "row"))
+  )
+}
+
+# The sum of the leaves that each row reaches, with a column for each output that has trees.
+leaf_sums <- function(trees, loss, table, execution) {
+  trees$output <- match(trees$output, loss$outputs)
+  width <- length(loss$outputs)
+  ensemble <- list(trees = trees, sparse = FALSE, width = width, classifies = TRUE,
+                   base = numeric(width), scale = 1, link = "identity")
+  predict_ensemble(ensemble, table, execution)
+}
+
+# A recipe with less of the weight than this is not worth its trees.
+least_recipe_share <- 0.05
+
+# The `weights` of the recipes that give the least held-out `loss` (Wolpert's stacking).
+mix_recipes <- function(run, training, folds, control, execution) {
+  n_recipes <- length(run$recipes)
+  if (n_recipes == 1L) {
+    fit <- run$recipes[[1L]]
+    return(list(weights = 1, loss = fit$held_out_losses[fit$n_rounds]))
+  }
+  held_out <- held_out_sums(run, training, folds, control$loss, without_progress(execution))
+  judge <- mixture_judge(held_out, control$loss)
+  weights <- best_mixture(judge, rep(TRUE, n_recipes))
+  is_kept <- weights >= least_recipe_share * sum(weights)
+  if (!all(is_kept)) weights <- best_mixture(judge, is_kept)
+  list(weights = weights, loss = judge(weights)$loss)
+}
+
+# For the held-out rows of all the runs: their `values`, `shares` of the weight, the scores that they
+# `start` from, and a column of `sums` for each recipe.
+held_out_sums <- function(run, training, folds, loss, execution) {
+  n_runs <- max(1L, folds$n_run)
+  by_fold <- lapply(seq_len(n_runs), function(fold) {
+    counts <- held_out_counts(folds, fold, training)
+    own <- which(counts > 0)
+    table <- table_rows(training$table, own)
+    sums <- lapply(run$recipes, function(fit) {
+      n_trees <- length(fit$trees$round) / n_runs
+      leaf_sums(take_trees(fit$trees, (fold - 1L) * n_trees + seq_len(n_trees)), loss, table,
+                execution)
+    })
+    list(row = own, count = counts[own], sums = sums)
+  })
+  row <- gather(by_fold, "row")
+  sums <- lapply(seq_along(run$recipes), function(i) c(gather(lapply(by_fold, `[[`, "sums"), i)))
+  list(values = training$values[row] - run$centre,
+       shares = proportions(gather(by_fold, "count") * training$weights[row] %||% 1),
+       start = rep(run$start, each = length(row)) + training$offset[row] %||% 0,
+       sums = do.call(cbind, sums))
+}
+
+# Gives a function of the weights, which gives the mean `loss` and its `gradient`. It remembers its
+# last answer, since optim() asks for the two apart.
+mixture_judge <- function(held_out, loss) {
+  last <- NULL
+  function(weights) {
+    if (!identical(weights, last$weights)) {
+      scores <- held_out$start + c(held_out$sums %*% weights)
+      terms <- cpp_boost_loss(loss, list(values = held_out$values, scores = scores))
+      last <<- list(weights = weights, loss = sum(held_out$shares * terms$losses),
+                    gradient = -c(crossprod(held_out$sums, c(held_out$shares * terms$gradients))))
+    }
+    last
+  }
+}
+
+# The weights are not negative, which keeps any monotone constraint. They need not sum to 1.
+best_mixture <- function(judge, is_used) {
+  even <- is_used / sum(is_used)
+  size <- judge(even)$loss
+  if (!isTRUE(size > 1e-300)) {
+    return(even)
+  }
+  spread <- function(weights) replace(even, is_used, weights)
+  found <- stats::optim(even[is_used], function(weights) judge(spread(weights))$loss,
+                        function(weights) judge(spread(weights))$gradient[is_used],
+                        method = "L-BFGS-B", lower = 0, upper = 1.5,
+                        control = list(fnscale = size, maxit = 20L, factr = 1e9))
+  # Rounding keeps the last digits of the search out of the model.
+  spread(pmax(round(found$par, 3L), 0))
+}

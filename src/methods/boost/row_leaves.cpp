@@ -1,0 +1,201 @@
+#include "methods/boost/row_leaves.h"
+
+#include <algorithm>
+#include <array>
+
+#include "support/vectors.h"
+
+#ifdef COPPICE_HAS_WIDE_VECTORS
+#include <immintrin.h>
+#endif
+
+namespace coppice::boost {
+namespace {
+
+constexpr std::size_t kByteValues = 256;
+
+// One pass over some rows. Without `bins`, every row of the leaf is listed and none moves.
+struct Pass {
+  Range rows;
+  const std::uint8_t* bins;
+  const std::uint8_t* moves;
+  LeafId from, to;
+  LeafId* leaves;
+  const std::uint64_t* bag;
+  Row* listed;
+};
+
+template <class Moves>
+std::uint64_t move_word(Moves moves, LeafId from, LeafId to, LeafId* __restrict leaves) {
+  std::array<std::uint8_t, kRowsInWord> flags;
+  for (std::size_t i = 0; i < kRowsInWord; ++i) flags[i] = moves(i);
+  for (std::size_t i = 0; i < kRowsInWord; ++i) {
+    flags[i] &= leaves[i] == from;
+    leaves[i] ^= (from ^ to) & (0 - flags[i]);
+  }
+  return pack_flags(flags.data());
+}
+
+// Gives the number of rows listed.
+template <class Moves>
+std::size_t run_pass_with(const Pass pass, Moves moves) {
+  Row* next = pass.listed;
+  for (std::size_t first = pass.rows.first; first < pass.rows.end; first += kRowsInWord) {
+    std::uint64_t word = move_word([&](std::size_t i) { return moves(first + i); }, pass.from,
+                                   pass.to, pass.leaves + first);
+    word &= pass.bag[first / kRowsInWord];
+    // Writing eight rows whether or not there are so many spares most unpredictable branches.
+    Row* const end = next + __builtin_popcountll(word);
+    for (; next < end; next += 8) {
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < 8; ++i) {
+        next[i] = first + __builtin_ctzll(word | std::uint64_t{1} << 63);
+        word &= word - 1;
+      }
+    }
+    next = end;
+  }
+  return next - pass.listed;
+}
+
+// The bins that a cut moves are one run, if bin 255 is followed by bin 0. A comparison finds them,
+// and unlike looking them up it can be vectorised.
+std::size_t run_plain_pass(const Pass pass) {
+  if (pass.bins == nullptr) return run_pass_with(pass, [](std::size_t /*row*/) { return true; });
+  std::size_t n_runs = 0;
+  std::uint8_t start = 0;
+  std::uint8_t length = 0;
+  for (std::size_t bin = 0; bin < kByteValues; ++bin) {
+    length += pass.moves[bin];
+    if (pass.moves[bin] <= pass.moves[(bin - 1) % kByteValues]) continue;
+    start = bin;
+    ++n_runs;
+  }
+  const std::uint8_t* const bins = pass.bins;
+  if (n_runs != 1)
+    return run_pass_with(pass, [&](std::size_t row) { return pass.moves[bins[row]]; });
+  return run_pass_with(
+      pass, [=](std::size_t row) { return static_cast<std::uint8_t>(bins[row] - start) < length; });
+}
+
+#ifdef COPPICE_HAS_WIDE_VECTORS
+// The same with instructions that no compiler finds by itself: those that look up 64 bytes at once,
+// and the one that packs together the bytes that a mask picks.
+[[COPPICE_AVX512]] std::size_t run_avx512_pass(const Pass pass) {
+  using Words = std::uint32_t __attribute__((vector_size(64)));
+  alignas(64) std::array<std::uint8_t, kRowsInWord> bytes;
+  for (std::size_t i = 0; i < kRowsInWord; ++i) bytes[i] = i;
+  const __m512i places = _mm512_load_si512(bytes.data());
+  const __m512i from = _mm512_set1_epi16(static_cast<std::int16_t>(pass.from));
+  const __m512i to = _mm512_set1_epi16(static_cast<std::int16_t>(pass.to));
+  __m512i moves[4] = {};
+  if (pass.bins != nullptr) std::memcpy(moves, pass.moves, sizeof moves);
+  // Spreads the first 16 bytes of a vector over its 16 words.
+  const Words first_bytes{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  constexpr __mmask64 kLowBytes = 0x1111111111111111U;
+
+  Row* next = pass.listed;
+  for (std::size_t first = pass.rows.first; first < pass.rows.end; first += kRowsInWord) {
+    LeafId* const leaves = pass.leaves + first;
+    const __m512i low = _mm512_load_si512(leaves);
+    const __m512i high = _mm512_load_si512(leaves + 32);
+    __mmask64 picked =
+        _mm512_kunpackd(_mm512_cmpeq_epi16_mask(high, from), _mm512_cmpeq_epi16_mask(low, from));
+    if (pass.bins != nullptr) {
+      const __m512i bins = _mm512_load_si512(pass.bins + first);
+      const __m512i marks = _mm512_mask_blend_epi8(
+          _mm512_movepi8_mask(bins), _mm512_permutex2var_epi8(moves[0], bins, moves[1]),
+          _mm512_permutex2var_epi8(moves[2], bins, moves[3]));
+      picked = _mm512_mask_test_epi8_mask(picked, marks, marks);
+      _mm512_store_si512(leaves, _mm512_mask_blend_epi16(picked, low, to));
+      _mm512_store_si512(leaves + 32, _mm512_mask_blend_epi16(picked >> 32, high, to));
+    }
+    picked &= pass.bag[first / kRowsInWord];
+    const __m512i packed = _mm512_mask_compress_epi8(places, picked, places);
+    const std::uint32_t n_picked = __builtin_popcountll(picked);
+    const std::uint32_t n_written = n_picked <= 16 ? 16 : 64;
+    for (std::uint32_t i = 0; i < n_written; i += 16) {
+      const __m512i spread = _mm512_maskz_permutexvar_epi8(
+          kLowBytes, reinterpret_cast<__m512i>(first_bytes + i), packed);
+      const Words rows = reinterpret_cast<Words>(spread) + static_cast<Row>(first);
+      std::memcpy(next + i, &rows, sizeof rows);
+    }
+    next += n_picked;
+  }
+  return next - pass.listed;
+}
+#endif
+
+std::size_t run_pass(const Pass& pass) {
+#ifdef COPPICE_HAS_WIDE_VECTORS
+  if (vector_width() == VectorWidth::avx512) return run_avx512_pass(pass);
+  if (vector_width() == VectorWidth::avx2) return with_avx2([&] { return run_plain_pass(pass); });
+#endif
+  return run_plain_pass(pass);
+}
+
+double sum_over(Span<const Row> rows, const double* values) {
+  if (values == nullptr) return static_cast<double>(rows.size());
+  double sum = 0;
+  for (const Row row : rows) sum += values[row];
+  return sum;
+}
+
+}  // namespace
+
+RowLeaves::RowLeaves(std::size_t n_rows, std::size_t n_parts)
+    : n_rows_(n_rows),
+      leaves_(padded(n_rows)),
+      listed_(padded(n_rows)),
+      marks_(padded(n_rows)),
+      lists_(n_parts) {
+  std::fill_n(leaves_.data(), padded(n_rows), 0);
+}
+
+// Writes a listed column out as bytes: 1 for each row whose bin moves, and 0 for the others.
+const std::uint8_t* RowLeaves::mark_listed(const BinnedColumn& column,
+                                           const std::vector<std::uint8_t>& moves, Range rows) {
+  std::fill(marks_.data() + rows.first, marks_.data() + rows.end, moves[column.usual_bin]);
+  const std::vector<Row>& listed = column.listed_rows;
+  std::size_t i = std::lower_bound(listed.begin(), listed.end(), rows.first) - listed.begin();
+  for (; i < listed.size() && listed[i] < rows.end; ++i) {
+    marks_[listed[i]] = moves[column.listed_bins[i]];
+  }
+  return marks_.data();
+}
+
+void RowLeaves::move(std::size_t part, const BinnedColumn& column,
+                     const std::vector<std::uint8_t>& moves, LeafId from, LeafId to,
+                     const Bag& bag) {
+  const Range rows = rows_of(part);
+  Pass pass{rows, column.bytes.data(), moves.data(),     from,
+            to,   leaves_.data(),      bag.words.data(), listed_.data() + rows.first};
+  if (!column.is_dense()) {
+    static constexpr std::array<std::uint8_t, kByteValues> kMovesIfMarked{0, 1};
+    pass.bins = mark_listed(column, moves, rows);
+    pass.moves = kMovesIfMarked.data();
+  }
+  record(part, run_pass(pass), bag);
+}
+
+void RowLeaves::list(std::size_t part, LeafId leaf, const Bag& bag) {
+  const Range rows = rows_of(part);
+  const Pass pass{rows, nullptr,        nullptr,          leaf,
+                  leaf, leaves_.data(), bag.words.data(), listed_.data() + rows.first};
+  record(part, run_pass(pass), bag);
+}
+
+void RowLeaves::record(std::size_t part, std::size_t n_listed, const Bag& bag) {
+  const Span<const Row> rows(listed_.data() + rows_of(part).first, n_listed);
+  lists_[part] = {rows, sum_over(rows, bag.counts.data()), sum_over(rows, bag.weights.data())};
+}
+
+void RowLeaves::add_values(std::size_t part, const double* values, double* sums) {
+  const Range rows = rows_of(part);
+  LeafId* const leaves = leaves_.data();
+#pragma GCC unroll 4
+  for (std::size_t row = rows.first; row < rows.end; ++row) sums[row] += values[leaves[row]];
+  std::fill(leaves + rows.first, leaves + rows.end, 0);
+}
+
+}  // namespace coppice::boost

@@ -1,0 +1,213 @@
+#include "methods/boost/search.h"
+
+#include <array>
+
+#include "support/random.h"
+#include "support/vectors.h"
+
+namespace coppice::boost {
+namespace {
+
+constexpr std::size_t kLanes = Histogram::kScanWidth;
+constexpr std::size_t kByteValues = 256;
+
+// Twice the fall in loss if these rows take their step.
+double worth(const LeafSums& leaf, Cell cell) {
+  const double step = leaf.step(cell);
+  return step * (2.0 * gradient_of(cell) - step * (hessian_of(cell) + leaf.l2));
+}
+
+// What a split must be worth in order to have a gain. The margin keeps rounding errors from
+// splitting rows that all have the same gradient.
+double worth_to_beat(const LeafSums& leaf) {
+  const double own = worth(leaf, leaf.total);
+  return own + 1e-11 * std::abs(own);
+}
+
+// The worth of both children, or minus infinity if the split is not allowed.
+double worth_of_split(const LeafSums& leaf, Cell left, int direction) {
+  const Cell right = leaf.total - left;
+  if (std::min(hessian_of(left), hessian_of(right)) < leaf.least_hessian ||
+      direction * (leaf.step(right) - leaf.step(left)) < 0) {
+    return -HUGE_VAL;
+  }
+  return worth(leaf, left) + worth(leaf, right);
+}
+
+// One way to send a column's missing values, and the cuts that go with it.
+struct CutScan {
+  const Cell* sums;
+  Bin n_cuts;
+  std::uint32_t column;
+  int direction;
+  bool missing_goes_right;
+
+  Cell left_of(Bin bin) const { return sums[bin] - (missing_goes_right ? sums[kMissingBin] : 0); }
+  void offer(Bin bin, double gain, Candidate& best) const {
+    if (best.is_beaten_by(gain, column))
+      best = {gain, column, left_of(bin), bin, missing_goes_right};
+  }
+};
+
+void try_cuts(const CutScan& scan, Range bins, const LeafSums& leaf, Candidate& best) {
+  const double to_beat = worth_to_beat(leaf);
+  for (Bin bin = bins.first; bin < bins.end; ++bin) {
+    scan.offer(bin, worth_of_split(leaf, scan.left_of(bin), scan.direction) - to_beat, best);
+  }
+}
+
+// The same for all cuts of a leaf without limits on its steps, many at a time and in floats. Let p
+// and q be the children's shares of T = H + 2 l2. Together they are then worth
+// (G^2 + (q G_left - p G_right)^2 / (p q)) / T, a form in which no large terms cancel.
+void scan_cuts(const CutScan& scan, const LeafSums& leaf, Candidate& best) {
+  const std::int32_t gradient = gradient_of(leaf.total);
+  const std::int32_t hessian = hessian_of(leaf.total);
+  const double inverse = 1 / (hessian + 2 * leaf.l2);
+  const auto share = static_cast<float>(inverse);
+  const auto l2_share = static_cast<float>(leaf.l2 * inverse);
+  const auto direction = static_cast<float>(scan.direction);
+  const std::int32_t least = leaf.least_hessian;
+  const Cell* const sums = scan.sums;
+  const Cell removed = sums[kMissingBin] - scan.left_of(kMissingBin);
+  const auto n_cuts = static_cast<std::int32_t>(scan.n_cuts);
+
+  // The bits of positive floats have the order of the floats.
+  alignas(64) std::array<std::int32_t, kByteValues> scores;
+  std::int32_t top = 0;
+  const auto n_scored = static_cast<std::int32_t>((scan.n_cuts + kLanes - 1) & ~(kLanes - 1));
+  for (std::int32_t bin = 0; bin < n_scored; ++bin) {
+    const Cell left = sums[bin] - removed;
+    // These wrap around, harmlessly, in the cells beyond the column.
+    const auto right_gradient = static_cast<std::int32_t>(0U + gradient - gradient_of(left));
+    const auto right_hessian = static_cast<std::int32_t>(0U + hessian - hessian_of(left));
+    const float p = static_cast<float>(hessian_of(left)) * share + l2_share;
+    const float q = static_cast<float>(right_hessian) * share + l2_share;
+    const float contrast =
+        static_cast<float>(right_gradient) * p - static_cast<float>(gradient_of(left)) * q;
+    const bool is_allowed = (bin < n_cuts) & (hessian_of(left) >= least) &
+                            (right_hessian >= least) & (contrast * direction >= 0);
+    scores[bin] = bit_cast<std::int32_t>(contrast * contrast / (p * q)) & -std::int32_t{is_allowed};
+    top = std::max(top, scores[bin]);
+  }
+  const double gain =
+      (bit_cast<float>(top) + 1.0 * gradient * gradient) * inverse - worth_to_beat(leaf);
+  if (top == 0 || !best.is_beaten_by(gain, scan.column)) return;
+  std::int32_t first_top = n_scored;
+  for (std::int32_t bin = 0; bin < n_scored; ++bin) {
+    first_top = std::min(first_top, scores[bin] == top ? bin : INT32_MAX);
+  }
+  scan.offer(first_top, gain, best);
+}
+
+// The first bin by which the rows have this much Hessian.
+Bin first_with(const Cell* sums, Bin n_bins, std::int64_t hessian) {
+  Bin first = 0;
+  for (Bin size = n_bins; size > 1; size -= size / 2) {
+    first += (hessian_of(sums[first + size / 2 - 1]) < hessian) * (size / 2);
+  }
+  return first;
+}
+
+// One of the cuts that leave each side enough rows with a value. If there is none, it is the cut
+// that parts the missing values from the others.
+Bin draw_cut(const CutScan& scan, const LeafSums& leaf) {
+  const std::int64_t missing = hessian_of(scan.sums[kMissingBin]);
+  const Bin first = first_with(scan.sums, scan.n_cuts + 1, missing + leaf.least_hessian);
+  const Bin end =
+      first_with(scan.sums, scan.n_cuts + 1, hessian_of(leaf.total) - leaf.least_hessian + 1);
+  return first < end ? first + Random(leaf.key, scan.column).below(end - first) : kMissingBin;
+}
+
+// The best of the many ways to part L levels has a gain by chance alone that grows with L, and
+// would beat every real split of a number. So each level beyond a few costs what it would gain by
+// chance. A few are free, because the many cuts of a number gain about as much.
+double cost_of_levels(std::size_t n_levels, const LeafSums& leaf) {
+  constexpr double kFreeLevels = 8;
+  return std::max(0.0, n_levels - kFreeLevels) * leaf.chance_gain;
+}
+
+}  // namespace
+
+void Searcher::search(const BinnedColumn& column, std::uint32_t index, int direction,
+                      const Cell* sums, const LeafSums& leaf, Candidate& best) {
+  if (column.is_nominal()) return search_levels(column, index, sums, leaf, best);
+  CutScan scan{sums, column.n_bins() - 1, index, direction, false};
+  const Bin drawn = leaf.has_random_cuts ? draw_cut(scan, leaf) : 0;
+  const auto run = [&] {
+    if (leaf.has_random_cuts) {
+      try_cuts(scan, {drawn, drawn + 1}, leaf, best);
+    } else if (scan.n_cuts <= 2 || leaf.lowest > -HUGE_VAL || leaf.highest < HUGE_VAL) {
+      try_cuts(scan, {0, scan.n_cuts}, leaf, best);
+    } else {
+      vectorised([&] { scan_cuts(scan, leaf, best); });
+    }
+  };
+  run();
+  scan.missing_goes_right = true;
+  if (sums[kMissingBin] != 0) run();
+}
+
+double Searcher::list_levels(const BinnedColumn& column, const Cell* sums) {
+  levels_.clear();
+  double total_worth = 0;
+  for (Bin bin = 0; bin < column.n_bins(); ++bin) {
+    const Cell cell = sums[bin] - (bin == 0 ? 0 : sums[bin - 1]);
+    if (cell == 0) continue;
+    const double step = static_cast<double>(gradient_of(cell)) / hessian_of(cell);
+    levels_.push_back({step, bin, cell});
+    total_worth += step * gradient_of(cell);
+  }
+  return total_worth;
+}
+
+void Searcher::sort_levels() {
+  std::sort(levels_.begin(), levels_.end(), [](const Level& a, const Level& b) {
+    return a.step < b.step || (a.step == b.step && a.bin < b.bin);
+  });
+}
+
+// The best subset of levels is a cut in the order of their steps (Fisher, 1958).
+void Searcher::search_levels(const BinnedColumn& column, std::uint32_t index, const Cell* sums,
+                             const LeafSums& leaf, Candidate& best) {
+  const double most_worth = list_levels(column, sums) * (1 + 1e-9);
+  const double to_beat = worth_to_beat(leaf) + cost_of_levels(levels_.size(), leaf);
+  if (levels_.size() < 2 || most_worth - to_beat < best.gain) return;
+  sort_levels();
+  const Bin n_cuts = levels_.size() - 1;
+  const Bin drawn = leaf.has_random_cuts ? Random(leaf.key, index).below(n_cuts) : 0;
+  Cell left = 0;
+  for (Bin place = 0; place < n_cuts; ++place) {
+    left += levels_[place].cell;
+    if (leaf.has_random_cuts && place != drawn) continue;
+    const double gain = worth_of_split(leaf, left, 0) - to_beat;
+    if (best.is_beaten_by(gain, index)) best = {gain, index, left, place, false};
+  }
+}
+
+Bin last_left_bin(const Candidate& split, const Cell* sums) {
+  Bin first = split.last_left;
+  Bin last = first;
+  while (first > 0 && sums[first - 1] == sums[first]) --first;
+  if (first == kMissingBin) return kMissingBin;
+  while (sums[last + 1] == sums[last]) ++last;
+  return (first + last) / 2;
+}
+
+void Searcher::find_sides(const BinnedColumn& column, const Candidate& split, const Cell* sums,
+                          std::vector<Side>& sides) {
+  sides.assign(std::max<std::size_t>(column.n_bins(), kByteValues),
+               column.is_nominal() ? Side::unseen : Side::right);
+  if (column.is_nominal()) {
+    list_levels(column, sums);
+    sort_levels();
+    for (Bin place = 0; place < levels_.size(); ++place) {
+      sides[levels_[place].bin] = place <= split.last_left ? Side::left : Side::right;
+    }
+    return;
+  }
+  std::fill_n(sides.begin(), last_left_bin(split, sums) + 1, Side::left);
+  if (split.missing_goes_right) sides[kMissingBin] = Side::right;
+  if (sums[kMissingBin] == 0) sides[kMissingBin] = Side::unseen;
+}
+
+}  // namespace coppice::boost
