@@ -28,11 +28,14 @@ prune.coppice_cart <- function(tree, cp = NULL, rule = NULL, ...) {
   if (is.null(cp) == is.null(rule)) {
     abort_argument("cp", "or `rule` must be given, and not both.")
   }
-  if (is.null(cp)) {
-    step <- choose_step(tree$cptable, check_choice(rule, c("1se", "min")))
-    cp <- tree$cptable[step, "CP"]
+  if (!is.null(cp)) {
+    return(prune_at(tree, check_number(cp), reason = "pruned"))
   }
-  prune_at(tree, check_number(cp), reason = "pruned")
+  rule <- check_choice(rule, c("1se", "min"))
+  tree <- prune_at(tree, tree$cptable[choose_step(tree$cptable, rule), "CP"], reason = "pruned")
+  # The rule has seen these rows, so cross_validate() must apply it afresh in each fold.
+  tree$growth$rule <- rule
+  tree
 }
 
 #' @export
@@ -79,6 +82,7 @@ collapse_nodes <- function(fit, is_cut, reason) {
   fit$where[] <- cumsum(is_kept)[training_ends(fit)]
 
   notes <- match(attr(frame, "row.names"), fit$growth$node)
+  fit$growth$rule <- NULL
   fit$growth$stop[notes[is_cut]] <- reason
   fit$growth$default_branch[notes[is_cut]] <- 0L
   frame$var[is_cut] <- leaf_marker

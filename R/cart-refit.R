@@ -2,19 +2,29 @@
 
 cart_arguments <- c("na.action", "parms", "cost")
 
-# A fold's tree needs no cross-validation of its own, and is pruned as this one was.
+# A fold's tree is pruned as this one was. It cross-validates only if a rule has to choose its size.
 #' @export
 refit_recipe.coppice_cart <- function(fit, caller) {
   recipe <- NextMethod()
   recipe$settings$method <- fit$method
-  recipe$settings$control <- utils::modifyList(fit$control, list(xval = 0L))
-  recipe$cp <- pruning_cp(fit)
+  xval <- fit$control$xval
+  if (is.null(fit$growth$rule) || is_edited_elsewhere(fit)) {
+    recipe$pruning$cp <- pruning_cp(fit)
+    xval <- 0L
+  } else {
+    recipe$pruning$rule <- fit$growth$rule
+    if (length(xval) > 1L) xval <- length(unique(xval))
+  }
+  recipe$settings$control <- utils::modifyList(fit$control, list(xval = xval))
   recipe
 }
 
-# NULL if the tree is as it grew. rpart's own tools leave `growth` as it was.
+# rpart's own tools cut the frame, and leave `growth` as it was.
+is_edited_elsewhere <- function(fit) nrow(fit$frame) != length(fit$growth$node)
+
+# NULL if the tree is as it grew.
 pruning_cp <- function(fit) {
-  if (!"pruned" %in% fit$growth$stop && nrow(fit$frame) == length(fit$growth$node)) {
+  if (!"pruned" %in% fit$growth$stop && !is_edited_elsewhere(fit)) {
     return(NULL)
   }
   if (count_leaves(node_table(fit)) != max(fit$cptable[, "nsplit"]) + 1L) {

@@ -1,7 +1,7 @@
 # Fitting a model again, with its own settings, on other rows.
 
 # All that is needed for that, as plain values that can be sent to another process: the `name` of
-# the fitting function, its `settings`, and the `cp` at which to prune the result, if any.
+# the fitting function, its `settings`, and any `pruning`, as arguments of prune().
 refit_recipe <- function(fit, caller) UseMethod("refit_recipe")
 
 #' @export
@@ -17,7 +17,8 @@ refit <- function(recipe, rows, threads) {
   before <- options(coppice.threads = threads)
   on.exit(options(before))
   fit <- fit_rows(recipe$name, rows, recipe$settings)
-  if (is.null(recipe$cp)) fit else prune(fit, cp = recipe$cp)
+  pruning <- recipe$pruning
+  if (length(pruning) == 0L) fit else prune(fit, cp = pruning$cp, rule = pruning$rule)
 }
 
 # Calls a fitting function on rows that have been read already. Such a model is for the package's

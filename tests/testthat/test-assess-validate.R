@@ -16,7 +16,8 @@ test_that("held-out predictions are those of rpart fitted by hand", {
   }, 0)
   expect_equal(result$folds$rmse, errors)
   pooled <- sqrt(weighted.mean(errors^2, tapply(table$w, fold, sum)))
-  expect_equal(unlist(result$summary["rmse", -2L]), c(mean = pooled, sd = sd(errors), pooled = pooled))
+  expect_equal(unlist(result$summary["rmse", -2L]),
+               c(mean = pooled, sd = sd(errors), pooled = pooled))
 })
 
 test_that("folds are stratified, repeated and grouped", {
@@ -166,4 +167,14 @@ test_that("a tree that rpart has cut back is not validated at its full size", {
   figures <- function(tree) withr::with_seed(1, cross_validate(tree, folds = 3)$summary)
   expect_identical(figures(rpart::prune.rpart(fit, 0.1)), figures(prune(fit, 0.1)))
   expect_error(cross_validate(rpart::snip.rpart(fit, 2:3)), "snipped by hand")
+})
+
+test_that("a rule prunes each fold's tree by that fold's own rows", {
+  withr::local_seed(1)
+  fit <- prune(cart(ozone ~ ., ozone, cp = 0, minsplit = 4), rule = "min")
+  rows <- model_rows(fit, ozone, environment())
+  again <- withr::with_seed(2, refit(refit_recipe(fit), take_rows(rows, 1:60), 1L))
+  direct <- withr::with_seed(2, cart(ozone ~ ., ozone[1:60, ], cp = 0, minsplit = 4))
+  expect_equal(again$cptable, prune(direct, rule = "min")$cptable)
+  expect_identical(refit_recipe(prune(fit, cp = 0.3))$pruning, list(cp = 0.3))
 })
