@@ -121,6 +121,14 @@ out_of_bag_predictions.coppice_forest <- function(fit) {
   oob_predictions(fit, kept)
 }
 
+#' @export
+out_of_bag_scores.coppice_forest <- function(fit, data, caller) {
+  rows <- forest_rows_among(fit, data, caller)
+  if (!is.null(rows)) {
+    list(number = rows$number, scores = take_values(fit$oob_scores, seq_len(fit$n_rows)))
+  }
+}
+
 # Weights are relative, so they are scaled to add up to the number of rows.
 oob_confusion <- function(predictions) {
   n_rows <- sum(predictions$counts %||% length(predictions$observed))
@@ -182,7 +190,7 @@ out_of_bag_importance.coppice_forest <- function(fit, data, given, caller, execu
   if (length(unused) > 0L) abort_argument(unused[1L], "is not used on a forest's out-of-bag rows.")
   check_some_out_of_bag(fit)
   found <- cpp_permutation_importance(as_ensemble(fit), training_set(fit, rows$table), execution)
-  c(found, measure = paste("Rise in out-of-bag", outcome_of(fit)$loss_name))
+  c(found, measure = paste("Rise in out-of-bag", known_measure(outcome_of(fit)$loss)$label))
 }
 
 check_some_out_of_bag <- function(fit) {

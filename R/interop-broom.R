@@ -17,8 +17,8 @@
 #'
 #'   `augment()` keeps every row, and adds the number or class `.fitted`. For
 #'   classes it adds a `.prob_` column for each, and for numbers `.resid`, if the
-#'   response is there. A forest scores training rows with all its trees:
-#'   [fitted()] gives their out-of-bag predictions.
+#'   response is there. A forest scores its training table out of bag, as [fitted()] does, unless
+#'   that is given as `newdata`.
 #' @examples
 #' fit <- cart(ozone ~ ., ozone)
 #' generics::tidy(fit)
@@ -63,11 +63,25 @@ augment.coppice_model <- function(x, data = NULL, newdata = NULL, ...) {
   rows <- predictor_rows(x, newdata %||% data, parent.frame())
   if (is.null(rows$y) && !is.null(x$schema$response_call)) rows <- with_response(rows)
   execution <- new_execution(NULL, "Predicting")
-  added <- use_scores(x, rows, execution, outcome_of(x)$columns)
+  unseen <- if (is.null(newdata)) out_of_bag_scores(x, data, parent.frame())
+  added <- use_scores(x, rows, execution, function(scores, codes, rows) {
+    if (!is.null(unseen)) {
+      places <- match(unseen$number, rows$number)
+      if (is.matrix(scores)) scores[places, ] <- unseen$scores else scores[places] <- unseen$scores
+    }
+    outcome_of(x)$columns(scores, if (is.null(unseen)) codes else most_probable(scores), rows)
+  })
   columns <- source_columns(rows)
   columns[names(added)] <- added
   as_tidy_table(columns)
 }
+
+# The `number` in its table and the `scores` of each training row, by the trees that did not see it.
+# It is NULL unless the model has such scores, and `data` is its training table.
+out_of_bag_scores <- function(fit, data, caller) UseMethod("out_of_bag_scores")
+
+#' @export
+out_of_bag_scores.default <- function(fit, data, caller) NULL
 
 # The columns of tidy().
 model_parts <- function(fit) UseMethod("model_parts")

@@ -33,8 +33,8 @@ each coefficient of \code{\link[=mars_splines]{mars_splines()}}.
 
 \code{augment()} keeps every row, and adds the number or class \code{.fitted}. For
 classes it adds a \code{.prob_} column for each, and for numbers \code{.resid}, if the
-response is there. A forest scores training rows with all its trees:
-\code{\link[=fitted]{fitted()}} gives their out-of-bag predictions.
+response is there. A forest scores its training table out of bag, as \code{\link[=fitted]{fitted()}} does, unless
+that is given as \code{newdata}.
 }
 \description{
 Methods for the generics of broom.

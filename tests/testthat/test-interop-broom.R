@@ -49,3 +49,15 @@ test_that("augment() finds the training rows, and needs no response", {
                c(names(airquality)[-1L], ".fitted"))
   expect_error(broom::augment(fit, airquality, airquality), "both")
 })
+
+test_that("augment() scores a forest's training table out of bag", {
+  withr::local_seed(1)
+  forest <- random_forest(Ozone ~ ., airquality, ntree = 50)
+  is_fitted <- !is.na(airquality$Ozone)
+  expect_equal(broom::augment(forest)$.resid, residuals(forest))
+  expect_equal(broom::augment(forest, airquality)$.fitted,
+               replace(predict(forest, airquality), is_fitted, fitted(forest)))
+  expect_equal(broom::augment(forest, newdata = airquality)$.fitted, predict(forest, airquality))
+  forest <- random_forest(Species ~ ., iris, ntree = 50)
+  expect_identical(broom::augment(forest)$.fitted, fitted(forest))
+})
