@@ -5,7 +5,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "ensemble/predict.h"
 #include "ensemble/walk.h"
 #include "explain/batches.h"
 
@@ -48,11 +47,6 @@ class Permuter {
     }
     tree_ = tree;
     rises_ = rises;
-    predictions_.resize(ensemble_.trees[tree].n_leaves());
-    TreePredictor predictor(ensemble_, tree, observed_.n_classes > 0);
-    for (std::uint32_t leaf = 0; leaf < predictions_.size(); ++leaf) {
-      predictions_[leaf] = predictor.at(leaf);
-    }
     if (!rows_.empty() && !ensemble_.trees[tree].nodes.empty()) walk_rows(random, worker);
     for (std::size_t i = 0; i < rises.size(); ++i) rises[i] /= weights[i / n_variables_];
   }
@@ -68,9 +62,26 @@ class Permuter {
   std::size_t label_of(Row row) const { return static_cast<std::size_t>(observed_.values[row]); }
 
   double loss(Row row, std::uint32_t leaf) const {
-    if (leaf >= predictions_.size()) throw Damaged();
-    const double error = predictions_[leaf] - observed_.values[row];
-    return observed_.n_classes == 0 ? error * error : static_cast<double>(error != 0);
+    const PackedTree& tree = ensemble_.trees[tree_];
+    if (leaf >= tree.n_leaves()) throw Damaged();
+    const double error = tree.leaf_values[leaf] - observed_.values[row];
+    if (observed_.n_classes == 0) return error * error;
+    return tree.leaf_values[leaf] >= 0 ? error != 0 : brier_score(tree, leaf, label_of(row));
+  }
+
+  // Half the squared distance of a leaf's probabilities from the row's class. For a leaf of one
+  // class, that is 1 if the class is wrong.
+  double brier_score(const PackedTree& tree, std::uint32_t leaf, std::size_t label) const {
+    double total = 0;
+    double squares = 0;
+    double own = 0;
+    for_each_class(tree, leaf, ensemble_.width, [&](std::size_t k, double share) {
+      const double vote = share * ensemble_.link.weights[k];
+      total += vote;
+      squares += vote * vote;
+      own += k == label ? vote : 0;
+    });
+    return (1 + squares / (total * total)) / 2 - own / total;
   }
 
   // Takes rows at even steps along the out-of-bag copies, so that each lends its values in
@@ -204,7 +215,6 @@ class Permuter {
   const std::size_t n_variables_;
   std::size_t tree_ = 0;
   Span<double> rises_;
-  std::vector<double> predictions_;  // of the tree's leaves
   Bag bag_;
   std::vector<Row> rows_, donors_;
   std::vector<double> copies_;  // how many out-of-bag copies each of `rows_` stands for

@@ -9,8 +9,10 @@ expected_rises <- function(fit, table, name, weights = 1, among = TRUE) {
   bags <- in_bag_counts(fit)
   weights <- rep_len(weights * among, nrow(table))
   loss <- function(rows, tree) {
-    predicted <- predict(tree, rows)
-    if (is.factor(rows$y)) predicted != rows$y else (predicted - rows$y)^2
+    if (!is.factor(rows$y)) {
+      return((predict(tree, rows) - rows$y)^2)
+    }
+    rowSums((predict(tree, rows, "prob") - diag(nlevels(rows$y))[rows$y, ])^2) / 2
   }
   vapply(seq_len(fit$ntree), function(i) {
     out <- which(bags[, i] == 0L)
@@ -49,6 +51,16 @@ test_that("each class has the importance among its own rows", {
     expect_lt(abs(own$importance - mean(rises)), 2.5 * own$std_error)
   }
   expect_true(all(is.na(found$importance[found$class == "unused"])))
+})
+
+test_that("a predictor matters though it never makes a rare class the likeliest", {
+  withr::local_seed(1)
+  table <- data.frame(x = stats::runif(600L), noise = stats::runif(600L))
+  table$y <- factor(stats::runif(600L) < ifelse(table$x > 0.7, 0.3, 0.01))
+  fit <- random_forest(y ~ ., table, ntree = 30, mtry = 2, minbucket = 60)
+  found <- variable_importance(fit)
+  expect_gt(found$importance[found$variable == "x"], 0.02)
+  expect_equal(by_name(found)[["x"]], mean(expected_rises(fit, table, "x")), tolerance = 0.1)
 })
 
 test_that("rows without weight lend their values to no shuffle", {
