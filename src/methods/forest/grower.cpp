@@ -7,6 +7,7 @@
 #include <numeric>
 #include <utility>
 
+#include "ensemble/pack.h"
 #include "tree/grow.h"
 
 namespace coppice::forest {

@@ -1,6 +1,7 @@
 #include "methods/forest/quantiles.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <utility>
 
@@ -124,8 +125,9 @@ QuantileForest::QuantileForest(const Ensemble& forest, const Table& training,
     leaves_[tree] = Grouping<Member>(
         {leaf_of, n_rows}, totals.size(), [&](std::size_t row) { return weight_of(row) > 0; },
         [&](std::size_t row) {
-          return Member{rank_of_row_[row],
-                        static_cast<float>(weight_of(row) / totals[leaf_of[row]])};
+          // No share may vanish, because a total of zero marks a rank that has not been met.
+          const auto share = static_cast<float>(weight_of(row) / totals[leaf_of[row]]);
+          return Member{rank_of_row_[row], std::max(FLT_MIN, share)};
         });
   });
 }
@@ -144,30 +146,39 @@ void QuantileForest::for_each_distribution(const Table& table, bool is_out_of_ba
     });
 
     std::vector<double> shares(value_of_rank_.size());  // all zero between rows
-    std::vector<Keyed> ranks;
+    std::vector<Keyed> ranks(value_of_rank_.size() + 1);
+    std::vector<Span<const Member>> reached;
     KeySorter sorter;
     Distribution distribution;
     for (std::size_t row = first; row < end; ++row) {
-      ranks.clear();
+      // Each tree's members lie far from the last one's, so all are fetched before any is read.
+      reached.clear();
       for (std::size_t tree = 0; tree < n_trees; ++tree) {
         const std::uint32_t leaf = leaves[(row - first) * n_trees + tree];
         if (leaf == kNoLeaf) continue;
-        const Span<const Member> members = leaves_[tree].of(leaf);
+        reached.push_back(leaves_[tree].of(leaf));
+        __builtin_prefetch(reached.back().data());
+      }
+      if (reached.empty()) continue;
+      std::size_t n_ranks = 0;
+      for (const Span<const Member> members : reached) {
         if (members.empty()) throw Damaged();
         for (const Member& member : members) {
-          if (shares[member.rank] == 0) ranks.push_back(keyed(member.rank, 0));
+          ranks[n_ranks] = keyed(member.rank, 0);
+          n_ranks += shares[member.rank] == 0;
           shares[member.rank] += member.share;
         }
         worker.checkpoint(members.size());
       }
-      if (ranks.empty()) continue;
-      distribution.values.clear();
-      distribution.ends.clear();
-      double reached = 0;
-      for (const Keyed item : sorter.sort(ranks, {0, static_cast<Rank>(value_of_rank_.size())})) {
-        reached += std::exchange(shares[key_of(item)], 0);
-        distribution.values.push_back(value_of_rank_[key_of(item)]);
-        distribution.ends.push_back(reached);
+      const Span<const Keyed> sorted =
+          sorter.sort({ranks.data(), n_ranks}, {0, static_cast<Rank>(value_of_rank_.size())});
+      distribution.values.resize(n_ranks);
+      distribution.ends.resize(n_ranks);
+      double total = 0;
+      for (std::size_t i = 0; i < n_ranks; ++i) {
+        total += std::exchange(shares[key_of(sorted[i])], 0);
+        distribution.values[i] = value_of_rank_[key_of(sorted[i])];
+        distribution.ends[i] = total;
       }
       visit(row, distribution);
     }
