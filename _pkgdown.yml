@@ -14,6 +14,7 @@ articles:
   - surrogates
   - multiway
   - forests
+  - boosting
   - model-trees
   - prim-and-mars
   - comparing-methods
@@ -35,6 +36,10 @@ reference:
   - random_forest
   - forest_tree
   - tune_mtry
+
+- title: Boost
+  contents:
+  - boosted_trees
 
 - title: Grow a multiway tree
   contents:
