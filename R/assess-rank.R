@@ -79,7 +79,8 @@ new_ranking <- function(validations, measure) {
   figures <- lapply(validations, function(v) measure$figure(as.list(v$predictions)))
   values <- unname(vapply(figures, figure_value, 0))
   if (anyNA(values)) {
-    abort_argument("measure", "cannot be \"", measure$name, "\": the folds are too small to give it.")
+    abort_argument("measure", "cannot be \"", measure$name,
+                   "\": the folds are too small to give it.")
   }
   ranks <- order(if (measure$lower_is_better) values else -values)
   influences <- lapply(figures, function(figure) figure$influence())

@@ -3,9 +3,9 @@
 #' Fits the model again, with the same settings, on part of the rows, and judges
 #' it on the rest. The folds follow [set.seed()].
 #'
-#' A pruned [cart()] tree is pruned at the same `cp` in every fold; if that was
-#' chosen on these rows, the figures are a little optimistic. A level that a
-#' fold's training rows lack is treated as missing, without a warning.
+#' A pruned [cart()] tree is pruned in every fold as it was here: at the same `cp`, or by the same
+#' `rule`, which then sees only that fold's training rows. A level that those rows lack is treated
+#' as missing, without a warning.
 #'
 #' @section The figures:
 #' Each figure is computed once, from the held-out predictions of all the folds. The mean of the
@@ -164,7 +164,8 @@ assess_validation <- function(validation) {
   }
   predictions <- as.list(validation$predictions)
   outcome <- outcome_of(validation)
-  n <- if (is.null(predictions$counts)) length(unique(predictions$row)) else n_predicted(predictions)
+  has_counts <- !is.null(predictions$counts)
+  n <- if (has_counts) n_predicted(predictions) else length(unique(predictions$row))
   result <- new_assessment(predictions, outcome, "held-out", min(n, validation$n))
   result$se <- stats::setNames(validation$summary[outcome$measures, "se"], outcome$measures)
   result

@@ -52,14 +52,14 @@
 #'   * `by_class`: each class's `accuracy` (the share of it that was found), `precision`, and `auc`
 #'     and `pr_auc` against the rest.
 #'   * `calibration`: for each `class` and each range of its probability (`from`, `to`), the weight
-#'     `n` of the rows in that range, their mean `predicted` probability, and the share `observed` to
-#'     be of the class. If the probabilities can be taken at their word, the last two agree.
+#'     `n` of the rows in that range, their mean `predicted` probability, and the share `observed`
+#'     to be of the class. If the probabilities can be taken at their word, the last two agree.
 #'   * `optimistic_error`: on training data, the share of errors.
 #'   * `pessimistic_error`: for a single tree, the same with half an error added
 #'     for each leaf.
 #' @section Choosing by one figure:
-#' Wherever one figure ranks or chooses, `measure` names it: `"rmse"` or `"auc"`, say. It may also be
-#' a function that gives a loss, so that lower is better. A function of one argument gets what
+#' Wherever one figure ranks or chooses, `measure` names it: `"rmse"` or `"auc"`, say. It may also
+#' be a function that gives a loss, so that lower is better. A function of one argument gets what
 #' `assess()` returns. Any other gets the observed and the predicted values, and also the matrix
 #' `prob` and the `weights` if it has arguments of those names.
 #' @seealso [cross_validate()]

@@ -23,7 +23,7 @@ group_folds <- function(rows, n_folds) {
 no_folds <- list(folds = integer(), n_folds = 0L)
 
 # How often each row is held out of the run numbered `fold`.
-held_out_counts <- function(folds, fold, training) {
+counts_in_fold <- function(folds, fold, training) {
   if (folds$n_folds == 0L) {
     folds$validation
   } else if (is.null(folds$held_out)) {

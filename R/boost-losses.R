@@ -1,6 +1,6 @@
 # What R needs to know of each loss of boosted_trees(). Its arithmetic is in
 # src/methods/boost/loss.cpp, under the same name.
-#   label, factor   what its mean is called, and what the core's figure is multiplied by to give that
+#   label, factor   what its mean is called, and the multiple of the core's figure that it is
 #   link            a name in `ensemble_links`
 #   outcome(rows)   the name of the kind of response that it reads
 #   argument        the argument of boosted_trees() that gives its parameters, if any
@@ -43,8 +43,8 @@ check_boost_loss <- function(loss, arguments) {
 
 check_inside <- function(x, low, high, name) {
   if (!is_number(x) || x <= low || x >= high) {
-    abort_argument(name, "must be one number above ", low, if (high < Inf) paste(" and below", high),
-                   ".")
+    abort_argument(name, "must be one number above ", low,
+                   if (high < Inf) paste(" and below", high), ".")
   }
   as.double(x)
 }
@@ -89,7 +89,8 @@ usual_delta <- function(rows) {
   middle <- function(x) counted_quantiles(x, rows$counts[used], 0.5)
   y <- (rows$y - rows$offset %||% 0)[used]
   distances <- abs(y - middle(y))
-  spreads <- c(1.4826 * middle(distances), stats::weighted.mean(distances, row_counts(rows)[used]), 1)
+  mean_distance <- stats::weighted.mean(distances, row_counts(rows)[used])
+  spreads <- c(1.4826 * middle(distances), mean_distance, 1)
   1.345 * spreads[spreads > 0][1L]
 }
 

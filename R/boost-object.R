@@ -1,6 +1,7 @@
 # Besides what ?boosted_trees lists, a boosted model has:
-#   trees        as src/ensemble/packed.h lays them out, in the order of their `round`, each with the
-#                `output` that it adds to. Their values include the learning rate and their weight.
+#   trees        as src/ensemble/packed.h lays them out, in the order of their `round`, each with
+#                the `output` that it adds to. Their values include the learning rate and their
+#                weight.
 #   base         what each output starts from
 #   control      its `loss`, as complete_loss() gives it, and all else that more rounds would need
 #   held_out     how many folds were each held out of a run, or "validation", or NULL
@@ -89,7 +90,7 @@ own_importance.coppice_boosted <- function(fit) {
     100 * gains / max(sum(gains), .Machine$double.xmin)
   }
   list(type = "impurity", measure = "Percentage of the variance of the trees' values",
-       is_default = FALSE, compute = compute)
+       compute = compute)
 }
 
 #' @export

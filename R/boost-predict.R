@@ -7,9 +7,9 @@
 #'   the training rows are predicted, by a model that has seen them.
 #' @param type One of:
 #'   * `"response"` for numbers; `"class"` (the default) or `"prob"` for classes.
-#'   * `"link"`: the sum of the start, the offset and the trees. That is a logarithm for the Poisson,
-#'     gamma and Tweedie losses. For classes it is a matrix with a column for each, which holds
-#'     the log odds of that class if there are two.
+#'   * `"link"`: the sum of the start, the offset and the trees. That is a logarithm for the
+#'     Poisson, gamma and Tweedie losses. For classes it is a matrix with a column for each, which
+#'     holds the log odds of that class if there are two.
 #' @param ntree How many rounds to use, from the first. By default all of them.
 #' @param ... Must be empty.
 #' @inheritParams cart

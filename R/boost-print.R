@@ -25,7 +25,9 @@ print.coppice_boosted <- function(x, digits = 4L, ...) {
   n_recipes <- sum(x$recipes$weight > 0)
   writeLines(c(
     paste0("Boosted trees (", outcome_of(x)$task, ") with the ", x$control$loss$name, " loss",
-           if (!is.null(x$schema$quantiles)) paste0(": ", toString(quantile_labels(x$schema$quantiles)))),
+           if (!is.null(x$schema$quantiles)) {
+             paste0(": ", toString(quantile_labels(x$schema$quantiles)))
+           }),
     paste0(describe_rows(x), ", ", count_of(length(x$schema$names), "predictor")),
     paste0(count_of(length(x$trees$round), "tree"), " in ", count_of(x$ntree, "round"),
            if (n_recipes > 1L) paste(", from", n_recipes, "recipes"),
@@ -75,7 +77,8 @@ plot.coppice_boosted <- function(x, xlab = "Round", ylab = NULL, ...) {
   recipes <- x$recipes
   colours <- class_colours(nrow(recipes))
   frame <- function(las = 1, bty = "l", ...) {
-    graphics::plot(range(curve$round), range(curve[c("training_loss", "held_out_loss")], na.rm = TRUE),
+    graphics::plot(range(curve$round),
+                   range(curve[c("training_loss", "held_out_loss")], na.rm = TRUE),
                    type = "n", xlab = xlab, ylab = ylab %||% capitalise(loss_label(x)), las = las,
                    bty = bty, ...)
   }

@@ -17,7 +17,8 @@ usual_recipes <- function(n_cases, n_predictors) {
   growth <- min(max(1, sqrt(n_cases / 20000)), 8)
   recipe <- function(leaves, share, ...) {
     utils::modifyList(plain_recipe(n_predictors), list(
-      maxnodes = as.integer(leaves * growth), mtry = max(1L, as.integer(ceiling(share * n_predictors))),
+      maxnodes = as.integer(leaves * growth),
+      mtry = max(1L, as.integer(ceiling(share * n_predictors))),
       ...
     ))
   }

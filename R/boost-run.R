@@ -7,7 +7,8 @@ boost_rows <- function(rows, validation, control, given, ntree, execution) {
   training <- boost_training(used, control$loss)
   folds <- no_folds
   if (!is.null(validation)) {
-    training <- append_validation(training, boost_training(rows_that_count(validation), control$loss))
+    held_out <- boost_training(rows_that_count(validation), control$loss)
+    training <- append_validation(training, held_out)
     folds$validation <- training$validation
   } else if (control$chooses_rounds) {
     folds <- boost_folds(used)
@@ -102,12 +103,12 @@ mix_recipes <- function(run, training, folds, control, execution) {
   list(weights = weights, loss = judge(weights)$loss)
 }
 
-# For the held-out rows of all the runs: their `values`, `shares` of the weight, the scores that they
-# `start` from, and a column of `sums` for each recipe.
+# For the held-out rows of all the runs: their `values`, `shares` of the weight, the scores that
+# they `start` from, and a column of `sums` for each recipe.
 held_out_sums <- function(run, training, folds, loss, execution) {
   n_runs <- max(1L, folds$n_run)
   by_fold <- lapply(seq_len(n_runs), function(fold) {
-    counts <- held_out_counts(folds, fold, training)
+    counts <- counts_in_fold(folds, fold, training)
     own <- which(counts > 0)
     table <- table_rows(training$table, own)
     sums <- lapply(run$recipes, function(fit) {

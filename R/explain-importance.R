@@ -8,11 +8,11 @@
 #' an identifier would seem to matter.
 #'
 #' * A forest judges each tree on its out-of-bag rows (Breiman, 2001). The shuffles follow from the
-#'   forest's own seed. The standard error is that of the mean over the trees: it tells whether there
-#'   are enough trees, and is no test of the predictor.
+#'   forest's own seed. The standard error is that of the mean over the trees: it tells whether
+#'   there are enough trees, and is no test of the predictor.
 #' * Any other model is fitted again on five folds of its training rows, and each fit is judged on
-#'   the rows that it left out. So is a forest, if you choose another `measure`. A predictor can thus
-#'   matter to the method although this one fit does not use it.
+#'   the rows that it left out. So is a forest, if you choose another `measure`. A predictor can
+#'   thus matter to the method although this one fit does not use it.
 #' * If `data` is new, the model itself is judged on it.
 #'
 #' In the last two cases, the shuffles follow [set.seed()], and the standard error is that over the
@@ -32,8 +32,8 @@
 #' @param data For permutation, rows with their response. By default the
 #'   training rows, which are found again through the model's call.
 #' @param type `"permutation"`, `"impurity"` or `"terms"`.
-#' @param measure What gets worse: a figure of [assess()], or a function. By default the mean squared
-#'   error, the Brier score, the deviance or the concordance, as suits the response.
+#' @param measure What gets worse: a figure of [assess()], or a function. By default the mean
+#'   squared error, the Brier score, the deviance or the concordance, as suits the response.
 #' @param by_class Whether to give the permutation importance among the rows of
 #'   each class.
 #' @param repeats How often each predictor is shuffled, except out of bag.

@@ -20,8 +20,8 @@
 #'
 #' @section Boosted models:
 #' The values add up to the sum of the start and the trees, which is what `predict()` gives with
-#' `type = "link"`, less any offset. For two classes that is the log odds, and for counts and amounts
-#' the logarithm of the mean. The attribute `scale` of each matrix says which, as in
+#' `type = "link"`, less any offset. For two classes that is the log odds, and for counts and
+#' amounts the logarithm of the mean. The attribute `scale` of each matrix says which, as in
 #' `"log odds of yes"`.
 #'
 #' @param fit A forest, a boosted model, or a single tree without models in its leaves.

@@ -31,8 +31,8 @@ check_moved_variables <- function(variables, schema) {
 # What is needed to set some `variables` in these rows:
 #   columns, schema   their present values, and what kind each is
 #   variables         where each stands among the predictors, or NA if it only feeds terms
-#   terms, inputs     the terms that must be computed again, and the columns that they read. Both are
-#                     NULL if there are none.
+#   terms, inputs     the terms that must be computed again, and the columns that they read. Both
+#                     are NULL if there are none.
 #   keeps_values      whether each may take only values that occur, because a term makes it a factor
 moved_columns <- function(rows, variables) {
   schema <- rows$schema
@@ -50,7 +50,9 @@ moved_columns <- function(rows, variables) {
 
   columns <- stats::setNames(rows$table$columns[places], variables)
   columns[is.na(places)] <- inputs[variables[is.na(places)]]
-  own <- describe_predictors(list(table = list(columns = spread_matrices(columns)), schema = list()))
+  own <- describe_predictors(
+    list(table = list(columns = spread_matrices(columns)), schema = list())
+  )
   if (length(own$schema$names) != length(variables)) {
     abort_argument("variables", "must each be one column, and not a matrix.")
   }
@@ -60,8 +62,8 @@ moved_columns <- function(rows, variables) {
        keeps_values = variables %in% unlist(reads[terms[is_factor]]))
 }
 
-# A `table` of the rows numbered `own`, with the `moved` variables set to `values`, as the core reads
-# those.
+# A `table` of the rows numbered `own`, with the `moved` variables set to `values`, as the core
+# reads those.
 with_moved_values <- function(table, own, values, moved, schema) {
   is_predictor <- !is.na(moved$variables)
   table$columns[moved$variables[is_predictor]] <- values[is_predictor]

@@ -33,8 +33,9 @@ cuts_among_values <- function(cuts, values) {
   place <- pmax(findInterval(cuts, values, left.open = TRUE), 1L)
   below <- values[place]
   above <- values[place + 1L]
-  # A midpoint can all but equal a value that the node did not hold, as that of 1.4 and 1.8 does 1.6.
-  # If that value goes right, it serves as the cut. If it goes left, the cut must stand clear of it.
+  # A midpoint can all but equal a value that the node did not hold, as that of 1.4 and 1.8 does
+  # 1.6. If that value goes right, it serves as the cut. If it goes left, the cut must stand clear
+  # of it.
   slack <- abs(cuts) * midpoint_error
   middle <- below / 2 + above / 2
   is_finite <- is.finite(middle)

@@ -54,9 +54,10 @@ explain_no_splits <- function(fit) {
     return(paste(reasons, collapse = " "))
   }
   paste0("In each bag, either the response or the predictors that were tried have only one value",
-         if (any(fit$schema$types == "factor" & lengths(fit$schema$levels) > most_untested_levels)) {
+         if (any(lengths(fit$schema$levels[fit$schema$types == "factor"]) > most_untested_levels)) {
            paste(", or the levels of a factor differ by no more than chance. Such a factor needs",
-                 "more rows for each level, so merge its levels into", most_untested_levels, "or fewer")
+                 "more rows for each level, so merge its levels into", most_untested_levels,
+                 "or fewer")
          }, ".")
 }
 

@@ -177,7 +177,8 @@ have_same_response <- function(forests) {
 # Whether the forests drew from the same rows in the same way, and so share their out-of-bag rows.
 have_same_bags <- function(forests) {
   orders <- unlist(lapply(forests, function(fit) fit$origin$fingerprint$order))
-  !is.null(forests[[1L]][["y"]]) && length(unique(orders)) <= 1L && all_agree(forests, function(fit) {
+  have_same_rows <- !is.null(forests[[1L]][["y"]]) && length(unique(orders)) <= 1L
+  have_same_rows && all_agree(forests, function(fit) {
     list(fit[["y"]], fit[["weights"]], fit[["counts"]], fit[["sampling"]],
          if (fit$unsupervised) fit$seed)
   })

@@ -8,9 +8,9 @@
 #' @param mtry The values to try. By default the forest's own, halved and
 #'   doubled as far as the number of predictors allows, up to three times.
 #' @param ntree The number of trees for each value.
-#' @param measure What to compare, on the out-of-bag predictions: a figure of [assess()] by its name,
-#'   or a function. By default the mean squared error or the Brier score, which unlike the error rate
-#'   can tell better probabilities of a rare class from worse ones.
+#' @param measure What to compare, on the out-of-bag predictions: a figure of [assess()] by its
+#'   name, or a function. By default the mean squared error or the Brier score, which unlike the
+#'   error rate can tell better probabilities of a rare class from worse ones.
 #' @param x The result of `tune_mtry()`.
 #' @param ... Further arguments of [plot.default()].
 #' @return A list with `errors`, a data frame of `mtry`, the forest's `oob_error` and a column named

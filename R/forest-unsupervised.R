@@ -1,6 +1,6 @@
 # A forest without a response learns to tell the real rows from synthetic ones, in which each column
-# is resampled on its own. The synthetic rows come last. They are never kept, since the forest's seed
-# draws them again.
+# is resampled on its own. The synthetic rows come last. They are never kept, since the forest's
+# seed draws them again.
 
 real_and_synthetic <- c("real", "synthetic")
 

@@ -165,7 +165,8 @@ with_constants <- function(expression, constants) {
   as.call(c(expression[[1L]], lapply(as.list(expression)[-1L], with_constants, constants)))
 }
 
-# Format 1 kept copies of coppice's own functions, such as `finish = c45`, whose code is out of date.
+# Format 1 kept copies of coppice's own functions, such as `finish = c45`, whose code is out of
+# date.
 renew_functions <- function(value, name, depth = 0L) {
   if (typeof(value) != "closure") {
     return(value)
@@ -177,7 +178,8 @@ renew_functions <- function(value, name, depth = 0L) {
   if (depth == 0L && !isNamespace(home) && !identical(home, globalenv()) &&
         !identical(parent.env(home), globalenv())) {
     used <- as.list(parent.env(home))
-    environment(value) <- list2env(Map(renew_functions, used, names(used), 1L), parent = globalenv())
+    renewed <- Map(renew_functions, used, names(used), 1L)
+    environment(value) <- list2env(renewed, parent = globalenv())
   }
   value
 }

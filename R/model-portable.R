@@ -51,7 +51,8 @@ by_exported_name <- function(fun) {
   if (is.null(name)) {
     return(fun)
   }
-  as.function(c(alist(... = ), call_with_dots(call("::", quote(coppice), as.name(name)))), baseenv())
+  body <- call_with_dots(call("::", quote(coppice), as.name(name)))
+  as.function(c(alist(... = ), body), baseenv()) # nolint: spaces_inside_linter.
 }
 
 call_with_dots <- function(fun) as.call(c(fun, quote(...)))

@@ -45,7 +45,9 @@ looser_settings <- function(name, settings, stop) {
     if (stop == "minsplit") list(minsplit = 2),
     if (settings$pruning == "reduced_error") list(prune = FALSE),
     if (!is.null(settings$chaid)) list(alpha = 1),
-    if (has_limits && stop != "collapsed") list(minsplit = 2, minbucket = min(settings$minbucket, 1)),
+    if (has_limits && stop != "collapsed") {
+      list(minsplit = 2, minbucket = min(settings$minbucket, 1))
+    },
     if (settings$pruning == "error_based" && stop != "collapsed") list(prune = FALSE)
   )
   arguments <- names(formals(get(name, topenv())))

@@ -149,8 +149,8 @@ grow_subtrees <- function(nodes, at, method, rows) {
 }
 
 # The table that a method gets for a node. Its `weights` are the rows' relative weights times the
-# `fractions` of them that reach the node. The multiway trees must tell the two apart, and so find the
-# fractions in an attribute: see read_multiway_rows().
+# `fractions` of them that reach the node. The multiway trees must tell the two apart, and so find
+# the fractions in an attribute: see read_multiway_rows().
 node_data <- function(rows, row, fractions, response) {
   columns <- table_rows(rows$table, row)$columns
   columns[[response]] <- rows$y[row]

@@ -36,8 +36,8 @@ depends_on_row_counts <- function(settings, rows) {
   weighs_evidence || draws_rows || has_fractions || settings$minbucket > 1 || settings$minsplit > 2
 }
 
-# What the glue's read_samples() takes. The relative weights average 1, so that a node's weight reads
-# as a number of rows.
+# What the glue's read_samples() takes. The relative weights average 1, so that a node's weight
+# reads as a number of rows.
 multiway_input <- function(rows) {
   input <- list(table = rows$table, weights = rows$counts, counts = rows$counts)
   if (is.null(rows$weights)) {

@@ -50,7 +50,8 @@ find_candidates <- function(nodes, at, rows, settings, given = nodes,
   rows <- without_idle_rows(rows)
   found <- cpp_working(nodes, wanted, multiway_input(rows), core_response(rows$y), settings,
                        new_execution(NULL, "Scoring splits"))
-  c(found, list(reachable = reachable_levels(nodes, found$node, found$splits$variable, rows$schema)))
+  reachable <- reachable_levels(nodes, found$node, found$splits$variable, rows$schema)
+  c(found, list(reachable = reachable))
 }
 
 # Each predictor's own split, with no limit on its branches' sizes.

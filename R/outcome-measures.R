@@ -65,7 +65,9 @@ own_figure <- function(loss, outcome) {
   }
   function(predictions) {
     found <- value(predictions)
-    if (!is.numeric(found) || length(found) != 1L) abort_argument("measure", "must give one number.")
+    if (!is.numeric(found) || length(found) != 1L) {
+      abort_argument("measure", "must give one number.")
+    }
     list(value = unname(found), influence = function() jackknife_influence(value, predictions))
   }
 }

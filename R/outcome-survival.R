@@ -24,8 +24,8 @@ predict_risks <- function(scores, codes, rows) {
 }
 
 # A row with an event makes a pair with each row that was still at risk then and outlasted it. The
-# pair is concordant if the first has the higher risk, and a tie counts half. For each row, gives the
-# weight of `all` its partners, and of the `concordant` ones.
+# pair is concordant if the first has the higher risk, and a tie counts half. For each row, gives
+# the weight of `all` its partners, and of the `concordant` ones.
 survival_pairs <- function(y, risk, weights) {
   cpp_survival_pairs(list(start = start_times(y, -Inf), time = y[, "time"], status = y[, "status"],
                           risk = risk, weights = weights))

@@ -1,5 +1,5 @@
-# Tests that the response is alike in some groups. Each gives a p-value, named for its test, or NA if
-# the rows are too few. Those of the stats package cannot take `counts`, which are above 0.
+# Tests that the response is alike in some groups. Each gives a p-value, named for its test, or NA
+# if the rows are too few. Those of the stats package cannot take `counts`, which are above 0.
 
 test_classes <- function(values, group, counts, ranks) {
   cells <- tapply(counts, list(group, droplevels(values)), sum, default = 0)

@@ -17,8 +17,8 @@
 #   predictions(scores, codes, rows)   a list of what was `observed` and `predicted` for each row,
 #                                      and of whatever else the figures need
 #   residuals(predictions)             NULL if it has none
-# Judging. The `predictions` may also have `weights` (as case_weights() gives them), `counts` and the
-# `fold` of each row.
+# Judging. The `predictions` may also have `weights` (as case_weights() gives them), `counts` and
+# the `fold` of each row.
 #   measures         the names of the figures that judge a model, the default for ranking first:
 #                    see outcome-measures.R
 #   loss             the name of the one by which importance is measured

@@ -1,5 +1,5 @@
-# Reads Weka's ARFF files, whose values scan() splits. The readers on CRAN that need no Java lose the
-# declared levels, or take " ?" for a label, or an undeclared label for a missing value.
+# Reads Weka's ARFF files, whose values scan() splits. The readers on CRAN that need no Java lose
+# the declared levels, or take " ?" for a label, or an undeclared label for a missing value.
 
 is_arff <- function(lines) {
   first <- lines[match(FALSE, grepl("^\\s*+(%|$)", lines, perl = TRUE))]

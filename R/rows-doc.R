@@ -5,19 +5,23 @@
 #' @section Training data:
 #' * `data` is a data frame, tibble, data.table, matrix or `table()` of counts.
 #'   Predictors are numbers, logicals, text, factors, ordered factors, dates, date-times or
-#'   time differences. Text is read as a factor.
+#'   time differences. Text is read as a factor. [boosted_trees()] fits a sparse matrix of the
+#'   Matrix package as it is. The other methods make it dense, and refuse one for which memory is
+#'   too small.
 #' * A column counts for what it means, whether or not the package that made it is loaded. bit64's
 #'   integers are numbers, and so is a matrix of one column. In haven's labelled columns, the values
-#'   that SPSS calls missing are missing. Such a column is a factor if every other value has a label,
-#'   and otherwise numbers. If `NA` is a level, as after [addNA()], it is a level like any other.
+#'   that SPSS calls missing are missing. Such a column is a factor if every other value has a
+#'   label, and otherwise numbers. If `NA` is a level, as after [addNA()], it is a level like any
+#'   other.
 #' * Any column name works, and so do terms such as `log(x)` and `poly(x, 2)`.
 #'   `y ~ . - id` leaves `id` out altogether. Interactions are an error.
 #' * A row must get the same prediction alone as among others. So what a term learns from the
 #'   training table is fixed then, as the mean is in `scale(x)` or `I(x - mean(x))`. A term for
 #'   which that cannot be done, such as `rank(x)` or `cut(x, 5)`, is an error.
 #' * The `.` stands for every column but the response and those given as `weights`, `counts`,
-#'   `groups`, `strata` or in an `offset()`. That holds however they are written: `train$y`, `train[, 5]` and
-#'   `get("y")` are all read as `y`. A predictor that is identical to the response is an error.
+#'   `groups`, `strata` or in an `offset()`. That holds however they are written: `train$y`,
+#'   `train[, 5]` and `get("y")` are all read as `y`. A predictor that is identical to the response
+#'   is an error.
 #' * `NA` and `NaN` are missing, and `Inf` is the largest number. Rows without a
 #'   response are dropped, and `print()` counts them.
 #' * Weights must be from 0 to 1e60, and a response within 1e60 of zero.
@@ -27,10 +31,11 @@
 #'
 #' @section Weights and counts:
 #' * `weights` are relative. They say how much a row matters beside the others, as the weights of a
-#'   survey do. Multiplying them all by a constant changes no split, prediction or figure of accuracy.
-#' * `counts` say how many identical rows each row stands for. The model, its folds, its bags and its
-#'   figures are those of the table written out, at the cost of the short one. They must be whole
-#'   numbers, and may sum to 1e15.
+#'   survey do. Multiplying them all by a constant changes no split, prediction or figure of
+#'   accuracy.
+#' * `counts` say how many identical rows each row stands for. The model, its folds, its bags and
+#'   its figures are those of the table written out, at the cost of the short one. They must be
+#'   whole numbers, and may sum to 1e15.
 #' * A `table()`, a column called `Freq` that is given as `weights`, and hardhat's frequency weights
 #'   are counts. The one exception is that [cart()] reads a data frame's `weights` as rpart does.
 #' * Other whole numbers could be either. Where that matters, as it does to the tests of [chaid()],

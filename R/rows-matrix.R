@@ -42,8 +42,8 @@ matrix_table <- function(x) {
 }
 
 # A request for the response alone, with `x` set aside as its `matrix` for with_matrix(). It is NULL
-# if the request needs `x` as columns. Copying a small dense matrix costs nothing, so that is left to
-# the usual way.
+# if the request needs `x` as columns. Copying a small dense matrix costs nothing, so that is left
+# to the usual way.
 matrix_request <- function(request, x, y) {
   needs_columns <- !is.null(request$na_action) || is.data.frame(y) || is.null(y) || !is_sparse(x) &&
     (length(x) < 1e5 || length(request$vectors) > 0L || !is.null(request$subset))
@@ -81,7 +81,8 @@ with_matrix <- function(rows, x) {
   nothing <- vector("list", length(names))
   rows$schema$formula[[3L]] <- quote(.)
   rows$schema[c("labels", "calls", "names", "types", "levels", "units", "n_unnamed")] <-
-    list(names, nothing, names, rep("numeric", length(names)), nothing, nothing, count_unnamed(names))
+    list(names, nothing, names, rep("numeric", length(names)), nothing, nothing,
+         count_unnamed(names))
   rows$table <- matrix_table(x)
   if (!identical(rows$number, seq_len(nrow(x)))) rows$table <- table_rows(rows$table, rows$number)
   rows$origin <- describe_origin(rows)

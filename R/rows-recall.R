@@ -104,8 +104,8 @@ find_model_rows <- function(fit, data, caller) {
   found
 }
 
-# Whichever of its rows' `columns`, `row_names`, `response`, `offset`, `weights`, `counts`, `groups` and
-# `strata` a model has stored, in their fitted order.
+# Whichever of its rows' `columns`, `row_names`, `response`, `offset`, `weights`, `counts`, `groups`
+# and `strata` a model has stored, in their fitted order.
 kept_rows <- function(fit) UseMethod("kept_rows")
 
 #' @export
@@ -199,7 +199,9 @@ compare_rows <- function(fit, rows, origin) {
   is_filled <- is.null(rows$response) && !is.null(kept$response)
   if (is_filled) rows$response <- kept$response
   rows <- with_outcome(rows)
-  for (name in intersect(c("groups", "strata"), names(rows))) rows[[name]] <- as.factor(rows[[name]])
+  for (name in intersect(c("groups", "strata"), names(rows))) {
+    rows[[name]] <- as.factor(rows[[name]])
+  }
   if (!anyNA(rows$weights) && all(rows$weights >= 0 & rows$weights <= largest_magnitude)) {
     rows$weights <- check_weights(rows$weights)
   }

@@ -96,8 +96,8 @@ check_unambiguous_weights <- function(rows, request) {
   written <- request$vectors$weights
   name <- if (is.name(written) || is_call_to(written, "$")) deparse1(written) else "w"
   abort_argument("weights", "are whole numbers, which can be read in two ways that give different ",
-                 "trees. If each is a number of identical rows, write `counts = ", name, "`. If they ",
-                 "only say how much each row matters, as survey weights do, write `weights = ",
+                 "trees. If each is a number of identical rows, write `counts = ", name, "`. If ",
+                 "they only say how much each row matters, as survey weights do, write `weights = ",
                  name, " / sum(", name, ")`.")
 }
 

@@ -6,7 +6,8 @@ sql_ensemble <- function(ensemble, schema, speak, offset = NULL) {
     return(sql_labelled_tree(ensemble, schema, speak))
   }
   n_leaves <- as.double(leaf_counts(ensemble))
-  check_fits_in_memory(sum(n_leaves) * 300 * if (is.null(ensemble$trees$output)) ensemble$width else 1,
+  values_per_leaf <- if (is.null(ensemble$trees$output)) ensemble$width else 1
+  check_fits_in_memory(sum(n_leaves) * 300 * values_per_leaf,
                        paste("Writing the SQL of", count_of(sum(n_leaves), "leaf", "leaves")))
   # R slows down as it holds more strings, so each batch's tests are let go before the next.
   batches <- split(seq_along(n_leaves), cumsum(n_leaves) %/% leaves_in_sql_batch)
@@ -30,8 +31,8 @@ sql_offset <- function(schema, language) {
     is_log <- is_call_to(call, "log") && length(call) == 2L
     column <- if (is_log) call[[2L]] else call
     if (!is.name(column)) {
-      abort("SQL cannot compute the offset `", term_label(call), "`. Make it a column of the table, ",
-            "and fit the model again.", class = "coppice_error_model")
+      abort("SQL cannot compute the offset `", term_label(call), "`. Make it a column of the ",
+            "table, and fit the model again.", class = "coppice_error_model")
     }
     sprintf(if (is_log) "LN(%s)" else "%s", language$name(as.character(column)))
   }, "")

@@ -65,7 +65,8 @@ sql_spread <- function(nodes, routes, values) {
     terms <- as.list(sql_number(value))
     for (node in rev(which(nodes$n_splits > 0L))) {
       own <- children[[node]]
-      terms[[node]] <- sql_node_terms(terms[own], routes$enters[own], routes$stops[node], shares[own],
+      terms[[node]] <- sql_node_terms(terms[own], routes$enters[own], routes$stops[node],
+                                      shares[own],
                                       replace(value[own], nodes$n_splits[own] > 0L, NA))
       terms[own] <- list(NULL)
     }

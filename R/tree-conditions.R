@@ -17,8 +17,8 @@ branch_conditions <- function(nodes, schema) {
   ))
 }
 
-# For each of the rows `at` of the node table, the levels of its `variable` that can reach it, or NULL
-# if no split above it has narrowed them.
+# For each of the rows `at` of the node table, the levels of its `variable` that can reach it, or
+# NULL if no split above it has narrowed them.
 reachable_levels <- function(nodes, at, variable, schema) {
   levels <- vector("list", length(at))
   open <- which(lengths(schema$levels)[variable] > 0L)

@@ -1,5 +1,6 @@
 # Saves a small model of each kind, with what it predicts, for test-model-saved.R.
-# The file stands for models that users have saved, so that of a released format is never made again.
+# The file stands for models that users have saved, so that of a released format is never made
+# again.
 helpers <- new.env(parent = asNamespace("coppice"))
 for (file in Sys.glob("tests/testthat/helper-*.R")) sys.source(file, helpers)
 library(coppice)

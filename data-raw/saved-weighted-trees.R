@@ -1,5 +1,5 @@
-# Made tests/testthat/fixtures/weighted-format-1.rds, with coppice 0.1.0 installed. That release took
-# the weights of a multiway tree for numbers of rows. The table is simulated.
+# Made tests/testthat/fixtures/weighted-format-1.rds, with coppice 0.1.0 installed. That release
+# took the weights of a multiway tree for numbers of rows. The table is simulated.
 library(coppice)
 stopifnot(!"counts" %in% names(formals(c45)))
 source("tests/testthat/helper-multiway.R")

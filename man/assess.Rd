@@ -48,8 +48,8 @@ class's share of the rows.
 \item \code{by_class}: each class's \code{accuracy} (the share of it that was found), \code{precision}, and \code{auc}
 and \code{pr_auc} against the rest.
 \item \code{calibration}: for each \code{class} and each range of its probability (\code{from}, \code{to}), the weight
-\code{n} of the rows in that range, their mean \code{predicted} probability, and the share \code{observed} to
-be of the class. If the probabilities can be taken at their word, the last two agree.
+\code{n} of the rows in that range, their mean \code{predicted} probability, and the share \code{observed}
+to be of the class. If the probabilities can be taken at their word, the last two agree.
 \item \code{optimistic_error}: on training data, the share of errors.
 \item \code{pessimistic_error}: for a single tree, the same with half an error added
 for each leaf.
@@ -75,8 +75,8 @@ without a response are left out, and offsets are added back.
 }
 \section{Choosing by one figure}{
 
-Wherever one figure ranks or chooses, \code{measure} names it: \code{"rmse"} or \code{"auc"}, say. It may also be
-a function that gives a loss, so that lower is better. A function of one argument gets what
+Wherever one figure ranks or chooses, \code{measure} names it: \code{"rmse"} or \code{"auc"}, say. It may also
+be a function that gives a loss, so that lower is better. A function of one argument gets what
 \code{assess()} returns. Any other gets the observed and the predicted values, and also the matrix
 \code{prob} and the \code{weights} if it has arguments of those names.
 }

@@ -110,17 +110,18 @@ A list of class \code{coppice_boosted}, with among others:
 }
 \description{
 Adds up many small trees, each fitted to what the trees before it got wrong (Friedman, 2001).
-With no settings, \code{boosted_trees(y ~ ., data)} chooses its own by cross-validation, and is usually
-the most accurate model in the package.
+With no settings, \code{boosted_trees(y ~ ., data)} chooses its own by cross-validation, and is
+usually the most accurate model in the package.
 }
 \section{What happens by default}{
 
 The rows are dealt into five folds, with each class or quartile shared out and each of the
 \code{groups} kept whole. Three \emph{recipes} (trees of 16 leaves with the best cuts, and of 4 and of 32
-leaves with random cuts, or larger ones in a long table) are each boosted five times, leaving out one fold each time. A recipe is cut at the
-round where its loss on the held-out folds is least. The model is the average of the five runs of
-each recipe, weighted as gives the least held-out loss. \code{summary()} shows the recipes and their
-weights. A setting that you give holds in every recipe.
+leaves with random cuts, or larger ones in a long table) are each boosted five times, leaving out
+one fold each time. A recipe is cut at the round where its loss on the held-out folds is least.
+The model is the average of the five runs of each recipe, weighted as gives the least held-out
+loss. \code{summary()} shows the recipes and their weights. A setting that you give holds in every
+recipe.
 
 A table of more than 100,000 rows holds out one tenth of them instead. With a \code{validation} table,
 that is what is held out, and each recipe is run once on all of \code{data}.

@@ -11,19 +11,23 @@ All models read their data through one layer, so these rules hold for each.
 \itemize{
 \item \code{data} is a data frame, tibble, data.table, matrix or \code{table()} of counts.
 Predictors are numbers, logicals, text, factors, ordered factors, dates, date-times or
-time differences. Text is read as a factor.
+time differences. Text is read as a factor. \code{\link[=boosted_trees]{boosted_trees()}} fits a sparse matrix of the
+Matrix package as it is. The other methods make it dense, and refuse one for which memory is
+too small.
 \item A column counts for what it means, whether or not the package that made it is loaded. bit64's
 integers are numbers, and so is a matrix of one column. In haven's labelled columns, the values
-that SPSS calls missing are missing. Such a column is a factor if every other value has a label,
-and otherwise numbers. If \code{NA} is a level, as after \code{\link[=addNA]{addNA()}}, it is a level like any other.
+that SPSS calls missing are missing. Such a column is a factor if every other value has a
+label, and otherwise numbers. If \code{NA} is a level, as after \code{\link[=addNA]{addNA()}}, it is a level like any
+other.
 \item Any column name works, and so do terms such as \code{log(x)} and \code{poly(x, 2)}.
 \code{y ~ . - id} leaves \code{id} out altogether. Interactions are an error.
 \item A row must get the same prediction alone as among others. So what a term learns from the
 training table is fixed then, as the mean is in \code{scale(x)} or \code{I(x - mean(x))}. A term for
 which that cannot be done, such as \code{rank(x)} or \code{cut(x, 5)}, is an error.
 \item The \code{.} stands for every column but the response and those given as \code{weights}, \code{counts},
-\code{groups}, \code{strata} or in an \code{offset()}. That holds however they are written: \code{train$y}, \code{train[, 5]} and
-\code{get("y")} are all read as \code{y}. A predictor that is identical to the response is an error.
+\code{groups}, \code{strata} or in an \code{offset()}. That holds however they are written: \code{train$y},
+\code{train[, 5]} and \code{get("y")} are all read as \code{y}. A predictor that is identical to the response
+is an error.
 \item \code{NA} and \code{NaN} are missing, and \code{Inf} is the largest number. Rows without a
 response are dropped, and \code{print()} counts them.
 \item Weights must be from 0 to 1e60, and a response within 1e60 of zero.
@@ -37,10 +41,11 @@ declared class has a column of probabilities, used or not.
 
 \itemize{
 \item \code{weights} are relative. They say how much a row matters beside the others, as the weights of a
-survey do. Multiplying them all by a constant changes no split, prediction or figure of accuracy.
-\item \code{counts} say how many identical rows each row stands for. The model, its folds, its bags and its
-figures are those of the table written out, at the cost of the short one. They must be whole
-numbers, and may sum to 1e15.
+survey do. Multiplying them all by a constant changes no split, prediction or figure of
+accuracy.
+\item \code{counts} say how many identical rows each row stands for. The model, its folds, its bags and
+its figures are those of the table written out, at the cost of the short one. They must be
+whole numbers, and may sum to 1e15.
 \item A \code{table()}, a column called \code{Freq} that is given as \code{weights}, and hardhat's frequency weights
 are counts. The one exception is that \code{\link[=cart]{cart()}} reads a data frame's \code{weights} as rpart does.
 \item Other whole numbers could be either. Where that matters, as it does to the tests of \code{\link[=chaid]{chaid()}},

@@ -73,9 +73,9 @@ Fits the model again, with the same settings, on part of the rows, and judges
 it on the rest. The folds follow \code{\link[=set.seed]{set.seed()}}.
 }
 \details{
-A pruned \code{\link[=cart]{cart()}} tree is pruned at the same \code{cp} in every fold; if that was
-chosen on these rows, the figures are a little optimistic. A level that a
-fold's training rows lack is treated as missing, without a warning.
+A pruned \code{\link[=cart]{cart()}} tree is pruned in every fold as it was here: at the same \code{cp}, or by the same
+\code{rule}, which then sees only that fold's training rows. A level that those rows lack is treated
+as missing, without a warning.
 }
 \section{The figures}{
 

@@ -21,9 +21,9 @@ the training rows are predicted, by a model that has seen them.}
 \item{type}{One of:
 \itemize{
 \item \code{"response"} for numbers; \code{"class"} (the default) or \code{"prob"} for classes.
-\item \code{"link"}: the sum of the start, the offset and the trees. That is a logarithm for the Poisson,
-gamma and Tweedie losses. For classes it is a matrix with a column for each, which holds
-the log odds of that class if there are two.
+\item \code{"link"}: the sum of the start, the offset and the trees. That is a logarithm for the
+Poisson, gamma and Tweedie losses. For classes it is a matrix with a column for each, which
+holds the log odds of that class if there are two.
 }}
 
 \item{...}{Must be empty.}

@@ -45,8 +45,8 @@ They sum to the probability, but are not its Shapley values.
 \section{Boosted models}{
 
 The values add up to the sum of the start and the trees, which is what \code{predict()} gives with
-\code{type = "link"}, less any offset. For two classes that is the log odds, and for counts and amounts
-the logarithm of the mean. The attribute \code{scale} of each matrix says which, as in
+\code{type = "link"}, less any offset. For two classes that is the log odds, and for counts and
+amounts the logarithm of the mean. The attribute \code{scale} of each matrix says which, as in
 \code{"log odds of yes"}.
 }
 

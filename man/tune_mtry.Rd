@@ -29,9 +29,9 @@ doubled as far as the number of predictors allows, up to three times.}
 
 \item{threads}{The number of threads: see \link{coppice-package}.}
 
-\item{measure}{What to compare, on the out-of-bag predictions: a figure of \code{\link[=assess]{assess()}} by its name,
-or a function. By default the mean squared error or the Brier score, which unlike the error rate
-can tell better probabilities of a rare class from worse ones.}
+\item{measure}{What to compare, on the out-of-bag predictions: a figure of \code{\link[=assess]{assess()}} by its
+name, or a function. By default the mean squared error or the Brier score, which unlike the
+error rate can tell better probabilities of a rare class from worse ones.}
 
 \item{x}{The result of \code{tune_mtry()}.}
 

@@ -31,8 +31,8 @@ training rows, which are found again through the model's call.}
 \item{...}{For \code{plot()}, arguments of \code{\link[=plot.default]{plot.default()}}. Otherwise it must be
 empty.}
 
-\item{measure}{What gets worse: a figure of \code{\link[=assess]{assess()}}, or a function. By default the mean squared
-error, the Brier score, the deviance or the concordance, as suits the response.}
+\item{measure}{What gets worse: a figure of \code{\link[=assess]{assess()}}, or a function. By default the mean
+squared error, the Brier score, the deviance or the concordance, as suits the response.}
 
 \item{by_class}{Whether to give the permutation importance among the rows of
 each class.}
@@ -67,11 +67,11 @@ shuffled. It is always measured on rows that the model has not seen, because on 
 an identifier would seem to matter.
 \itemize{
 \item A forest judges each tree on its out-of-bag rows (Breiman, 2001). The shuffles follow from the
-forest's own seed. The standard error is that of the mean over the trees: it tells whether there
-are enough trees, and is no test of the predictor.
+forest's own seed. The standard error is that of the mean over the trees: it tells whether
+there are enough trees, and is no test of the predictor.
 \item Any other model is fitted again on five folds of its training rows, and each fit is judged on
-the rows that it left out. So is a forest, if you choose another \code{measure}. A predictor can thus
-matter to the method although this one fit does not use it.
+the rows that it left out. So is a forest, if you choose another \code{measure}. A predictor can
+thus matter to the method although this one fit does not use it.
 \item If \code{data} is new, the model itself is judged on it.
 }
 

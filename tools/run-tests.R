@@ -2,8 +2,8 @@
 # Sourced by tools/test.R and tools/sanitize.
 
 # Runs testthat::test_dir() on the installed package. Returns its `results`, and the `unexpected`
-# reasons for a skip. If the variable COPPICE_EXPECTED_SKIPS names a file, those are the reasons that
-# match none of the patterns on its lines.
+# reasons for a skip. If the variable COPPICE_EXPECTED_SKIPS names a file, those are the reasons
+# that match none of the patterns on its lines.
 run_tests <- function(folder, pattern = NULL) {
   recorder <- testthat::SilentReporter$new()
   results <- testthat::test_dir(

@@ -67,10 +67,11 @@ numerical_derivatives <- function(name, y, score, k) {
 }
 
 # Every way to divide these values in two, as a logical matrix with a column for each.
-all_divisions <- function(x) {
+sides_of_each_split <- function(x) {
   if (is.factor(x)) {
     code <- as.integer(droplevels(addNA(x)))
-    return(outer(code, seq_len(2^(max(code) - 1) - 1), function(i, set) set %/% 2^(i - 1) %% 2 == 1))
+    sets <- seq_len(2^(max(code) - 1) - 1)
+    return(outer(code, sets, function(i, set) set %/% 2^(i - 1) %% 2 == 1))
   }
   is_low <- outer(x, sort(unique(x)), `<=`)
   cbind(replace(is_low, is.na(is_low), FALSE), replace(is_low, is.na(is_low), TRUE))
@@ -80,7 +81,7 @@ all_divisions <- function(x) {
 brute_force_leaves <- function(x, g, h, maxnodes, minbucket, l2) {
   worth <- function(g, h) g^2 / (h + l2)
   best_split <- function(rows) {
-    ways <- do.call(cbind, lapply(x[rows, ], all_divisions))
+    ways <- do.call(cbind, lapply(x[rows, ], sides_of_each_split))
     left <- crossprod(ways, cbind(g[rows], h[rows]))
     gains <- worth(left[, 1L], left[, 2L]) - worth(sum(g[rows]), sum(h[rows])) +
       worth(sum(g[rows]) - left[, 1L], sum(h[rows]) - left[, 2L])
@@ -112,7 +113,8 @@ brute_force_scores <- function(name, table, score, weights, ntree, learning_rate
         } else {
           residuals <- table$y[rows] - before[rows, k]
           rising <- order(residuals)
-          residuals[rising][which.max(cumsum(proportions(weights[rows][rising])) > probabilities[k])]
+          share_below <- cumsum(proportions(weights[rows][rising]))
+          residuals[rising][which.max(share_below > probabilities[k])]
         }
         score[rows, k] <- score[rows, k] + learning_rate * step
       }
@@ -123,7 +125,8 @@ brute_force_scores <- function(name, table, score, weights, ntree, learning_rate
 
 # The scores for which a model has trees, as a matrix.
 link_scores <- function(fit, data, ...) {
-  unname(as.matrix(predict(fit, data, type = "link", ...)))[, fit$control$loss$outputs, drop = FALSE]
+  scores <- unname(as.matrix(predict(fit, data, type = "link", ...)))
+  scores[, fit$control$loss$outputs, drop = FALSE]
 }
 
 # Numbers, quantiles or probabilities, as a matrix.

@@ -29,7 +29,7 @@ peer_table <- function(name) {
 
 two_class_tables <- c("labor", "breast-cancer", "vote", "diabetes",
                       "ionosphere", "Sonar", "BreastCancer", "credit-g")
-class_tables <- c("iris", "glass", setdiff(two_class_tables, "Sonar"))
+many_class_tables <- c("iris", "glass", setdiff(two_class_tables, "Sonar"))
 
 weka_peers <- list(
   adtree = list(classifier = "ADTree", tables = two_class_tables),
@@ -37,8 +37,8 @@ weka_peers <- list(
     "airquality", "cpu", "cpu.with.vendor", "cats", "Servo", "Ozone",
     "BostonHousing", "quakes", "concrete", "Sacramento"
   )),
-  lmt = list(classifier = "LMT", tables = class_tables),
-  nbtree = list(classifier = "NBTree", tables = class_tables)
+  lmt = list(classifier = "LMT", tables = many_class_tables),
+  nbtree = list(classifier = "NBTree", tables = many_class_tables)
 )
 
 # The fields of each line of Weka's held-out predictions, fold after fold.

@@ -8,7 +8,7 @@ sweep_across <- function(fit, table, variable) {
   diff(matrix(found, length(values)))
 }
 
-test_each_loss("a monotone constraint holds, in one run and in an average of folds", function(name) {
+test_each_loss("a monotone constraint holds, in one run and in averaged folds", function(name) {
   table <- boost_table(name)
   free <- boost_case(name, table, ntree = 30, minbucket = 2)
   expect_lt(min(sweep_across(free, table, "a")), 0)
@@ -53,7 +53,7 @@ test_each_loss("an offset is read from new data and from held-out folds", functi
   expect_equal(boosted_scores(fit, table)[, fit$control$loss$outputs, drop = FALSE], expected)
   judged <- function(x) if (name == "two") x$prob[, 2L] else x$predicted
   point <- function(fit, rows) boosted_scores(fit, rows)[, min(2L, fit$control$loss$width)]
-  errors <- if (name == "two") (table$y == "yes") - point(fit, table) else table$y - point(fit, table)
+  errors <- (if (name == "two") table$y == "yes" else table$y) - point(fit, table)
   figures <- assess(fit, table)
   expect_equal(figures$mae %||% figures$log_loss,
                if (name == "two") -mean(log(1 - abs(errors))) else mean(abs(errors)))
@@ -114,7 +114,8 @@ test_that("held-out rows are drawn at random, by class and by group", {
 
 test_that("with groups, copies of a row do not vouch for each other", {
   withr::local_seed(1)
-  table <- data.frame(x = stats::runif(80L), z = stats::runif(80L), y = stats::rnorm(80L), id = 1:80)
+  table <- data.frame(x = stats::runif(80L), z = stats::runif(80L), y = stats::rnorm(80L),
+                      id = 1:80)
   table <- table[rep(1:80, 4L), ]
   expect_lt(boosted_trees(y ~ x + z, table)$held_out_loss, 0.5 * stats::var(table$y))
   expect_gt(boosted_trees(y ~ x + z, table, groups = id)$held_out_loss, 0.9 * stats::var(table$y))
@@ -124,7 +125,8 @@ test_each_loss("the scale of the weights changes nothing, and weight 0 is no row
   table <- boost_table(name)
   w <- withr::with_seed(3, stats::rexp(nrow(table)))
   fit <- function(data, w) {
-    boosted_scores(boost_case(name, data, weights = w, l2 = 5, bins = 10, learning_rate = 0.4), table)
+    fit <- boost_case(name, data, weights = w, l2 = 5, bins = 10, learning_rate = 0.4)
+    boosted_scores(fit, table)
   }
   expected <- fit(table, w)
   expect_equal(fit(table, w * 1e-7), expected)
@@ -171,7 +173,8 @@ test_that("a missing value that a split never met goes to the heavier side", {
 
 test_that("one seed gives an identical model on any number of threads", {
   skip_on_cran()
-  wide <- withr::with_seed(1, data.frame(matrix(stats::runif(30000L), 600L), y = stats::rnorm(600L)))
+  wide <- withr::with_seed(1,
+                           data.frame(matrix(stats::runif(30000L), 600L), y = stats::rnorm(600L)))
   long <- boost_table("two", 45000L)
   long$w <- seq(0.1, 2, length.out = nrow(long))
   three <- boost_table("three")

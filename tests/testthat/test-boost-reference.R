@@ -21,9 +21,13 @@ test_each_loss("the start has the least loss of any constant", function(name) {
   formula <- if (name == "three") y ~ a else y ~ a + offset(shift)
   fit <- boost_case(name, table, formula = formula, weights = w, ntree = 1)
   start <- fit$base[fit$control$loss$outputs]
-  total <- function(start) sum(table$w * textbook_loss(name, table$y, outer(table$shift, start, `+`)))
+  total <- function(start) {
+    sum(table$w * textbook_loss(name, table$y, outer(table$shift, start, `+`)))
+  }
   for (k in seq_along(start)) {
-    for (step in c(-1e-3, 1e-3)) expect_gt(total(start + step * (seq_along(start) == k)), total(start))
+    for (step in c(-1e-3, 1e-3)) {
+      expect_gt(total(start + step * (seq_along(start) == k)), total(start))
+    }
   }
 }, setdiff(names(boost_cases), "huber"))
 
@@ -48,8 +52,8 @@ test_that("limits on size give the brute-force booster's trees", {
   table <- boost_table(n = 250L)[c("a", "b", "noise", "y")]
   fit <- boosted_trees(y ~ ., table, ntree = 4, learning_rate = 0.5, maxnodes = Inf, minbucket = 12,
                        l2 = 0)
-  expected <- brute_force_scores("squared", table, matrix(mean(table$y), 250L), rep(1, 250L), 4, 0.5,
-                                 Inf, 12, 0)
+  expected <- brute_force_scores("squared", table, matrix(mean(table$y), 250L), rep(1, 250L), 4,
+                                 0.5, Inf, 12, 0)
   expect_equal(link_scores(fit, table), expected, tolerance = 1e-5)
   expect_equal(min(tree_nodes(forest_tree(fit, 1))$n), 12)
   shallow <- boosted_trees(y ~ ., table, ntree = 1, maxdepth = 6, minbucket = 1, l2 = 0)
@@ -63,12 +67,13 @@ test_each_loss("predictions are LightGBM's where the bins are exact", function(n
   x <- as.matrix(table[1:3])
   settings <- list(
     objective = switch(name, squared = "regression", two = "binary", three = "multiclass", name),
-    num_class = if (name == "three") 3L else 1L, learning_rate = 0.2, num_leaves = 6L, lambda_l2 = 2,
-    min_data_in_leaf = 1L, min_data_in_bin = 1L, num_threads = 1L, verbose = -1L
+    num_class = if (name == "three") 3L else 1L, learning_rate = 0.2, num_leaves = 6L,
+    lambda_l2 = 2, min_data_in_leaf = 1L, min_data_in_bin = 1L, num_threads = 1L, verbose = -1L
   )
   label <- if (is.factor(table$y)) as.integer(table$y) - 1L else table$y
   peer <- lightgbm::lgb.train(settings, lightgbm::lgb.Dataset(x, label = label), 8L)
-  fit <- boost_case(name, table, ntree = 8, learning_rate = 0.2, maxnodes = 6, minbucket = 1, l2 = 2)
+  fit <- boost_case(name, table, ntree = 8, learning_rate = 0.2, maxnodes = 6, minbucket = 1,
+                    l2 = 2)
   found <- boosted_scores(fit, table)[, fit$control$loss$outputs]
   expect_equal(found, predict(peer, x), tolerance = 1e-5)
 }, c("squared", "gamma", "two", "three"))

@@ -70,7 +70,8 @@ test_that("the defaults survive trivial and awkward tables", {
   table <- boost_table()
   plain <- predict(boost_case("squared", table), table)
   for (unit in c(2^-300, 2^150)) {
-    expect_equal(predict(boost_case("squared", transform(table, y = y * unit)), table) / unit, plain)
+    expect_equal(predict(boost_case("squared", transform(table, y = y * unit)), table) / unit,
+                 plain)
   }
   zeros <- boost_case("poisson", transform(table, y = 0))
   expect_equal(predict(zeros, table), numeric(nrow(table)))
@@ -91,7 +92,8 @@ test_that("bad arguments are named", {
               monotone = c(a = 2), monotone = c(none = 1), monotone = c(g = 1), validation = 3,
               validation = table[0L, ], groups = rep(1, nrow(table)))
   for (i in seq_along(bad)) {
-    expect_error(do.call(boosted_trees, c(list(y ~ ., table), bad[i])), paste0("`", names(bad)[i], "`"),
+    expect_error(do.call(boosted_trees, c(list(y ~ ., table), bad[i])),
+                 paste0("`", names(bad)[i], "`"),
                  class = "coppice_error")
   }
   expect_error(boosted_trees(y ~ ., table, loss = "gamma"), "above zero")
@@ -111,7 +113,8 @@ test_that("bad arguments are named", {
 # Simulated. Its columns range from almost empty to half full, and hold negative and missing values.
 sparse_example <- function(n = 600L, p = 30L) {
   withr::local_seed(1)
-  x <- matrix(round(stats::rnorm(n * p), 1L) * (stats::runif(n * p) < rep(1 / (2:(p + 1)), each = n)),
+  density <- rep(1 / (2:(p + 1)), each = n)
+  x <- matrix(round(stats::rnorm(n * p), 1L) * (stats::runif(n * p) < density),
               n, dimnames = list(NULL, paste0("v", seq_len(p))))
   y <- x[, 1L] + 3 * abs(x[, 12L]) + 3 * x[, 20L] + stats::rnorm(n, sd = 0.2)
   x[sample(n * p, 100L)] <- NA
@@ -137,7 +140,8 @@ test_that("a sparse matrix gives the dense one's model, in which zero is a numbe
   expect_length(predict(sparse, example$sparse[0L, ]), 0L)
   expect_error(predict(sparse, example$sparse[, -2L]), "no column `v2`")
   expect_equal(assess(sparse), assess(dense))
-  expect_equal(partial_dependence(sparse, variables = "v12"), partial_dependence(dense, variables = "v12"))
+  expect_equal(partial_dependence(sparse, variables = "v12"),
+               partial_dependence(dense, variables = "v12"))
 
   stopped <- lapply(example[c("dense", "sparse")], function(x) {
     boosted_trees(x[1:400, ], example$y[1:400], ntree = 300,
@@ -192,7 +196,9 @@ test_each_loss("SHAP values are exact, and add up to the scores", function(name)
 test_each_loss("partial dependence is the mean prediction", function(name) {
   table <- boost_table(name)
   fit <- boost_case(name, table, ntree = 4)
-  expected <- lapply(c(0.2, 0.7), function(a) colMeans(boosted_scores(fit, `[<-`(table, "a", value = a))))
+  expected <- lapply(c(0.2, 0.7), function(a) {
+    colMeans(boosted_scores(fit, `[<-`(table, "a", value = a)))
+  })
   found <- partial_dependence(fit, table, "a", grid = list(a = c(0.2, 0.7)))
   expect_equal(found$prediction, c(do.call(rbind, expected)))
   local_null_device()
@@ -219,7 +225,9 @@ test_each_loss("SQL gives what predict() gives", function(name) {
 test_each_loss("add_trees() gives the model of more rounds", function(name) {
   table <- boost_table(name)
   w <- rep_len(0:2, nrow(table)) / 2
-  fit <- function(ntree) boost_case(name, table, weights = w, ntree = ntree, subsample = 0.7, mtry = 2)
+  fit <- function(ntree) {
+    boost_case(name, table, weights = w, ntree = ntree, subsample = 0.7, mtry = 2)
+  }
   parts <- c("trees", "ntree", "sums", "curve", "recipes")
   expect_identical(add_trees(fit(4), 3, table)[parts], fit(7)[parts])
 })

@@ -51,7 +51,9 @@ test_that("a row is out of bag as often as one of its copies", {
 test_that("strata and groups are those of the table written out", {
   withr::local_seed(1)
   counts <- c(10, 300, 30, 0)
-  by_class <- function(...) c(unique(t(rowsum(in_bag_counts(bags_of(counts, 20L, ...)), c(1, 2, 1, 2)))))
+  by_class <- function(...) {
+    c(unique(t(rowsum(in_bag_counts(bags_of(counts, 20L, ...)), c(1, 2, 1, 2)))))
+  }
   expect_identical(by_class(sampsize = "balanced"), c(40, 40))
   expect_identical(by_class(sampsize = c(7, 250), replace = FALSE), c(7, 250))
   expect_error(by_class(sampsize = c(41, 5), replace = FALSE), "41 of the 40")
@@ -95,8 +97,11 @@ test_that("size limits, errors and quantiles are those of the table written out"
   withr::local_seed(1)
   table <- mixed_table(1, 100L, n_levels = 20L)
   counts <- sample(c(0, 1, 2, 9, 60), 100L, TRUE)
-  for (limit in list(list(nodesize = 60), list(minbucket = 25), list(minbucket = 8, replace = FALSE))) {
-    grow <- function(...) do.call(random_forest, c(list(y ~ ., ..., ntree = 300, keep_data = TRUE), limit))
+  limits <- list(list(nodesize = 60), list(minbucket = 25), list(minbucket = 8, replace = FALSE))
+  for (limit in limits) {
+    grow <- function(...) {
+      do.call(random_forest, c(list(y ~ ., ..., ntree = 300, keep_data = TRUE), limit))
+    }
     short <- grow(table, counts = counts)
     long <- grow(written_out(table, counts))
     expect_equal(mean(short$trees$n_leaves), mean(long$trees$n_leaves), tolerance = 0.03)

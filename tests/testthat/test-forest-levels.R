@@ -1,5 +1,5 @@
-# Simulated rows in which each level of `g` adds its effect, or with `interacts` its effect times the
-# sign of X3.
+# Simulated rows in which each level of `g` adds its effect, or with `interacts` its effect times
+# the sign of X3.
 with_levels <- function(n, effects, n_classes = 0L, interacts = FALSE) {
   table <- data.frame(matrix(stats::runif(5L * n), n))
   g <- sample(length(effects), n, TRUE)

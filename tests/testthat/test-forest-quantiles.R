@@ -65,7 +65,8 @@ test_that("quantiles rise, and stay on a response's scale", {
   withr::local_seed(1)
   table <- data.frame(x = stats::runif(400L), constant = 3)
   table$y <- stats::rbinom(400L, 4L, table$x)
-  found <- predict(random_forest(y ~ x, table, ntree = 50), table, "quantile", quantiles = 1:99 / 100)
+  found <- predict(random_forest(y ~ x, table, ntree = 50), table, "quantile",
+                   quantiles = 1:99 / 100)
   expect_false(any(apply(found, 1L, is.unsorted)))
   expect_identical(range(found), c(0, 4))
   flat <- predict(random_forest(constant ~ x, table, ntree = 50), type = "interval", level = 0.99)

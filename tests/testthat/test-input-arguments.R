@@ -84,8 +84,8 @@ test_that("a response that is picked out of its table is no predictor", {
   }
 })
 
-test_that("the counts of a table are weights, and no predictor", {
+test_that("the counts of a table are no predictor", {
   fit <- c45(Survived ~ ., Titanic, weights = Freq)
-  expect_named(model.frame(fit), c("Survived", "Class", "Sex", "Age", "(weights)"))
-  expect_error(c45(Survived ~ ., Titanic), "needs `weights = Freq`")
+  expect_named(model.frame(fit), c("Survived", "Class", "Sex", "Age", "(counts)"))
+  expect_identical(tree_nodes(c45(Survived ~ ., Titanic)), tree_nodes(fit))
 })

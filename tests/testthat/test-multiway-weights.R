@@ -95,7 +95,8 @@ test_that("weights do not make noise look significant", {
   )
   for (weights_of in weigh) {
     is_split <- replicate(200L, {
-      table <- data.frame(x = factor(stats::runif(300L) < 0.3), y = factor(stats::runif(300L) < 0.1))
+      table <- data.frame(x = factor(stats::runif(300L) < 0.3),
+                          y = factor(stats::runif(300L) < 0.1))
       weights <- weights_of(table)
       nrow(tree_nodes(chaid(y ~ x, table, weights = weights))) > 1L
     })

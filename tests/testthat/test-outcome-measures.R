@@ -56,7 +56,8 @@ test_that("the Brier score, average precision and calibration are as defined", {
     inside <- Map(function(from, to) p >= from & p < to, bins$from, bins$to)
     expect_equal(sum(bins$n), sum(w))
     expect_equal(bins$predicted, vapply(inside, function(own) weighted.mean(p[own], w[own]), 0))
-    expect_equal(bins$observed, vapply(inside, function(own) weighted.mean(is_class[, 2L], w * own), 0))
+    expect_equal(bins$observed,
+                 vapply(inside, function(own) weighted.mean(is_class[, 2L], w * own), 0))
   }
 })
 
@@ -97,7 +98,8 @@ test_that("figures stay true for rare classes and for folds of one row", {
   expect_equal(result$summary[c("rmse", "mae"), "mean"], c(sqrt(mean(errors^2)), mean(abs(errors))))
   expect_equal(assess(result)$se[["mae"]], sd(abs(errors)) / sqrt(32))
   expect_output(print(result), "Leave-one-out.*RMSE +[0-9.]+ +[(]standard error")
-  expect_output(print(cross_validate(cart(play ~ ., weather), folds = Inf)), "no fold has such a pair")
+  expect_output(print(cross_validate(cart(play ~ ., weather), folds = Inf)),
+                "no fold has such a pair")
 })
 
 test_that("classes are ranked by the Brier score, which sees a rise in a small risk", {

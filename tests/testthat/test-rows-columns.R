@@ -89,7 +89,7 @@ test_that("such columns are read in a process that has not loaded their packages
   }, list(file))
   expect_false(any(c("bit64", "haven", "units") %in% found$loaded))
   expect_equal(lapply(found$frame, function(x) as.vector(unclass(x))), list(
-    y = -2:2 * 2, x = c(-2, -1, 1:3), g = c(2, 1, 2, 1, NA), km = 6:2, `I(x/2)` = c(-2, -1, 1:3) / 2,
-    `(weights)` = rep(2, 5L)
+    y = -2:2 * 2, x = c(-2, -1, 1:3), g = c(2, 1, 2, 1, NA), km = 6:2,
+    `I(x/2)` = c(-2, -1, 1:3) / 2, `(weights)` = rep(2, 5L)
   ))
 })

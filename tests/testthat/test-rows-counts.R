@@ -4,7 +4,8 @@ test_that("counts are dealt into folds as the rows that they stand for would be"
   strata <- c(1, 1, 2, 1, 2, 2, NA)
   long <- rep(seq_along(counts), counts)
   ours <- replicate(1000L, deal_counts(counts, 4L, strata))
-  written <- replicate(1000L, table(factor(long, 1:7), assign_folds(length(long), 4L, strata[long])))
+  written <- replicate(1000L,
+                       table(factor(long, 1:7), assign_folds(length(long), 4L, strata[long])))
   expect_true(all(apply(ours, 3L, rowSums) == counts))
   expect_equal(colSums(ours), colSums(written), ignore_attr = TRUE)
   for (statistic in c(mean, stats::sd)) {

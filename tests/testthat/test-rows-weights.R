@@ -92,7 +92,8 @@ test_that("a tool takes counts of its own", {
   expect_equal(assess(fit, Titanic)[names(expected)], expected)
   expect_equal(assess(fit, cells, counts = Freq)[names(expected)], expected)
   expect_equal(assess(fit, cells, weights = Freq)[names(expected)], expected)
-  expect_equal(rank_models(fit, fit, data = Titanic)$brier, rep(expected$brier, 2L), tolerance = 0.03)
+  expect_equal(rank_models(fit, fit, data = Titanic)$brier, rep(expected$brier, 2L),
+               tolerance = 0.03)
 })
 
 test_that("bad counts are refused", {
