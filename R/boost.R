@@ -112,10 +112,10 @@ boosted_trees <- function(formula, data = NULL, weights = NULL, subset = NULL, n
   check_dots_empty(...)
   if (!is.null(ntree)) ntree <- check_count(ntree, 1, most_rounds)
   bins <- check_count(bins, 2, 255)
-  loss <- check_boost_loss(loss, list(quantiles = quantiles, delta = delta, power = power))
   execution <- new_execution(threads, "Boosting")
   request <- new_request("boosted_trees", match.call())
   request$settings$validation <- NULL
+  loss <- check_boost_loss(loss, list(quantiles = quantiles, delta = delta, power = power))
   request <- with_xy(request, x, y, keeps_matrix = TRUE)
   rows <- read_boosted_rows(request, loss)
 

@@ -28,13 +28,19 @@ boost_cases <- list(
 )
 
 boost_case <- function(name, data, ..., formula = y ~ .) {
+  # As in lm(), weights that are no column are looked up where the formula was made.
+  environment(formula) <- parent.frame()
   call <- as.call(c(quote(boosted_trees), quote(formula), quote(data), boost_cases[[name]],
                     quote(...)))
   withr::with_seed(1, eval(call))
 }
 
 test_each_loss <- function(description, check, names = base::names(boost_cases)) {
-  for (name in names) testthat::test_that(paste0(description, ": ", name), check(name))
+  for (name in names) {
+    testthat::test_that(paste0(description, ": ", name), {
+      check(name)
+    })
+  }
 }
 
 # The loss of each row, from the densities of stats where there are any. `score` is a matrix.
@@ -63,7 +69,10 @@ numerical_derivatives <- function(name, y, score, k) {
   } else {
     (at(1e-3) - 2 * at(0) + at(-1e-3)) / 1e-6 * if (name == "three") 3 / 2 else 1
   }
-  list(gradient = (at(-1e-6) - at(1e-6)) / 2e-6, hessian = hessian)
+  gradient <- (at(-1e-6) - at(1e-6)) / 2e-6
+  # The pinball loss has a corner where the residual is zero, and the method takes no slope there.
+  if (name == "quantile") gradient[abs(y - score[, k]) < 1e-9] <- 0
+  list(gradient = gradient, hessian = hessian)
 }
 
 # Every way to divide these values in two, as a logical matrix with a column for each.

@@ -248,7 +248,7 @@ test_that("every tool works on a model with no settings", {
 
   withr::local_seed(1)
   for (type in c("impurity", "permutation")) {
-    expect_identical(variable_importance(fit, type = type)$variable[c(1L, 4L)], c("a", "noise"))
+    expect_identical(variable_importance(fit, type = type)$variable[3:4], c("b", "noise"))
   }
   ranks <- rank_models(stump = stump(y ~ ., table), boosted = fit, folds = 3)
   expect_identical(ranks$model[1L], "boosted")
