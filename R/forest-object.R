@@ -123,7 +123,11 @@ out_of_bag_predictions.coppice_forest <- function(fit) {
 
 #' @export
 out_of_bag_scores.coppice_forest <- function(fit, data, caller) {
-  rows <- forest_rows_among(fit, data, caller)
+  rows <- if (is.null(data) && !is.null(fit[["y"]])) {
+    forest_rows(fit, NULL, caller)
+  } else {
+    forest_rows_among(fit, data, caller)
+  }
   if (!is.null(rows)) {
     list(number = rows$number, scores = take_values(fit$oob_scores, seq_len(fit$n_rows)))
   }

@@ -129,6 +129,25 @@ double TreePredictor::likeliest_in(std::uint32_t leaf) const {
   return static_cast<double>(leader);
 }
 
+double TreePredictor::mixed_brier_score(std::uint32_t leaf, std::size_t label) {
+  double total = 0;
+  double squares = 0;
+  double own = 0;
+  const auto add = [&](std::size_t k, double vote) {
+    total += vote;
+    squares += vote * vote;
+    own += k == label ? vote : 0;
+  };
+  if (is_leaf_class_) {
+    for_each_class(tree_, leaf, ensemble_.width,
+                   [&](std::size_t k, double share) { add(k, share * ensemble_.link.weights[k]); });
+  } else {
+    through_link(leaf);
+    for (std::size_t k = 0; k < outputs_.size(); ++k) add(k, outputs_[k]);
+  }
+  return (1 + squares / (total * total)) / 2 - own / total;
+}
+
 double TreePredictor::through_link(std::uint32_t leaf) {
   const std::vector<double>& weights = ensemble_.link.weights;
   outputs_.assign(ensemble_.width, 0);

@@ -32,7 +32,16 @@ class TreePredictor {
     return is_leaf_class_ ? likeliest_in(leaf) : through_link(leaf);
   }
 
+  // Half the squared distance of the leaf's probabilities from a class. For a leaf of one class,
+  // that is 1 if the class is wrong.
+  double brier_score(std::uint32_t leaf, std::size_t label) {
+    const double only_class = tree_.leaf_values[leaf];
+    if (is_leaf_class_ && only_class >= 0) return only_class == static_cast<double>(label) ? 0 : 1;
+    return mixed_brier_score(leaf, label);
+  }
+
  private:
+  double mixed_brier_score(std::uint32_t leaf, std::size_t label);
   double likeliest_in(std::uint32_t leaf) const;
   double through_link(std::uint32_t leaf);
 

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <memory>
 #include <numeric>
 
+#include "ensemble/predict.h"
 #include "ensemble/walk.h"
 #include "explain/batches.h"
 
@@ -47,6 +49,7 @@ class Permuter {
     }
     tree_ = tree;
     rises_ = rises;
+    predictor_ = std::make_unique<TreePredictor>(ensemble_, tree, observed_.n_classes > 0);
     if (!rows_.empty() && !ensemble_.trees[tree].nodes.empty()) walk_rows(random, worker);
     for (std::size_t i = 0; i < rises.size(); ++i) rises[i] /= weights[i / n_variables_];
   }
@@ -61,27 +64,11 @@ class Permuter {
 
   std::size_t label_of(Row row) const { return static_cast<std::size_t>(observed_.values[row]); }
 
-  double loss(Row row, std::uint32_t leaf) const {
-    const PackedTree& tree = ensemble_.trees[tree_];
-    if (leaf >= tree.n_leaves()) throw Damaged();
-    const double error = tree.leaf_values[leaf] - observed_.values[row];
-    if (observed_.n_classes == 0) return error * error;
-    return tree.leaf_values[leaf] >= 0 ? error != 0 : brier_score(tree, leaf, label_of(row));
-  }
-
-  // Half the squared distance of a leaf's probabilities from the row's class. For a leaf of one
-  // class, that is 1 if the class is wrong.
-  double brier_score(const PackedTree& tree, std::uint32_t leaf, std::size_t label) const {
-    double total = 0;
-    double squares = 0;
-    double own = 0;
-    for_each_class(tree, leaf, ensemble_.width, [&](std::size_t k, double share) {
-      const double vote = share * ensemble_.link.weights[k];
-      total += vote;
-      squares += vote * vote;
-      own += k == label ? vote : 0;
-    });
-    return (1 + squares / (total * total)) / 2 - own / total;
+  double loss(Row row, std::uint32_t leaf) {
+    if (leaf >= ensemble_.trees[tree_].n_leaves()) throw Damaged();
+    if (observed_.n_classes > 0) return predictor_->brier_score(leaf, label_of(row));
+    const double error = predictor_->at(leaf) - observed_.values[row];
+    return error * error;
   }
 
   // Takes rows at even steps along the out-of-bag copies, so that each lends its values in
@@ -215,6 +202,7 @@ class Permuter {
   const std::size_t n_variables_;
   std::size_t tree_ = 0;
   Span<double> rises_;
+  std::unique_ptr<TreePredictor> predictor_;
   Bag bag_;
   std::vector<Row> rows_, donors_;
   std::vector<double> copies_;  // how many out-of-bag copies each of `rows_` stands for

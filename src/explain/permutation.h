@@ -22,8 +22,9 @@ struct PermutationImportance {
 };
 
 // Breiman's importance: by how much each tree's squared error or Brier score on its out-of-bag rows
-// rises when one variable is shuffled among them, averaged over the trees. It suits an average of
-// plain trees that were grown on the bags that `plan` and `seeds` draw. Classes need sparse leaves.
+// rises when one variable is shuffled among them, averaged over the trees. It suits any ensemble of
+// plain nodes whose trees were grown on the bags that `plan` and `seeds` draw. TreePredictor says
+// what one tree predicts on its own.
 PermutationImportance permutation_importance(const Ensemble& ensemble, const Table& table,
                                              const Observed& observed, const SamplingPlan& plan,
                                              Span<const TreeSeed> seeds,

@@ -96,7 +96,7 @@ test_that("a forest's tree knows the training rows, and cannot be refitted", {
   tree <- forest_tree(random_forest(Ozone ~ ., airquality, ntree = 1), 1)
   expect_identical(assess(tree)$source, "training")
   expect_identical(assess(tree, transform(airquality, Day = 1))$source, "new")
-  expect_error(cross_validate(tree), "one tree of a forest")
+  expect_error(cross_validate(tree), "one tree of many")
 })
 
 test_that("training rows that changed or are gone are an error", {

@@ -161,12 +161,12 @@ test_that("out-of-bag permutation follows base, scale and link", {
   expect_equal(rises(forest, base = -7.5, scale = 0.3), rises(moved), tolerance = 1e-12)
   expect_gt(max(abs(rises(moved) - rises(forest))), 0.1)
 
-  # If one class always wins, no shuffle changes an error.
+  # If one class is all but certain, no shuffle changes the Brier score.
   forest <- edited_cases[["a forest of two classes"]]$fit
   expect_gt(max(rises(forest)), 0.05)
-  expect_identical(rises(forest, base = c(2, 0)), numeric(5L))
-  expect_identical(rises(forest, base = c(0.1, 0.1), link = "normalise", link_weights = c(1, 100)),
-                   numeric(5L))
+  expect_equal(rises(forest, base = c(1e12, 0)), numeric(5L))
+  expect_equal(rises(forest, base = c(0.1, 0.1), link = "normalise", link_weights = c(1, 1e12)),
+               numeric(5L))
 })
 
 test_that("packed trees may have several numbers in a leaf", {

@@ -185,7 +185,7 @@ test_that("any figure can measure importance", {
     expect_match(printed(found), "Fall in AUC on held-out folds")
     expect_match(found$variable[1L], "Petal")
   }
-  expect_error(variable_importance(forest_tree(fit, 1)), "one tree of a forest.*another `type`")
+  expect_error(variable_importance(forest_tree(fit, 1)), "one tree of many.*another `type`")
 })
 
 test_that("conflicting arguments are refused", {

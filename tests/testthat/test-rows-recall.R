@@ -1,7 +1,7 @@
 test_that("model.frame() gives the rows that stats gives, for any model", {
   expected <- stats::model.frame(log(Ozone) ~ Wind + Solar.R, airquality, weights = Day,
                                  subset = Month > 5, na.action = na.omit)
-  for (method in list(cart, random_forest, reptree, m5, mars_splines, prim_boxes)) {
+  for (method in list(cart, random_forest, stump, m5, mars_splines, prim_boxes)) {
     fit <- method(log(Ozone) ~ Wind + Solar.R, airquality, weights = Day, subset = Month > 5,
                   na.action = na.omit)
     frame <- model.frame(fit)

@@ -35,7 +35,9 @@ test_each_model("counts are repeated rows", function(model, response) {
   expect_equal(nobs(fit), nrow(long))
   expect_length(fitted(fit), 60L)
   if (!model$name %in% random_models) {
-    expect_equal(scores(fit, table), scores(model$fit(y ~ ., long), table), tolerance = 1e-6)
+    # The logistic fit of MARS stops when it is this close to its optimum.
+    expect_equal(scores(fit, table), scores(model$fit(y ~ ., long), table),
+                 tolerance = if (model$name == "mars_splines") 1e-4 else 1e-6)
   }
   figures <- c("n", outcome_of(fit)$measures, "confusion", "calibration")
   expect_equal(assess(fit, table)[figures], assess(fit, long)[figures])
