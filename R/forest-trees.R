@@ -144,8 +144,8 @@ join_forests <- function(..., data = NULL, threads = NULL) {
 all_agree <- function(forests, part) length(unique(lapply(forests, part))) == 1L
 
 check_joinable <- function(forests) {
-  if (!all_agree(forests, function(fit) fit$schema[c("names", "calls", "levels", "units",
-                                                     "classes")])) {
+  shared <- c("names", "calls", "levels", "units", "classes")
+  if (!all_agree(forests, function(fit) fit$schema[shared])) {
     abort_argument("...", "must hold forests with the same predictors, levels and classes.")
   }
   if (!all_agree(forests, function(fit) fit$trees$class_ratios)) {

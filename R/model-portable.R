@@ -93,7 +93,7 @@ unkept_function <- function(name) {
   message <- paste0("The model cannot be fitted again, because its `", name, "` uses data that a ",
                     "model does not keep.")
   condition <- errorCondition(message, class = c("coppice_error_model", "coppice_error"))
-  as.function(c(alist(... = ), call("stop", condition)), baseenv())
+  as.function(c(formals(function(...) NULL), call("stop", condition)), baseenv())
 }
 
 largest_inline_argument <- 2000 # bytes

@@ -9,12 +9,8 @@ root_advice <- function(rows, request, settings, stop) {
   if (stop == "pruned" && settings$pruning == "error_based") {
     return("`prune = FALSE` gives a split.")
   }
-  splits <- function(name, changes, rows) {
-    changes$maxdepth <- if (name != "stump") 1
-    length(with_preserved_seed(fit_rows(name, rows, changes))$nodes$id) > 1L
-  }
   splits_with <- function(changes, rows) {
-    splits(request$name, replace(request$settings, names(changes), changes), rows)
+    splits_root(request$name, replace(request$settings, names(changes), changes), rows)
   }
   changes <- list()
   for (step in looser_settings(request$name, settings, stop)) {
@@ -28,9 +24,19 @@ root_advice <- function(rows, request, settings, stop) {
     return(c("To give a rare class as much weight as the others, and so get a split, use",
              paste0("`weights = 1 / ave(seq_along(", y, "), ", y, ", FUN = length)`.")))
   }
-  if (request$name != "stump" && splits("stump", list(), rows)) {
+  other_method_advice(rows, request$name)
+}
+
+splits_root <- function(name, settings, rows) {
+  settings$maxdepth <- if (name != "stump") 1
+  length(with_preserved_seed(fit_rows(name, rows, settings))$nodes$id) > 1L
+}
+
+# For when no setting of the method `name` gives a split.
+other_method_advice <- function(rows, name) {
+  if (name != "stump" && splits_root("stump", list(), rows)) {
     "`stump()` gives the best single split all the same."
-  } else if (is.factor(rows$y) && splits("id3", list(), rows)) {
+  } else if (is.factor(rows$y) && splits_root("id3", list(), rows)) {
     "No predictor gains anything alone. `id3()` gives a split all the same."
   } else {
     "No predictor gains anything, so no setting gives a split."

@@ -28,12 +28,15 @@ abort_if_ambiguous <- function(rows) {
 # Whether whole weights could give another tree if they were counts. Scores only compare weights,
 # and so are the same either way. What differs is every rule that asks how many rows there are.
 depends_on_row_counts <- function(settings, rows) {
-  has_fractions <- !is.null(rows$fractions) && any(rows$fractions < 1) ||
-    settings$missing != "branch" && settings$maxdepth > 1 &&
-      anyNA(rows$table$columns, recursive = TRUE)
   weighs_evidence <- settings$c45_cuts || !is.null(settings$chaid) || !is.null(settings$relevance)
   draws_rows <- settings$window > 0 || settings$pruning == "reduced_error"
-  weighs_evidence || draws_rows || has_fractions || settings$minbucket > 1 || settings$minsplit > 2
+  has_limits <- settings$minbucket > 1 || settings$minsplit > 2
+  weighs_evidence || draws_rows || has_limits || meets_fractions(settings, rows)
+}
+
+meets_fractions <- function(settings, rows) {
+  divides_rows <- settings$missing != "branch" && settings$maxdepth > 1
+  any(rows$fractions < 1) || divides_rows && anyNA(rows$table$columns, recursive = TRUE)
 }
 
 # What the glue's read_samples() takes. The relative weights average 1, so that a node's weight

@@ -21,10 +21,7 @@ read_csv <- function(lines, numbers, na, sep, dec, skip) {
   if (has_class) check_declared_size(declared, c(length(cells[[1L]]) - 1L, length(cells)))
 
   names <- clean_cells(vapply(cells, `[`, "", 1L))
-  if (!has_class && is.null(skip) && mean(is_number_text(names)) > 0.5) {
-    abort_data("The line of names, ", excerpt(toString(names)), ", looks like a row. If it does ",
-               "have the names, set `skip` to the number of lines above it.")
-  }
+  if (!has_class && is.null(skip)) check_is_header(names)
   columns <- stats::setNames(lapply(cells, `[`, -1L), names)
   # write.csv() saves the rows' names as a first column without a name.
   row_names <- if (!has_class && names[1L] == "" && !anyDuplicated(columns[[1L]])) columns[[1L]]
@@ -34,6 +31,13 @@ read_csv <- function(lines, numbers, na, sep, dec, skip) {
   table <- new_data_frame(read_columns(columns, may_be_numbers, na, dec))
   if (any(row_names != seq_along(row_names))) row.names(table) <- row_names
   table
+}
+
+check_is_header <- function(names) {
+  if (mean(is_number_text(names)) > 0.5) {
+    abort_data("The line of names, ", excerpt(toString(names)), ", looks like a row. If it does ",
+               "have the names, set `skip` to the number of lines above it.")
+  }
 }
 
 # The text of each column, with its name first.

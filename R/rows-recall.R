@@ -77,10 +77,7 @@ given_rows <- function(fit, data, caller, to_refit) {
     return(c(found$rows, relation = relation))
   }
   if (is.null(rows$response)) abort_no_response(rows)
-  if (!found$is_same && is.null(fit$schema$response_call) && !to_refit) {
-    abort_response(rows, "depends on all the rows of its table, so it cannot be computed for ",
-                   "others. Make it a column, and fit the model again.")
-  }
+  if (!found$is_same && !to_refit) check_response_is_by_row(rows, fit$schema)
   if (to_refit && relation != "training") {
     rows$table$columns <- compute_predictors(fit$schema, rows$source)
     rows <- describe_predictors(rows)
@@ -88,6 +85,13 @@ given_rows <- function(fit, data, caller, to_refit) {
   rows <- drop_rows(rows, rows_without(rows$response))
   if (rows$table$n_rows == 0L) abort_data("No row of the data has a response.")
   c(with_outcome(check_weights_and_counts(rows)), relation = relation)
+}
+
+check_response_is_by_row <- function(rows, schema) {
+  if (is.null(schema$response_call)) {
+    abort_response(rows, "depends on all the rows of its table, so it cannot be computed for ",
+                   "others. Make it a column, and fit the model again.")
+  }
 }
 
 find_model_rows <- function(fit, data, caller) {
@@ -222,5 +226,3 @@ check_origin <- function(origin) {
   if (!isTRUE(is_sound)) abort_damaged("origin")
   origin
 }
-
-
