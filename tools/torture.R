@@ -51,6 +51,7 @@ invisible(list(
   assess(cart(survival::Surv(time, status) ~ age, survival::lung)),
   random_forest(y ~ ., table, strata = g, ntree = 1L),
   manual_tree(y ~ ., table, splits = list("1" = ~ x <= 9)), helpers$count_paths(NULL),
+  cart(y ~ id, data.frame(y = 1:24, id = bit64::as.integer64(1:24))),
   utils::capture.output(cart(y ~ day, data.frame(y = 1:24, day = .Date(1:24))))
 ))
 

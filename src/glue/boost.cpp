@@ -22,20 +22,23 @@ std::unique_ptr<boost::Loss> read_loss(SEXP loss) {
   return made;
 }
 
-// Null if the field is.
 const double* finite_reals(SEXP list, const char* name, std::size_t size) {
-  if (Rf_isNull(field(list, name)) == TRUE) return nullptr;
   const Span<const double> values = reals(list, name, size);
   require(std::all_of(values.begin(), values.end(), [](double x) { return std::isfinite(x); }),
           name);
   return values.data();
 }
 
+// Null if the field is.
+const double* finite_reals_or_null(SEXP list, const char* name, std::size_t size) {
+  return Rf_isNull(field(list, name)) == TRUE ? nullptr : finite_reals(list, name, size);
+}
+
 boost::Response read_response(SEXP training, std::size_t n_rows, const boost::Loss& loss) {
-  const boost::Response response{
-      n_rows, finite_reals(training, "values", n_rows), finite_reals(training, "offset", n_rows),
-      Weights(finite_reals(training, "weights", n_rows)), read_counts(training, n_rows)};
-  require(response.values != nullptr, "values");
+  const boost::Response response{n_rows, finite_reals(training, "values", n_rows),
+                                 finite_reals_or_null(training, "offset", n_rows),
+                                 Weights(finite_reals_or_null(training, "weights", n_rows)),
+                                 read_counts(training, n_rows)};
   // Only classes have several scores that are not fitted to residuals.
   const bool has_labels = loss.width() > 1 && !loss.is_of_residuals();
   bool has_rows = false;
@@ -74,7 +77,7 @@ std::vector<boost::RowRoles> read_roles(SEXP plan, const boost::Response& respon
                                         std::vector<std::vector<double>>& store) {
   const std::size_t n_rows = response.n_rows;
   const Folds folds = read_folds(plan, n_rows, response.counts);
-  if (folds.size == 0) return {{response.counts, finite_reals(plan, "validation", n_rows)}};
+  if (folds.size == 0) return {{response.counts, finite_reals_or_null(plan, "validation", n_rows)}};
   const std::size_t n_run = count(plan, "n_run");
   require(n_run >= 1 && n_run <= folds.size, "n_run");
   const Weights counts(response.counts.data());
@@ -121,7 +124,7 @@ Rcpp::List cpp_boost(SEXP training, SEXP plan, SEXP execution) {
                      glue::count(plan, "most_rounds"),
                      static_cast<std::uint32_t>(glue::count(plan, "seed")),
                      glue::count(plan, "first_round"),
-                     glue::finite_reals(plan, "sums", n_rows * loss->width())};
+                     glue::finite_reals_or_null(plan, "sums", n_rows * loss->width())};
   for (SEXP recipe : Rcpp::List(glue::field(plan, "recipes"))) {
     wanted.recipes.push_back(glue::read_settings(recipe, predictors.size()));
   }

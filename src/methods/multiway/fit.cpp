@@ -116,11 +116,11 @@ class Fitter {
     std::vector<double>& inside = fit_.growing_counts;
     inside.assign(problem_.table.n_rows, 0);
     std::vector<double> wanted = rest_of(samples, inside);
-    for (double n_wanted = sum(wanted); n_wanted > 0; n_wanted = sum(wanted)) {
+    while (sum(wanted) > 0) {
       // A noisy table would otherwise take a round for every few rows.
       const double most =
           std::max(static_cast<double>(control_.window), std::floor(sum(inside) / 2));
-      if (n_wanted > most) wanted = control_.draw(wanted, most);
+      if (sum(wanted) > most) wanted = control_.draw(wanted, most);
       for (std::size_t row = 0; row < inside.size(); ++row) inside[row] += wanted[row];
       grow_on_growing_counts(samples);
 
