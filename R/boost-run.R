@@ -20,19 +20,25 @@ boost_rows <- function(rows, validation, control, given, ntree, execution) {
   run <- run_boosting(training, control, recipes, folds, n_rounds, execution)
 
   mixture <- if (holds_out) {
-    mix_recipes(run, training, folds, control, execution)
+    mix_recipes(run, training, folds, control$loss)
   } else {
     list(weights = 1, loss = NA_real_)
   }
   fields <- boosted_fields(run, recipes, mixture, control, max(1L, folds$n_run))
   fields$held_out <- if (!is.null(validation)) "validation" else if (holds_out) folds$n_run
   fields$incomplete <- incomplete_columns(rows$table)
-  fields$sums <- if (holds_out || used$table$n_rows < rows$table$n_rows) {
-    leaf_sums(fields$trees, control$loss, rows$table, execution)
+  fields$sums <- if (is.null(validation) && used$table$n_rows == rows$table$n_rows) {
+    mixed_sums(run$recipes, mixture$weights)
   } else {
-    run$recipes[[1L]]$sums
+    leaf_sums(fields$trees, control$loss, rows$table, execution)
   }
   fields
+}
+
+mixed_sums <- function(fits, weights) {
+  Reduce(`+`, Map(function(fit, weight) {
+    Reduce(`+`, fit$sums) * (weight / length(fit$sums))
+  }, fits, weights))
 }
 
 # A row of weight or count zero is no row: not for bins, folds or random draws.
@@ -61,12 +67,28 @@ run_boosting <- function(training, control, recipes, folds, n_rounds, execution,
             list(recipes = lapply(recipes, core_recipe, control), most_rounds = n_rounds))
   run <- cpp_boost(training, plan, execution)
   run$recipes <- lapply(run$recipes, function(fit) {
-    rounds <- earlier$first_round + seq_len(fit$n_rounds)
-    fit$trees$output <- rep(outputs, fit$n_rounds * n_runs)
+    rounds <- earlier$first_round + seq_along(fit$fitted_losses)
+    fit$trees$output <- rep(outputs, length(rounds) * n_runs)
     fit$trees$round <- rep(rep(rounds, each = length(outputs)), n_runs)
-    fit
+    cut_at_round(fit, rounds[fit$n_rounds], control$loss, training$table, execution)
   })
   run
+}
+
+# Drops the trees after the `last` round, and takes them out of each run's `sums`. They are few, so
+# that is much quicker than to add up the others again.
+cut_at_round <- function(fit, last, loss, table, execution) {
+  is_late <- fit$trees$round > last
+  if (!any(is_late)) {
+    return(fit)
+  }
+  late <- matrix(which(is_late), ncol = length(fit$sums))
+  for (i in seq_along(fit$sums)) {
+    fit$sums[[i]] <- fit$sums[[i]] -
+      leaf_sums(take_trees(fit$trees, late[, i]), loss, table, without_progress(execution))
+  }
+  fit$trees <- take_trees(fit$trees, which(!is_late))
+  fit
 }
 
 check_boosting_size <- function(n_rows, width, n_runs, n_rounds) {
@@ -89,14 +111,13 @@ leaf_sums <- function(trees, loss, table, execution) {
 least_recipe_share <- 0.05
 
 # The `weights` of the recipes that give the least held-out `loss` (Wolpert's stacking).
-mix_recipes <- function(run, training, folds, control, execution) {
+mix_recipes <- function(run, training, folds, loss) {
   n_recipes <- length(run$recipes)
   if (n_recipes == 1L) {
     fit <- run$recipes[[1L]]
     return(list(weights = 1, loss = fit$held_out_losses[fit$n_rounds]))
   }
-  held_out <- held_out_sums(run, training, folds, control$loss, without_progress(execution))
-  judge <- mixture_judge(held_out, control$loss)
+  judge <- mixture_judge(held_out_sums(run, training, folds), loss)
   weights <- best_mixture(judge, rep(TRUE, n_recipes))
   is_kept <- weights >= least_recipe_share * sum(weights)
   if (!all(is_kept)) weights <- best_mixture(judge, is_kept)
@@ -105,17 +126,11 @@ mix_recipes <- function(run, training, folds, control, execution) {
 
 # For the held-out rows of all the runs: their `values`, `shares` of the weight, the scores that
 # they `start` from, and a column of `sums` for each recipe.
-held_out_sums <- function(run, training, folds, loss, execution) {
-  n_runs <- max(1L, folds$n_run)
-  by_fold <- lapply(seq_len(n_runs), function(fold) {
+held_out_sums <- function(run, training, folds) {
+  by_fold <- lapply(seq_len(max(1L, folds$n_run)), function(fold) {
     counts <- counts_in_fold(folds, fold, training)
     own <- which(counts > 0)
-    table <- table_rows(training$table, own)
-    sums <- lapply(run$recipes, function(fit) {
-      n_trees <- length(fit$trees$round) / n_runs
-      leaf_sums(take_trees(fit$trees, (fold - 1L) * n_trees + seq_len(n_trees)), loss, table,
-                execution)
-    })
+    sums <- lapply(run$recipes, function(fit) fit$sums[[fold]][own, , drop = FALSE])
     list(row = own, count = counts[own], sums = sums)
   })
   row <- gather(by_fold, "row")

@@ -13,7 +13,7 @@ describe_origin <- function(rows) {
   if (!is.null(vectors$groups)) vectors$groups <- as.integer(vectors$groups)
   n_source <- rows$source$n_rows
   list(fingerprint = fingerprint(rows, names(terms)), n_source = n_source,
-       number = if (!identical(rows$number, seq_len(n_source))) rows$number,
+       number = if (!is_every_row(rows$number, n_source)) rows$number,
        terms = terms, vectors = lapply(vectors, own_copy))
 }
 

@@ -84,7 +84,7 @@ with_matrix <- function(rows, x) {
     list(names, nothing, names, rep("numeric", length(names)), nothing, nothing,
          count_unnamed(names))
   rows$table <- matrix_table(x)
-  if (!identical(rows$number, seq_len(nrow(x)))) rows$table <- table_rows(rows$table, rows$number)
+  if (!is_every_row(rows$number, nrow(x))) rows$table <- table_rows(rows$table, rows$number)
   rows$origin <- describe_origin(rows)
   rows
 }

@@ -19,6 +19,12 @@
 per_row_parts <- c("response", "y", "weights", "counts", "offset", "groups", "strata", "folds",
                    "number", "row_names")
 
+# Whether the rows' `number` is all of a table in order. identical() would write out the whole of a
+# seq_len(), which R otherwise stores as its two ends.
+is_every_row <- function(number, n_rows) {
+  length(number) == n_rows && isFALSE(is.unsorted(number, strictly = TRUE))
+}
+
 take_rows <- function(rows, kept) {
   if (identical(kept, seq_len(rows$table$n_rows))) {
     return(rows)

@@ -92,9 +92,13 @@ std::vector<boost::RowRoles> read_roles(SEXP plan, const boost::Response& respon
 }
 
 Rcpp::List write_recipe_fit(boost::RecipeFit& fit, std::size_t n_rows, std::size_t width) {
-  Rcpp::NumericVector sums = new_matrix(fit.sums.data() == nullptr ? 0 : n_rows, width);
-  for (std::size_t k = 0; k < width && fit.sums.data() != nullptr; ++k) {
-    std::copy_n(&fit.sums[k * boost::padded(n_rows)], n_rows, sums.begin() + k * n_rows);
+  Rcpp::List sums;
+  for (const AlignedArray<double>& own : fit.sums) {
+    Rcpp::NumericVector matrix = new_matrix(n_rows, width);
+    for (std::size_t k = 0; k < width; ++k) {
+      std::copy_n(&own[k * boost::padded(n_rows)], n_rows, matrix.begin() + k * n_rows);
+    }
+    sums.push_back(matrix);
   }
   return Rcpp::List::create(Named("trees") = write_trees(fit.trees),
                             Named("n_rounds") = static_cast<int>(fit.n_rounds),

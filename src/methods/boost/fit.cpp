@@ -65,11 +65,9 @@ class RecipeRuns {
 
   void stop() {
     for (Booster& run : runs_) {
-      const std::size_t n_kept = run.trees().size() / run.losses().size() * result_.n_rounds;
-      std::move(run.trees().begin(), run.trees().begin() + n_kept,
-                std::back_inserter(result_.trees));
+      std::move(run.trees().begin(), run.trees().end(), std::back_inserter(result_.trees));
+      result_.sums.push_back(run.take_sums());
     }
-    if (!holds_out()) result_.sums = runs_[0].take_sums();
     runs_.clear();
   }
 

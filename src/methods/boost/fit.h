@@ -26,10 +26,10 @@ struct RecipeFit {
   std::vector<double> fitted_losses, held_out_losses;
   // The round with the least held-out loss, or else the last. It counts from 1.
   std::size_t n_rounds = 0;
-  // Up to that round: for each fold, for each round, a tree for each output.
+  // For each fold, for each round that was run, a tree for each output.
   std::vector<ensemble::GrownTree> trees;
-  // If no row was held out, what Booster::take_sums() gives.
-  AlignedArray<double> sums;
+  // For each fold, what Booster::take_sums() gives.
+  std::vector<AlignedArray<double>> sums;
 };
 
 std::vector<RecipeFit> fit(const Predictors& predictors, const Objective& objective,

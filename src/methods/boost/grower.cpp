@@ -8,6 +8,11 @@ namespace {
 
 Side opposite(Side side) { return side == Side::left ? Side::right : Side::left; }
 
+void mark_side(const Side* __restrict sides, Side side, std::uint8_t* __restrict marks) {
+  static_assert(kBlockSize >= 256, "RowLeaves::move() reads a mark for every value of a byte.");
+  for (std::size_t i = 0; i < kBlockSize; ++i) marks[i] = sides[i] == side;
+}
+
 }  // namespace
 
 Grower::Grower(const BinnedTable& table, Team& team)
@@ -72,8 +77,9 @@ RowList Grower::listed_totals() const {
 
 void Grower::move_rows(const BinnedColumn& column, Side side, LeafId from, LeafId to) {
   moves_.resize(sides_.size());
-  std::transform(sides_.begin(), sides_.end(), moves_.begin(),
-                 [=](Side own) { return own == side; });
+  for (std::size_t first = 0; first < sides_.size(); first += kBlockSize) {
+    mark_side(&sides_[first], side, &moves_[first]);
+  }
   team_.run([&](std::size_t part) { rows_.move(part, column, moves_, from, to, *bag_); });
 }
 

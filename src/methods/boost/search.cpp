@@ -195,8 +195,8 @@ Bin last_left_bin(const Candidate& split, const Cell* sums) {
 
 void Searcher::find_sides(const BinnedColumn& column, const Candidate& split, const Cell* sums,
                           std::vector<Side>& sides) {
-  sides.assign(std::max<std::size_t>(column.n_bins(), kByteValues),
-               column.is_nominal() ? Side::unseen : Side::right);
+  sides.resize(padded(column.n_bins()));
+  std::fill(sides.begin(), sides.end(), column.is_nominal() ? Side::unseen : Side::right);
   if (column.is_nominal()) {
     list_levels(column, sums);
     sort_levels();

@@ -59,7 +59,7 @@ class alignas(64) Searcher {
   void search(const BinnedColumn& column, std::uint32_t index, int direction, const Cell* sums,
               const LeafSums& leaf, Candidate& best);
 
-  // The side of each bin, and of any further bins up to 256.
+  // The side of each bin, and of any further bins that fill up their last block.
   void find_sides(const BinnedColumn& column, const Candidate& split, const Cell* sums,
                   std::vector<Side>& sides);
 
