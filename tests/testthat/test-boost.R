@@ -232,12 +232,19 @@ test_each_loss("add_trees() gives the model of more rounds", function(name) {
   expect_identical(add_trees(fit(4), 3, table)[parts], fit(7)[parts])
 })
 
+test_each_loss("with no settings, the fitted values are the predictions", function(name) {
+  table <- boost_table(name)
+  table$rare <- factor(seq_len(nrow(table)) %% 60L)
+  fit <- boost_case(name, table)
+  type <- if (is.factor(table$y)) "prob"
+  expect_equal(predict(fit, type = type), predict(fit, table, type))
+})
+
 test_that("every tool works on a model with no settings", {
   table <- boost_table()
   fit <- withr::with_seed(1, boosted_trees(y ~ ., table))
   expect_output(print(fit), "on 5 folds\nHeld-out mean squared error")
   expect_true("held out" %in% drawn(plot(fit))$text)
-  expect_equal(fitted(fit), predict(fit, table))
   first <- lapply(which(fit$trees$round == 1L), function(i) predict(forest_tree(fit, i), table))
   expect_equal(predict(fit, table, ntree = 1), fit$base + unname(Reduce(`+`, first)))
   more <- add_trees(fit, 5)
