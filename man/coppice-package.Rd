@@ -4,9 +4,9 @@
 \name{coppice-package}
 \alias{coppice}
 \alias{coppice-package}
-\title{coppice: Fast Decision Trees and Forests}
+\title{coppice: Fast Decision Trees, Forests and Boosting}
 \description{
-Decision trees and their relatives behind one interface, on a multi-threaded 'C++' core with exact splits. Classification and regression trees (Breiman, Friedman, Olshen and Stone, 1984, ISBN:9780412048418) take the arguments of 'rpart' and give its results. There are also random forests, gradient boosting, multiway trees (ID3, C4.5, CHAID), alternating and model trees, bump hunting and adaptive regression splines, with common tools to judge, draw, explain and export them, and a course in the vignettes.
+Decision trees and their relatives behind one interface, on a multi-threaded 'C++' core. Classification and regression trees (Breiman, Friedman, Olshen and Stone, 1984, ISBN:9780412048418) take the arguments of 'rpart' and give its results. There are also random forests with exact splits, gradient boosting, multiway trees (ID3, C4.5, CHAID), alternating and model trees, bump hunting and adaptive regression splines, with common tools to judge, draw, explain and export them, and a course in the vignettes.
 }
 \section{Threads}{
 
