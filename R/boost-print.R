@@ -76,11 +76,10 @@ plot.coppice_boosted <- function(x, xlab = "Round", ylab = NULL, ...) {
   curve <- x$curve
   recipes <- x$recipes
   colours <- class_colours(nrow(recipes))
-  frame <- function(las = 1, bty = "l", ...) {
-    graphics::plot(range(curve$round),
-                   range(curve[c("training_loss", "held_out_loss")], na.rm = TRUE),
+  frame <- function(las = 1, bty = "l", log = "", ...) {
+    graphics::plot(range(curve$round), loss_limits(curve, nrow(recipes) + 2L, grepl("y", log)),
                    type = "n", xlab = xlab, ylab = ylab %||% capitalise(loss_label(x)), las = las,
-                   bty = bty, ...)
+                   bty = bty, log = log, ...)
   }
   frame(...)
   for (i in seq_len(nrow(recipes))) {
@@ -92,6 +91,17 @@ plot.coppice_boosted <- function(x, xlab = "Round", ylab = NULL, ...) {
   graphics::points(recipes$ntree, recipes$held_out_loss, col = colours, pch = 19L)
   draw_curve_legend(recipes, colours, holds_out = !is.null(x[["held_out"]]))
   invisible(x)
+}
+
+# The range of the losses, with room for a legend of `n_lines` above the curves' later rounds.
+loss_limits <- function(curve, n_lines, is_log) {
+  losses <- c(curve$training_loss, curve$held_out_loss)
+  if (is_log) losses <- log(replace(losses, which(losses <= 0), NA))
+  limits <- range(losses, na.rm = TRUE)
+  beneath <- max(limits[1L], losses[curve$round >= max(curve$round) / 4], na.rm = TRUE)
+  share <- min((n_lines + 0.5) * graphics::par("csi") / graphics::par("pin")[2L], 0.6)
+  limits[2L] <- max(limits[2L], limits[1L] + (beneath - limits[1L]) / (1 - share))
+  if (is_log) exp(limits) else limits
 }
 
 draw_curve_legend <- function(recipes, colours, holds_out) {
