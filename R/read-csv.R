@@ -14,10 +14,10 @@ read_csv <- function(lines, numbers, na, sep, dec, skip) {
     lines <- lines[-1L]
   }
   if (length(lines) < 2L) abort_data("The file holds no table.")
-  counts <- "^[\"[:space:]]*([0-9]+)[\",;|[:space:]]+([0-9]+)[\",;|[:space:]]*$"
-  declared <- as.double(regmatches(lines[1L], regexec(counts, lines[1L]))[[1L]][-1L])
+  lines <- without_title_above_size(lines)
+  declared <- declared_size(lines[1L])
   has_class <- length(declared) > 0L
-  cells <- split_cells(if (has_class) lines[-1L] else lines, sep)
+  cells <- split_cells(if (has_class) lines[-1L] else lines, sep, starts_at_names = !is.null(skip))
   if (has_class) check_declared_size(declared, c(length(cells[[1L]]) - 1L, length(cells)))
 
   names <- clean_cells(vapply(cells, `[`, "", 1L))
@@ -33,6 +33,28 @@ read_csv <- function(lines, numbers, na, sep, dec, skip) {
   table
 }
 
+# The numbers of rows and columns, if this is the line of Patera's format that has them.
+declared_size <- function(line) {
+  counts <- "^[\"[:space:]]*([0-9]+)[\",;|[:space:]]+([0-9]+)[\",;|[:space:]]*$"
+  as.double(regmatches(line, regexec(counts, line))[[1L]][-1L])
+}
+
+without_title_above_size <- function(lines) {
+  filled <- utils::head(grep("[^ \t,;|]", utils::head(lines, 9L)), 3L)
+  is_title <- length(filled) == 3L && !grepl("[,;\t|] *[^ \t,;|]", lines[1L]) &&
+    length(declared_size(lines[1L])) == 0L && length(declared_size(lines[filled[2L]])) > 0L &&
+    grepl("[[:alpha:]]", lines[filled[3L]])
+  if (!is_title) {
+    return(lines)
+  }
+  report_title(lines[1L])
+  lines[filled[2L]:length(lines)]
+}
+
+report_title <- function(title) {
+  if (length(title) > 0L) message("Left out the title ", excerpt(title), ".")
+}
+
 check_is_header <- function(names) {
   if (mean(is_number_text(names)) > 0.5) {
     abort_data("The line of names, ", excerpt(toString(names)), ", looks like a row. If it does ",
@@ -41,10 +63,11 @@ check_is_header <- function(names) {
 }
 
 # The text of each column, with its name first.
-split_cells <- function(lines, sep) {
+split_cells <- function(lines, sep, starts_at_names) {
   advice <- "Its rows must all have the same number of values. Check `sep` and `skip`."
   lines <- sub("^ +$", "", lines)
-  # Given a title of several words, fread() might take spaces for the separator.
+  # Given a title or labels of several words, fread() might take spaces for the separator.
+  if (sep == "auto" && !grepl(" ", trimws(lines[1L])) && !any(grepl("[,;\t|]", lines))) sep <- ","
   first <- if (sep == "auto") match(TRUE, grepl("[,;\t|]", utils::head(lines, 9L)), 1L) else 1L
   # As one string, the text keeps its encoding in any locale.
   cells <- unname(as.list(or_unreadable(data.table::fread(
@@ -58,6 +81,10 @@ split_cells <- function(lines, sep) {
   broken <- unlist(lapply(cells, grep, pattern = "\n", fixed = TRUE, value = TRUE))
   n_continued <- sum(lengths(strsplit(broken, "\n\\s*")) - 1L)
   title <- lines[seq_len(max(length(lines) - length(cells[[1L]]) - n_continued, 0L))]
+  header <- completed_header(title[length(title)], cells, starts_at_names)
+  if (!is.null(header)) {
+    return(split_cells(replace(lines, length(title), header), sep, FALSE))
+  }
   if (length(title) > 1L && grepl("[,;\t|]", title[1L]) || any(grepl("^\"", broken))) {
     abort_data("Cannot read the file from ", excerpt(c(title, broken)[1L]), " on. ", advice)
   }
@@ -65,12 +92,31 @@ split_cells <- function(lines, sep) {
     abort_data("Cannot tell what separates the values in ", excerpt(lines[1L]), ". Set `sep`.")
   }
 
-  # A spreadsheet pads the table, and its title too, with empty cells.
+  without_padding(cells, title)
+}
+
+# fread() passes over a line of names that is one short. That is so if only the rows end in a
+# separator, or if they start with their own names, as write.table() saves them. This gives such a
+# `line` with the empty name put in, and NULL for any other.
+completed_header <- function(line, cells, is_known_header) {
+  bare <- gsub("\"[^\"]*\"", "", line)
+  separators <- unlist(regmatches(bare, gregexpr("[,;\t|]", bare)))
+  if (length(unique(separators)) != 1L || length(separators) != length(cells) - 2L) {
+    NULL
+  } else if (!any(nzchar(cells[[length(cells)]]))) {
+    paste0(line, separators[1L])
+  } else if (is_known_header || nchar(bare) == length(separators)) {
+    paste0(separators[1L], line)
+  }
+}
+
+# A spreadsheet pads the table, and its title too, with empty cells.
+without_padding <- function(cells, title) {
   is_filled <- lapply(cells, nzchar)
   is_used <- Reduce(`|`, is_filled)
   is_title <- is_used & cumsum(Reduce(`|`, is_filled[-1L], !any(unlist(is_filled[-1L])))) == 0L
   title <- c(title, cells[[1L]][is_title])
-  if (length(title) > 0L) message("Left out the title ", excerpt(title), ".")
+  report_title(title)
   if (!any(is_used)) abort_data("The file holds no table.")
   lapply(cells[vapply(is_filled, any, NA)], `[`, is_used & !is_title)
 }

@@ -9,8 +9,9 @@
 #' A line of names stands above the rows. Commas, semicolons, tabs or bars
 #' separate the values, and a value in double quotes may hold any of them, or a
 #' line break. Empty rows and columns are left out, and so is a title above the
-#' names, with a message. A first column without a name holds the names of the
-#' rows, as [write.csv()] saves them.
+#' names, with a message. A title with as many separators as a row cannot be told
+#' from the names, and needs `skip`. A first column without a name holds the names
+#' of the rows, as [write.csv()] and [write.table()] save them.
 #'
 #' A column of numbers becomes numeric, even if it is the last, so write
 #' `factor(y) ~ .` for classes that are coded as numbers. A column of codes stays

@@ -48,8 +48,9 @@ the packages data.table and utf8.
 A line of names stands above the rows. Commas, semicolons, tabs or bars
 separate the values, and a value in double quotes may hold any of them, or a
 line break. Empty rows and columns are left out, and so is a title above the
-names, with a message. A first column without a name holds the names of the
-rows, as \code{\link[=write.csv]{write.csv()}} saves them.
+names, with a message. A title with as many separators as a row cannot be told
+from the names, and needs \code{skip}. A first column without a name holds the names
+of the rows, as \code{\link[=write.csv]{write.csv()}} and \code{\link[=write.table]{write.table()}} save them.
 
 A column of numbers becomes numeric, even if it is the last, so write
 \code{factor(y) ~ .} for classes that are coded as numbers. A column of codes stays

@@ -183,3 +183,21 @@ test_that("a file that is not as declared is refused", {
   fails("", "holds no table")
   expect_error(read_training_set(tempfile()), "`file`")
 })
+
+test_that("a line of names that is one short is no title", {
+  expect_identical(read_lines(c(days[2L], paste0(days[-(1:2)], ","))), days_table)
+  saved <- function(...) utils::capture.output(utils::write.table(weather, sep = ",", ...))
+  expect_identical(read_lines(saved()), weather)
+  expect_identical(read_lines(saved(quote = FALSE), skip = 0), weather)
+  expect_message(expect_identical(read_lines(c("Days, 2012", days[-1L])), days_table), "title")
+})
+
+test_that("a single column of labels with spaces stays one column", {
+  cities <- c("New York", "Los Angeles", "San Diego")
+  expect_identical(read_lines(c("city", cities)), data.frame(city = factor(cities, cities)))
+})
+
+test_that("the thesis's format may have a title", {
+  lines <- c("3 2", "sky,play", "sun,0", "rain,1", "sun,1")
+  expect_message(expect_identical(read_lines(c("Weather", lines)), read_lines(lines)), "title")
+})
