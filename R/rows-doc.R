@@ -21,7 +21,8 @@
 #' * The `.` stands for every column but the response and those given as `weights`, `counts`,
 #'   `groups`, `strata` or in an `offset()`. That holds however they are written: `train$y`,
 #'   `train[, 5]` and `get("y")` are all read as `y`. A predictor that is identical to the response
-#'   is an error.
+#'   is an error. A column from which weights are only computed, as in `weights = 1 / x^2`, stays a
+#'   predictor.
 #' * `NA` and `NaN` are missing, and `Inf` is the largest number. Rows without a
 #'   response are dropped, and `print()` counts them.
 #' * Weights must be from 0 to 1e60, and a response within 1e60 of zero.

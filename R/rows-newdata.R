@@ -36,8 +36,15 @@ compute_predictors <- function(schema, source) {
     if (!all(schema$labels %in% names(source$columns))) abort_no_column(absent)
     calls <- vector("list", length(calls))
   }
-  values <- evaluate_terms(schema$labels, calls, source$columns,
-                           environment(schema$formula), search_home = FALSE)
+  evaluate <- function(columns) {
+    evaluate_terms(schema$labels, calls, columns, environment(schema$formula), search_home = FALSE)
+  }
+  # A lone row is given twice over, since poly(a, b) would take a single `b` for the degree.
+  values <- if (isTRUE(source$n_rows == 1L) && any(lengths(calls) > 0L)) {
+    lapply(evaluate(lapply(source$columns, take_values, c(1L, 1L))), take_values, 1L)
+  } else {
+    evaluate(source$columns)
+  }
   check_lengths(values, source$n_rows %||% NROW(source$columns[[1L]]))
   columns <- spread_matrices(values)
   if (!identical(as.character(names(columns)), schema$names)) {

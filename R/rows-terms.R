@@ -48,13 +48,18 @@ row_variables <- function(expression, source, home) {
 # Whether some telling rows each get the same value when they are computed without the others. A
 # row is given twice over, since some functions drop the dimensions of a single one.
 is_row_wise <- function(call, value, variables, compute) {
-  for (row in unique(unlist(lapply(c(list(value), variables), telling_rows)))) {
-    alone <- compute(call, lapply(variables, take_values, c(row, row)))
-    if (!have_same_values(alone, take_values(value, c(row, row)))) {
+  of_rows <- function(rows) compute(call, lapply(variables, take_values, rows))
+  telling <- unique(unlist(lapply(c(list(value), variables), telling_rows)))
+  for (row in telling) {
+    if (!have_same_values(of_rows(c(row, row)), take_values(value, c(row, row)))) {
       return(FALSE)
     }
   }
-  TRUE
+  # New rows may lack values where these do not, and a term may fill them in from the others.
+  blank <- c(NA_integer_, NA_integer_)
+  alone <- of_rows(blank)
+  among <- of_rows(c(blank, telling))
+  NROW(alone) != 2L || NROW(among) < 2L || have_same_values(alone, take_values(among, 1:2))
 }
 
 # The rows with the extremes, the first missing value and the first few distinct values.

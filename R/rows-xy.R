@@ -14,8 +14,29 @@ with_xy <- function(request, x, y, keeps_matrix = FALSE) {
   } else if (!is.null(request$formula) || !is.null(request$data)) {
     abort_two_sources()
   }
+  x <- without_response_sources(x, y, request)
   in_place <- if (keeps_matrix) matrix_request(request, x, y)
   in_place %||% replace(request, c("formula", "data"), source_from_xy(without_sparsity(x), y))
+}
+
+# In `random_forest(d, d$price > 100)`, the price is no predictor, just as in `price > 100 ~ .`.
+without_response_sources <- function(x, y, request) {
+  written <- request$call$y
+  is_from_x <- is.name(request$call$x) && is.call(written) &&
+    as.character(request$call$x) %in% all.vars(written) && !is_call_to(written, lookup_functions)
+  if (!is_from_x || isS4(x) || !is_table_like(x)) {
+    return(x)
+  }
+  data <- as.data.frame(x)
+  # Under these names, no variable of the caller's is taken for a column.
+  columns <- stats::setNames(as.list(data), paste("column", seq_along(data)))
+  term <- with_column_names(written, columns, request$caller)
+  variables <- row_variables(term, list(columns = columns, n_rows = nrow(data)), request$caller)
+  # A response with anything else in it, such as noise, is meant to be predicted from those columns.
+  again <- if (all(names(variables) %in% names(columns))) {
+    with_preserved_seed(tryCatch(eval(term, columns, request$caller), error = function(e) NULL))
+  }
+  if (identical(unname(again), unname(y))) data[!names(columns) %in% names(variables)] else x
 }
 
 source_from_xy <- function(x, y) {

@@ -27,7 +27,8 @@ which that cannot be done, such as \code{rank(x)} or \code{cut(x, 5)}, is an err
 \item The \code{.} stands for every column but the response and those given as \code{weights}, \code{counts},
 \code{groups}, \code{strata} or in an \code{offset()}. That holds however they are written: \code{train$y},
 \code{train[, 5]} and \code{get("y")} are all read as \code{y}. A predictor that is identical to the response
-is an error.
+is an error. A column from which weights are only computed, as in \code{weights = 1 / x^2}, stays a
+predictor.
 \item \code{NA} and \code{NaN} are missing, and \code{Inf} is the largest number. Rows without a
 response are dropped, and \code{print()} counts them.
 \item Weights must be from 0 to 1e60, and a response within 1e60 of zero.

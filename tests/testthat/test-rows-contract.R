@@ -111,6 +111,17 @@ test_each_model("a computed response is computed once", function(model, response
   expect_error(assess(fit, data[1:9, ]), "depends on all the rows")
 }, responses = "number")
 
+test_that("a row scores the same alone, also where a term fills in or has two variables", {
+  table <- data.frame(x = 1:100 / 100, z = sin(1:100), y = 1:100)
+  new <- data.frame(x = c(NA, 0.99, 0.99), z = 0.5)
+  fit <- cart(y ~ ifelse(is.na(x), mean(x, na.rm = TRUE), x), table)
+  expect_equal(predict(fit, new)[[1L]], predict(fit, data.frame(x = mean(table$x)))[[1L]])
+  fill <- function(x) replace(x, is.na(x), stats::median(x, na.rm = TRUE))
+  expect_error(cart(y ~ fill(x), table), "depends on the other rows")
+  fit <- cart(y ~ poly(x, z, degree = 2), table)
+  expect_identical(predict(fit, table[60L, ]), predict(fit, table)[60L])
+})
+
 test_that("groups, strata and offsets stay out of the dot", {
   table <- transform(mtcars[1:4], site = rep(1:8, 4L), part = rep(c("a", "b"), each = 16L))
   forest <- random_forest(mpg ~ ., table, groups = factor(site), ntree = 2)
@@ -124,6 +135,12 @@ test_that("groups, strata and offsets stay out of the dot", {
 test_that("a response that is a matrix, or `y` beside `x`, is no predictor", {
   expect_identical(random_forest(iris, iris$Species, ntree = 2)$schema$names, names(iris)[1:4])
   expect_false("am" %in% random_forest(mtcars, factor(mtcars$am), ntree = 2)$schema$names)
+  predictors <- function(fit) fit$schema$names
+  expect_identical(predictors(random_forest(mtcars, log(mtcars$mpg), ntree = 2)), names(mtcars)[-1L])
+  expect_false("am" %in% predictors(boosted_trees(mtcars, factor(mtcars$am > 0), ntree = 2)))
+  noise <- sin(1:32)
+  expect_true("wt" %in% predictors(random_forest(mtcars, mtcars$wt + noise, ntree = 2)))
+  expect_true("wt" %in% predictors(random_forest(mtcars, mtcars$wt + stats::rnorm(32L), ntree = 2)))
   numbers <- as.matrix(mtcars)
   expect_false("mpg" %in% cart(log(numbers[, 1L]) ~ ., mtcars)$schema$names)
 
