@@ -63,6 +63,10 @@ read_validation <- function(validation, rows) {
 append_validation <- function(training, other) {
   is_known <- !is.na(other$values)
   if (!any(is_known)) abort_argument("validation", "has no row of a class that `data` has.")
+  if (!all(is_known)) {
+    warn("`validation` has ", count_of(sum(!is_known), "row"), " of a class that `data` lacks. ",
+         "No round could predict that class, so the validation loss leaves it out.")
+  }
   other$values[!is_known] <- 0
   sizes <- c(training$table$n_rows, other$table$n_rows)
   both <- function(part, usual) {

@@ -72,7 +72,8 @@ complete_loss <- function(loss, rows) {
     loss$outputs <- if (length(loss$classes) == 2L) loss$classes[2L] else loss$classes
     loss$parameters <- length(loss$classes)
     if (loss$width > 2L && !is.null(rows$offset)) {
-      abort_argument("formula", "has an offset, which needs numbers or two classes.")
+      abort_argument("formula", "has an offset, which needs numbers or two classes. The response ",
+                     "has the levels ", enumerate(levels(rows$y)), ".")
     }
   } else if (loss$name == "huber") {
     loss$parameters <- loss$parameters %||% usual_delta(rows)

@@ -5,6 +5,7 @@
 #   base         what each output starts from
 #   control      its `loss`, as complete_loss() gives it, and all else that more rounds would need
 #   held_out     how many folds were each held out of a run, or "validation", or NULL
+#   n_added      the rounds that add_trees() has put on top of those that the data chose, if any
 #   y, offset    of the training rows
 #   sums         those rows' sums of leaves, with a column for each output that has trees
 #   incomplete   the predictors that had missing values
@@ -80,6 +81,9 @@ kept_rows.coppice_boosted <- function(fit) {
 refit_recipe.coppice_boosted <- function(fit, caller) {
   recipe <- NextMethod()
   if (!fit$control$chooses_rounds) recipe$settings$ntree <- fit$ntree
+  if (!is.null(fit[["n_added"]])) {
+    recipe$finish <- list(name = "with_more_rounds", settings = list(ntree = fit$n_added))
+  }
   recipe
 }
 
@@ -106,12 +110,15 @@ model_figures.coppice_boosted <- function(fit) {
   list(loss = fit$control$loss$name, ntree = fit$ntree, held_out_loss = fit$held_out_loss)
 }
 
-# Goes on from the whole model, on all of its rows, with the recipe that has the most weight.
 #' @export
 with_more_trees.coppice_boosted <- function(fit, ntree, data, caller, threads) {
+  with_more_rounds(fit, model_rows(fit, data, caller, in_order = TRUE), ntree, threads)
+}
+
+# Goes on from the whole model, on all of its rows, with the recipe that has the most weight.
+with_more_rounds <- function(fit, rows, ntree, threads = NULL) {
   ntree <- check_count(ntree, 1, most_rounds - fit$ntree)
   execution <- new_execution(threads, "Boosting")
-  rows <- model_rows(fit, data, caller, in_order = TRUE)
   used <- rows_that_count(rows)
   loss <- fit$control$loss
   best <- which.max(fit$recipes$weight)
@@ -126,7 +133,11 @@ with_more_trees.coppice_boosted <- function(fit, ntree, data, caller, threads) {
                                 learning_curve(more, best, loss, fit$ntree)))
   fit$ntree <- fit$recipes$ntree[best] <- fit$ntree + ntree
   fit$held_out_loss <- fit$recipes$held_out_loss[best] <- NA_real_
-  if (!fit$control$chooses_rounds) fit$call$ntree <- fit$ntree
+  if (fit$control$chooses_rounds) {
+    fit$n_added <- sum(fit[["n_added"]], ntree)
+  } else {
+    fit$call$ntree <- fit$ntree
+  }
   fit
 }
 

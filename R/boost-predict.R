@@ -70,6 +70,9 @@ use_scores.coppice_boosted <- function(fit, rows, execution, use) {
   use(scores, most_probable(scores), rows)
 }
 
+#' @export
+prediction_offset.coppice_boosted <- function(fit, rows) read_offset(rows)
+
 # The offset of rows that may have no response.
 read_offset <- function(rows) {
   schema <- rows$schema

@@ -12,14 +12,14 @@ most_rows_for_folds <- 1e5
 # The recipes that are tried when the data decide. They are unlike each other, because no one recipe
 # suits every table and a mixture is usually better than any. The settings were chosen on the
 # `tuning_tables` of bench/boost-tables.R.
-usual_recipes <- function(n_cases, n_predictors) {
+usual_recipes <- function(n_cases, n_predictors, least_rows) {
   # A long table supports larger trees, and would need very many small ones.
   growth <- min(max(1, sqrt(n_cases / 20000)), 8)
-  recipe <- function(leaves, share, ...) {
+  recipe <- function(leaves, share, minbucket, ...) {
     utils::modifyList(plain_recipe(n_predictors), list(
       maxnodes = as.integer(leaves * growth),
       mtry = max(1L, as.integer(ceiling(share * n_predictors))),
-      ...
+      minbucket = max(minbucket, least_rows), ...
     ))
   }
   list(
@@ -29,16 +29,25 @@ usual_recipes <- function(n_cases, n_predictors) {
   )
 }
 
+# A leaf's median resists a wild response only if it has several rows, and a far quantile needs more.
+least_leaf_rows <- function(loss) {
+  if (!loss$name %in% c("absolute", "huber", "quantile")) {
+    return(1)
+  }
+  tail <- if (loss$name == "quantile") min(loss$parameters, 1 - loss$parameters) else 0.5
+  min(max(5, round(0.5 / tail)), 20)
+}
+
 # A run whose held-out loss is still falling ends here.
 most_chosen_rounds <- function(recipes) {
   min(most_rounds, ceiling(max(2000, 100 / min(gather(recipes, "learning_rate")))))
 }
 
 # `given` are the user's settings, which hold in every recipe.
-choose_recipes <- function(rows, given, chooses_rounds) {
+choose_recipes <- function(rows, given, control) {
   n_predictors <- length(rows$schema$names)
-  recipes <- if (chooses_rounds) {
-    usual_recipes(n_cases(rows), n_predictors)
+  recipes <- if (control$chooses_rounds) {
+    usual_recipes(n_cases(rows), n_predictors, least_leaf_rows(control$loss))
   } else {
     list(plain_recipe(n_predictors))
   }

@@ -3,7 +3,7 @@
 # The fields of a boosted model: see boost-object.R.
 boost_rows <- function(rows, validation, control, given, ntree, execution) {
   used <- rows_that_count(rows)
-  recipes <- choose_recipes(used, given, control$chooses_rounds)
+  recipes <- choose_recipes(used, given, control)
   training <- boost_training(used, control$loss)
   folds <- no_folds
   if (!is.null(validation)) {
@@ -24,6 +24,7 @@ boost_rows <- function(rows, validation, control, given, ntree, execution) {
   } else {
     list(weights = 1, loss = NA_real_)
   }
+  run$start <- run$start + mixture$shifts %||% 0
   fields <- boosted_fields(run, recipes, mixture, control, max(1L, folds$n_run))
   fields$held_out <- if (!is.null(validation)) "validation" else if (holds_out) folds$n_run
   fields$incomplete <- incomplete_columns(rows$table)
@@ -105,69 +106,4 @@ leaf_sums <- function(trees, loss, table, execution) {
   ensemble <- list(trees = trees, sparse = FALSE, width = width, classifies = TRUE,
                    base = numeric(width), scale = 1, link = "identity")
   predict_ensemble(ensemble, table, execution)
-}
-
-# A recipe with less of the weight than this is not worth its trees.
-least_recipe_share <- 0.05
-
-# The `weights` of the recipes that give the least held-out `loss` (Wolpert's stacking).
-mix_recipes <- function(run, training, folds, loss) {
-  n_recipes <- length(run$recipes)
-  if (n_recipes == 1L) {
-    fit <- run$recipes[[1L]]
-    return(list(weights = 1, loss = fit$held_out_losses[fit$n_rounds]))
-  }
-  judge <- mixture_judge(held_out_sums(run, training, folds), loss)
-  weights <- best_mixture(judge, rep(TRUE, n_recipes))
-  is_kept <- weights >= least_recipe_share * sum(weights)
-  if (!all(is_kept)) weights <- best_mixture(judge, is_kept)
-  list(weights = weights, loss = judge(weights)$loss)
-}
-
-# For the held-out rows of all the runs: their `values`, `shares` of the weight, the scores that
-# they `start` from, and a column of `sums` for each recipe.
-held_out_sums <- function(run, training, folds) {
-  by_fold <- lapply(seq_len(max(1L, folds$n_run)), function(fold) {
-    counts <- counts_in_fold(folds, fold, training)
-    own <- which(counts > 0)
-    sums <- lapply(run$recipes, function(fit) fit$sums[[fold]][own, , drop = FALSE])
-    list(row = own, count = counts[own], sums = sums)
-  })
-  row <- gather(by_fold, "row")
-  sums <- lapply(seq_along(run$recipes), function(i) c(gather(lapply(by_fold, `[[`, "sums"), i)))
-  list(values = training$values[row] - run$centre,
-       shares = proportions(gather(by_fold, "count") * training$weights[row] %||% 1),
-       start = rep(run$start, each = length(row)) + training$offset[row] %||% 0,
-       sums = do.call(cbind, sums))
-}
-
-# Gives a function of the weights, which gives the mean `loss` and its `gradient`. It remembers its
-# last answer, since optim() asks for the two apart.
-mixture_judge <- function(held_out, loss) {
-  last <- NULL
-  function(weights) {
-    if (!identical(weights, last$weights)) {
-      scores <- held_out$start + c(held_out$sums %*% weights)
-      terms <- cpp_boost_loss(loss, list(values = held_out$values, scores = scores))
-      last <<- list(weights = weights, loss = sum(held_out$shares * terms$losses),
-                    gradient = -c(crossprod(held_out$sums, c(held_out$shares * terms$gradients))))
-    }
-    last
-  }
-}
-
-# The weights are not negative, which keeps any monotone constraint. They need not sum to 1.
-best_mixture <- function(judge, is_used) {
-  even <- is_used / sum(is_used)
-  size <- judge(even)$loss
-  if (!isTRUE(size > 1e-300)) {
-    return(even)
-  }
-  spread <- function(weights) replace(even, is_used, weights)
-  found <- stats::optim(even[is_used], function(weights) judge(spread(weights))$loss,
-                        function(weights) judge(spread(weights))$gradient[is_used],
-                        method = "L-BFGS-B", lower = 0, upper = 1.5,
-                        control = list(fnscale = size, maxit = 20L, factr = 1e9))
-  # Rounding keeps the last digits of the search out of the model.
-  spread(pmax(round(found$par, 3L), 0))
 }

@@ -9,15 +9,18 @@ refit_recipe.coppice_cart <- function(fit, caller) {
   recipe$settings$method <- fit$method
   xval <- fit$control$xval
   if (is.null(fit$growth$rule) || is_edited_elsewhere(fit)) {
-    recipe$pruning$cp <- pruning_cp(fit)
+    pruning <- list(cp = pruning_cp(fit))
     xval <- 0L
   } else {
-    recipe$pruning$rule <- fit$growth$rule
+    pruning <- list(rule = fit$growth$rule)
     if (length(xval) > 1L) xval <- length(unique(xval))
   }
   recipe$settings$control <- utils::modifyList(fit$control, list(xval = xval))
+  if (length(pruning[[1L]]) > 0L) recipe$finish <- list(name = "prune_refit", settings = pruning)
   recipe
 }
+
+prune_refit <- function(fit, rows, cp = NULL, rule = NULL) prune(fit, cp = cp, rule = rule)
 
 # rpart's own tools cut the frame, and leave `growth` as it was.
 is_edited_elsewhere <- function(fit) nrow(fit$frame) != length(fit$growth$node)

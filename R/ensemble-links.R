@@ -41,7 +41,8 @@ ensemble_links <- list(
       list(values = as_log_odds(shap$values), baseline = c(as_log_odds(rbind(shap$baseline))))
     },
     offset = function(scores, offset) {
-      stats::plogis(as_log_odds(log(scores)) + cbind(-offset, offset, deparse.level = 0L))
+      scores[] <- stats::plogis(as_log_odds(log(scores)) + c(-offset, offset))
+      scores
     },
     scale = function(width) if (width == 2L) "log odds of" else "softmax score of",
     of_classes = as_log_odds

@@ -5,6 +5,8 @@
 #' curves leave out the averaging: where they are not parallel, the predictor
 #' interacts with others.
 #'
+#' Where the predictions include an `offset()`, each row keeps its own.
+#'
 #' If the predictor is correlated with others, some of these rows are unlike any
 #' real one, and the curve rests on the model's guesses for them.
 #'
@@ -61,6 +63,7 @@ partial_dependence <- function(fit, data = NULL, variables, ..., grid = NULL, in
   n_curves <- max(1, length(output_names(fit$schema))) * if (individual) rows$table$n_rows else 1
   moved$axes <- grid_axes(shown, moved$schema, grid, n_curves, moved$keeps_values)
 
+  rows$offset <- prediction_offset(fit, rows)
   compute <- if (individual) individual_dependence else mean_dependence
   predictions <- compute(fit, rows, moved, execution)
   structure(
@@ -69,6 +72,12 @@ partial_dependence <- function(fit, data = NULL, variables, ..., grid = NULL, in
     deciles = deciles(moved$columns[[1L]], rows), class = c("coppice_dependence", "data.frame")
   )
 }
+
+# The rows' offset if it is part of the model's predictions, and otherwise NULL.
+prediction_offset <- function(fit, rows) UseMethod("prediction_offset")
+
+#' @export
+prediction_offset.default <- function(fit, rows) NULL
 
 deciles <- function(x, rows) {
   x <- as.double(unclass(x))
@@ -84,26 +93,29 @@ mean_dependence <- function(fit, rows, grid, execution) {
   weights <- case_weights(rows)
   # Without a link, rows can be averaged within each leaf, and no row needs a curve of its own.
   if (!is.null(ensemble) && !has_link(ensemble) && is.null(grid$inputs)) {
-    return(cpp_mean_dependence(ensemble, list(table = rows$table, weights = weights),
-                               core_grid(grid), execution))
+    means <- cpp_mean_dependence(ensemble, list(table = rows$table, weights = weights),
+                                 core_grid(grid), execution)
+    offset <- if (is.null(rows$offset)) 0 else stats::weighted.mean(rows$offset, row_weights(rows))
+    return(means + offset)
   }
   shares <- proportions(row_weights(rows))
   sums <- 0
-  for_each_chunk(fit, rows$table, grid, execution, function(curves, own) {
+  for_each_chunk(fit, rows, grid, execution, function(curves, own) {
     sums <<- sums + c(matrix(curves, ncol = length(own)) %*% shares[own])
   })
   sums
 }
 
 individual_dependence <- function(fit, rows, grid, execution) {
-  chunks <- for_each_chunk(fit, rows$table, grid, execution, function(curves, own) curves)
+  chunks <- for_each_chunk(fit, rows, grid, execution, function(curves, own) curves)
   unlist(chunks, use.names = FALSE)
 }
 
 cells_in_chunk <- 4e6
 
 # Calls use(curves, own) on a few rows at a time, to bound the memory.
-for_each_chunk <- function(fit, table, grid, execution, use) {
+for_each_chunk <- function(fit, rows, grid, execution, use) {
+  table <- rows$table
   ensemble <- if (is.null(grid$inputs)) as_ensemble(fit)
   # Otherwise a copy of each whole row is scored for each point.
   width <- ensemble$width %||% max(1, length(fit$schema$classes), length(table$columns))
@@ -116,9 +128,18 @@ for_each_chunk <- function(fit, table, grid, execution, use) {
       cpp_individual_dependence(ensemble, table_rows(table, own), core_grid(grid),
                                 without_progress(execution))
     }
+    if (!is.null(rows$offset)) curves <- offset_curves(curves, rows$offset[own], as_ensemble(fit))
     report_progress(execution, max(own), table$n_rows)
     use(curves, own)
   })
+}
+
+offset_curves <- function(curves, offset, ensemble) {
+  n_points <- length(curves) / ensemble$width / length(offset)
+  scores <- aperm(array(curves, c(n_points, ensemble$width, length(offset))), c(1L, 3L, 2L))
+  scores[] <- with_offset(matrix(scores, ncol = ensemble$width), rep(offset, each = n_points),
+                          ensemble)
+  c(aperm(scores, c(1L, 3L, 2L)))
 }
 
 scored_curves <- function(fit, table, own, grid, execution) {

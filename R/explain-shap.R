@@ -46,7 +46,7 @@
 #' shap_values(cart(Species ~ ., iris), iris[101, ])$virginica
 #' @export
 shap_values <- function(fit, newdata, threads = NULL) {
-  what <- "a tree or a forest"
+  what <- "a tree, a forest or a boosted model"
   fit <- check_model(fit, what = what)
   ensemble <- as_ensemble(fit)
   if (has_leaf_models(fit)) {

@@ -9,8 +9,8 @@
 #' draws of all its copies together.
 #'
 #' `add_trees()` gives the very forest that a larger `ntree` would have given. So it does
-#' for a boosted model that was given its `ntree`. Any other boosted model goes on from its present
-#' predictions, on all its rows and with the recipe that has the most weight.
+#' for a boosted model that was given its `ntree` and no `validation`. Any other boosted model goes
+#' on from its present predictions, on all its rows and with the recipe that has the most weight.
 #'
 #' `join_forests()` makes one forest of several with the same predictors and
 #' response. If they were grown from the same rows and sampled them in the same

@@ -1,7 +1,8 @@
 # Fitting a model again, with its own settings, on other rows.
 
 # All that is needed for that, as plain values that can be sent to another process: the `name` of
-# the fitting function, its `settings`, and any `pruning`, as arguments of prune().
+# the fitting function and its `settings`. If the model was changed after fitting, `finish` has the
+# `name` and `settings` of a function of a model and its rows, which changes it likewise.
 refit_recipe <- function(fit, caller) UseMethod("refit_recipe")
 
 #' @export
@@ -17,8 +18,10 @@ refit <- function(recipe, rows, threads) {
   before <- options(coppice.threads = threads)
   on.exit(options(before))
   fit <- fit_rows(recipe$name, rows, recipe$settings)
-  pruning <- recipe$pruning
-  if (length(pruning) == 0L) fit else prune(fit, cp = pruning$cp, rule = pruning$rule)
+  if (is.null(recipe$finish)) {
+    return(fit)
+  }
+  do.call(recipe$finish$name, c(alist(fit, rows), recipe$finish$settings))
 }
 
 # Calls a fitting function on rows that have been read already. Such a model is for the package's

@@ -121,7 +121,7 @@ leaves with random cuts, or larger ones in a long table) are each boosted five t
 one fold each time. A recipe is cut at the round where its loss on the held-out folds is least.
 The model is the average of the five runs of each recipe, weighted as gives the least held-out
 loss. \code{summary()} shows the recipes and their weights. A setting that you give holds in every
-recipe.
+recipe. Quantiles are then moved until the right share of the held-out rows is below each.
 
 A table of more than 100,000 rows holds out one tenth of them instead. With a \code{validation} table,
 that is what is held out, and each recipe is run once on all of \code{data}.
@@ -141,12 +141,13 @@ Each predictor is first cut into \code{bins} ranges with about equal numbers of 
 splits whichever of its leaves gains most, until it has \code{maxnodes}. With \eqn{G} and \eqn{H} for
 the sums of the loss's first and second derivatives over a leaf, its value is
 \eqn{-G / (H + l2)} times the learning rate. For the absolute and quantile losses it is the
-quantile of the leaf's residuals times that rate.
+quantile of the leaf's residuals times that rate, and for Huber's loss a robust mean of them.
 
 Each split tries the missing values on both sides, and keeps the better. If it met none, it sends
 them to its heavier side, with any level that it did not meet. A factor is split into its best
 two subsets of levels. Each level beyond eight costs the split what a level would gain by chance,
-so an identifier is passed over and a factor that says something is not.
+so an identifier is passed over and a factor that says something is not. A split that picks out
+only a few levels pays only for those.
 }
 
 \section{Losses}{

@@ -45,8 +45,8 @@ a boosted model's tree are what it adds to a score, which its title names.
 draws of all its copies together.
 
 \code{add_trees()} gives the very forest that a larger \code{ntree} would have given. So it does
-for a boosted model that was given its \code{ntree}. Any other boosted model goes on from its present
-predictions, on all its rows and with the recipe that has the most weight.
+for a boosted model that was given its \code{ntree} and no \code{validation}. Any other boosted model goes
+on from its present predictions, on all its rows and with the recipe that has the most weight.
 
 \code{join_forests()} makes one forest of several with the same predictors and
 response. If they were grown from the same rows and sampled them in the same

@@ -66,6 +66,8 @@ curves leave out the averaging: where they are not parallel, the predictor
 interacts with others.
 }
 \details{
+Where the predictions include an \code{offset()}, each row keeps its own.
+
 If the predictor is correlated with others, some of these rows are unlike any
 real one, and the curve rests on the model's guesses for them.
 }

@@ -109,7 +109,7 @@ brute_force_leaves <- function(x, g, h, maxnodes, minbucket, l2) {
 # The scores of the training rows, from the given `score` before any round.
 brute_force_scores <- function(name, table, score, weights, ntree, learning_rate, maxnodes,
                                minbucket, l2) {
-  probabilities <- switch(name, absolute = 0.5, quantile = c(0.2, 0.5, 0.9))
+  probabilities <- switch(name, absolute = 0.5, huber = 0.5, quantile = c(0.2, 0.5, 0.9))
   for (round in seq_len(ntree)) {
     before <- score
     for (k in seq_len(ncol(score))) {
@@ -124,6 +124,10 @@ brute_force_scores <- function(name, table, score, weights, ntree, learning_rate
           rising <- order(residuals)
           share_below <- cumsum(proportions(weights[rows][rising]))
           residuals[rising][which.max(share_below > probabilities[k])]
+        }
+        if (name == "huber") {
+          clipped <- step + pmin(pmax(residuals - step, -0.4), 0.4)
+          step <- sum(weights[rows] * clipped) / (sum(weights[rows]) + l2)
         }
         score[rows, k] <- score[rows, k] + learning_rate * step
       }

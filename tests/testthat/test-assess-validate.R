@@ -176,5 +176,5 @@ test_that("a rule prunes each fold's tree by that fold's own rows", {
   again <- withr::with_seed(2, refit(refit_recipe(fit), take_rows(rows, 1:60), 1L))
   direct <- withr::with_seed(2, cart(ozone ~ ., ozone[1:60, ], cp = 0, minsplit = 4))
   expect_equal(again$cptable, prune(direct, rule = "min")$cptable)
-  expect_identical(refit_recipe(prune(fit, cp = 0.3))$pruning, list(cp = 0.3))
+  expect_identical(refit_recipe(prune(fit, cp = 0.3))$finish$settings, list(cp = 0.3))
 })

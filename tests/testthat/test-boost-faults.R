@@ -210,3 +210,65 @@ test_that("classes are a factor, probabilities a named matrix, and log odds name
   expect_equal(predict(boosted_trees(y ~ ., table, ntree = 5), table[1L, ], type = "prob"),
                cbind(never = 0, probabilities))
 })
+
+test_that("Huber's loss reaches rows that lie far from the rest", {
+  withr::local_seed(1)
+  table <- data.frame(x = stats::runif(600L))
+  table$y <- 10000 * (table$x > 0.8) + stats::rnorm(600L)
+  found <- predict(boosted_trees(y ~ x, table, loss = "huber"), data.frame(x = c(0.4, 0.9)))
+  expect_lt(max(abs(found - c(0, 10000))), 100)
+})
+
+test_that("one wild response does not harm the robust losses", {
+  withr::local_seed(1)
+  table <- data.frame(x = stats::runif(1000L), z = stats::runif(1000L))
+  truth <- 10 * table$x + 5 * sin(6 * table$z)
+  table$y <- replace(truth + stats::rnorm(1000L), 7L, 999999999)
+  for (loss in c("absolute", "huber")) {
+    expect_lt(sqrt(mean((fitted(boosted_trees(y ~ ., table, loss = loss)) - truth)^2)), 0.4)
+  }
+})
+
+test_that("a few levels that matter are found among hundreds that do not", {
+  withr::local_seed(1)
+  level <- sample(300L, 3000L, TRUE)
+  table <- data.frame(g = factor(level), y = 3 * (level <= 3L) + stats::rnorm(3000L))
+  found <- predict(boosted_trees(y ~ g, table), data.frame(g = factor(1:300)))
+  expect_gt(min(found[1:3]), 1.2)
+  expect_lt(max(abs(found[-(1:3)])), 0.5)
+})
+
+test_each_loss("partial dependence keeps each row's offset", function(name) {
+  table <- transform(boost_table(name), shift = sin(seq_along(y)) + 1)
+  fit <- boost_case(name, table, formula = y ~ . + offset(shift), ntree = 4)
+  expected <- lapply(c(0.2, 0.7), function(a) {
+    colMeans(boosted_scores(fit, `[<-`(table, "a", value = a)))
+  })
+  for (data in list(table, table[names(table) != "y"])) {
+    found <- partial_dependence(fit, data, "a", grid = list(a = c(0.2, 0.7)))
+    expect_equal(found$prediction, c(do.call(rbind, expected)))
+  }
+  expect_identical(NROW(predict(fit, table[0L, ])), 0L)
+}, c("squared", "quantile", "poisson", "two"))
+
+test_that("validation rows of a class that the data lacks are reported", {
+  expect_warning(boosted_trees(Species ~ ., iris[1:100, ], validation = iris, ntree = 5),
+                 "50 rows of a class that `data` lacks")
+})
+
+test_that("a refit repeats the rounds that were added", {
+  table <- boost_table()
+  fit <- withr::with_seed(1, boosted_trees(y ~ ., table))
+  more <- add_trees(add_trees(fit, 20), 10)
+  again <- withr::with_seed(1, refit(refit_recipe(more), model_rows(more, table, emptyenv()), 1L))
+  expect_equal(predict(again, table), predict(more, table))
+})
+
+test_that("with no settings, quantiles have the right share of new rows below them", {
+  new <- boost_table(n = 3000L, seed = 9L)
+  shares <- vapply(1:4, function(seed) {
+    fit <- boost_case("squared", boost_table(n = 300L, seed = seed), quantiles = c(0.1, 0.9))
+    colMeans(new$y <= predict(fit, new))
+  }, numeric(2L))
+  expect_lt(max(abs(rowMeans(shares) - c(0.1, 0.9))), 0.025)
+})

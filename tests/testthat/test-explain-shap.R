@@ -147,7 +147,7 @@ test_that("results are named, and trivial cases have their shape", {
 
 test_that("what cannot be explained is refused", {
   expect_error(shap_values(mars_splines(mpg ~ ., mtcars), mtcars),
-               "a tree or a forest")
+               "a tree, a forest or a boosted model")
   expect_error(shap_values(m5(mpg ~ ., mtcars), mtcars), "models in its leaves")
   fit <- cart(mpg ~ ., mtcars)
   expect_error(shap_values(fit), "`newdata` is missing")

@@ -63,8 +63,8 @@ void Booster::add_round(Workspace& workspace, const Worker& worker) {
 ensemble::GrownTree Booster::add_tree(std::size_t output, Grower& grower) {
   Nodes& nodes =
       grower.grow(gradients_.target(output), gradients_.bag(), settings_, random_for(1 + output));
-  if (const std::optional<double> probability = objective_.loss.leaf_quantile(output)) {
-    refit_leaves(nodes, grower.rows(), output, *probability);
+  if (!objective_.loss.has_newton_step()) {
+    refit_leaves(nodes, grower.rows(), output);
     make_monotone(nodes, settings_.monotone);
   }
   const double largest = objective_.loss.largest_step();
@@ -75,8 +75,7 @@ ensemble::GrownTree Booster::add_tree(std::size_t output, Grower& grower) {
   return pack_tree(nodes);
 }
 
-void Booster::refit_leaves(Nodes& nodes, const RowLeaves& rows, std::size_t output,
-                           double probability) const {
+void Booster::refit_leaves(Nodes& nodes, const RowLeaves& rows, std::size_t output) const {
   const Bag& bag = gradients_.bag();
   const double* const sums = sums_of(output);
   const Weights weights(bag.weights.data());
@@ -88,7 +87,7 @@ void Booster::refit_leaves(Nodes& nodes, const RowLeaves& rows, std::size_t outp
   }
   for (Node& node : nodes) {
     if (!node.is_leaf() || residuals[node.leaf].empty()) continue;
-    node.value = weighted_quantile(residuals[node.leaf], probability);
+    node.value = objective_.loss.leaf_value(residuals[node.leaf], output, settings_.l2);
   }
 }
 

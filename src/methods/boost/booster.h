@@ -62,8 +62,7 @@ class Booster {
   Random random_for(std::size_t purpose) const;
   MeanLosses update_gradients(Team& team);
   ensemble::GrownTree add_tree(std::size_t output, Grower& grower);
-  void refit_leaves(Nodes& nodes, const RowLeaves& rows, std::size_t output,
-                    double probability) const;
+  void refit_leaves(Nodes& nodes, const RowLeaves& rows, std::size_t output) const;
   double* sums_of(std::size_t output) const {
     return &sums_[output * padded(objective_.response.n_rows)];
   }

@@ -60,7 +60,10 @@ class RecipeRuns {
     if (patience >= losses.size()) return false;
     const double before =
         *std::min_element(losses.begin(), losses.end() - static_cast<std::ptrdiff_t>(patience));
-    return before - losses[result_.n_rounds - 1] <= 5e-4 * before + 1e-6 * losses[0];
+    const double best = losses[result_.n_rounds - 1];
+    // One wild response can make up nearly all of the loss, but not of what has been gained.
+    const double gained = losses[0] - best;
+    return before - best <= 5e-4 * std::min(before, 20 * gained) + 1e-6 * gained;
   }
 
   void stop() {

@@ -36,7 +36,7 @@ Nodes& Grower::grow(const Target& target, const Bag& bag, const Settings& settin
   nodes_[0].weight = all.weight;
   leaves_.assign(1, {});
   Leaf& root = leaves_[0];
-  root.count = all.count;
+  root.sums.count = all.count;
   root.sums.total = target.total;
   root.sums.l2 = std::min(settings.l2 * target.scale.hessian, 1e30);
   root.sums.chance_gain = target.chance_gain;
@@ -109,8 +109,8 @@ void Grower::split(LeafId id) {
   left.depth = right.depth = parent.depth + 1;
   left.sums.total = left_total;
   right.sums.total = right_total;
-  moved.count = moved_rows.count;
-  kept.count = parent.count - moved.count;
+  moved.sums.count = moved_rows.count;
+  kept.sums.count = parent.sums.count - moved.sums.count;
   nodes_[moved.node].weight = moved_rows.weight;
   nodes_[kept.node].weight = nodes_[parent.node].weight - moved_rows.weight;
   limit_steps(left, right, settings_->monotone[column.variable]);
@@ -122,7 +122,7 @@ void Grower::split(LeafId id) {
                             (column.is_nominal() || (column.has_missing && sums[kMissingBin] == 0));
   if (moves_unseen) move_rows(column, Side::unseen, id, moved_id);
 
-  const bool lists_kept = moved.count > kept.count;
+  const bool lists_kept = moved.sums.count > kept.sums.count;
   if (leaves_.size() == settings_->max_leaves) return;
   if (lists_kept || moves_unseen) {
     team_.run([&](std::size_t part) { rows_.list(part, lists_kept ? id : moved_id, *bag_); });
@@ -160,10 +160,10 @@ void Grower::prepare_search(Leaf& leaf, Search& search) {
   const Settings& settings = *settings_;
   search.leaf = &leaf;
   leaf.best = {};
-  leaf.is_open = leaf.depth < settings.max_depth && leaf.count >= 2 * settings.min_bucket;
+  leaf.is_open = leaf.depth < settings.max_depth && leaf.sums.count >= 2 * settings.min_bucket;
   if (!leaf.is_open) return;
   // Cells hold no counts, so a child's rows are counted by its share of the leaf's Hessian.
-  const double least = (settings.min_bucket - 0.5) * hessian_of(leaf.sums.total) / leaf.count;
+  const double least = (settings.min_bucket - 0.5) * hessian_of(leaf.sums.total) / leaf.sums.count;
   leaf.sums.least_hessian = settings.min_bucket > 1 ? static_cast<std::int32_t>(least) + 1 : 1;
   if (settings.has_random_cuts) leaf.sums.key = random_.below(UINT32_MAX);
   const bool draws = settings.mtry < table_.columns.size();

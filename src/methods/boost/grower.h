@@ -29,7 +29,6 @@ class Grower {
   struct Leaf {
     std::uint32_t node = 0;
     std::size_t depth = 0;
-    double count = 0;
     LeafSums sums;
     std::size_t histogram = 0;
     bool is_open = false;  // whether it may be split

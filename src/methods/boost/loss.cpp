@@ -73,8 +73,8 @@ class Squared final : public LossOfOneScore<Squared> {
   }
 };
 
-// Half the squared error up to `delta`, and a straight line beyond. The Hessian there is 0, so it
-// is replaced by its upper bound, with which no step overshoots.
+// Half the squared error up to `delta`, and a straight line beyond. The Hessian there is 0, so
+// splits are chosen with its upper bound.
 class Huber final : public LossOfOneScore<Huber> {
  public:
   explicit Huber(double delta) : delta_(delta) {}
@@ -87,6 +87,20 @@ class Huber final : public LossOfOneScore<Huber> {
   bool is_of_residuals() const override { return true; }
   std::vector<double> start(const Response& response, double centre) const override {
     return {residual_quantile(response, centre, 0.5)};
+  }
+
+  // One step from the median (Friedman, 2001), which reaches rows that lie many `delta` away.
+  bool has_newton_step() const override { return false; }
+  double leaf_value(Span<WeightedValue> residuals, std::size_t /*output*/,
+                    double l2) const override {
+    const double median = weighted_quantile(residuals, 0.5);
+    double sum = 0;
+    double total = 0;
+    for (const auto& [value, weight] : residuals) {
+      sum += weight * (median + at(value, median).gradient);
+      total += weight;
+    }
+    return sum / (total + l2);
   }
 
  private:
@@ -117,7 +131,10 @@ class Quantiles final : public Loss {
 
   std::size_t width() const override { return probabilities_.size(); }
   bool is_of_residuals() const override { return true; }
-  std::optional<double> leaf_quantile(std::size_t k) const override { return probabilities_[k]; }
+  bool has_newton_step() const override { return false; }
+  double leaf_value(Span<WeightedValue> residuals, std::size_t k, double /*l2*/) const override {
+    return weighted_quantile(residuals, probabilities_[k]);
+  }
   std::vector<double> start(const Response& response, double centre) const override {
     std::vector<double> starts(width());
     for (std::size_t k = 0; k < width(); ++k) {

@@ -5,7 +5,6 @@
 #include <cmath>
 #include <cstddef>
 #include <memory>
-#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -13,6 +12,10 @@
 #include "methods/boost/problem.h"
 
 namespace coppice::boost {
+
+struct WeightedValue {
+  double value, weight;
+};
 
 class Loss {
  public:
@@ -33,8 +36,13 @@ class Loss {
   virtual void evaluate(const double* y, const Block* scores, Block& losses, Block* gradients,
                         Block* hessians) const = 0;
 
-  // A loss without curvature has no Newton step. Its leaves take this quantile of their residuals.
-  virtual std::optional<double> leaf_quantile(std::size_t /*output*/) const { return std::nullopt; }
+  // A loss that is straight in places has no Newton step. Each of its leaves takes leaf_value() of
+  // its residuals instead, which may reorder them.
+  virtual bool has_newton_step() const { return true; }
+  virtual double leaf_value(Span<WeightedValue> /*residuals*/, std::size_t /*output*/,
+                            double /*l2*/) const {
+    return 0;
+  }
 
   // The most that one tree may add to a score. Where the Hessian all but vanishes, a Newton step
   // would overshoot without limit.
@@ -44,10 +52,6 @@ class Loss {
 // `parameters` are the quantiles, Huber's threshold, Tweedie's power or the number of classes. It
 // gives null if it knows no such loss.
 std::unique_ptr<Loss> make_loss(std::string_view name, const std::vector<double>& parameters);
-
-struct WeightedValue {
-  double value, weight;
-};
 
 // The least value with a share `probability` of the weight at or below it. If the share is exactly
 // that, it is halfway to the next value, as a median is. The values are reordered.

@@ -121,10 +121,27 @@ Bin draw_cut(const CutScan& scan, const LeafSums& leaf) {
 // The best of the many ways to part L levels has a gain by chance alone that grows with L, and
 // would beat every real split of a number. So each level beyond a few costs what it would gain by
 // chance. A few are free, because the many cuts of a number gain about as much.
-double cost_of_levels(std::size_t n_levels, const LeafSums& leaf) {
-  constexpr double kFreeLevels = 8;
-  return std::max(0.0, n_levels - kFreeLevels) * leaf.chance_gain;
-}
+//
+// A split that picks out only a few levels has had fewer ways to be lucky. The luckiest of L levels
+// gains about 2 log(L) by chance, so such a split pays half as much again for each. That holds for
+// the means of several rows, and not for the single rows of an identifier.
+class LevelCost {
+ public:
+  LevelCost(std::size_t n_levels, const LeafSums& leaf) {
+    constexpr double kFreeLevels = 8;
+    constexpr double kLeastRowsInLevel = 4;
+    if (n_levels <= kFreeLevels) return;
+    of_all_ = (n_levels - kFreeLevels) * leaf.chance_gain;
+    const bool has_rows = leaf.count >= kLeastRowsInLevel * n_levels;
+    of_each_ = has_rows ? 3 * std::log(n_levels) * leaf.chance_gain : of_all_;
+  }
+
+  // With this many levels on the side that has fewer.
+  double of(std::size_t n_picked) const { return std::min(of_all_, n_picked * of_each_); }
+
+ private:
+  double of_all_ = 0, of_each_ = 0;
+};
 
 }  // namespace
 
@@ -170,8 +187,9 @@ void Searcher::sort_levels() {
 void Searcher::search_levels(const BinnedColumn& column, std::uint32_t index, const Cell* sums,
                              const LeafSums& leaf, Candidate& best) {
   const double most_worth = list_levels(column, sums) * (1 + 1e-9);
-  const double to_beat = worth_to_beat(leaf) + cost_of_levels(levels_.size(), leaf);
-  if (levels_.size() < 2 || most_worth - to_beat < best.gain) return;
+  const double to_beat = worth_to_beat(leaf);
+  const LevelCost cost(levels_.size(), leaf);
+  if (levels_.size() < 2 || most_worth - to_beat - cost.of(1) < best.gain) return;
   sort_levels();
   const Bin n_cuts = levels_.size() - 1;
   const Bin drawn = leaf.has_random_cuts ? Random(leaf.key, index).below(n_cuts) : 0;
@@ -179,7 +197,8 @@ void Searcher::search_levels(const BinnedColumn& column, std::uint32_t index, co
   for (Bin place = 0; place < n_cuts; ++place) {
     left += levels_[place].cell;
     if (leaf.has_random_cuts && place != drawn) continue;
-    const double gain = worth_of_split(leaf, left, 0) - to_beat;
+    const double gain =
+        worth_of_split(leaf, left, 0) - (to_beat + cost.of(std::min(place + 1, n_cuts - place)));
     if (best.is_beaten_by(gain, index)) best = {gain, index, left, place, false};
   }
 }

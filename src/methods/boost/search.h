@@ -22,6 +22,7 @@ struct LeafSums {
   double lowest = -HUGE_VAL, highest = HUGE_VAL;
   std::int32_t least_hessian = 1;  // of a child
   double chance_gain = 0;          // see Target
+  double count = 0;                // of its rows in the bag
   // With random cuts, they are drawn from this key.
   bool has_random_cuts = false;
   std::uint64_t key = 0;
