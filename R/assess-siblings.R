@@ -17,6 +17,7 @@
 #'
 #' @inheritParams tree_nodes
 #' @inheritParams assess
+#' @param counts How many rows each row of `data` stands for, as in [assess()].
 #' @param ranks Whether to compare numbers by the Kruskal-Wallis test of ranks.
 #' @return A data frame with the parent `node`, its `variable`, the `leaves`,
 #'   their `n` rows, the `test`, its `p_unadjusted`, and the adjusted `p_value`. Those are `NA` if

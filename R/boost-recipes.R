@@ -29,7 +29,7 @@ usual_recipes <- function(n_cases, n_predictors, least_rows) {
   )
 }
 
-# A leaf's median resists a wild response only if it has several rows, and a far quantile needs more.
+# A leaf's median resists a wild response only with several rows, and a far quantile needs more.
 least_leaf_rows <- function(loss) {
   if (!loss$name %in% c("absolute", "huber", "quantile")) {
     return(1)

@@ -1,7 +1,7 @@
 #' Predictions and residuals of a `cart()` tree
 #'
 #' @param object A tree from [cart()].
-#' @param newdata The rows to predict: see [coppice-rows]. By default, the
+#' @param newdata The rows to predict: see [coppice-input]. By default, the
 #'   training rows.
 #' @param type For `predict()`, as in rpart:
 #'   * `"vector"`: the mean, the rate or the class's number. The default, except

@@ -25,7 +25,7 @@
 #' `"log odds of yes"`.
 #'
 #' @param fit A forest, a boosted model, or a single tree without models in its leaves.
-#' @param newdata The rows to explain: see [coppice-rows].
+#' @param newdata The rows to explain: see [coppice-input].
 #' @inheritParams cart
 #' @return For numbers, a matrix with a row for each row and a column for each
 #'   predictor. Its attribute `baseline` is the prediction when no predictor is

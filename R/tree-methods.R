@@ -27,7 +27,7 @@ keep_training <- function(fit, rows, execution, own_scores = FALSE) {
 #' These serve every tree but those of [cart()], which follow rpart.
 #'
 #' @param object A tree, such as one from [c45()].
-#' @param newdata The rows to predict: see [coppice-rows]. By default, the
+#' @param newdata The rows to predict: see [coppice-input]. By default, the
 #'   training rows.
 #' @param type `"response"` for numbers; `"class"` (the default) or `"prob"` for
 #'   classes; or `"node"`, the number in [tree_nodes()] of the row's leaf. A row

@@ -13,6 +13,8 @@ compare_leaves(fit, data = NULL, ranks = FALSE, counts = NULL)
 are found again through the model's call.}
 
 \item{ranks}{Whether to compare numbers by the Kruskal-Wallis test of ranks.}
+
+\item{counts}{How many rows each row of \code{data} stands for, as in \code{\link[=assess]{assess()}}.}
 }
 \value{
 A data frame with the parent \code{node}, its \code{variable}, the \code{leaves},

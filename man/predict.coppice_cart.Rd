@@ -22,7 +22,7 @@
 \arguments{
 \item{object}{A tree from \code{\link[=cart]{cart()}}.}
 
-\item{newdata}{The rows to predict: see \link{coppice-rows}. By default, the
+\item{newdata}{The rows to predict: see \link{coppice-input}. By default, the
 training rows.}
 
 \item{type}{For \code{predict()}, as in rpart:

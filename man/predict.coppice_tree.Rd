@@ -15,7 +15,7 @@
 \arguments{
 \item{object}{A tree, such as one from \code{\link[=c45]{c45()}}.}
 
-\item{newdata}{The rows to predict: see \link{coppice-rows}. By default, the
+\item{newdata}{The rows to predict: see \link{coppice-input}. By default, the
 training rows.}
 
 \item{type}{\code{"response"} for numbers; \code{"class"} (the default) or \code{"prob"} for

@@ -9,7 +9,7 @@ shap_values(fit, newdata, threads = NULL)
 \arguments{
 \item{fit}{A forest, a boosted model, or a single tree without models in its leaves.}
 
-\item{newdata}{The rows to explain: see \link{coppice-rows}.}
+\item{newdata}{The rows to explain: see \link{coppice-input}.}
 
 \item{threads}{The number of threads: see \link{coppice-package}.}
 }

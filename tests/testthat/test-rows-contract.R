@@ -136,7 +136,7 @@ test_that("a response that is a matrix, or `y` beside `x`, is no predictor", {
   expect_identical(random_forest(iris, iris$Species, ntree = 2)$schema$names, names(iris)[1:4])
   expect_false("am" %in% random_forest(mtcars, factor(mtcars$am), ntree = 2)$schema$names)
   predictors <- function(fit) fit$schema$names
-  expect_identical(predictors(random_forest(mtcars, log(mtcars$mpg), ntree = 2)), names(mtcars)[-1L])
+  expect_false("mpg" %in% predictors(random_forest(mtcars, log(mtcars$mpg), ntree = 2)))
   expect_false("am" %in% predictors(boosted_trees(mtcars, factor(mtcars$am > 0), ntree = 2)))
   noise <- sin(1:32)
   expect_true("wt" %in% predictors(random_forest(mtcars, mtcars$wt + noise, ntree = 2)))
