@@ -42,7 +42,7 @@ forest <- random_forest(y ~ ., table, ntree = 3L)
 invisible(list(
   fitted(boosted_trees(y ~ ., table, learning_rate = 1)), coppice:::cpp_limit_vectors(2L),
   add_trees(forest, 1L), join_forests(forest, random_forest(y ~ ., table, ntree = 1L)),
-  predict(forest, table, "interval"), predict(forest, table, "node"),
+  predict(forest, table, "interval", level = 0.5), predict(forest, table, "node"),
   outlier_scores(proximity(forest)),
   in_bag_counts(forest), variable_importance(forest), variable_importance(forest, type = "imp"),
   partial_dependence(forest, table, "x"), partial_dependence(forest, table, "x", individual = TRUE),
@@ -51,8 +51,8 @@ invisible(list(
   assess(cart(survival::Surv(time, status) ~ age, survival::lung)),
   random_forest(y ~ ., table, strata = g, ntree = 1L),
   manual_tree(y ~ ., table, splits = list("1" = ~ x <= 9)), helpers$count_paths(NULL),
-  cart(y ~ id, data.frame(y = 1:24, id = bit64::as.integer64(1:24))),
-  utils::capture.output(cart(y ~ day, data.frame(y = 1:24, day = .Date(1:24))))
+  cart(y ~ id, data.frame(y = 1:24, id = bit64::as.integer64(24:1))),
+  utils::capture.output(cart(y ~ day, data.frame(y = 1:24, day = .Date(24:1))))
 ))
 
 missed <- setdiff(glue_names, names(settings_seen))
