@@ -1,5 +1,6 @@
 # What SQLite answers for these rows.
 run_sql <- function(fit, rows, quotes_by_database = TRUE, ...) {
+  testthat::skip_if_not_installed("RSQLite")
   con <- withr::local_db_connection(DBI::dbConnect(RSQLite::SQLite()))
   DBI::dbWriteTable(con, "new", rows)
   sql <- to_sql(fit, if (quotes_by_database) con, ...)

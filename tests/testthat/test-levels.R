@@ -67,8 +67,8 @@ for (method in scoring_methods) {
       rules <- tree_rules(fit)
       expect_equal(unname(vapply(rules$expression, n_rows, 0L)), rules$n)
     }
-    expect_sql_predicts(fit, test[1:200, ])
     expect_gt(length(drawn(plot(fit), 30, 30)$text), 0L)
+    expect_sql_predicts(fit, test[1:200, ])
   })
 }
 
