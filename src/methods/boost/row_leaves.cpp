@@ -79,8 +79,72 @@ std::size_t run_plain_pass(const Pass pass) {
 }
 
 #ifdef COPPICE_HAS_WIDE_VECTORS
-// The same with instructions that no compiler finds by itself: those that look up 64 bytes at once,
-// and the one that packs together the bytes that a mask picks.
+// For each value of a byte, the places of the bits that are set, from the lowest.
+constexpr auto kPlacesOfBits = [] {
+  std::array<std::array<std::uint8_t, 8>, kByteValues> places{};
+  for (std::size_t byte = 0; byte < kByteValues; ++byte) {
+    std::size_t n_found = 0;
+    for (std::uint8_t bit = 0; bit < 8; ++bit) {
+      if (((byte >> bit) & 1U) != 0) places[byte][n_found++] = bit;
+    }
+  }
+  return places;
+}();
+
+// The same with instructions that no compiler finds by itself. AVX2 can look up only among 16
+// bytes, so the marks become 256 bits, in two such tables.
+[[COPPICE_AVX2]] std::size_t run_avx2_pass(const Pass pass) {
+  using Words = std::uint32_t __attribute__((vector_size(32)));
+  constexpr std::size_t kStep = 32;
+  constexpr int kSwapMiddleQuarters = 0xD8;  // packing and unpacking work on each half apart
+  std::array<std::int32_t, kByteValues / kStep> bits{};
+  for (std::size_t i = 0; pass.bins != nullptr && i < bits.size(); ++i) {
+    const __m256i marks = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(pass.moves) + i);
+    bits[i] = _mm256_movemask_epi8(_mm256_slli_epi16(marks, 7));
+  }
+  const auto* const tables = reinterpret_cast<const __m128i*>(bits.data());
+  const __m256i low_table = _mm256_broadcastsi128_si256(_mm_loadu_si128(tables));
+  const __m256i high_table = _mm256_broadcastsi128_si256(_mm_loadu_si128(tables + 1));
+  const __m256i powers = _mm256_set1_epi64x(static_cast<std::int64_t>(0x8040201008040201U));
+  const __m256i low_bits = _mm256_set1_epi8(0x0F);
+  const __m256i from = _mm256_set1_epi16(static_cast<std::int16_t>(pass.from));
+  const __m256i change = _mm256_set1_epi16(static_cast<std::int16_t>(pass.from ^ pass.to));
+
+  Row* next = pass.listed;
+  Words eight_start = Words{} + static_cast<Row>(pass.rows.first);
+  for (std::size_t first = pass.rows.first; first < pass.rows.end; first += kStep) {
+    auto* const leaves = reinterpret_cast<__m256i*>(pass.leaves + first);
+    const __m256i low = leaves[0];
+    const __m256i high = leaves[1];
+    __m256i picked = _mm256_permute4x64_epi64(
+        _mm256_packs_epi16(_mm256_cmpeq_epi16(low, from), _mm256_cmpeq_epi16(high, from)),
+        kSwapMiddleQuarters);
+    if (pass.bins != nullptr) {
+      const __m256i bins = *reinterpret_cast<const __m256i*>(pass.bins + first);
+      const __m256i place = _mm256_srli_epi16(bins, 3) & low_bits;
+      const __m256i byte = _mm256_blendv_epi8(_mm256_shuffle_epi8(low_table, place),
+                                              _mm256_shuffle_epi8(high_table, place), bins);
+      const __m256i bit = _mm256_shuffle_epi8(powers, bins & low_bits);
+      picked &= _mm256_cmpeq_epi8(byte & bit, bit);
+      const __m256i halves = _mm256_permute4x64_epi64(picked, kSwapMiddleQuarters);
+      leaves[0] = low ^ (change & _mm256_unpacklo_epi8(halves, halves));
+      leaves[1] = high ^ (change & _mm256_unpackhi_epi8(halves, halves));
+    }
+    auto word = static_cast<std::uint32_t>(_mm256_movemask_epi8(picked) &
+                                           pass.bag[first / kRowsInWord] >> first % kRowsInWord);
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < kStep; i += 8, word >>= 8, eight_start += 8) {
+      const __m256i places = _mm256_cvtepu8_epi32(
+          _mm_loadl_epi64(reinterpret_cast<const __m128i*>(&kPlacesOfBits[word & 0xFFU])));
+      const Words rows = reinterpret_cast<Words>(places) + eight_start;
+      std::memcpy(next, &rows, sizeof rows);
+      next += __builtin_popcount(word & 0xFFU);
+    }
+  }
+  return next - pass.listed;
+}
+
+// AVX-512 looks up 64 bytes at once, and can pack together the bytes that a mask picks.
 [[COPPICE_AVX512]] std::size_t run_avx512_pass(const Pass pass) {
   using Words = std::uint32_t __attribute__((vector_size(64)));
   alignas(64) std::array<std::uint8_t, kRowsInWord> bytes;
@@ -129,7 +193,7 @@ std::size_t run_plain_pass(const Pass pass) {
 std::size_t run_pass(const Pass& pass) {
 #ifdef COPPICE_HAS_WIDE_VECTORS
   if (vector_width() == VectorWidth::avx512) return run_avx512_pass(pass);
-  if (vector_width() == VectorWidth::avx2) return with_avx2([&] { return run_plain_pass(pass); });
+  if (vector_width() == VectorWidth::avx2) return run_avx2_pass(pass);
 #endif
   return run_plain_pass(pass);
 }
