@@ -158,6 +158,10 @@ write_report <- function(name, title, peers, ...) {
   writeLines(utils::head(lines, -1L), paste0("bench/results/", name, ".md"))
 }
 
+# With its widest vector instructions, on which the speed of boosting depends.
 cpu_name <- function() {
-  sub(".*: ", "", grep("model name", readLines("/proc/cpuinfo"), value = TRUE)[1L])
+  info <- readLines("/proc/cpuinfo")
+  has <- function(flag) any(grepl(flag, info, fixed = TRUE))
+  paste0(sub(".*: ", "", grep("model name", info, value = TRUE)[1L]),
+         if (has("avx512_vbmi2")) " with AVX-512" else if (has("avx2")) " with AVX2")
 }
