@@ -5,17 +5,26 @@
 #   outcome(rows)   the name of the kind of response that it reads
 #   argument        the argument of boosted_trees() that gives its parameters, if any
 #   allows(y), needs   which responses it takes, as a test and in words
+#   least_rows(parameters)   the fewest rows in a leaf of the recipes that are tried by default
 
-new_boost_loss <- function(label, factor, link = "identity", outcome = "numbers", ...) {
-  list(label = label, factor = factor, link = link,
+new_boost_loss <- function(label, factor, link = "identity", outcome = "numbers",
+                           least_rows = function(parameters) 1, ...) {
+  list(label = label, factor = factor, link = link, least_rows = least_rows,
        outcome = if (is.function(outcome)) outcome else function(rows) outcome, ...)
 }
 
+# A leaf's median resists a wild response only with several rows, and a far quantile needs more.
+rows_for_quantiles <- function(quantiles) {
+  min(max(5, round(0.5 / min(quantiles, 1 - quantiles))), 20)
+}
+rows_for_median <- function(parameters) rows_for_quantiles(0.5)
+
 boost_losses <- list(
   squared = new_boost_loss("mean squared error", 2),
-  absolute = new_boost_loss("mean absolute error", 2),
-  huber = new_boost_loss("Huber loss", 1, argument = "delta"),
-  quantile = new_boost_loss("pinball loss", 1, "sort", "quantiles", argument = "quantiles"),
+  absolute = new_boost_loss("mean absolute error", 2, least_rows = rows_for_median),
+  huber = new_boost_loss("Huber loss", 1, argument = "delta", least_rows = rows_for_median),
+  quantile = new_boost_loss("pinball loss", 1, "sort", "quantiles", argument = "quantiles",
+                            least_rows = rows_for_quantiles),
   poisson = new_boost_loss("Poisson deviance", 2, "exp", "rates"),
   gamma = new_boost_loss("gamma deviance", 2, "exp", allows = function(y) y > 0,
                          needs = "above zero"),

@@ -29,15 +29,6 @@ usual_recipes <- function(n_cases, n_predictors, least_rows) {
   )
 }
 
-# A leaf's median resists a wild response only with several rows, and a far quantile needs more.
-least_leaf_rows <- function(loss) {
-  if (!loss$name %in% c("absolute", "huber", "quantile")) {
-    return(1)
-  }
-  tail <- if (loss$name == "quantile") min(loss$parameters, 1 - loss$parameters) else 0.5
-  min(max(5, round(0.5 / tail)), 20)
-}
-
 # A run whose held-out loss is still falling ends here.
 most_chosen_rounds <- function(recipes) {
   min(most_rounds, ceiling(max(2000, 100 / min(gather(recipes, "learning_rate")))))
@@ -47,7 +38,8 @@ most_chosen_rounds <- function(recipes) {
 choose_recipes <- function(rows, given, control) {
   n_predictors <- length(rows$schema$names)
   recipes <- if (control$chooses_rounds) {
-    usual_recipes(n_cases(rows), n_predictors, least_leaf_rows(control$loss))
+    least_rows <- boost_losses[[control$loss$name]]$least_rows(control$loss$parameters)
+    usual_recipes(n_cases(rows), n_predictors, least_rows)
   } else {
     list(plain_recipe(n_predictors))
   }
