@@ -17,6 +17,10 @@ cpp_boost_loss <- function(loss, rows) {
     .Call(`_coppice_cpp_boost_loss`, loss, rows)
 }
 
+cpp_cox_loss <- function(rows) {
+    .Call(`_coppice_cpp_cox_loss`, rows)
+}
+
 cpp_cart <- function(input, response, control, execution) {
     .Call(`_coppice_cpp_cart`, input, response, control, execution)
 }
@@ -109,12 +113,24 @@ cpp_shap <- function(model, table, n_outputs, execution) {
     .Call(`_coppice_cpp_shap`, model, table, n_outputs, execution)
 }
 
-cpp_grow_forest <- function(training, wanted, control, execution) {
-    .Call(`_coppice_cpp_grow_forest`, training, wanted, control, execution)
+cpp_grow_forest <- function(training, wanted, control, stages, execution) {
+    .Call(`_coppice_cpp_grow_forest`, training, wanted, control, stages, execution)
 }
 
-cpp_forest_out_of_bag <- function(trees, training, execution) {
-    .Call(`_coppice_cpp_forest_out_of_bag`, trees, training, execution)
+cpp_forest_out_of_bag <- function(trees, training, stages, execution) {
+    .Call(`_coppice_cpp_forest_out_of_bag`, trees, training, stages, execution)
+}
+
+cpp_forest_standard_errors <- function(trees, training, table, noise, execution) {
+    .Call(`_coppice_cpp_forest_standard_errors`, trees, training, table, noise, execution)
+}
+
+cpp_forest_survival <- function(trees, wanted, n_times_reached, execution) {
+    .Call(`_coppice_cpp_forest_survival`, trees, wanted, n_times_reached, execution)
+}
+
+cpp_forest_crossings <- function(trees, wanted, levels, execution) {
+    .Call(`_coppice_cpp_forest_crossings`, trees, wanted, levels, execution)
 }
 
 cpp_forest_bags <- function(trees, sampling, n_rows) {

@@ -22,6 +22,8 @@
 #' @param weights,counts How much each row matters, and how many rows it stands for: see
 #'   [coppice-input]. Either may be a column of `data`. By default they are the
 #'   model's own, if `data` has their column or is its training table in the same order.
+#' @param times For survival times, those at which the Brier score is found. By default they are 20
+#'   evenly spaced ones, up to the time that a tenth of the training rows outlasted.
 #' @inheritParams cart
 #' @return A list with `source` (`"training"`, `"new"`, `"out-of-bag"`, `"held-out"`, or
 #'   `"mixed"` for the table of which the model took a `subset`) and the number
@@ -34,7 +36,13 @@
 #'
 #'   For survival times it has Harrell's `concordance`. Of the pairs of rows in which one is known
 #'   to have had its event first, this is the share in which that one has the higher risk. Guessing
-#'   gives 0.5.
+#'   gives 0.5. It also has `brier`, the mean squared error of the predicted chance of surviving
+#'   past a time. A row that was censored before that time is left out, and the others are weighted
+#'   to make up for it (Graf and others, 1999). `by_time` has the score at each of `times`, and
+#'   `brier` is their mean. It is `NA` for start-stop times.
+#'
+#'   For several responses, `by_response` has the figures of each. `r_squared` is the mean of
+#'   theirs, and `rmse` and `mae` pool all their errors.
 #'
 #'   For classes it has:
 #'
@@ -62,6 +70,9 @@
 #' be a function that gives a loss, so that lower is better. A function of one argument gets what
 #' `assess()` returns. Any other gets the observed and the predicted values, and also the matrix
 #' `prob` and the `weights` if it has arguments of those names.
+#' @references Graf, E., Schmoor, C., Sauerbrei, W. and Schumacher, M. (1999). Assessment and
+#'   comparison of prognostic classification schemes for survival data. *Statistics in Medicine*,
+#'   18, 2529-2545.
 #' @seealso [cross_validate()]
 #' @examples
 #' assess(cart(CLASS ~ ., hurricanes_sim))
@@ -73,23 +84,26 @@
 #' set.seed(1)
 #' assess(cross_validate(cart(Species ~ ., iris)))
 #' @export
-assess <- function(fit, data = NULL, weights = NULL, threads = NULL, counts = NULL) {
+assess <- function(fit, data = NULL, weights = NULL, threads = NULL, counts = NULL, times = NULL) {
   given <- Filter(length, list(weights = substitute(weights), counts = substitute(counts)))
   if (inherits(fit, "coppice_validation")) {
-    if (!is.null(data) || length(given) > 0L) {
-      abort_argument("fit", "is a cross-validation, which brings its own rows and weights.")
+    if (!is.null(data) || length(given) > 0L || !is.null(times)) {
+      abort_argument("fit", "is a cross-validation, which brings its own rows, weights and times.")
     }
     return(assess_validation(fit))
   }
-  fit <- check_model(fit)
+  fit <- with_times(check_model(fit), times)
   check_has_response(fit)
   execution <- new_execution(threads, "Predicting")
-  out_of_bag <- if (is.null(data)) out_of_bag_predictions(fit)
+  caller <- parent.frame()
+  out_of_bag <- if (is.null(data)) {
+    out_of_bag_predictions(fit, function() model_rows(fit, NULL, caller, TRUE), execution)
+  }
   if (!is.null(out_of_bag)) {
     if (length(given) > 0L) abort_argument(names(given)[1L], "need `data`.")
     return(new_assessment(out_of_bag, outcome_of(fit), "out-of-bag"))
   }
-  rows <- judged_rows(fit, data, parent.frame(), given)
+  rows <- judged_rows(fit, data, caller, given)
   result <- new_assessment(predict_rows(fit, rows, execution), outcome_of(fit), rows$relation)
   if (rows$relation == "training" && !is.null(result$confusion)) {
     result$optimistic_error <- 1 - result$accuracy
@@ -100,12 +114,22 @@ assess <- function(fit, data = NULL, weights = NULL, threads = NULL, counts = NU
   result
 }
 
+with_times <- function(fit, times) {
+  if (!is.null(times)) {
+    check_is_survival(fit, "times")
+    fit$schema$times <- sort(unique(check_times(times)))
+  }
+  fit
+}
+
 # The predictions for a model's own rows by those of its parts that did not see them, or NULL if it
-# has no such parts.
-out_of_bag_predictions <- function(fit) UseMethod("out_of_bag_predictions")
+# has no such parts. They have the outcome's details() if there is a function to `get_rows`.
+out_of_bag_predictions <- function(fit, get_rows = NULL, execution = NULL) {
+  UseMethod("out_of_bag_predictions")
+}
 
 #' @export
-out_of_bag_predictions.default <- function(fit) NULL
+out_of_bag_predictions.default <- function(fit, get_rows = NULL, execution = NULL) NULL
 
 new_assessment <- function(predictions, outcome, source, n = n_predicted(predictions)) {
   is_weighted <- !identical(predictions$weights, predictions$counts)
@@ -133,12 +157,19 @@ print.coppice_assessment <- function(x, digits = 3L, ...) {
     print(x$by_class, digits = digits, row.names = FALSE)
     cat("\n")
   }
-  if (!is.null(x$coverage)) {
-    print(x$coverage, digits = digits, row.names = FALSE)
+  for (table in unclass(x)[intersect(c("coverage", "by_response"), names(x))]) {
+    print(table, digits = digits, row.names = FALSE)
     cat("\n")
   }
   figures <- Filter(function(part) is.double(part) && is.null(dim(part)), unclass(x))
   print_figures(unlist(figures[without(names(figures), c("n", "se"))]), x[["se"]], digits)
+  times <- format(x[["by_time"]]$time, digits = digits, trim = TRUE)
+  if (!is.null(x[["by_time"]])) {
+    writeLines(if (length(times) == 1L) paste0("The Brier score is that at time ", times, ".") else {
+      paste0("The Brier score is the mean at ", length(times), " times from ", times[1L], " to ",
+             times[length(times)], ": see `$by_time`.")
+    })
+  }
   invisible(x)
 }
 

@@ -77,6 +77,6 @@ append_validation <- function(training, other) {
   counts <- both("counts", 1) %||% rep(1, sum(sizes))
   is_other <- rep(c(FALSE, TRUE), sizes)
   list(table = bind_tables(training$table, other$table), values = both("values", 0),
-       offset = both("offset", 0), weights = both("weights", 1), counts = counts * !is_other,
-       validation = counts * c(logical(sizes[1L]), is_known))
+       offset = both("offset", 0), times = both("times", 0), weights = both("weights", 1),
+       counts = counts * !is_other, validation = counts * c(logical(sizes[1L]), is_known))
 }

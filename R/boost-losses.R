@@ -30,8 +30,14 @@ boost_losses <- list(
                          needs = "above zero"),
   tweedie = new_boost_loss("Tweedie deviance", 2, "exp", argument = "power",
                            allows = function(y) y >= 0, needs = "zero or more"),
-  log = new_boost_loss("log loss", 1, "softmax", function(rows) only_classes(rows))
+  log = new_boost_loss("log loss", 1, "softmax", function(rows) only_classes(rows)),
+  cox = new_boost_loss("Cox loss", 1, "exp", function(rows) only_right_censored(rows),
+                       least_rows = function(parameters) 5)
 )
+
+usual_loss <- function(rows) {
+  if (holds_classes(rows$response)) "log" else if (inherits(rows$response, "Surv")) "cox" else "squared"
+}
 
 # The loss's `name` and `parameters`, as far as the arguments tell them.
 check_boost_loss <- function(loss, arguments) {
@@ -72,7 +78,7 @@ check_quantiles <- function(quantiles) {
 #   outputs   those for which a round grows a tree. Of two classes, the first needs none.
 #   l2_unit   the size of a typical Hessian, where that depends on the response's unit
 complete_loss <- function(loss, rows) {
-  loss$name <- loss$name %||% if (is.factor(rows$y)) "log" else "squared"
+  loss$name <- loss$name %||% usual_loss(rows)
   loss$width <- max(1L, nlevels(rows$y), length(rows$schema$quantiles))
   loss$outputs <- seq_len(loss$width)
   loss$l2_unit <- 1
@@ -104,13 +110,19 @@ usual_delta <- function(rows) {
   1.345 * spreads[spreads > 0][1L]
 }
 
-# The `values` and `offset` that the core fits. A row of a class without training rows gets NA.
+# The `values`, `offset` and any `times` that the core fits. A row of a class without training rows
+# gets NA.
 loss_response <- function(loss, rows) {
   kind <- boost_losses[[loss$name]]
   values <- rows$y
+  times <- NULL
   offset <- if (!is.null(rows$offset)) as.double(rows$offset)
   if (is.factor(values)) {
     values <- as.double(match(seq_len(nlevels(values)), loss$classes) - 1L)[values]
+  } else if (loss$name == "cox") {
+    only_right_censored(rows)
+    times <- values[, "time"]
+    values <- values[, "status"]
   } else if (is.matrix(values)) {
     if (any(values[, 1L] <= 0)) abort_response(rows, "has an exposure that is not above zero.")
     if (any(values[, 1L] != 1)) offset <- log(values[, 1L]) + offset %||% 0
@@ -122,7 +134,7 @@ loss_response <- function(loss, rows) {
   if (!isTRUE(max(abs(offset %||% 0)) <= largest)) {
     abort_data("The offset has a value that is missing, infinite or beyond ", largest, ".")
   }
-  list(values = values, offset = offset)
+  list(values = values, offset = offset, times = times)
 }
 
 # The core's mean losses as they are shown. Several quantiles show the mean of theirs.

@@ -32,18 +32,19 @@ quantile_shifts <- function(held_out, weights, probabilities) {
   }, 0)
 }
 
-# For the held-out rows of all the runs: their `values`, `shares` of the weight, the scores that
-# they `start` from, and a column of `sums` for each recipe.
+# For the held-out rows of all the runs: their `values`, any `times`, their `fold`, their `shares` of
+# the weight, the scores that they `start` from, and a column of `sums` for each recipe.
 held_out_sums <- function(run, training, folds) {
   by_fold <- lapply(seq_len(max(1L, folds$n_run)), function(fold) {
     counts <- counts_in_fold(folds, fold, training)
     own <- which(counts > 0)
     sums <- lapply(run$recipes, function(fit) fit$sums[[fold]][own, , drop = FALSE])
-    list(row = own, count = counts[own], sums = sums)
+    list(row = own, count = counts[own], fold = rep(fold, length(own)), sums = sums)
   })
   row <- gather(by_fold, "row")
   sums <- lapply(seq_along(run$recipes), function(i) c(gather(lapply(by_fold, `[[`, "sums"), i)))
-  list(values = training$values[row] - run$centre,
+  list(values = training$values[row] - run$centre, times = training$times[row],
+       fold = gather(by_fold, "fold"),
        shares = proportions(gather(by_fold, "count") * training$weights[row] %||% 1),
        start = rep(run$start, each = length(row)) + training$offset[row] %||% 0,
        sums = do.call(cbind, sums))
@@ -56,12 +57,27 @@ mixture_judge <- function(held_out, loss) {
   function(weights) {
     if (!identical(weights, last$weights)) {
       scores <- held_out$start + c(held_out$sums %*% weights)
-      terms <- cpp_boost_loss(loss, list(values = held_out$values, scores = scores))
-      last <<- list(weights = weights, loss = sum(held_out$shares * terms$losses),
+      terms <- held_out_terms(held_out, scores, loss)
+      last <<- list(weights = weights, loss = terms$loss,
                     gradient = -c(crossprod(held_out$sums, c(held_out$shares * terms$gradients))))
     }
     last
   }
+}
+
+# The mean `loss` at some scores, and each row's negative `gradients`. Survival times are compared
+# only within a fold, whose scores are those of one run.
+held_out_terms <- function(held_out, scores, loss) {
+  if (is.null(held_out$times)) {
+    terms <- cpp_boost_loss(loss, list(values = held_out$values, scores = scores))
+    return(list(loss = sum(held_out$shares * terms$losses), gradients = terms$gradients))
+  }
+  by_fold <- lapply(split(seq_along(scores), held_out$fold), function(own) {
+    cpp_cox_loss(list(times = held_out$times[own], values = held_out$values[own],
+                      weights = held_out$shares[own], scores = scores[own]))
+  })
+  list(loss = sum(gather(by_fold, "loss")),
+       gradients = held_out$values - unname(gather(by_fold, "hazards")) * exp(scores))
 }
 
 # The weights are not negative, which keeps any monotone constraint. They need not sum to 1.
@@ -69,7 +85,7 @@ best_mixture <- function(judge, is_used) {
   even <- is_used / sum(is_used)
   first <- judge(even)$loss
   # One wild response can make up nearly all of the loss, but not of what the trees have gained.
-  size <- min(first, 20 * abs(judge(0 * even)$loss - first))
+  size <- min(abs(first), 20 * abs(judge(0 * even)$loss - first))
   if (!isTRUE(size > 1e-300)) {
     return(even)
   }

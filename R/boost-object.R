@@ -8,6 +8,7 @@
 #   n_added      the rounds that add_trees() has put on top of those that the data chose, if any
 #   y, offset    of the training rows
 #   sums         those rows' sums of leaves, with a column for each output that has trees
+#   baseline     for survival times, what baseline_hazard() gives for those rows
 #   incomplete   the predictors that had missing values
 
 boosted_fields <- function(run, recipes, mixture, control, n_runs) {
@@ -54,6 +55,13 @@ bind_curves <- function(curves) {
   new_data_frame(lapply(stats::setNames(nm = names(curves[[1L]])), gather, items = curves))
 }
 
+with_baseline <- function(fit, rows) {
+  if (fit$control$loss$name == "cox") {
+    fit$baseline <- baseline_hazard(rows$y, case_weights(rows), training_scores(fit))
+  }
+  fit
+}
+
 check_boosted <- function(fit, name = deparse(substitute(fit))) {
   fit <- check_model(fit, "coppice_boosted", "a model from `boosted_trees()`", name)
   if (!isTRUE(fit$control$loss$name %in% names(boost_losses))) abort_damaged("control")
@@ -73,7 +81,7 @@ as_ensemble.coppice_boosted <- function(fit) {
 
 #' @export
 kept_rows.coppice_boosted <- function(fit) {
-  list(response = fit[["y"]], offset = fit[["offset"]])
+  list(response = kept_response(fit), offset = fit[["offset"]])
 }
 
 # A validation table is not kept, so a refit runs for the rounds that it chose.
@@ -95,11 +103,6 @@ own_importance.coppice_boosted <- function(fit) {
   }
   list(type = "impurity", measure = "Percentage of the variance of the trees' values",
        compute = compute)
-}
-
-#' @export
-write_sql.coppice_boosted <- function(fit, speak) {
-  sql_ensemble(as_ensemble(fit), fit$schema, speak, sql_offset(fit$schema, speak(integer())))
 }
 
 #' @export
@@ -138,17 +141,15 @@ with_more_rounds <- function(fit, rows, ntree, threads = NULL) {
   } else {
     fit$call$ntree <- fit$ntree
   }
-  fit
+  with_baseline(fit, rows)
 }
 
 # A tree's values are what it adds to a score, whatever the model predicts.
 #' @export
-as_member_tree.coppice_boosted <- function(fit, tree, index) {
+as_member_tree.coppice_boosted <- function(fit, tree, index, response) {
   output <- fit$trees$output[index]
   tree$nodes$value <- tree$nodes$outputs[, output]
   tree$title <- paste0("Tree ", index, " of a boosted model, from round ", fit$trees$round[index],
                        ": what it adds to the ", score_names(as_ensemble(fit), fit$schema)[output])
-  tree$schema[c("outcome", "classes", "quantiles")] <- list("numbers", NULL, NULL)
-  tree$schema[c("response", "response_call")] <- list(NULL, NULL)
-  tree
+  as_tree_of_scores(tree)
 }

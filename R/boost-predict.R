@@ -7,10 +7,13 @@
 #'   the training rows are predicted, by a model that has seen them.
 #' @param type One of:
 #'   * `"response"` for numbers; `"class"` (the default) or `"prob"` for classes.
+#'   * `"risk"` (the default), `"survival"` or `"median"` for survival times: see
+#'     [survival_curves()].
 #'   * `"link"`: the sum of the start, the offset and the trees. That is a logarithm for the
-#'     Poisson, gamma and Tweedie losses. For classes it is a matrix with a column for each, which
-#'     holds the log odds of that class if there are two.
+#'     Poisson, gamma, Tweedie and Cox losses. For classes it is a matrix with a column for each,
+#'     which holds the log odds of that class if there are two.
 #' @param ntree How many rounds to use, from the first. By default all of them.
+#' @inheritParams survival_curves
 #' @param ... Must be empty.
 #' @inheritParams cart
 #' @return A value for each row, or a matrix with a named column for each class or quantile. The
@@ -22,14 +25,28 @@
 #' predict(fit, iris[c(1, 71), ], type = "prob", ntree = 3)
 #' @export
 predict.coppice_boosted <- function(object, newdata = NULL, type = NULL, ..., ntree = NULL,
-                                    threads = NULL) {
+                                    times = NULL, threads = NULL) {
   check_dots_empty(...)
   object <- check_boosted(object)
   type <- check_prediction_type(type, object, "link")
+  check_times_are_used(times, type)
+  rows <- if (!is.null(newdata)) read_matrix_newdata(object$schema, newdata)
+  execution <- new_execution(threads, "Predicting")
+  values <- if (!type %in% curve_types) {
+    predict_boosted_scores(object, rows, type, ntree, execution)
+  } else if (is.null(ntree)) {
+    predict_from_curves(curves_of(object, rows, execution), type, times)
+  } else {
+    abort_argument("ntree", "cannot be given for curves, whose baseline is that of all the rounds.")
+  }
+  if (is.null(newdata)) stats::naresid(object$na.action, values) else values
+}
+
+predict_boosted_scores <- function(object, rows, type, ntree, execution) {
   ensemble <- as_ensemble(object)
   link <- link_of(ensemble)
   if (type == "link") ensemble$link <- "identity"
-  if (is.null(newdata)) {
+  if (is.null(rows)) {
     if (!is.null(ntree)) abort_argument("newdata", "is needed with `ntree`.")
     scores <- training_scores(object, ensemble)
   } else {
@@ -37,21 +54,13 @@ predict.coppice_boosted <- function(object, newdata = NULL, type = NULL, ..., nt
       is_kept <- ensemble$trees$round <= check_count(ntree, 1, object$ntree)
       ensemble$trees <- take_trees(ensemble$trees, which(is_kept))
     }
-    rows <- read_matrix_newdata(object$schema, newdata)
-    scores <- offset_scores(ensemble, rows, new_execution(threads, "Predicting"))
+    scores <- offset_scores(ensemble, rows, execution)
   }
-  values <- if (type == "link" && ensemble$classifies) {
+  if (type == "link" && ensemble$classifies) {
     shape_prediction(link$of_classes(scores), object, "prob")
-  } else if (length(object$schema$quantiles) > 1L) {
-    `colnames<-`(scores, quantile_labels(object$schema$quantiles))
   } else {
     shape_prediction(scores, object, if (type == "link") "response" else type)
   }
-  if (is.null(newdata)) stats::naresid(object$na.action, values) else values
-}
-
-offset_scores <- function(ensemble, rows, execution) {
-  with_offset(predict_ensemble(ensemble, rows$table, execution), read_offset(rows), ensemble)
 }
 
 training_scores <- function(fit, ensemble = as_ensemble(fit)) {
@@ -62,35 +71,12 @@ training_scores <- function(fit, ensemble = as_ensemble(fit)) {
   with_offset(scores, fit[["offset"]], ensemble)
 }
 
-# The offset lies inside the link, so the outcome must not apply it again.
 #' @export
-use_scores.coppice_boosted <- function(fit, rows, execution, use) {
-  scores <- offset_scores(as_ensemble(fit), rows, execution)
-  rows$offset <- NULL
-  use(scores, most_probable(scores), rows)
-}
-
-#' @export
-prediction_offset.coppice_boosted <- function(fit, rows) read_offset(rows)
-
-# The offset of rows that may have no response.
-read_offset <- function(rows) {
-  schema <- rows$schema
-  if (!is.null(rows$offset) || length(schema$offset_calls) == 0L) {
-    return(rows$offset)
-  }
-  columns <- rows$source$columns
-  needed <- intersect(unlist(lapply(schema$offset_calls, all.vars)), schema$response_variables)
-  if (!all(needed %in% names(columns))) {
-    # A model frame holds it ready made.
-    return(columns[["(offset)"]] %||% abort_no_column(without(needed, names(columns))))
-  }
-  offsets <- lapply(schema$offset_calls, evaluate_term, columns, environment(schema$formula))
-  check_lengths(stats::setNames(offsets, rep("offset", length(offsets))), rows$table$n_rows)
-  if (!all(vapply(offsets, function(x) is.numeric(x) || is.logical(x), NA))) {
-    abort_data("The offset must be numbers.")
-  }
-  as.double(Reduce(`+`, offsets))
+curves_of.coppice_boosted <- function(fit, rows, execution) {
+  risks <- if (is.null(rows)) training_scores(fit) else offset_scores(as_ensemble(fit), rows, execution)
+  baseline <- fit[["baseline"]]
+  if (!is.double(baseline$times) || !isFALSE(is.unsorted(baseline$hazard))) abort_damaged("baseline")
+  proportional_curves(baseline, risks)
 }
 
 #' @rdname predict.coppice_boosted
@@ -108,6 +94,6 @@ residuals.coppice_boosted <- function(object, ...) {
   scores <- training_scores(object)
   outcome <- outcome_of(object)
   rows <- list(y = object[["y"]], schema = object$schema)
-  stats::naresid(object$na.action,
-                 outcome$residuals(outcome$predictions(scores, most_probable(scores), rows)))
+  predictions <- outcome$predictions(scores, most_probable(scores), rows)
+  stats::naresid(object$na.action, checked_residuals(outcome, predictions))
 }

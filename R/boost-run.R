@@ -105,5 +105,5 @@ leaf_sums <- function(trees, loss, table, execution) {
   width <- length(loss$outputs)
   ensemble <- list(trees = trees, sparse = FALSE, width = width, classifies = TRUE,
                    base = numeric(width), scale = 1, link = "identity")
-  predict_ensemble(ensemble, table, execution)
+  cpp_predict(ensemble, table, execution)
 }

@@ -46,6 +46,10 @@
 #' | `"gamma"` | positive amounts | the mean | its logarithm |
 #' | `"tweedie"` | amounts that may be zero | the mean | its logarithm |
 #' | `"log"` | classes | their probabilities | the log odds, or a score for each class |
+#' | `"cox"` | `Surv(time, status)` | the risk, as a multiple of a baseline hazard | its logarithm |
+#'
+#' The Cox loss is the negative logarithm of Cox's partial likelihood, with Breslow's handling of
+#' tied times, for each row. It is measured from that of equal risks, so it starts at 0 and falls.
 #'
 #' An `offset()` in the formula is added to that sum, in fitting, in held-out folds and in new data.
 #' For two classes it adds to the log odds of the second. More classes take none.
@@ -54,7 +58,7 @@
 #' @inheritParams cart
 #' @param weights Relative weights of the rows, which may be a column of `data`.
 #' @param loss What is to be made small: see "Losses". By default it is `"log"` for classes,
-#'   `"quantile"` if `quantiles` are given, and otherwise `"squared"`.
+#'   `"cox"` for survival times, `"quantile"` if `quantiles` are given, and otherwise `"squared"`.
 #' @param ntree The number of rounds. By default the data decide. A round adds one tree, or one for
 #'   each quantile, or for each class if there are more than two.
 #' @param learning_rate What each tree's values are multiplied by, above 0 and at most 1.
@@ -123,21 +127,22 @@ boosted_trees <- function(formula, data = NULL, weights = NULL, subset = NULL, n
   given <- check_boost_settings(rows, learning_rate, maxnodes, maxdepth, minbucket, mtry, subsample,
                                 l2, cuts)
   loss <- complete_loss(loss, rows)
-  control <- list(loss = loss, bins = bins, monotone = check_monotone(monotone, rows$schema, loss),
+  control <- list(loss = loss, bins = bins, monotone = check_monotone(monotone, rows$schema),
                   seed = draw_seed(), chooses_rounds = is.null(ntree))
+  if (length(monotone) > 0L && length(loss$classes) > 2L) {
+    abort_argument("monotone", "needs numbers, or two classes.")
+  }
   fields <- boost_rows(rows, read_validation(validation, rows), control, given, ntree, execution)
-  fields[c("y", "offset")] <- list(own_copy_of(rows$y), own_copy_of(rows$offset))
-  new_model(fields, rows, request, "coppice_boosted")
+  fields[c("y", "offset")] <- list(own_copy(rows$y), own_copy(rows$offset))
+  with_baseline(new_model(fields, rows, request, "coppice_boosted"), rows)
 }
 
 most_rounds <- 1e6
 most_boosted_leaves <- 4096L
 
-own_copy_of <- function(x) if (is.matrix(x)) x + 0 else own_copy(x)
-
 read_boosted_rows <- function(request, loss) {
   outcome <- function(rows) {
-    if (is.null(loss$name)) usual_outcome(rows) else boost_losses[[loss$name]]$outcome(rows)
+    boost_losses[[loss$name %||% usual_loss(rows)]]$outcome(rows)
   }
   rows <- with_matrix(read_rows(request, outcome, takes_offset = TRUE), request$matrix)
   if (identical(loss$name, "quantile")) rows$schema$quantiles <- loss$parameters
@@ -166,30 +171,6 @@ check_boost_settings <- function(rows, learning_rate, maxnodes, maxdepth, minbuc
     mtry = if (!is.null(mtry)) as.integer(round(check_number(mtry, 1, n_predictors))),
     subsample = if (!is.null(subsample)) check_share(subsample, "subsample"),
     l2 = if (!is.null(l2)) check_number(l2, 0, largest_magnitude),
-    cuts = if (!is.null(cuts)) check_choice(cuts, c("best", "random"))
+    cuts = if (!is.null(cuts)) check_cuts(cuts)
   ))
-}
-
-# A direction for each predictor: 1, -1, or 0 for none.
-check_monotone <- function(monotone, schema, loss) {
-  directions <- integer(length(schema$names))
-  if (length(monotone) == 0L) {
-    return(directions)
-  }
-  places <- match(names(monotone), schema$names)
-  if (!is.numeric(monotone) || !all(monotone %in% -1:1) || length(places) == 0L ||
-        anyDuplicated(names(monotone))) {
-    abort_argument("monotone", "must give 1 or -1 by name, as in `c(price = -1, income = 1)`.")
-  }
-  if (anyNA(places)) {
-    abort_argument("monotone", "names ", enumerate(names(monotone)[is.na(places)]),
-                   ", but the predictors are ", enumerate(schema$names), ".")
-  }
-  is_unordered <- monotone != 0 & schema$types[places] == "factor"
-  if (any(is_unordered)) {
-    abort_argument("monotone", "names ", enumerate(names(monotone)[is_unordered]),
-                   ", whose levels have no order. Make it an ordered factor.")
-  }
-  if (length(loss$classes) > 2L) abort_argument("monotone", "needs numbers, or two classes.")
-  replace(directions, places, as.integer(monotone))
 }

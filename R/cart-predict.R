@@ -11,6 +11,8 @@
 #'   * `"matrix"`: the node's row of `frame$yval2`.
 #'   * `"node"`: the number of the node at which the row ends, as in
 #'     [tree_nodes()].
+#'   * `"risk"`, `"survival"` or `"median"`, for survival times: see [survival_curves()]. The risk
+#'     is the rate.
 #'
 #'   For `residuals()`, `"usual"`, `"pearson"` or `"deviance"`. The usual
 #'   residual of a class is the loss of its prediction.
@@ -18,6 +20,7 @@
 #'   row gets a prediction.
 #' @param ... Must be empty.
 #' @inheritParams cart
+#' @inheritParams survival_curves
 #' @return A value, or a row of a matrix, for each row of the data. `fitted()`
 #'   gives the training rows' numbers or classes.
 #' @examples
@@ -30,23 +33,45 @@
 #' @importFrom stats predict
 #' @export
 predict.coppice_cart <- function(object, newdata = NULL, type = NULL,
-                                 na.action = NULL, ..., threads = NULL) {
+                                 na.action = NULL, ..., times = NULL, threads = NULL) {
   check_dots_empty(...)
   object <- check_model(object)
   frame <- check_frame(object)
-  classes <- object$schema$classes
-  types <- c(intersect(c("prob", "class"), outcome_of(object)$types), "vector", "matrix", "node")
+  usual <- outcome_of(object)$types
+  types <- union(c(intersect(c("prob", "class"), usual), "vector", "matrix", "node"),
+                 without(usual, "response"))
   check_wants_numbers(type, object)
-  type <- check_choice(type %||% types[1L], types, "type")
+  # "m" is short for "matrix", as it is in rpart.
+  type <- if (identical(type, "m")) "matrix" else check_choice(type %||% types[1L], types, "type")
+  check_times_are_used(times, type)
   execution <- new_execution(threads, "Predicting")
-  if (is.null(newdata)) {
-    prediction <- node_values(frame, training_ends(object), type, classes, execution)
-    return(stats::naresid(object$na.action, prediction))
+  rows <- if (!is.null(newdata)) read_newdata(object$schema, newdata)
+  if (!is.null(rows) && !is.null(na.action)) {
+    rows <- drop_rows(rows, as.integer(ask_na_action(rows, na.action)))
   }
-  rows <- read_newdata(object$schema, newdata)
-  if (!is.null(na.action)) rows <- drop_rows(rows, as.integer(ask_na_action(rows, na.action)))
-  ends <- end_nodes(node_table(object), rows$table, execution)
-  node_values(frame, ends, type, classes, execution, row_labels(rows))
+  classes <- object$schema$classes
+  values <- if (type %in% curve_types) {
+    predict_from_curves(curves_of(object, rows, execution), type, times)
+  } else if (is.null(rows)) {
+    node_values(frame, training_ends(object), type, classes, execution)
+  } else {
+    ends <- end_nodes(node_table(object), rows$table, execution)
+    node_values(frame, ends, type, classes, execution, row_labels(rows))
+  }
+  if (is.null(rows)) stats::naresid(object$na.action, values) else values
+}
+
+#' @export
+curves_of.coppice_cart <- function(fit, rows, execution) {
+  training <- c(.subset2(fit, "followed"), list(ends = training_ends(fit)))
+  if (is.null(training$y)) {
+    abort("This tree was saved by coppice 0.1.0, which did not keep its survival times. For ",
+          "curves, fit it again.", class = "coppice_error_model")
+  }
+  if (!is.double(training$y) || NROW(training$y) != length(training$ends)) abort_damaged("followed")
+  nodes <- node_table(fit)
+  ends <- if (is.null(rows)) training$ends else end_nodes(nodes, rows$table, execution)
+  node_curves(nodes, unname(ends), training)
 }
 
 training_ends <- function(fit) {

@@ -133,10 +133,7 @@ check_loss <- function(loss, classes) {
 
 rates_response <- function(counts, rows, parms) {
   if (!is.null(rows$offset)) counts[, 1L] <- counts[, 1L] * exp(rows$offset)
-  if (!all(counts[, 1L] >= 1 / largest_magnitude &
-             counts[, 1L] <= largest_magnitude)) {
-    abort_response(rows, "must have positive, finite exposures.")
-  }
+  check_exposures(counts[, 1L], rows)
   parms <- check_parms(parms, c("shrink", "method"))
   method <- check_numbered_choice(parms$method %||% 1L, c("deviance", "sqrt"),
                                   "method")

@@ -6,6 +6,7 @@
 #   sql(scores)         turns the SQL for each output into the SQL for its prediction. Classes do
 #                       not need it, because no link changes which score is the greatest.
 #   offset(scores, offset)   what the predictions would have been with the offset inside the link
+#   multiplies          whether an offset multiplies the prediction by its exponential, in SQL too
 #   scale(width)        what SHAP values add up to, in words that go before an output's name
 #   of_classes(scores)  for classes, the scores before the link as the user is given them
 new_link <- function(...) {
@@ -18,17 +19,19 @@ new_link <- function(...) {
 # Of two classes, the scores are shown as the log odds of each.
 as_log_odds <- function(scores) if (ncol(scores) == 2L) scores - scores[, 2:1] else scores
 
+# A probability is a class's vote v over the row's total T. With p for that at the baseline,
+# v / T - p = (v - p T) / T, whose numerator is a sum over trees.
+shares_of_total <- function(shap, n_rows) {
+  changes <- rowSums(shap$values)
+  totals <- sum(shap$baseline) + rowSums(matrix(changes, n_rows))
+  baseline <- proportions(shap$baseline)
+  list(values = (shap$values - outer(changes, baseline)) / totals, baseline = baseline)
+}
+
 ensemble_links <- list(
   identity = new_link(),
   normalise = new_link(
-    # A probability is a class's vote v over the row's total T. With p for that at the baseline,
-    # v / T - p = (v - p T) / T, whose numerator is a sum over trees.
-    shap = function(shap, n_rows) {
-      changes <- rowSums(shap$values)
-      totals <- sum(shap$baseline) + rowSums(matrix(changes, n_rows))
-      baseline <- proportions(shap$baseline)
-      list(values = (shap$values - outer(changes, baseline)) / totals, baseline = baseline)
-    },
+    shap = shares_of_total,
     sql = function(scores) paste0("(", scores, ") / ", sql_sum(scores))
   ),
   exp = new_link(
@@ -47,6 +50,8 @@ ensemble_links <- list(
     scale = function(width) if (width == 2L) "log odds of" else "softmax score of",
     of_classes = as_log_odds
   ),
+  rate = new_link(offset = function(scores, offset) scores * exp(offset), multiplies = TRUE),
+  calibrate = new_link(shap = shares_of_total, scale = function(width) "share of the votes for"),
   sort = new_link(
     sql = function(scores) {
       all <- paste("SELECT", scores, "AS score", collapse = " UNION ALL ")
@@ -62,7 +67,7 @@ link_of <- function(ensemble) ensemble_links[[ensemble$link]] %||% abort_damaged
 has_link <- function(ensemble) ensemble$link != "identity"
 
 output_weights <- function(ensemble) {
-  if (ensemble$link == "normalise") ensemble$link_weights else rep(1, ensemble$width)
+  if (ensemble$link %in% c("normalise", "calibrate")) ensemble$link_weights else rep(1, ensemble$width)
 }
 
 # Of two classes, an offset adds to the second one's score.
@@ -74,9 +79,10 @@ with_offset <- function(scores, offset, ensemble) {
   link_of(ensemble)$offset(scores, unname(offset))
 }
 
-# The classes or the quantiles, if the model has an output for each of several.
+# The classes, the responses or the quantiles, if the model has an output for each of several.
 output_names <- function(schema) {
-  schema$classes %||% if (length(schema$quantiles) > 1L) quantile_labels(schema$quantiles)
+  schema$classes %||% schema[["responses"]] %||%
+    if (length(schema$quantiles) > 1L) quantile_labels(schema$quantiles)
 }
 
 # What each output's sum of leaves stands for, such as "log odds of yes".

@@ -21,9 +21,3 @@ take_trees <- function(trees, kept) {
 bind_trees <- function(pieces) {
   lapply(stats::setNames(nm = names(pieces[[1L]])), gather, items = pieces)
 }
-
-# The predictors on which any of the trees splits. The third word of a node holds its variable,
-# above five flags.
-packed_variables <- function(trees) {
-  sort(unique(trees$nodes[c(FALSE, FALSE, TRUE, FALSE)] %/% 32L)) + 1L
-}

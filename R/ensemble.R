@@ -9,7 +9,8 @@
 #   base          a number for each output
 #   scale         a number above zero
 #   link          a name in `ensemble_links`
-#   link_weights  for the link "normalise", what each output is first multiplied by
+#   link_weights  for a link that normalises, what each output is first multiplied by
+#   floor, power  for the link "calibrate"
 #
 # Its trees are either packed already, as src/ensemble/packed.h lays them out:
 #   trees         all end to end, with each one's sizes. If they have an `output`, each adds to that
@@ -44,32 +45,24 @@ tree_ensemble <- function(nodes) {
        base = rep(0, width), scale = 1, link = "identity")
 }
 
-# A forest averages its trees. Class priors reweight that average, and are therefore its link.
+# A forest averages its trees. Class priors and calibration change that average, and are therefore
+# its link.
 #' @export
 as_ensemble.coppice_forest <- function(fit) {
-  trees <- .subset2(check_forest(fit), "trees")
-  ratios <- trees$class_ratios
+  fit <- unclass(check_forest(fit))
+  ratios <- fit$trees$class_ratios
   classifies <- length(ratios) > 0L
-  width <- if (classifies) length(ratios) else 1L
-  list(trees = trees, sparse = classifies, width = width, classifies = classifies,
-       base = rep(0, width), scale = 1 / length(trees$n_leaves),
-       link = if (!anyNA(ratios) && all(ratios == 1)) "identity" else "normalise",
-       link_weights = ratios)
+  width <- max(length(ratios), length(fit$schema[["responses"]]), 1L)
+  ensemble <- list(trees = fit$trees, sparse = classifies, width = width, classifies = classifies,
+                   base = rep(0, width), scale = 1 / length(fit$trees$n_leaves),
+                   link = if (isTRUE(all(ratios == 1))) forest_kind(fit)$link else "normalise",
+                   link_weights = ratios)
+  utils::modifyList(ensemble, calibration_link(fit))
 }
 
 #' @export
 score_table.coppice_model <- function(fit, table, execution) {
-  predict_ensemble(as_ensemble(fit), table, execution)
-}
-
-predict_ensemble <- function(ensemble, table, execution) {
-  x <- table[["matrix"]]
-  if (is.null(x) || !is_sparse(x)) {
-    return(cpp_predict(ensemble, table, execution))
-  }
-  score_sparse_rows(x, packed_variables(ensemble$trees), function(part) {
-    cpp_predict(ensemble, part, execution)
-  })
+  cpp_predict(as_ensemble(fit), table, execution)
 }
 
 is_single_tree <- function(ensemble) is.null(ensemble$trees)

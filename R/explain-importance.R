@@ -10,12 +10,14 @@
 #' * A forest judges each tree on its out-of-bag rows (Breiman, 2001). The shuffles follow from the
 #'   forest's own seed. The standard error is that of the mean over the trees: it tells whether
 #'   there are enough trees, and is no test of the predictor.
+#' * A forest of rates, of survival times or of several responses is judged as a whole on its
+#'   out-of-bag predictions. So is any forest, if you choose another `measure`.
 #' * Any other model is fitted again on five folds of its training rows, and each fit is judged on
-#'   the rows that it left out. So is a forest, if you choose another `measure`. A predictor can
-#'   thus matter to the method although this one fit does not use it.
+#'   the rows that it left out. A predictor can thus matter to the method although this one fit does
+#'   not use it.
 #' * If `data` is new, the model itself is judged on it.
 #'
-#' In the last two cases, the shuffles follow [set.seed()], and the standard error is that over the
+#' In the last three cases, the shuffles follow [set.seed()], and the standard error is that over the
 #' rows.
 #'
 #' `"impurity"` is the fall in squared error or Gini impurity at the splits on a
@@ -28,27 +30,43 @@
 #' Correlated predictors stand in for each other, so each may look less
 #' important than it would alone.
 #'
+#' @section P-values:
+#' A forest can say how often a predictor would seem this important by chance (Altmann and others,
+#' 2010). With `p_values = TRUE`, it is grown 99 more times, each time with the responses shuffled
+#' among the rows, so that no predictor can matter. The p-value is the share of all 100 forests in
+#' which the predictor is at least as important as in the real one.
+#'
+#' If the response depends on no predictor, a p-value is at most 0.05 in 5% of cases, however the
+#' predictors are related to each other. If some do matter, the p-values of the others tend to be
+#' too large, which is the safe side. With many predictors, see [p.adjust()].
+#'
 #' @param fit Any model.
 #' @param data For permutation, rows with their response. By default the
 #'   training rows, which are found again through the model's call.
 #' @param type `"permutation"`, `"impurity"` or `"terms"`.
 #' @param measure What gets worse: a figure of [assess()], or a function. By default the mean
-#'   squared error, the Brier score, the deviance or the concordance, as suits the response.
+#'   squared error, the Brier score, the deviance, the concordance or, for several responses, the
+#'   mean R-squared.
 #' @param by_class Whether to give the permutation importance among the rows of
 #'   each class.
-#' @param repeats How often each predictor is shuffled, except out of bag.
+#' @param repeats How often each predictor is shuffled: by default five times, or once out of bag.
+#' @param p_values For a forest, whether to give p-values. It may also be the number of forests to
+#'   grow for them: the least p-value is one over that number plus one.
 #' @param x What `variable_importance()` returned.
 #' @param most The most predictors to draw.
 #' @param ... For `plot()`, arguments of [plot.default()]. Otherwise it must be
 #'   empty.
 #' @inheritParams assess
 #' @return A data frame with a row for each predictor, the most important first:
-#'   `variable`, `importance` and, for permutation, `std_error`. With `by_class`
+#'   `variable`, `importance` and, for permutation, `std_error`, and any `p_value`. With `by_class`
 #'   it has those rows for each `class`. Its attributes are the `type`, and the
 #'   `measure` in words.
 #'
 #'   `plot()` draws two standard errors on each side.
 #' @references Breiman, L. (2001). Random forests. *Machine Learning*, 45, 5-32.
+#'
+#'   Altmann, A., Tolosi, L., Sander, O. and Lengauer, T. (2010). Permutation importance: a
+#'   corrected feature importance measure. *Bioinformatics*, 26, 1340-1347.
 #' @seealso [partial_dependence()], [shap_values()]
 #' @examples
 #' set.seed(1)
@@ -63,33 +81,51 @@
 #' variable_importance(tree, ozone[-odd, ])
 #' @export
 variable_importance <- function(fit, data = NULL, type = NULL, ..., measure = NULL,
-                                by_class = FALSE, repeats = 5L, weights = NULL, counts = NULL,
-                                threads = NULL) {
+                                by_class = FALSE, repeats = NULL, p_values = FALSE, weights = NULL,
+                                counts = NULL, threads = NULL) {
   check_dots_empty(...)
   fit <- check_model(fit)
   outcome <- outcome_of(fit)
   if (check_flag(by_class) && outcome$task != "classification") {
     abort_argument("by_class", "needs a model of classes.")
   }
-  vectors <- list(weights = substitute(weights), counts = substitute(counts))
-  given <- c(data = !is.null(data), measure = !is.null(measure), by_class = by_class,
-             repeats = !missing(repeats), lengths(vectors) > 0L)
-  own <- own_importance(fit)
-  type <- importance_type(own, type, names(which(given)))
-  measure <- check_measure(measure %||% outcome$loss, outcome)
-  repeats <- check_count(repeats, 1, 1e6)
+  n_shuffles <- if (is.logical(p_values)) 99L * check_flag(p_values) else check_count(p_values, 1, 1e6)
+  vectors <- Filter(length, list(weights = substitute(weights), counts = substitute(counts)))
+  given <- c(data = !is.null(data) && n_shuffles == 0L, measure = !is.null(measure),
+             by_class = by_class, repeats = !is.null(repeats), lengths(vectors) > 0L)
+  type <- importance_type(own_importance(fit), type, names(which(given)))
+  how <- list(type = type, measure = check_measure(measure %||% outcome$loss, outcome),
+              by_class = by_class, repeats = if (!is.null(repeats)) check_count(repeats, 1, 1e6))
   execution <- new_execution(threads, "Measuring importance")
-  caller <- parent.frame()
-  found <- if (type != "permutation") {
-    list(means = own$compute(execution), measure = own$measure)
-  } else if (measure$name == outcome$loss) {
-    out_of_bag_importance(fit, data, given, caller, execution)
-  }
-  if (is.null(found)) {
-    unseen <- unseen_rows(fit, judged_rows(fit, data, caller, vectors), caller, execution)
-    found <- shuffled_importance(unseen, measure, by_class, repeats, execution)
-  }
+  found <- find_importance(fit, data, vectors, how, n_shuffles, parent.frame(), execution)
   importance_table(found, fit$schema, type, by_class)
+}
+
+find_importance <- function(fit, data, vectors, how, n_shuffles, caller, execution) {
+  permutes <- how$type == "permutation"
+  rows <- if (permutes || n_shuffles > 0L) out_of_bag_rows(fit, data, caller)
+  if (is.null(rows) && n_shuffles > 0L) {
+    abort_argument("p_values", "need a forest, and its training rows as `data`.")
+  }
+  if (is.null(rows) && permutes) {
+    unseen <- unseen_rows(fit, judged_rows(fit, data, caller, vectors), caller, execution)
+    return(shuffled_importance(unseen, how, execution))
+  }
+  if (length(vectors) > 0L) {
+    abort_argument(names(vectors)[1L], "is not used on a forest's out-of-bag rows.")
+  }
+  importance <- function(fit, rows, execution) {
+    if (permutes) {
+      return(out_of_bag_importance(fit, rows, how, execution))
+    }
+    own <- own_importance(fit)
+    list(means = own$compute(execution), measure = own$measure)
+  }
+  found <- importance(fit, rows, execution)
+  if (n_shuffles > 0L) {
+    found$p_values <- importance_p_values(fit, rows, found, importance, n_shuffles, execution)
+  }
+  found
 }
 
 # `given` names the arguments that only permutation can use.
@@ -138,7 +174,8 @@ importance_table <- function(found, schema, type, by_class) {
     if (by_class) list(class = as_classes(group, schema$classes)),
     list(variable = schema$names[variable[ranks]],
          importance = pick(found$means)),
-    if (type == "permutation") list(std_error = pick(found$standard_errors))
+    if (type == "permutation") list(std_error = pick(found$standard_errors)),
+    if (!is.null(found$p_values)) list(p_value = pick(found$p_values))
   )
   structure(new_data_frame(columns), type = type, measure = found$measure,
             class = c("coppice_importance", "data.frame"))

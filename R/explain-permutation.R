@@ -1,13 +1,17 @@
 # Permutation importance, in the form that importance_table() takes.
 
-# NULL unless the model has out-of-bag rows, and `data` is its training table. `given` says which
-# arguments the user gave.
-out_of_bag_importance <- function(fit, data, given, caller, execution) {
-  UseMethod("out_of_bag_importance")
-}
+# NULL unless the model has out-of-bag rows, and `data` is its training table.
+out_of_bag_rows <- function(fit, data, caller) UseMethod("out_of_bag_rows")
 
 #' @export
-out_of_bag_importance.default <- function(fit, data, given, caller, execution) NULL
+out_of_bag_rows.default <- function(fit, data, caller) NULL
+
+# For a model that has such `rows`. `how` has the `measure`, `by_class` and any `repeats`.
+out_of_bag_importance <- function(fit, rows, how, execution) UseMethod("out_of_bag_importance")
+
+importance_p_values <- function(fit, rows, found, importance, n_shuffles, execution) {
+  UseMethod("importance_p_values")
+}
 
 n_importance_folds <- 5L
 
@@ -31,18 +35,23 @@ unseen_rows <- function(fit, rows, caller, execution) {
        where = "on held-out folds")
 }
 
-shuffled_importance <- function(unseen, measure, by_class, repeats, execution) {
-  parts <- lapply(unseen$rows, with_counts_written_out, most_written_out / length(unseen$rows))
+shuffled_importance <- function(unseen, how, execution) {
+  measure <- how$measure
+  parts <- unseen$rows
+  if (is.null(unseen$predict)) {
+    parts <- lapply(parts, with_counts_written_out, most_written_out / length(parts))
+  }
   fold <- rep(seq_along(parts), vapply(parts, function(rows) rows$table$n_rows, 0L))
   predict_part <- function(k, rows = parts[[k]]) {
-    predict_rows(unseen$fits[[k]], rows, without_progress(execution))
+    (unseen$predict %||% predict_rows)(unseen$fits[[k]], rows, without_progress(execution),
+                                       measure$name != outcome_of(rows)$loss)
   }
   own <- lapply(seq_along(parts), predict_part)
   pool <- function(predictions) {
     c(gather_predictions(predictions), list(fold = fold, group = gather(parts, "groups")))
   }
   before <- pool(own)
-  compare <- worsening(before, measure, if (by_class) unseen$fits[[1L]]$schema$classes)
+  compare <- worsening(before, measure, if (how$by_class) unseen$fits[[1L]]$schema$classes)
 
   used <- lapply(unseen$fits, used_predictors)
   shuffle <- function(j) {
@@ -57,7 +66,7 @@ shuffled_importance <- function(unseen, measure, by_class, repeats, execution) {
   summaries <- rep(list(compare(function() before, 1L)), length(parts[[1L]]$table$columns))
   shuffled <- sort(unique(unlist(used)))
   for (i in seq_along(shuffled)) {
-    summaries[[shuffled[i]]] <- compare(function() shuffle(shuffled[i]), repeats)
+    summaries[[shuffled[i]]] <- compare(function() shuffle(shuffled[i]), how$repeats %||% 5L)
     report_progress(execution, i, length(shuffled))
   }
   by_predictor <- function(row) as.double(do.call(rbind, lapply(summaries, function(x) x[row, ])))

@@ -44,54 +44,59 @@
 #' predict(forest, days)
 #' predict(forest, days, type = "interval", level = 0.8, threads = 2)
 #' @export
-predict.coppice_forest <- function(object, newdata = NULL, type = NULL, ...,
+predict.coppice_forest <- function(object, newdata = NULL, type = NULL, ..., times = NULL,
                                    quantiles = c(0.05, 0.5, 0.95), level = 0.9,
-                                   calibrate = TRUE, data = NULL,
-                                   threads = NULL) {
-  check_dots_empty(...)
+                                   calibrate = TRUE, data = NULL, threads = NULL) {
+  check_ported_dots(predict_advice, ...)
   object <- check_forest(object)
-  by_tree <- c("trees", "node")
-  spreads <- if (outcome_of(object)$task == "regression") c("quantile", "interval")
-  type <- check_prediction_type(type, object, c(by_tree, spreads))
-  check_unused_by_type(type, c(quantiles = !missing(quantiles),
-                               level = !missing(level),
-                               calibrate = !missing(calibrate),
-                               data = !missing(data)))
-  if (is.null(newdata)) {
-    if (type %in% by_tree) abort_argument("newdata", "is needed for `type = \"", type, "\"`.")
-    check_has_out_of_bag(object)
-  }
-  table <- if (!is.null(newdata)) read_newdata(object$schema, newdata)$table
+  check_ported_type(type)
+  type <- check_prediction_type(type, object, c(forest_kind(object)$extra_types, "node"))
+  check_times_are_used(times, type)
+  check_unused_by_type(type, c(quantiles = !missing(quantiles), level = !missing(level),
+                               calibrate = !missing(calibrate), data = !missing(data)),
+                       is.null(newdata))
   execution <- new_execution(threads, "Predicting")
-  if (type %in% by_tree) {
-    return(predict_by_tree(object, table, type, execution))
-  }
+  caller <- parent.frame()
+  rows <- if (!is.null(newdata)) read_matrix_newdata(object$schema, newdata)
+  if (is.null(rows)) check_predicts_out_of_bag(object, type)
   scores <- function() {
-    if (is.null(table)) object$oob_scores else score_table(object, table, execution)
+    if (is.null(rows)) object$oob_scores else offset_scores(as_ensemble(object), rows, execution)
   }
-  values <- if (type %in% spreads) {
-    training <- training_rows(object, data, parent.frame())
-    if (type == "quantile") {
-      predict_quantiles(object, training, table, quantiles, check_flag(calibrate), execution)
-    } else {
-      cbind(fit = scores(),
-            predict_bounds(object, training, table, level, check_flag(calibrate), execution))
-    }
-  } else {
+  training <- function() training_rows(object, data, caller)
+  values <- switch(type,
+    trees = , node = predict_by_tree(object, rows, type, execution),
+    quantile = predict_quantiles(object, training(), rows$table, quantiles, check_flag(calibrate),
+                                 execution),
+    interval = cbind(fit = scores(), predict_bounds(object, training(), rows$table, level,
+                                                    check_flag(calibrate), execution)),
+    se = predict_standard_errors(object, training(), rows, execution),
+    survival = , median = {
+      wanted <- rows %||% c(forest_rows(object, data, caller), is_out_of_bag = TRUE)
+      predict_from_curves(curves_of(object, wanted, execution), type, times)
+    },
     shape_prediction(scores(), object, type)
-  }
-  if (is.null(table)) oob_by_row(object, values) else values
+  )
+  if (is.null(rows)) oob_by_row(object, values) else values
 }
 
-check_unused_by_type <- function(type, given) {
+check_predicts_out_of_bag <- function(fit, type) {
+  if (type %in% c("trees", "node")) {
+    abort_argument("newdata", "is needed for `type = \"", type, "\"`.")
+  }
+  check_has_out_of_bag(fit)
+}
+
+check_unused_by_type <- function(type, given, is_out_of_bag) {
   used <- switch(type,
     quantile = c("quantiles", "calibrate", "data"),
-    interval = c("level", "calibrate", "data")
+    interval = c("level", "calibrate", "data"),
+    se = "data",
+    survival = , median = if (is_out_of_bag) "data"
   )
   unused <- names(given)[given & !names(given) %in% used]
   if (length(unused) > 0L) {
     abort_argument(unused[1L], "is not used with `type = \"", type, "\"`.",
-                   if (unused[1L] == "data") " New rows go in `newdata`.")
+                   if (unused[1L] == "data") new_rows_advice)
   }
 }
 
@@ -100,7 +105,8 @@ oob_by_row <- function(fit, values) {
   stats::naresid(fit$na.action, `rownames<-`(utils::head(values, fit$n_rows), NULL))
 }
 
-predict_by_tree <- function(fit, table, type, execution) {
+predict_by_tree <- function(fit, rows, type, execution) {
+  table <- rows$table
   ensemble <- as_ensemble(fit)
   n_trees <- length(leaf_counts(ensemble))
   check_fits_in_memory(
@@ -113,6 +119,8 @@ predict_by_tree <- function(fit, table, type, execution) {
     storage.mode(values) <- "integer"
   } else if (ensemble$classifies) {
     values <- array(fit$schema$classes[values + 1], dim(values))
+  } else {
+    values <- with_offset(values, read_offset(rows), ensemble)
   }
   values
 }
@@ -130,5 +138,5 @@ residuals.coppice_forest <- function(object, ...) {
   check_dots_empty(...)
   object <- check_forest(object)
   check_has_out_of_bag(object)
-  oob_by_row(object, oob_residuals(object))
+  oob_by_row(object, checked_residuals(outcome_of(object), oob_predictions(object)))
 }

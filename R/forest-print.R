@@ -24,7 +24,8 @@ print.coppice_forest <- function(x, digits = 4L, ...) {
   writeLines(c(
     paste0("Random forest (", kind, ") of ", count_of(x$ntree, "tree")),
     paste0(describe_rows(x), ", ", count_of(length(x$schema$names), "predictor"),
-           ", mtry = ", x$mtry, ", nodesize = ", format(x$control$nodesize, scientific = FALSE)),
+           ", mtry = ", x$mtry, ", nodesize = ", format(x$control$nodesize, scientific = FALSE),
+           if (identical(x$control$cuts, "random")) ", random cuts"),
     if (all(x$trees$n_leaves == 1L)) strwrap(paste("No tree has a split.", explain_no_splits(x))),
     describe_oob_error(x, digits)
   ))
@@ -46,7 +47,7 @@ explain_no_splits <- function(fit) {
   if (length(fit$schema$names) == 0L) {
     return("The formula names no predictor.")
   }
-  if (length(unique(fit$y[(forest_weights(fit) %||% 1) > 0])) < 2L) {
+  if (NROW(unique(take_values(fit$y, which(rep_len(forest_weights(fit) %||% 1, NROW(fit$y)) > 0)))) < 2L) {
     return("The response has only one value.")
   }
   reasons <- binding_limits(fit)
@@ -119,7 +120,8 @@ plot.coppice_forest <- function(x, xlab = "Number of trees", ylab = NULL, ...) {
   x <- check_forest(x)
   check_has_out_of_bag(x)
   ylab <- ylab %||% paste("Out-of-bag", outcome_of(x)$loss_name)
-  plot_oob_errors(seq_along(x$oob_errors), x$oob_errors, xlab, ylab, ...)
+  known <- if (all(is.na(x$oob_errors))) seq_along(x$oob_errors) else which(!is.na(x$oob_errors))
+  plot_oob_errors(known, x$oob_errors[known], xlab, ylab, ...)
   invisible(x)
 }
 

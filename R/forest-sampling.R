@@ -17,7 +17,7 @@ sampling_plan <- function(fit, replace, sampsize, rows) {
     strata <- fit$y
   }
   groups <- if (!is.null(rows$groups)) match(rows$groups, unique(rows$groups))
-  unit_strata <- strata_of_units(strata, groups, forest_weights(fit), length(fit$y))
+  unit_strata <- strata_of_units(strata, groups, forest_weights(fit), NROW(fit$y))
   is_drawn <- unit_strata > 0L
   available <- sum_by(if (is.null(groups)) fit[["counts"]][is_drawn], unit_strata[is_drawn],
                       max(nlevels(strata), 1L))
@@ -88,12 +88,12 @@ core_sampling <- function(fit) {
   sampling <- fit$sampling
   sampling$counts <- fit[["counts"]]
   n_units <- if (is.null(sampling$groups) && is.double(sampling$counts)) sum(sampling$counts)
-  if (!is_at_most(sampling$sizes, most_draws_per_unit * (n_units %||% length(fit$y))) ||
-        !is_at_most(sampling$groups %||% 0L, length(fit$y))) {
+  if (!is_at_most(sampling$sizes, most_draws_per_unit * (n_units %||% NROW(fit$y))) ||
+        !is_at_most(sampling$groups %||% 0L, NROW(fit$y))) {
     abort_damaged("sampling")
   }
   sampling$sizes <- as.double(sampling$sizes)
   sampling$strata <- sampling$strata %||%
-    rep(1L, if (is.null(sampling$groups)) length(fit$y) else max(sampling$groups))
+    rep(1L, if (is.null(sampling$groups)) NROW(fit$y) else max(sampling$groups))
   sampling
 }

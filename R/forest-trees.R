@@ -20,6 +20,8 @@
 #' @param fit A forest from [random_forest()] or, except for `in_bag_counts()`, a model from
 #'   [boosted_trees()].
 #' @param index Which tree.
+#' @param response For a forest of several responses, the name of the one whose means the tree
+#'   shows. By default it is the first.
 #' @param ntree The number of trees to add, or of rounds of boosting.
 #' @param ... Forests.
 #' @param data The training data: see [random_forest()].
@@ -34,8 +36,9 @@
 #' add_trees(forest, 50, threads = 2)
 #' join_forests(forest, update(forest, mtry = 4), threads = 2)
 #' @export
-forest_tree <- function(fit, index, data = NULL) {
+forest_tree <- function(fit, index, data = NULL, response = NULL) {
   fit <- check_many_trees(fit)
+  response <- response_number(response, fit$schema)
   ensemble <- as_ensemble(fit)
   index <- check_count(index, 1, length(leaf_counts(ensemble)))
   nodes <- unpack_tree(ensemble, index, empty_table(fit$schema))
@@ -54,10 +57,18 @@ forest_tree <- function(fit, index, data = NULL) {
   tree <- unclass(fit)[intersect(shared, names(fit))]
   tree$origin$name <- "forest_tree"
   tree$nodes <- nodes
-  tree <- as_member_tree(fit, tree, index)
+  tree <- as_member_tree(fit, tree, index, response)
   tree$nodes$outputs <- NULL
   class(tree) <- c("coppice_forest_tree", "coppice_tree", "coppice_model")
   tree
+}
+
+response_number <- function(response, schema) {
+  if (is.null(response)) {
+    return(1L)
+  }
+  names <- schema[["responses"]] %||% abort_argument("response", "is only for several responses.")
+  match(check_choice(response, names), names)
 }
 
 check_many_trees <- function(fit) {
@@ -68,10 +79,10 @@ check_many_trees <- function(fit) {
 }
 
 # Gives a `tree` of the model its title, and makes its nodes' `outputs` into their values.
-as_member_tree <- function(fit, tree, index) UseMethod("as_member_tree")
+as_member_tree <- function(fit, tree, index, response) UseMethod("as_member_tree")
 
 #' @export
-as_member_tree.coppice_forest <- function(fit, tree, index) {
+as_member_tree.coppice_forest <- function(fit, tree, index, response) {
   ensemble <- as_ensemble(fit)
   nodes <- tree$nodes
   if (ensemble$classifies) {
@@ -79,10 +90,18 @@ as_member_tree.coppice_forest <- function(fit, tree, index) {
     nodes$prob <- proportions(sweep(nodes$outputs, 2L, output_weights(ensemble), `*`), 1L)
     nodes$value <- most_probable(nodes$prob)
   } else {
-    nodes$value <- c(nodes$outputs)
+    nodes$value <- nodes$outputs[, response]
   }
   tree$nodes <- nodes
-  tree$title <- paste("Tree", index, "of a random forest")
+  shown <- fit$schema[["responses"]][response] %||% if (!is.null(fit[["event_times"]])) "the risk"
+  tree$title <- paste0("Tree ", index, " of a random forest", if (!is.null(shown)) ": ", shown)
+  if (is.null(shown)) tree else as_tree_of_scores(tree)
+}
+
+# For a tree whose values are plain numbers, and not all that its model predicts.
+as_tree_of_scores <- function(tree) {
+  tree$schema[c("classes", "quantiles", "responses", "response", "response_call")] <- list(NULL)
+  tree$schema$outcome <- "numbers"
   tree
 }
 
@@ -99,9 +118,9 @@ refit_recipe.coppice_forest_tree <- function(fit, caller) {
 in_bag_counts <- function(fit) {
   fit <- check_forest(fit)
   check_has_out_of_bag(fit)
-  check_fits_in_memory((4 + 4 * !is.null(fit[["counts"]])) * length(fit$y) * fit$ntree,
+  check_fits_in_memory((4 + 4 * !is.null(fit[["counts"]])) * NROW(fit$y) * fit$ntree,
                        "The in-bag counts")
-  counts <- cpp_forest_bags(fit$trees, core_sampling(fit), length(fit$y))
+  counts <- cpp_forest_bags(fit$trees, core_sampling(fit), NROW(fit$y))
   if (fit$unsupervised) counts[seq_len(fit$n_rows), , drop = FALSE] else counts
 }
 
@@ -151,6 +170,9 @@ check_joinable <- function(forests) {
   if (!all_agree(forests, function(fit) fit$trees$class_ratios)) {
     abort_argument("...", "must hold forests with the same class weights.")
   }
+  if (!all_agree(forests, function(fit) list(fit$schema$outcome, fit[["event_times"]]))) {
+    abort_argument("...", "must hold forests of one kind, with the same event times if they have any.")
+  }
   if (!have_same_response(forests)) abort_argument("...", "must hold forests of the same response.")
   trees <- lapply(forests, function(fit) {
     sizes <- fit$trees$n_leaves
@@ -179,7 +201,7 @@ have_same_bags <- function(forests) {
   orders <- unlist(lapply(forests, function(fit) fit$origin$fingerprint$order))
   have_same_rows <- !is.null(forests[[1L]][["y"]]) && length(unique(orders)) <= 1L
   have_same_rows && all_agree(forests, function(fit) {
-    list(fit[["y"]], fit[["weights"]], fit[["counts"]], fit[["sampling"]],
+    list(fit[["y"]], fit[["offset"]], fit[["weights"]], fit[["counts"]], fit[["sampling"]],
          if (fit$unsupervised) fit$seed)
   })
 }
@@ -192,10 +214,11 @@ merge_trees <- function(forests, training, execution) {
   fit$ntree <- length(fit$trees$numbers)
   fit$incomplete <- sort(unique(unlist(lapply(forests, `[[`, "incomplete"))))
   if (is.null(training)) {
-    fit[c("y", "weights", "counts", "table", "labels", "sampling", "confusion", "oob_scores",
-          "oob_times", "oob_errors", "n_never_oob")] <- NULL
+    fit[c("y", "offset", "weights", "counts", "table", "labels", "sampling", "confusion",
+          "calibration", "oob_scores", "oob_times", "oob_errors", "n_never_oob")] <- NULL
     fit$oob_error <- NA_real_
     return(fit)
   }
-  with_out_of_bag(fit, cpp_forest_out_of_bag(fit$trees, training, execution))
+  with_out_of_bag(fit, cpp_forest_out_of_bag(fit$trees, training, early_stages(fit, fit$ntree),
+                                             execution))
 }

@@ -99,24 +99,26 @@
 #' random_forest(weight ~ Time + Diet, ChickWeight, groups = Chick, threads = 2)
 #' @export
 random_forest <- function(formula, data = NULL, weights = NULL, subset = NULL, na.action = NULL,
-                          ..., counts = NULL, ntree = 500L, mtry = NULL, nodesize = NULL,
-                          minsplit = NULL, minbucket = 1L, maxdepth = Inf, maxnodes = Inf,
-                          replace = TRUE, sampsize = NULL, strata = NULL, groups = NULL,
-                          classwt = NULL, x = NULL, y = NULL, keep_data = FALSE, distribute = FALSE,
-                          threads = NULL) {
+                          ..., counts = NULL, method = NULL, ntree = 500L, mtry = NULL,
+                          nodesize = NULL, minsplit = NULL, minbucket = NULL, maxdepth = Inf,
+                          maxnodes = Inf, cuts = "best", monotone = NULL, replace = TRUE,
+                          sampsize = NULL, strata = NULL, groups = NULL, classwt = NULL, x = NULL,
+                          y = NULL, keep_data = FALSE, distribute = FALSE, threads = NULL) {
   check_forest_dots(...)
   ntree <- check_count(ntree, 1, most_trees)
-  check_flag(keep_data)
   check_distribute(distribute)
   execution <- new_execution(threads, "Growing trees")
-  request <- with_xy(new_request("random_forest", match.call()), x, y)
-  rows <- read_rows(request, needs_response = FALSE)
+  request <- with_xy(new_request("random_forest", match.call()), x, y,
+                     keeps_matrix = !check_flag(keep_data))
+  rows <- read_rows(request, function(rows) forest_outcome(method, rows), needs_response = FALSE,
+                    takes_offset = TRUE)
+  rows <- with_matrix(rows, request$matrix)
   fit <- new_forest(rows, request, keep_data)
-  ratios <- class_ratios(fit, classwt)
-  fit$control <- forest_control(fit, ratios, mtry, nodesize, minsplit, minbucket, maxdepth,
-                                maxnodes)
+  fit$trees <- list(class_ratios = class_ratios(fit, classwt))
+  fit$control <- c(forest_limits(fit, mtry, nodesize, minsplit, minbucket, maxdepth, maxnodes),
+                   list(cuts = check_cuts(cuts), monotone = forest_directions(fit, monotone)))
   fit$sampling <- sampling_plan(fit, replace, sampsize, rows)
-  wanted <- wanted_trees(fit$seed, seq_len(ntree), ratios)
+  wanted <- wanted_trees(fit$seed, seq_len(ntree), fit$trees$class_ratios)
   training <- training_set(fit, rows$table)
   if (distribute) {
     distribute_forest(fit, training, wanted, threads, execution)
@@ -151,24 +153,36 @@ check_forest_dots <- function(...) {
   check_dots_empty(...)
 }
 
-forest_control <- function(fit, ratios, mtry, nodesize, minsplit, minbucket, maxdepth, maxnodes) {
+forest_directions <- function(fit, monotone) {
+  directions <- check_monotone(monotone, fit$schema)
+  if (!any(directions != 0L)) {
+    return(NULL)
+  }
+  if (!forest_kind(fit)$can_be_monotone(fit)) {
+    abort_argument("monotone", "needs one number, a rate or two classes. For survival times, ",
+                   "`boosted_trees()` takes it.")
+  }
+  directions
+}
+
+forest_limits <- function(fit, mtry, nodesize, minsplit, minbucket, maxdepth, maxnodes) {
   n_predictors <- length(fit$schema$names)
-  is_class <- is.factor(fit$y)
+  kind <- forest_kind(fit)
   if (!is.null(minsplit)) {
     if (!is.null(nodesize)) {
       abort_argument("minsplit", "and `nodesize` set the same limit: give one.")
     }
     nodesize <- max(check_row_limit(minsplit) - 1L, 1L)
   }
-  nodesize <- nodesize %||% if (is_class) class_nodesize(fit, ratios) else 5L
-  usual_mtry <- if (is_class) sqrt(n_predictors) else n_predictors / 3
+  nodesize <- nodesize %||% kind$nodesize(fit)
+  usual_mtry <- kind$mtry(n_predictors)
   list(
     # As in randomForest, a fraction such as sqrt(p) is rounded, and one of `nodesize` cut off.
     mtry = as.integer(round(check_number(
       mtry %||% max(floor(usual_mtry), 1), 1, max(n_predictors, 1), "mtry"
     ))),
     nodesize = check_row_limit(floor(check_number(nodesize, 1)), "nodesize"),
-    minbucket = check_row_limit(minbucket),
+    minbucket = check_row_limit(minbucket %||% kind$minbucket, "minbucket"),
     maxdepth = check_count(maxdepth),
     maxnodes = check_count(maxnodes %||% Inf, 1, name = "maxnodes")
   )
@@ -184,8 +198,8 @@ check_row_limit <- function(x, name = deparse(substitute(x))) {
 # 0. Pure leaves give a rare class that share almost everywhere. So a node is left mixed once it has
 # about as many rows as it takes of the lightest class to balance four of the heaviest. Many classes
 # need finer leaves to tell them all apart, and so get a smaller size.
-class_nodesize <- function(fit, ratios) {
-  ratios <- ratios[present_classes(fit$y, forest_weights(fit))]
+class_nodesize <- function(fit) {
+  ratios <- fit$trees$class_ratios[present_classes(fit$y, forest_weights(fit))]
   size <- 1 + round(4 * (max(ratios) / min(ratios) - 1) / max(length(ratios) - 1, 1))
   # Extreme weights must still leave the trees room to grow.
   max(min(size, n_drawn_from(fit) %/% 20), 1)

@@ -50,7 +50,7 @@ worker_threads <- function() min(available_cores(), getOption("coppice.threads")
 # in the order of the trees, so that they round as they do on one machine.
 distribute_forest <- function(fit, training, wanted, threads, execution) {
   check_forest_size(fit, length(wanted$numbers))
-  shared <- list(training = training, seed = fit$seed, control = fit$control,
+  shared <- list(training = training, seed = fit$seed, control = core_forest_control(fit),
                  class_ratios = wanted$class_ratios)
   parts <- run_on_workers("grow_share", wanted$numbers, shared, threads)
   forests <- lapply(parts, function(trees) `$<-`(fit, "trees", trees))
@@ -59,8 +59,7 @@ distribute_forest <- function(fit, training, wanted, threads, execution) {
 
 grow_share <- function(numbers, shared, threads) {
   wanted <- wanted_trees(shared$seed, numbers, shared$class_ratios)
-  control <- core_forest_control(shared$control)
-  c(wanted, cpp_grow_forest(shared$training, wanted, control,
+  c(wanted, cpp_grow_forest(shared$training, wanted, shared$control, integer(),
                             list(threads = threads, progress = NULL))$trees)
 }
 

@@ -87,7 +87,8 @@ check_wants_numbers <- function(type, fit) {
 shape_prediction <- function(scores, fit, type) {
   classes <- fit$schema$classes
   switch(type,
-    response = scores,
+    response = if (is.matrix(scores)) `colnames<-`(scores, output_names(fit$schema)) else scores,
+    risk = scores,
     class = as_classes(most_probable(scores), classes),
     prob = `dimnames<-`(scores, list(NULL, classes))
   )

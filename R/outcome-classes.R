@@ -82,24 +82,29 @@ predict_classes <- function(scores, codes, rows) {
        prob = `dimnames<-`(prob, list(NULL, classes)))
 }
 
+class_residuals <- function(predictions) {
+  as.double(as.integer(predictions$observed) != as.integer(predictions$predicted))
+}
+
 classes_outcome <- list(
   noun = "classes", task = "classification",
   read = read_classes,
   check = check_classes,
+  describe = function(rows) NULL,
   strata = function(rows) as.integer(rows$y),
   values = function(rows) rows$y,
   types = c("class", "prob"),
   point = function(scores, codes, classes) as_classes(codes, classes),
   columns = class_columns,
   predictions = predict_classes,
-  residuals = function(predictions) {
-    as.double(as.integer(predictions$observed) != as.integer(predictions$predicted))
-  },
+  details = function(fit, rows, execution) NULL,
+  residuals = class_residuals,
   measures = c("brier", "log_loss", "accuracy", "balanced_accuracy", "kappa", "auc", "pr_auc"),
   loss = "brier",
   tables = class_tables,
   prepare = prepare_classes,
   loss_name = "error rate",
+  mean_loss = function(predictions) average(class_residuals(predictions), predictions),
   error = function(figures) 1 - figures[["accuracy"]], error_name = "Error rate",
   plain_figure = function(loss) list(accuracy = 1 - loss),
   test_groups = function(...) test_classes(...),

@@ -17,7 +17,9 @@ known_measure <- function(name) {
     deviance = new_measure("mean deviance", deviance_figure),
     pinball = new_measure("pinball loss", function(x) mean_figure(x$pinball, x)),
     concordance = new_measure("concordance", concordance_figure, FALSE),
-    brier = new_measure("Brier score", brier_figure),
+    brier = new_measure("Brier score", function(x) {
+      if (is.factor(x$observed)) brier_figure(x) else censored_brier_figure(x)
+    }),
     log_loss = new_measure("log loss", log_loss_figure),
     accuracy = new_measure("accuracy", accuracy_figure, FALSE),
     balanced_accuracy = new_measure("class-averaged accuracy", balanced_accuracy_figure, FALSE),

@@ -27,9 +27,12 @@ number_columns <- function(scores, codes, rows) {
   columns
 }
 
-mse_figure <- function(predictions) mean_figure(number_residuals(predictions)^2, predictions)
+mse_figure <- function(predictions) mean_figure(row_means(number_residuals(predictions)^2), predictions)
 
-mae_figure <- function(predictions) mean_figure(abs(number_residuals(predictions)), predictions)
+mae_figure <- function(predictions) mean_figure(row_means(abs(number_residuals(predictions))), predictions)
+
+# A row with several responses has the mean of their losses.
+row_means <- function(losses) if (is.matrix(losses)) rowMeans(losses) else losses
 
 rmse_figure <- function(predictions) {
   mse <- mse_figure(predictions)
@@ -38,6 +41,9 @@ rmse_figure <- function(predictions) {
 }
 
 r_squared_figure <- function(predictions) {
+  if (is.matrix(predictions$observed)) {
+    return(mean_of_figures(lapply(by_response(predictions), r_squared_figure)))
+  }
   mse <- mse_figure(predictions)
   variance <- variance_figure(predictions)
   share <- mse$value / variance$value
@@ -69,18 +75,21 @@ numbers_outcome <- list(
   noun = "numbers", task = "regression",
   read = read_numbers,
   check = function(rows) check_magnitude(rows$y, rows),
+  describe = function(rows) NULL,
   strata = function(rows) quartile_strata(rows$y, rows$counts),
   values = function(rows) rows$y,
   types = "response",
   point = function(scores, codes, classes) c(scores),
   columns = number_columns,
   predictions = predict_numbers,
+  details = function(fit, rows, execution) NULL,
   residuals = number_residuals,
   measures = c("rmse", "mae", "r_squared"),
   loss = "mse",
   tables = function(predictions) NULL,
   prepare = identity,
   loss_name = "mean squared error",
+  mean_loss = function(predictions) mse_figure(predictions)$value,
   error = function(figures) figures[["rmse"]], error_name = "RMSE",
   plain_figure = function(loss) list(rmse = sqrt(loss)),
   test_groups = function(...) test_numbers(...),

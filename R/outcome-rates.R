@@ -16,6 +16,12 @@ check_rates <- function(rows) {
 
 exposures <- function(rows) rows$y[, 1L] * exp(rows$offset %||% 0)
 
+check_exposures <- function(exposures, rows) {
+  if (!isTRUE(all(exposures >= 1 / largest_magnitude & exposures <= largest_magnitude))) {
+    abort_response(rows, "must have positive, finite exposures.")
+  }
+}
+
 predict_counts <- function(scores, codes, rows) {
   list(observed = rows$y[, 2L], predicted = c(scores) * exposures(rows))
 }
@@ -33,7 +39,7 @@ deviance_figure <- function(predictions) {
 }
 
 rates_outcome <- utils::modifyList(numbers_outcome, list(
-  noun = "rates",
+  noun = "rates", task = "Poisson regression",
   read = read_rates,
   check = check_rates,
   strata = function(rows) quartile_strata(rows$y[, 2L], rows$counts),
@@ -42,6 +48,7 @@ rates_outcome <- utils::modifyList(numbers_outcome, list(
   measures = c("deviance", numbers_outcome$measures),
   loss = "deviance",
   loss_name = "mean deviance",
+  mean_loss = function(predictions) deviance_figure(predictions)$value,
   error = function(figures) figures[["deviance"]], error_name = "Mean deviance",
   describe_loss = function(loss, predictions, show) show(loss)
 ))

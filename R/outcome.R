@@ -1,12 +1,13 @@
-# An outcome is a kind of response: numbers, classes, rates or survival times. Each says in one file
-# how it is read, predicted, judged and printed, so that tools need not tell them apart. Like a
-# `family` of glm(), it is a list, mostly of functions.
+# An outcome is a kind of response, such as numbers, classes, rates or survival times. Each says in
+# one file how it is read, predicted, judged and printed, so that tools need not tell them apart.
+# Like a `family` of glm(), it is a list, mostly of functions.
 #
 # Words:
 #   noun, task       what the response holds, and what predicting it is called
 # Reading:
 #   read(rows)       `y`, from rows$response. It may have missing values.
 #   check(rows)      stops if a model cannot be fitted to rows$y
+#   describe(rows)   what a model's schema keeps of the training response, as a list
 #   strata(rows)     a code for each row, of which every fold should have its share
 #   values(rows)     one number or class for each row, to draw or to test; NULL if there is none
 # Predicting. A model's `scores` are what score_table() gives, and its `codes` what classify_table()
@@ -16,6 +17,8 @@
 #   columns(scores, codes, rows)       the columns that augment() adds
 #   predictions(scores, codes, rows)   a list of what was `observed` and `predicted` for each row,
 #                                      and of whatever else the figures need
+#   details(fit, rows, execution)      more such parts, which cost time and which the `loss` does
+#                                      not need
 #   residuals(predictions)             NULL if it has none
 # Judging. The `predictions` may also have `weights` (as case_weights() gives them), `counts` and
 # the `fold` of each row.
@@ -24,7 +27,7 @@
 #   loss             the name of the one by which importance is measured
 #   tables(predictions)                what assess() gives beside those figures
 #   prepare(predictions)               adds what several figures need, so that it is computed once
-#   loss_name        what a forest's out-of-bag error is called
+#   mean_loss(predictions)             a forest's out-of-bag error, which is called `loss_name`
 #   error(figures)   the one figure that plots show, which is called `error_name`
 #   plain_figure(loss)                 the RMSE or the accuracy, as a named list, from a mean
 #                                      squared residual
@@ -40,7 +43,8 @@ outcome_of <- function(x) {
   kind <- x$schema$outcome
   if (!is.character(kind) || length(kind) != 1L) abort_damaged("schema")
   switch(kind, numbers = numbers_outcome, classes = classes_outcome, rates = rates_outcome,
-         quantiles = quantiles_outcome, survival = survival_outcome, abort_damaged("schema"))
+         quantiles = quantiles_outcome, survival = survival_outcome,
+         multivariate = multivariate_outcome, abort_damaged("schema"))
 }
 
 # For methods that take either classes or numbers.
@@ -50,6 +54,7 @@ with_training_outcome <- function(rows, kind) {
   rows$schema$outcome <- kind
   rows <- with_outcome(rows)
   outcome_of(rows)$check(rows)
+  rows$schema <- c(rows$schema, outcome_of(rows)$describe(rows))
   rows
 }
 
@@ -83,6 +88,11 @@ check_magnitude <- function(values, rows) {
   }
 }
 
+checked_residuals <- function(outcome, predictions) {
+  outcome$residuals(predictions) %||%
+    abort_argument("object", "is a model of ", outcome$noun, ", which has no residuals.")
+}
+
 # The outcome's values(), for a tool that cannot do without them.
 plain_values <- function(rows) {
   outcome <- outcome_of(rows)
@@ -90,9 +100,11 @@ plain_values <- function(rows) {
     abort_argument("fit", "is a model of ", outcome$noun, ", which this function does not suit.")
 }
 
-# The outcome's predictions() of a model for some rows.
-predict_rows <- function(fit, rows, execution) {
-  c(use_scores(fit, rows, execution, outcome_of(fit)$predictions),
+# The outcome's predictions() of a model for some rows, with its details() if those are wanted.
+predict_rows <- function(fit, rows, execution, with_details = TRUE) {
+  outcome <- outcome_of(fit)
+  c(use_scores(fit, rows, execution, outcome$predictions),
+    if (with_details) outcome$details(fit, rows, execution),
     list(weights = case_weights(rows), counts = rows$counts))
 }
 

@@ -1,7 +1,7 @@
 # Matrices of predictors that are read in place. A table may hold all of its predictors as one
 # `matrix`, and then has no `columns`. That is a matrix of doubles, or a dgCMatrix of the Matrix
-# package. Only boosting fits such a table, and only predict_ensemble() scores one. Everything else
-# gets columns, for which a sparse matrix is made dense.
+# package. Only forests and boosting fit and predict such a table. Everything else gets columns, for
+# which a sparse matrix is made dense.
 
 is_sparse <- function(x) isS4(x) && inherits(x, "sparseMatrix")
 
@@ -130,20 +130,4 @@ incomplete_columns <- function(table) {
   } else {
     integer()
   }
-}
-
-# Calls score(table) on a few rows of a sparse matrix at a time, and binds the results. Only the
-# `used` columns are made dense, and one column of zeros stands for all the others.
-score_sparse_rows <- function(x, used, score) {
-  by_row <- Matrix::t(x[, used, drop = FALSE])
-  size <- max(64L, cells_in_chunk %/% max(1L, length(used)))
-  chunks <- split(seq_len(nrow(x)), (seq_len(nrow(x)) - 1L) %/% size)
-  pieces <- lapply(if (nrow(x) > 0L) unname(chunks) else list(integer()), function(own) {
-    dense <- Matrix::as.matrix(Matrix::t(by_row[, own, drop = FALSE]))
-    columns <- rep(list(numeric(length(own))), ncol(x))
-    columns[used] <- lapply(seq_along(used), function(j) as.double(dense[, j]))
-    score(list(columns = columns, n_rows = length(own), n_levels = integer(ncol(x)),
-               nominal = logical(ncol(x))))
-  })
-  do.call(if (is.matrix(pieces[[1L]])) rbind else c, pieces)
 }

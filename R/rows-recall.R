@@ -115,6 +115,15 @@ kept_rows <- function(fit) UseMethod("kept_rows")
 #' @export
 kept_rows.default <- function(fit) NULL
 
+# The `y` that a model has kept, as a response from which its outcome reads the same again.
+kept_response <- function(fit) {
+  y <- fit[["y"]]
+  if (identical(colnames(y), c("time", "status")) && fit$schema$outcome == "survival") {
+    return(structure(y, type = "right", class = "Surv"))
+  }
+  y
+}
+
 search_kept_rows <- function(fit, kept) {
   origin <- check_origin(fit$origin)
   number <- origin$number %||% seq_len(fit$n_rows)

@@ -12,7 +12,8 @@ sql_ensemble <- function(ensemble, schema, speak, offset = NULL) {
   # R slows down as it holds more strings, so each batch's tests are let go before the next.
   batches <- split(seq_along(n_leaves), cumsum(n_leaves) %/% leaves_in_sql_batch)
   trees <- do.call(rbind, lapply(batches, sql_tree_outputs, ensemble, schema, speak))
-  if (!is.null(offset)) {
+  multiplies <- !is.null(offset) && isTRUE(link_of(ensemble)$multiplies)
+  if (!is.null(offset) && !multiplies) {
     # Of two classes, it adds to the second.
     trees <- rbind(trees, replace(rep(offset, ensemble$width), ensemble$classifies * 1L, "0.0"))
   }
@@ -22,6 +23,7 @@ sql_ensemble <- function(ensemble, schema, speak, offset = NULL) {
   scores <- sql_scaled(apply(trees, 2L, sql_sum), ensemble)
   base <- ensemble$base * output_weights(ensemble)
   scores[base != 0] <- paste0("(", sql_number(base), " + ", scores, ")")[base != 0]
+  if (multiplies) scores <- paste0("(", scores, ") * EXP(", offset, ")")
   stats::setNames(link_of(ensemble)$sql(scores), output_names(schema))
 }
 

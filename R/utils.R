@@ -23,7 +23,7 @@ new_data_frame <- function(columns, n_rows = NROW(columns[[1L]])) {
 first_rows <- function(sizes) cumsum(sizes) - sizes + 1L
 
 # data.table changes columns in place, so a model must not share a vector with the user's table.
-own_copy <- function(x) x[seq_along(x)]
+own_copy <- function(x) if (is.matrix(x)) x[, , drop = FALSE] else x[seq_along(x)]
 
 are_indices <- function(x, n) is.integer(x) && is_at_most(x, n) && min(x, 1L) == 1L
 

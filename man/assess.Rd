@@ -4,7 +4,14 @@
 \alias{assess}
 \title{How accurate a model is}
 \usage{
-assess(fit, data = NULL, weights = NULL, threads = NULL, counts = NULL)
+assess(
+  fit,
+  data = NULL,
+  weights = NULL,
+  threads = NULL,
+  counts = NULL,
+  times = NULL
+)
 }
 \arguments{
 \item{fit}{Any model, or the result of \code{\link[=cross_validate]{cross_validate()}}.}
@@ -17,6 +24,9 @@ are found again through the model's call.}
 model's own, if \code{data} has their column or is its training table in the same order.}
 
 \item{threads}{The number of threads: see \link{coppice-package}.}
+
+\item{times}{For survival times, those at which the Brier score is found. By default they are 20
+evenly spaced ones, up to the time that a tenth of the training rows outlasted.}
 }
 \value{
 A list with \code{source} (\code{"training"}, \code{"new"}, \code{"out-of-bag"}, \code{"held-out"}, or
@@ -30,7 +40,13 @@ count, and the figures for numbers of those counts.
 
 For survival times it has Harrell's \code{concordance}. Of the pairs of rows in which one is known
 to have had its event first, this is the share in which that one has the higher risk. Guessing
-gives 0.5.
+gives 0.5. It also has \code{brier}, the mean squared error of the predicted chance of surviving
+past a time. A row that was censored before that time is left out, and the others are weighted
+to make up for it (Graf and others, 1999). \code{by_time} has the score at each of \code{times}, and
+\code{brier} is their mean. It is \code{NA} for start-stop times.
+
+For several responses, \code{by_response} has the figures of each. \code{r_squared} is the mean of
+theirs, and \code{rmse} and \code{mae} pool all their errors.
 
 For classes it has:
 \itemize{
@@ -90,6 +106,11 @@ assess(fit, ozone[-odd, ])
 
 set.seed(1)
 assess(cross_validate(cart(Species ~ ., iris)))
+}
+\references{
+Graf, E., Schmoor, C., Sauerbrei, W. and Schumacher, M. (1999). Assessment and
+comparison of prognostic classification schemes for survival data. \emph{Statistics in Medicine},
+18, 2529-2545.
 }
 \seealso{
 \code{\link[=cross_validate]{cross_validate()}}

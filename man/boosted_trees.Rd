@@ -52,7 +52,7 @@ By default rows with missing predictors are kept.}
 "Weights and counts" in \link{coppice-input}.}
 
 \item{loss}{What is to be made small: see "Losses". By default it is \code{"log"} for classes,
-\code{"quantile"} if \code{quantiles} are given, and otherwise \code{"squared"}.}
+\code{"cox"} for survival times, \code{"quantile"} if \code{quantiles} are given, and otherwise \code{"squared"}.}
 
 \item{ntree}{The number of rounds. By default the data decide. A round adds one tree, or one for
 each quantile, or for each class if there are more than two.}
@@ -161,8 +161,12 @@ only a few levels pays only for those.
    \code{"gamma"} \tab positive amounts \tab the mean \tab its logarithm \cr
    \code{"tweedie"} \tab amounts that may be zero \tab the mean \tab its logarithm \cr
    \code{"log"} \tab classes \tab their probabilities \tab the log odds, or a score for each class \cr
+   \code{"cox"} \tab \code{Surv(time, status)} \tab the risk, as a multiple of a baseline hazard \tab its logarithm \cr
 }
 
+
+The Cox loss is the negative logarithm of Cox's partial likelihood, with Breslow's handling of
+tied times, for each row. It is measured from that of equal risks, so it starts at 0 and falls.
 
 An \code{offset()} in the formula is added to that sum, in fitting, in held-out folds and in new data.
 For two classes it adds to the log odds of the second. More classes take none.

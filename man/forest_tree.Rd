@@ -7,7 +7,7 @@
 \alias{join_forests}
 \title{Take out, add and join the trees of forests and boosted models}
 \usage{
-forest_tree(fit, index, data = NULL)
+forest_tree(fit, index, data = NULL, response = NULL)
 
 in_bag_counts(fit)
 
@@ -22,6 +22,9 @@ join_forests(..., data = NULL, threads = NULL)
 \item{index}{Which tree.}
 
 \item{data}{The training data: see \code{\link[=random_forest]{random_forest()}}.}
+
+\item{response}{For a forest of several responses, the name of the one whose means the tree
+shows. By default it is the first.}
 
 \item{ntree}{The number of trees to add, or of rounds of boosting.}
 

@@ -6,7 +6,15 @@
 \alias{residuals.coppice_boosted}
 \title{Predictions of a boosted model}
 \usage{
-\method{predict}{coppice_boosted}(object, newdata = NULL, type = NULL, ..., ntree = NULL, threads = NULL)
+\method{predict}{coppice_boosted}(
+  object,
+  newdata = NULL,
+  type = NULL,
+  ...,
+  ntree = NULL,
+  times = NULL,
+  threads = NULL
+)
 
 \method{fitted}{coppice_boosted}(object, ...)
 
@@ -21,9 +29,11 @@ the training rows are predicted, by a model that has seen them.}
 \item{type}{One of:
 \itemize{
 \item \code{"response"} for numbers; \code{"class"} (the default) or \code{"prob"} for classes.
+\item \code{"risk"} (the default), \code{"survival"} or \code{"median"} for survival times: see
+\code{\link[=survival_curves]{survival_curves()}}.
 \item \code{"link"}: the sum of the start, the offset and the trees. That is a logarithm for the
-Poisson, gamma and Tweedie losses. For classes it is a matrix with a column for each, which
-holds the log odds of that class if there are two.
+Poisson, gamma, Tweedie and Cox losses. For classes it is a matrix with a column for each,
+which holds the log odds of that class if there are two.
 }}
 
 \item{...}{Must be empty.}

@@ -12,6 +12,7 @@
   type = NULL,
   na.action = NULL,
   ...,
+  times = NULL,
   threads = NULL
 )
 
@@ -34,6 +35,8 @@ for classes.
 \item \code{"matrix"}: the node's row of \code{frame$yval2}.
 \item \code{"node"}: the number of the node at which the row ends, as in
 \code{\link[=tree_nodes]{tree_nodes()}}.
+\item \code{"risk"}, \code{"survival"} or \code{"median"}, for survival times: see \code{\link[=survival_curves]{survival_curves()}}. The risk
+is the rate.
 }
 
 For \code{residuals()}, \code{"usual"}, \code{"pearson"} or \code{"deviance"}. The usual

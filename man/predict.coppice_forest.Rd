@@ -11,6 +11,7 @@
   newdata = NULL,
   type = NULL,
   ...,
+  times = NULL,
   quantiles = c(0.05, 0.5, 0.95),
   level = 0.9,
   calibrate = TRUE,

@@ -12,13 +12,16 @@ random_forest(
   na.action = NULL,
   ...,
   counts = NULL,
+  method = NULL,
   ntree = 500L,
   mtry = NULL,
   nodesize = NULL,
   minsplit = NULL,
-  minbucket = 1L,
+  minbucket = NULL,
   maxdepth = Inf,
   maxnodes = Inf,
+  cuts = "best",
+  monotone = NULL,
   replace = TRUE,
   sampsize = NULL,
   strata = NULL,
@@ -48,6 +51,8 @@ By default rows with missing predictors are kept.}
 
 \item{counts}{How many identical rows each row stands for. It may be a column of \code{data}. See
 "Weights and counts" in \link{coppice-input}.}
+
+\item{method}{See Methods. By default the response decides.}
 
 \item{ntree}{The number of trees.}
 

@@ -12,7 +12,8 @@ variable_importance(
   ...,
   measure = NULL,
   by_class = FALSE,
-  repeats = 5L,
+  repeats = NULL,
+  p_values = FALSE,
   weights = NULL,
   counts = NULL,
   threads = NULL
@@ -32,12 +33,16 @@ training rows, which are found again through the model's call.}
 empty.}
 
 \item{measure}{What gets worse: a figure of \code{\link[=assess]{assess()}}, or a function. By default the mean
-squared error, the Brier score, the deviance or the concordance, as suits the response.}
+squared error, the Brier score, the deviance, the concordance or, for several responses, the
+mean R-squared.}
 
 \item{by_class}{Whether to give the permutation importance among the rows of
 each class.}
 
-\item{repeats}{How often each predictor is shuffled, except out of bag.}
+\item{repeats}{How often each predictor is shuffled: by default five times, or once out of bag.}
+
+\item{p_values}{For a forest, whether to give p-values. It may also be the number of forests to
+grow for them: the least p-value is one over that number plus one.}
 
 \item{weights, counts}{How much each row matters, and how many rows it stands for: see
 \link{coppice-input}. Either may be a column of \code{data}. By default they are the
@@ -51,7 +56,7 @@ model's own, if \code{data} has their column or is its training table in the sam
 }
 \value{
 A data frame with a row for each predictor, the most important first:
-\code{variable}, \code{importance} and, for permutation, \code{std_error}. With \code{by_class}
+\code{variable}, \code{importance} and, for permutation, \code{std_error}, and any \code{p_value}. With \code{by_class}
 it has those rows for each \code{class}. Its attributes are the \code{type}, and the
 \code{measure} in words.
 
@@ -69,13 +74,15 @@ an identifier would seem to matter.
 \item A forest judges each tree on its out-of-bag rows (Breiman, 2001). The shuffles follow from the
 forest's own seed. The standard error is that of the mean over the trees: it tells whether
 there are enough trees, and is no test of the predictor.
+\item A forest of rates, of survival times or of several responses is judged as a whole on its
+out-of-bag predictions. So is any forest, if you choose another \code{measure}.
 \item Any other model is fitted again on five folds of its training rows, and each fit is judged on
-the rows that it left out. So is a forest, if you choose another \code{measure}. A predictor can
-thus matter to the method although this one fit does not use it.
+the rows that it left out. A predictor can thus matter to the method although this one fit does
+not use it.
 \item If \code{data} is new, the model itself is judged on it.
 }
 
-In the last two cases, the shuffles follow \code{\link[=set.seed]{set.seed()}}, and the standard error is that over the
+In the last three cases, the shuffles follow \code{\link[=set.seed]{set.seed()}}, and the standard error is that over the
 rows.
 
 \code{"impurity"} is the fall in squared error or Gini impurity at the splits on a
@@ -87,6 +94,18 @@ favours predictors with many values.
 
 Correlated predictors stand in for each other, so each may look less
 important than it would alone.
+}
+
+\section{P-values}{
+
+A forest can say how often a predictor would seem this important by chance (Altmann and others,
+2010). With \code{p_values = TRUE}, it is grown 99 more times, each time with the responses shuffled
+among the rows, so that no predictor can matter. The p-value is the share of all 100 forests in
+which the predictor is at least as important as in the real one.
+
+If the response depends on no predictor, a p-value is at most 0.05 in 5\% of cases, however the
+predictors are related to each other. If some do matter, the p-values of the others tend to be
+too large, which is the safe side. With many predictors, see \code{\link[=p.adjust]{p.adjust()}}.
 }
 
 \examples{
@@ -103,6 +122,9 @@ variable_importance(tree, ozone[-odd, ])
 }
 \references{
 Breiman, L. (2001). Random forests. \emph{Machine Learning}, 45, 5-32.
+
+Altmann, A., Tolosi, L., Sander, O. and Lengauer, T. (2010). Permutation importance: a
+corrected feature importance measure. \emph{Bioinformatics}, 26, 1340-1347.
 }
 \seealso{
 \code{\link[=partial_dependence]{partial_dependence()}}, \code{\link[=shap_values]{shap_values()}}

@@ -60,6 +60,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_cox_loss
+Rcpp::List cpp_cox_loss(SEXP rows);
+RcppExport SEXP _coppice_cpp_cox_loss(SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_cox_loss(rows));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_cart
 Rcpp::List cpp_cart(SEXP input, SEXP response, SEXP control, SEXP execution);
 RcppExport SEXP _coppice_cpp_cart(SEXP inputSEXP, SEXP responseSEXP, SEXP controlSEXP, SEXP executionSEXP) {
@@ -333,27 +343,69 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_grow_forest
-Rcpp::List cpp_grow_forest(SEXP training, SEXP wanted, SEXP control, SEXP execution);
-RcppExport SEXP _coppice_cpp_grow_forest(SEXP trainingSEXP, SEXP wantedSEXP, SEXP controlSEXP, SEXP executionSEXP) {
+Rcpp::List cpp_grow_forest(SEXP training, SEXP wanted, SEXP control, std::vector<int> stages, SEXP execution);
+RcppExport SEXP _coppice_cpp_grow_forest(SEXP trainingSEXP, SEXP wantedSEXP, SEXP controlSEXP, SEXP stagesSEXP, SEXP executionSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type training(trainingSEXP);
     Rcpp::traits::input_parameter< SEXP >::type wanted(wantedSEXP);
     Rcpp::traits::input_parameter< SEXP >::type control(controlSEXP);
+    Rcpp::traits::input_parameter< std::vector<int> >::type stages(stagesSEXP);
     Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_grow_forest(training, wanted, control, execution));
+    rcpp_result_gen = Rcpp::wrap(cpp_grow_forest(training, wanted, control, stages, execution));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_forest_out_of_bag
-Rcpp::List cpp_forest_out_of_bag(SEXP trees, SEXP training, SEXP execution);
-RcppExport SEXP _coppice_cpp_forest_out_of_bag(SEXP treesSEXP, SEXP trainingSEXP, SEXP executionSEXP) {
+Rcpp::List cpp_forest_out_of_bag(SEXP trees, SEXP training, std::vector<int> stages, SEXP execution);
+RcppExport SEXP _coppice_cpp_forest_out_of_bag(SEXP treesSEXP, SEXP trainingSEXP, SEXP stagesSEXP, SEXP executionSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type trees(treesSEXP);
     Rcpp::traits::input_parameter< SEXP >::type training(trainingSEXP);
+    Rcpp::traits::input_parameter< std::vector<int> >::type stages(stagesSEXP);
     Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_forest_out_of_bag(trees, training, execution));
+    rcpp_result_gen = Rcpp::wrap(cpp_forest_out_of_bag(trees, training, stages, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_forest_standard_errors
+Rcpp::NumericVector cpp_forest_standard_errors(SEXP trees, SEXP training, SEXP table, SEXP noise, SEXP execution);
+RcppExport SEXP _coppice_cpp_forest_standard_errors(SEXP treesSEXP, SEXP trainingSEXP, SEXP tableSEXP, SEXP noiseSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type trees(treesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type training(trainingSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type noise(noiseSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_forest_standard_errors(trees, training, table, noise, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_forest_survival
+Rcpp::NumericVector cpp_forest_survival(SEXP trees, SEXP wanted, const std::vector<int>& n_times_reached, SEXP execution);
+RcppExport SEXP _coppice_cpp_forest_survival(SEXP treesSEXP, SEXP wantedSEXP, SEXP n_times_reachedSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type trees(treesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type wanted(wantedSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type n_times_reached(n_times_reachedSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_forest_survival(trees, wanted, n_times_reached, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_forest_crossings
+Rcpp::NumericVector cpp_forest_crossings(SEXP trees, SEXP wanted, const std::vector<double>& levels, SEXP execution);
+RcppExport SEXP _coppice_cpp_forest_crossings(SEXP treesSEXP, SEXP wantedSEXP, SEXP levelsSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type trees(treesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type wanted(wantedSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type levels(levelsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_forest_crossings(trees, wanted, levels, execution));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -748,6 +800,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_coppice_cpp_adtree_scores", (DL_FUNC) &_coppice_cpp_adtree_scores, 4},
     {"_coppice_cpp_boost", (DL_FUNC) &_coppice_cpp_boost, 3},
     {"_coppice_cpp_boost_loss", (DL_FUNC) &_coppice_cpp_boost_loss, 2},
+    {"_coppice_cpp_cox_loss", (DL_FUNC) &_coppice_cpp_cox_loss, 1},
     {"_coppice_cpp_cart", (DL_FUNC) &_coppice_cpp_cart, 4},
     {"_coppice_cpp_cart_held_out", (DL_FUNC) &_coppice_cpp_cart_held_out, 4},
     {"_coppice_cpp_check_frame", (DL_FUNC) &_coppice_cpp_check_frame, 1},
@@ -771,8 +824,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_coppice_cpp_mean_dependence", (DL_FUNC) &_coppice_cpp_mean_dependence, 4},
     {"_coppice_cpp_individual_dependence", (DL_FUNC) &_coppice_cpp_individual_dependence, 4},
     {"_coppice_cpp_shap", (DL_FUNC) &_coppice_cpp_shap, 4},
-    {"_coppice_cpp_grow_forest", (DL_FUNC) &_coppice_cpp_grow_forest, 4},
-    {"_coppice_cpp_forest_out_of_bag", (DL_FUNC) &_coppice_cpp_forest_out_of_bag, 3},
+    {"_coppice_cpp_grow_forest", (DL_FUNC) &_coppice_cpp_grow_forest, 5},
+    {"_coppice_cpp_forest_out_of_bag", (DL_FUNC) &_coppice_cpp_forest_out_of_bag, 4},
+    {"_coppice_cpp_forest_standard_errors", (DL_FUNC) &_coppice_cpp_forest_standard_errors, 5},
+    {"_coppice_cpp_forest_survival", (DL_FUNC) &_coppice_cpp_forest_survival, 4},
+    {"_coppice_cpp_forest_crossings", (DL_FUNC) &_coppice_cpp_forest_crossings, 4},
     {"_coppice_cpp_forest_bags", (DL_FUNC) &_coppice_cpp_forest_bags, 3},
     {"_coppice_cpp_forest_quantiles", (DL_FUNC) &_coppice_cpp_forest_quantiles, 6},
     {"_coppice_cpp_draw_rows", (DL_FUNC) &_coppice_cpp_draw_rows, 3},

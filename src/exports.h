@@ -15,6 +15,8 @@ Rcpp::NumericVector cpp_adtree_scores(SEXP fit, SEXP table, bool by_rule, SEXP e
 Rcpp::List cpp_boost(SEXP training, SEXP plan, SEXP execution);
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_boost_loss(SEXP loss, SEXP rows);
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_cox_loss(SEXP rows);
 
 // glue/cart.cpp
 // [[Rcpp::export(rng = false)]]
@@ -81,9 +83,20 @@ Rcpp::List cpp_shap(SEXP model, SEXP table, int n_outputs, SEXP execution);
 
 // glue/forest.cpp
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_grow_forest(SEXP training, SEXP wanted, SEXP control, SEXP execution);
+Rcpp::List cpp_grow_forest(SEXP training, SEXP wanted, SEXP control, std::vector<int> stages,
+                           SEXP execution);
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_forest_out_of_bag(SEXP trees, SEXP training, SEXP execution);
+Rcpp::List cpp_forest_out_of_bag(SEXP trees, SEXP training, std::vector<int> stages,
+                                 SEXP execution);
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_forest_standard_errors(SEXP trees, SEXP training, SEXP table, SEXP noise,
+                                               SEXP execution);
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_forest_survival(SEXP trees, SEXP wanted,
+                                        const std::vector<int>& n_times_reached, SEXP execution);
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_forest_crossings(SEXP trees, SEXP wanted, const std::vector<double>& levels,
+                                         SEXP execution);
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_forest_bags(SEXP trees, SEXP sampling, int n_rows);
 // [[Rcpp::export(rng = false)]]

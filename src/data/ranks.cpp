@@ -2,22 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
 #include "support/sort.h"
 
 namespace coppice {
 namespace {
-
-// An integer that is ordered as the number is.
-std::uint64_t ordered_bits(double value) {
-  value += 0.0;  // -0 becomes 0
-  std::uint64_t bits = 0;
-  std::memcpy(&bits, &value, sizeof bits);
-  constexpr std::uint64_t kSign = std::uint64_t{1} << 63;
-  const std::uint64_t magnitude = bits & ~kSign;
-  return (bits & kSign) != 0 ? kSign - magnitude : kSign + magnitude;
-}
 
 // Calls fill(pointer to zeroed ranks) with the narrowest type that holds column.n_ranks.
 template <class Fill>
@@ -101,18 +90,73 @@ class NumberRanker {
   KeySorter sorter_;
 };
 
-}  // namespace
+RankedColumn rank_column(const Column& x, std::size_t n_rows, NumberRanker& ranker) {
+  return x.scale() == Scale::numeric ? ranker.rank(x, n_rows) : rank_factor(x, n_rows);
+}
 
-RankedTable rank_table(const Table& table, const Execution& execution) {
+RankedColumn index_dense(const Column& x, std::size_t n_rows, NumberRanker& ranker) {
+  RankedColumn column = rank_column(x, n_rows, ranker);
+  if (x.scale() == Scale::numeric) column.example_rows.resize(column.n_ranks + std::size_t{1});
+  column.read([&](const auto* ranks) {
+    // Boyer and Moore's vote finds the only rank that can have a majority.
+    Rank leader = 0;
+    std::size_t lead = 0;
+    for (Row row = 0; row < n_rows; ++row) {
+      if (!column.example_rows.empty()) column.example_rows[ranks[row]] = row;
+      leader = lead == 0 ? ranks[row] : leader;
+      lead = ranks[row] == leader ? lead + 1 : lead - 1;
+    }
+    if (2 * static_cast<std::size_t>(std::count(ranks, ranks + n_rows, leader)) > n_rows) {
+      column.commonest = leader;
+    }
+  });
+  return column;
+}
+
+// The listed values are ranked with one zero after them, which stands for all the other rows.
+RankedColumn index_sparse(const SparseColumn& x, NumberRanker& ranker) {
+  std::vector<double> values(x.values.begin(), x.values.end());
+  values.push_back(0);
+  RankedColumn column = index_dense(Column(values.data()), values.size(), ranker);
+  column.sparse = &x;
+  column.commonest = column.read([&](const auto* ranks) -> Rank { return ranks[x.rows.size()]; });
+  Row unlisted = 0;
+  while (x.lists(unlisted, unlisted)) ++unlisted;
+  for (Row& row : column.example_rows) row = row < x.rows.size() ? x.rows[row] : unlisted;
+  return column;
+}
+
+// With one row in this many listed, a rank for every row takes about the room that the list does.
+constexpr std::size_t kRowsForListedRow = 16;
+
+RankedColumn index_column(const Column& x, std::size_t n_rows, NumberRanker& ranker) {
+  const SparseColumn* const sparse = x.sparse();
+  if (sparse == nullptr) return index_dense(x, n_rows, ranker);
+  if (sparse->rows.size() * kRowsForListedRow < n_rows) return index_sparse(*sparse, ranker);
+  std::vector<double> values(n_rows);
+  sparse->for_each_listed(0, n_rows, [&](std::size_t row, double value) { values[row] = value; });
+  return index_dense(Column(values.data()), n_rows, ranker);
+}
+
+RankedTable rank_each(const Table& table, const Execution& execution,
+                      RankedColumn (*rank)(const Column&, std::size_t, NumberRanker&)) {
   RankedTable ranked(table.columns.size());
   PerWorker<NumberRanker> rankers(execution);
   const double work = 5.0 * static_cast<double>(table.n_rows * ranked.size());
   run_tasks(execution.sized_for(work), ranked.size(), [&](std::size_t j, Worker& worker) {
-    const Column& x = table.columns[j];
-    ranked[j] = x.scale() == Scale::numeric ? rankers.of(worker).rank(x, table.n_rows)
-                                            : rank_factor(x, table.n_rows);
+    ranked[j] = rank(table.columns[j], table.n_rows, rankers.of(worker));
   });
   return ranked;
+}
+
+}  // namespace
+
+RankedTable rank_table(const Table& table, const Execution& execution) {
+  return rank_each(table, execution, rank_column);
+}
+
+RankedTable index_table(const Table& table, const Execution& execution) {
+  return rank_each(table, execution, index_column);
 }
 
 }  // namespace coppice

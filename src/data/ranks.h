@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <variant>
 #include <vector>
 
@@ -22,6 +23,14 @@ struct RankedColumn {
   bool has_missing = false;
   bool is_nominal = false;
 
+  // Only index_table() fills in the next three.
+  // A row that has each rank, by which a number is found again. It is empty for a factor.
+  std::vector<Row> example_rows{};
+  // The rank that most of the rows have, if any does.
+  std::optional<Rank> commonest{};
+  // If this is not null, `ranks` has those of its listed rows, and the others have the commonest.
+  const SparseColumn* sparse = nullptr;
+
   // Calls action(pointer to the ranks), whatever their width.
   template <class Action>
   decltype(auto) read(Action action) const {
@@ -34,5 +43,14 @@ struct RankedColumn {
 using RankedTable = std::vector<RankedColumn>;
 
 RankedTable rank_table(const Table& table, const Execution& execution);
+
+// The same with more about each column, which repays itself over many trees. A column that is
+// nearly all zeros stays sparse, and must then be read through NodeRanks.
+RankedTable index_table(const Table& table, const Execution& execution);
+
+// The number or level that has a rank in a column of index_table().
+inline double value_of_rank(const Column& x, const RankedColumn& column, Rank rank) {
+  return column.example_rows.empty() ? rank : x[column.example_rows[rank]];
+}
 
 }  // namespace coppice

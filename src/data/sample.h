@@ -19,6 +19,7 @@ struct Sample {
 };
 
 using Samples = Span<const Sample>;
+using Rows = Span<const Row>;
 
 // For code that divides either samples or bare row numbers.
 inline Row row_of(Row row) { return row; }

@@ -38,20 +38,25 @@ enum class LinkKind : std::uint8_t {
   identity,
   normalise,  // divides the outputs by their total
   exp,
-  softmax,  // takes their exponentials, and divides those by their total
-  sort,     // puts them in ascending order, so that quantiles cannot cross
+  softmax,    // takes their exponentials, and divides those by their total
+  sort,       // puts them in ascending order, so that quantiles cannot cross
+  rate,       // changes nothing here. R multiplies it by an exposure.
+  calibrate,  // normalises, adds `floor` to each, raises them to `power`, and normalises again
 };
 
 // The names by which R knows the kinds, in the same order.
-inline constexpr std::array<std::string_view, 5> kLinkNames{"identity", "normalise", "exp",
-                                                            "softmax", "sort"};
+inline constexpr std::array<std::string_view, 7> kLinkNames{
+    "identity", "normalise", "exp", "softmax", "sort", "rate", "calibrate"};
 
 // Multiplies each output by its weight, and then applies a function of the given kind.
 struct Link {
   LinkKind kind = LinkKind::identity;
   // One for each output, such as the ratios that give classes the user's priors. They are all 1
-  // unless the kind is `normalise`.
+  // unless the link normalises.
   std::vector<double> weights;
+  double floor = 0, power = 1;
+
+  bool normalises() const { return kind == LinkKind::normalise || kind == LinkKind::calibrate; }
 
   // Turns one row's sums, which lie `stride` apart, into link(base + scale * sum of leaves). The
   // caller has multiplied each leaf by the weights while adding it up. The SQL does so too, and so
@@ -60,7 +65,7 @@ struct Link {
     const std::size_t width = weights.size();
     const auto at = [=](std::size_t k) -> double& { return sums[k * stride]; };
     for (std::size_t k = 0; k < width; ++k) {
-      if (kind != LinkKind::normalise) {
+      if (!normalises()) {
         at(k) = base[k] + scale.times(at(k));
       } else if (base[k] != 0) {
         // A common factor cancels, so the base is divided by the scale and the sums stay exact.
@@ -69,8 +74,15 @@ struct Link {
     }
     switch (kind) {
       case LinkKind::identity:
+      case LinkKind::rate:
         return;
       case LinkKind::normalise:
+        return normalise(at);
+      case LinkKind::calibrate:
+        normalise(at);
+        for (std::size_t k = 0; k < width; ++k) {
+          at(k) = weights[k] > 0 ? std::pow(at(k) + floor, power) : 0;
+        }
         return normalise(at);
       case LinkKind::exp:
         for (std::size_t k = 0; k < width; ++k) at(k) = std::exp(at(k));

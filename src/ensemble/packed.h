@@ -94,7 +94,8 @@ struct TreeParts {
   // The bits of floats, in units of the mean weight of a row. Only explanations use them.
   Array<std::uint32_t> leaf_weights;
   Array<std::uint32_t> level_lists;
-  // Each mixture is its number of classes, then a class and its share for each.
+  // Each mixture is its number of classes, then a class and its share for each. A survival forest
+  // keeps its curves here instead, as methods/forest/survival.h describes.
   Array<double> mixtures;
   // A tree may add to one output alone, as in boosting. Each leaf then has just one number.
   std::uint32_t only_output = kAllOutputs;
@@ -109,14 +110,16 @@ using Viewed = Span<const T>;
 using GrownTree = TreeParts<Owned>;
 using PackedTree = TreeParts<Viewed>;
 
+// The whole part of a stored number, which must be an index below `end`.
+inline std::size_t index_below(double value, std::size_t end) {
+  if (!(value >= 0 && value < static_cast<double>(end))) throw Damaged();
+  return static_cast<std::size_t>(static_cast<std::int64_t>(value));
+}
+
 // Calls visit(class, share) for each class in a sparse leaf.
 template <class Visit>
 void for_each_class(const PackedTree& tree, std::uint32_t leaf, std::size_t n_classes,
                     Visit visit) {
-  const auto index_below = [](double value, std::size_t end) {
-    if (!(value >= 0 && value < static_cast<double>(end))) throw Damaged();
-    return static_cast<std::size_t>(static_cast<std::int64_t>(value));
-  };
   const double value = tree.leaf_values[leaf];
   if (value >= 0) return visit(index_below(value, n_classes), 1.0);
   const Span<const double> mixture =

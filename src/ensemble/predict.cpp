@@ -69,7 +69,7 @@ void predict(const Ensemble& ensemble, const Table& table, double* scores,
     });
     sums.write(scores + first, table.n_rows, [&](std::size_t /*row*/) { return ensemble.scale; });
   };
-  walk_blocks(ensemble, table, nullptr, execution, task);
+  walk_blocks(ensemble, table, nullptr, ensemble.width, execution, task);
 }
 
 void find_leaves(const Ensemble& ensemble, const Table& table, std::uint32_t* leaves,
@@ -92,7 +92,7 @@ void find_leaves(const Ensemble& ensemble, const Table& table, std::uint32_t* le
     }
   };
   if (walks_in_step(ensemble)) {
-    walk_blocks(ensemble, table, nullptr, execution, in_step);
+    walk_blocks(ensemble, table, nullptr, 0, execution, in_step);
   } else {
     walk_boxes(ensemble, table, false, execution, by_boxes);
   }

@@ -103,7 +103,13 @@ class Sweeper {
   void predict(std::size_t first, std::size_t end, double* scores) {
     for (std::size_t j = 0; j < columns_.size(); ++j) {
       const Column x = table_.columns[plan_.columns[j].variable];
-      for (std::size_t row = first; row < end; ++row) columns_[j][row - first] = x[row];
+      const auto store = [&](std::size_t row, double value) { columns_[j][row - first] = value; };
+      if (x.sparse() != nullptr) {
+        columns_[j].fill(0);
+        x.sparse()->for_each_listed(first, end, store);
+      } else {
+        for (std::size_t row = first; row < end; ++row) store(row, x[row]);
+      }
       if (!plan_.columns[j].holds_bits) continue;
       for (double& level : columns_[j]) {
         const std::uint64_t code = bit_cast<std::uint64_t>(choose(level > 0, level, 0) + kRounder);
@@ -148,7 +154,7 @@ bool suits_sweep(const Ensemble& ensemble, const Table& table) {
   constexpr std::array<std::size_t, 3> kMostNodesByWidth{0, 48, 128};
   const std::size_t most_nodes = kMostNodesByWidth[static_cast<std::size_t>(vector_width())];
   return ensemble.trees[0].only_output != kAllOutputs && !ensemble.is_sparse &&
-         ensemble.link.kind != LinkKind::normalise && table.n_rows >= kRows / 2 &&
+         !ensemble.link.normalises() && table.n_rows >= kRows / 2 &&
          ensemble.nodes.size() < most_nodes * ensemble.trees.size();
 }
 

@@ -5,13 +5,29 @@
 namespace coppice::ensemble {
 namespace {
 
-constexpr std::size_t kMostValuesInBlock = std::size_t{1} << 16;
-constexpr std::size_t kLeastBlocks = 8;
+std::size_t divide_up(std::size_t size, std::size_t divisor) {
+  return (size + divisor - 1) / divisor;
+}
+
+// A size of about `most_rows` at most, which shares the blocks evenly among the threads.
+std::size_t block_size(std::size_t n_rows, std::size_t most_rows, std::size_t n_threads) {
+  const std::size_t n_blocks = divide_up(n_rows + 1, (most_rows + 1) * n_threads) * n_threads;
+  return divide_up(n_rows + 1, n_blocks * OutOfBag::kRowsInWord) * OutOfBag::kRowsInWord;
+}
+
+// Whether a block of this many rows repays laying out each tree, and copying each row as keys.
+bool repays_flat_trees(const Ensemble& ensemble, const Table& table, std::size_t n_rows) {
+  const auto has_lists = [](const PackedTree& tree) { return !tree.level_lists.empty(); };
+  return 6 * n_rows * ensemble.trees.size() > ensemble.nodes.size() &&
+         n_rows >= FlatWalker::kRowsInStep && table.columns.size() < 16 * ensemble.trees.size() &&
+         std::none_of(ensemble.trees.begin(), ensemble.trees.end(), has_lists);
+}
 
 }  // namespace
 
 void RowBlock::load(const Table& table, std::size_t first, std::size_t end) {
   n_columns_ = table.columns.size();
+  if (table.sparse) return load_sparse(*table.sparse, first, end);
   double* const values = store_.reserve((end - first) * n_columns_);
   values_ = values;
   bool needs_only_cuts = true;
@@ -29,29 +45,69 @@ void RowBlock::load(const Table& table, std::size_t first, std::size_t end) {
   needs_only_cuts_ = needs_only_cuts;
 }
 
-std::size_t Walker::block_size(const Table& table) {
-  const std::size_t n_rows =
-      std::min(kMostValuesInBlock / (table.columns.size() + 1), table.n_rows / kLeastBlocks);
-  return (n_rows / OutOfBag::kRowsInWord + 1) * OutOfBag::kRowsInWord;
+// It takes time only for the values that are listed, here and in the block before.
+void RowBlock::load_sparse(const SparseColumns& columns, std::size_t first, std::size_t end) {
+  const std::size_t size = (end - first) * n_columns_;
+  double* const values = store_.reserve(size);
+  values_ = values;
+  if (size > n_zeroed_) std::fill_n(values, n_zeroed_ = size, 0.0);
+  for (const std::size_t place : filled_) values[place] = 0;
+  filled_.clear();
+  needs_only_cuts_ = true;
+  for (std::size_t j = 0; j < n_columns_; ++j) {
+    columns[j].for_each_listed(first, end, [&](std::size_t row, double value) {
+      values[filled_.emplace_back((row - first) * n_columns_ + j)] = value;
+      needs_only_cuts_ &= !std::isnan(value);
+    });
+  }
 }
 
-void Walker::walk(std::size_t first, std::size_t end, Worker& worker,
-                  const std::function<void(const LeafAssignments&)>& visit) {
+void Walker::walk(std::size_t first, std::size_t end, Worker& worker, const Visit& visit) {
+  is_flat_ ? walk_flat(first, end, worker, visit) : walk_packed(first, end, worker, visit);
+}
+
+// Lists those of the rows from `start` to `stop` that the tree takes, counted from `first`.
+std::size_t Walker::list_rows(std::size_t tree, std::size_t first, std::size_t start,
+                              std::size_t stop, std::uint32_t* rows) const {
+  if (out_of_bag_ == nullptr) {
+    std::iota(rows, rows + (stop - start), start - first);
+    return stop - start;
+  }
+  std::size_t n_rows = 0;
+  out_of_bag_->for_each(tree, start, stop, [&](std::size_t row) { rows[n_rows++] = row - first; });
+  return n_rows;
+}
+
+void Walker::walk_flat(std::size_t first, std::size_t end, Worker& worker, const Visit& visit) {
+  constexpr std::size_t kRowsInVisit = 1024;
+  ++n_flat_walks;
+  flat_.load_rows(table_, first, end);
+  // What lies beyond a list is left from an earlier one, and so is a row of this block too.
+  rows_.assign(kRowsInVisit, 0);
+  leaves_.resize(kRowsInVisit);
+  for (std::size_t tree = 0; tree < ensemble_.trees.size(); ++tree) {
+    flat_.load_tree(ensemble_.trees[tree]);
+    for (std::size_t start = first; start < end; start += kRowsInVisit) {
+      const std::size_t stop = std::min(end, start + kRowsInVisit);
+      const Span<const std::uint32_t> rows(rows_.data(),
+                                           list_rows(tree, first, start, stop, rows_.data()));
+      flat_.walk(rows, leaves_.data());
+      check_and_visit({tree, rows, leaves_.data()}, visit);
+    }
+    worker.checkpoint(end - first);
+  }
+}
+
+void Walker::walk_packed(std::size_t first, std::size_t end, Worker& worker, const Visit& visit) {
   block_.load(table_, first, end);
   rows_.resize(2 * kCursorsInStep);
   leaves_.resize(2 * kCursorsInStep);
   for (std::size_t tree = 0; tree < ensemble_.trees.size(); ++tree) {
     // A batch fills up with further trees if the rows are few.
     for (std::size_t start = first; start < end; start += kCursorsInStep) {
-      const std::size_t stop = std::min(end, start + kCursorsInStep);
       std::uint32_t* const rows = &rows_[n_waiting_];
-      std::size_t n_rows = 0;
-      const auto add = [&](std::size_t row) { rows[n_rows++] = row - first; };
-      if (out_of_bag_ != nullptr) {
-        out_of_bag_->for_each(tree, start, stop, add);
-      } else {
-        for (std::size_t row = start; row < stop; ++row) add(row);
-      }
+      const std::size_t n_rows =
+          list_rows(tree, first, start, std::min(end, start + kCursorsInStep), rows);
       batch_.push_back({tree, {rows, n_rows}, &leaves_[n_waiting_]});
       n_waiting_ += n_rows;
       if (n_waiting_ >= kCursorsInStep) flush(visit);
@@ -61,7 +117,7 @@ void Walker::walk(std::size_t first, std::size_t end, Worker& worker,
   flush(visit);
 }
 
-void Walker::flush(const std::function<void(const LeafAssignments&)>& visit) {
+void Walker::flush(const Visit& visit) {
   Cursor* const cursors = cursors_.reserve(rows_.size());
   std::size_t n_cursors = 0;
   std::size_t slot = 0;
@@ -81,26 +137,37 @@ void Walker::flush(const std::function<void(const LeafAssignments&)>& visit) {
   descend(ensemble_, block_, {cursors, n_cursors}, leaves_.data(),
           [=](const Cursor& cursor, Variable j) { return values[cursor.row * n_columns + j]; });
 
-  for (const LeafAssignments& part : batch_) {
-    std::uint32_t last_leaf = 0;
-    for (std::size_t i = 0; i < part.rows.size(); ++i)
-      last_leaf = std::max(last_leaf, part.leaves[i]);
-    if (last_leaf >= ensemble_.trees[part.tree].n_leaves()) throw Damaged();
-    visit(part);
-  }
+  for (const LeafAssignments& part : batch_) check_and_visit(part, visit);
   batch_.clear();
   n_waiting_ = 0;
 }
 
+void Walker::check_and_visit(const LeafAssignments& part, const Visit& visit) const {
+  const std::size_t n_leaves = ensemble_.trees[part.tree].n_leaves();
+  const auto is_no_leaf = [=](std::uint32_t leaf) { return leaf >= n_leaves; };
+  if (std::any_of(part.leaves, part.leaves + part.rows.size(), is_no_leaf)) throw Damaged();
+  visit(part);
+}
+
 void walk_blocks(const Ensemble& ensemble, const Table& table, const OutOfBag* out_of_bag,
-                 const Execution& execution,
+                 std::size_t numbers_per_row, const Execution& execution,
                  const std::function<void(std::size_t, std::size_t, Walker&, Worker&)>& task) {
-  const Execution sized =
-      execution.sized_for(10.0 * static_cast<double>(table.n_rows * ensemble.trees.size()));
+  const std::size_t n_trees = ensemble.trees.size();
+  const Execution sized = execution.sized_for(10.0 * static_cast<double>(table.n_rows * n_trees));
+  // A block should stay in the cache, unless it must be larger to repay the layout of flat trees.
+  const std::size_t row_size = table.columns.size() + numbers_per_row + 1;
+  const std::size_t cached_rows = (std::size_t{1} << 15) / row_size;
+  const std::size_t flat_rows = std::clamp(8 * ensemble.nodes.size() / n_trees, cached_rows,
+                                           (std::size_t{1} << 22) / row_size);
+  const std::size_t flat_size = block_size(table.n_rows, flat_rows, sized.threads);
+  const std::size_t n_walked = std::min(flat_size, table.n_rows) / (out_of_bag != nullptr ? 3 : 1);
+  const bool is_flat = repays_flat_trees(ensemble, table, n_walked);
+
   PerWorker<Walker> walkers(sized);
-  run_blocks(sized, table.n_rows, Walker::block_size(table),
+  run_blocks(sized, table.n_rows,
+             is_flat ? flat_size : block_size(table.n_rows, 2 * cached_rows, sized.threads),
              [&](std::size_t first, std::size_t end, Worker& worker) {
-               task(first, end, walkers.of(worker, ensemble, table, out_of_bag), worker);
+               task(first, end, walkers.of(worker, ensemble, table, out_of_bag, is_flat), worker);
              });
 }
 

@@ -1,6 +1,6 @@
 // Moves many rows in step down trees of plain nodes. Their steps are independent and free of
 // branches that depend on the data, so the processor overlaps them. Trees with general nodes are
-// walked as box_walk.h describes.
+// walked as box_walk.h describes, and very many rows as flat_walk.h does.
 #pragma once
 
 #include <algorithm>
@@ -12,8 +12,10 @@
 #include <numeric>
 #include <vector>
 
+#include "ensemble/flat_walk.h"
 #include "ensemble/node.h"
 #include "ensemble/sampling.h"
+#include "support/counter.h"
 #include "support/scratch.h"
 
 namespace coppice::ensemble {
@@ -29,7 +31,12 @@ class RowBlock {
   bool needs_only_cuts() const { return needs_only_cuts_; }
 
  private:
+  void load_sparse(const SparseColumns& columns, std::size_t first, std::size_t end);
+
   Scratch<double> store_;
+  // For a sparse table, how many values have been set to zero, and which of them no longer are.
+  std::size_t n_zeroed_ = 0;
+  std::vector<std::size_t> filled_;
   const double* values_ = nullptr;
   std::size_t n_columns_ = 0;
   bool needs_only_cuts_ = true;
@@ -80,17 +87,21 @@ template <bool kOnlyCuts, class ValueOf>
 void descend_as(const Ensemble& ensemble, std::size_t n_columns, Span<Cursor> cursors,
                 std::uint32_t* leaves, ValueOf value_of) {
   const Span<const PackedNode> nodes = ensemble.nodes;
-  std::array<Cursor*, 2 * kCursorsInStep> active;
-  for (std::size_t first = 0; first < cursors.size(); first += active.size()) {
-    std::size_t n_active = std::min(active.size(), cursors.size() - first);
-    std::iota(active.begin(), active.begin() + n_active, &cursors[first]);
+  // Two lists take turns, because a processor waits before it reads where it may have just written.
+  std::array<std::array<Cursor*, 2 * kCursorsInStep>, 2> lists;
+  for (std::size_t first = 0; first < cursors.size(); first += lists[0].size()) {
+    Cursor** active = lists[0].data();
+    Cursor** next = lists[1].data();
+    std::size_t n_active = std::min(lists[0].size(), cursors.size() - first);
+    std::iota(active, active + n_active, &cursors[first]);
     while (n_active > 0) {
-      Cursor** kept = active.data();
-      for (Cursor* const cursor : Span<Cursor*>(active.data(), n_active)) {
+      Cursor** kept = next;
+      for (Cursor* const cursor : Span<Cursor*>(active, n_active)) {
         *kept = cursor;
         kept += step<kOnlyCuts>(ensemble, nodes, n_columns, *cursor, value_of);
       }
-      n_active = kept - active.data();
+      n_active = kept - next;
+      std::swap(active, next);
     }
   }
   for (const Cursor& cursor : cursors) leaves[cursor.slot] = cursor.first_leaf();
@@ -113,27 +124,35 @@ struct LeafAssignments {
   const std::uint32_t* leaves;
 };
 
+// How many blocks of rows have been walked down flat trees.
+inline Counter n_flat_walks{0};
+
 // Walks blocks of rows down every tree in turn, so that a tree is fetched once for many rows.
 class Walker {
  public:
+  using Visit = std::function<void(const LeafAssignments&)>;
+
   // With `out_of_bag`, each tree takes only the rows that it did not see.
-  Walker(const Ensemble& ensemble, const Table& table, const OutOfBag* out_of_bag)
-      : ensemble_(ensemble), table_(table), out_of_bag_(out_of_bag) {}
+  Walker(const Ensemble& ensemble, const Table& table, const OutOfBag* out_of_bag, bool is_flat)
+      : ensemble_(ensemble), table_(table), out_of_bag_(out_of_bag), is_flat_(is_flat) {}
 
   // Calls visit() with the leaves that the rows reach, tree by tree in order. A tree may take
   // several calls.
-  void walk(std::size_t first, std::size_t end, Worker& worker,
-            const std::function<void(const LeafAssignments&)>& visit);
-
-  // A size of block that suits the table, and does not depend on the number of threads.
-  static std::size_t block_size(const Table& table);
+  void walk(std::size_t first, std::size_t end, Worker& worker, const Visit& visit);
 
  private:
-  void flush(const std::function<void(const LeafAssignments&)>& visit);
+  void walk_flat(std::size_t first, std::size_t end, Worker& worker, const Visit& visit);
+  void walk_packed(std::size_t first, std::size_t end, Worker& worker, const Visit& visit);
+  std::size_t list_rows(std::size_t tree, std::size_t first, std::size_t start, std::size_t stop,
+                        std::uint32_t* rows) const;
+  void flush(const Visit& visit);
+  void check_and_visit(const LeafAssignments& part, const Visit& visit) const;
 
   const Ensemble& ensemble_;
   const Table& table_;
   const OutOfBag* out_of_bag_;
+  bool is_flat_;
+  FlatWalker flat_;
   RowBlock block_;
   std::vector<std::uint32_t> rows_, leaves_;
   std::vector<LeafAssignments> batch_;
@@ -141,9 +160,10 @@ class Walker {
   Scratch<Cursor> cursors_;
 };
 
-// Runs task(first row, end row, walker, worker) on each block of the table.
+// Runs task(first row, end row, walker, worker) on each block of the table. The task keeps about
+// `numbers_per_row` for its block, whose size allows for that and depends on the threads too.
 void walk_blocks(const Ensemble& ensemble, const Table& table, const OutOfBag* out_of_bag,
-                 const Execution& execution,
+                 std::size_t numbers_per_row, const Execution& execution,
                  const std::function<void(std::size_t, std::size_t, Walker&, Worker&)>& task);
 
 }  // namespace coppice::ensemble

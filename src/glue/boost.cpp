@@ -4,7 +4,6 @@
 
 #include "glue/ensemble.h"
 #include "glue/folds.h"
-#include "glue/matrix.h"
 #include "methods/boost/fit.h"
 
 namespace coppice::glue {
@@ -35,10 +34,12 @@ const double* finite_reals_or_null(SEXP list, const char* name, std::size_t size
 }
 
 boost::Response read_response(SEXP training, std::size_t n_rows, const boost::Loss& loss) {
-  const boost::Response response{n_rows, finite_reals(training, "values", n_rows),
+  const boost::Response response{n_rows,
+                                 finite_reals(training, "values", n_rows),
                                  finite_reals_or_null(training, "offset", n_rows),
                                  Weights(finite_reals_or_null(training, "weights", n_rows)),
-                                 read_counts(training, n_rows)};
+                                 read_counts(training, n_rows),
+                                 finite_reals_or_null(training, "times", n_rows)};
   // Only classes have several scores that are not fitted to residuals.
   const bool has_labels = loss.width() > 1 && !loss.is_of_residuals();
   bool has_rows = false;
@@ -113,10 +114,10 @@ using namespace coppice;
 
 // Gives what each recipe has fitted, and the two parts of the scores that they all start from.
 Rcpp::List cpp_boost(SEXP training, SEXP plan, SEXP execution) {
-  SEXP table = glue::field(training, "table");
-  boost::Predictors predictors{glue::read_table(table), {}};
-  const std::size_t n_rows = predictors.table.n_rows;
-  predictors.sparse = glue::read_matrix(glue::field(table, "matrix"), n_rows).sparse;
+  const Table table = glue::read_table(glue::field(training, "table"));
+  const std::size_t n_rows = table.n_rows;
+  const boost::Predictors predictors =
+      table.sparse ? boost::Predictors{{n_rows, {}}, *table.sparse} : boost::Predictors{table, {}};
   glue::require(predictors.size() <= ensemble::PackedNode::kMostVariables, "table");
   const std::unique_ptr<boost::Loss> loss = glue::read_loss(glue::field(plan, "loss"));
   const boost::Response response = glue::read_response(training, n_rows, *loss);
@@ -174,4 +175,17 @@ Rcpp::List cpp_boost_loss(SEXP loss, SEXP rows) {
   }
   return Rcpp::List::create(Rcpp::Named("losses") = losses, Rcpp::Named("gradients") = gradients,
                             Rcpp::Named("hessians") = hessians);
+}
+
+// The Cox `loss` of all the rows at their `scores`, and each row's cumulative baseline hazard.
+Rcpp::List cpp_cox_loss(SEXP rows) {
+  const Span<const double> scores = glue::reals(rows, "scores");
+  const std::size_t n_rows = scores.size();
+  const boost::RiskSets sets(glue::finite_reals(rows, "times", n_rows),
+                             glue::finite_reals(rows, "values", n_rows), n_rows);
+  const std::vector<double> risks = glue::each<double>(scores, vector_exp);
+  std::vector<double> hazards(n_rows);
+  const double loss = sets.evaluate(scores.data(), risks.data(), glue::read_weights(rows, n_rows),
+                                    Weights(), hazards.data());
+  return Rcpp::List::create(Rcpp::Named("loss") = loss, Rcpp::Named("hazards") = hazards);
 }

@@ -1,6 +1,7 @@
+#include "ensemble/walk.h"
 #include "glue/glue.h"
 #include "methods/mars/forward.h"
-#include "split/splitter.h"
+#include "split/word_scan.h"
 #include "support/vectors.h"
 
 // How often the core has taken each path that a test can force, since the package was loaded.
@@ -10,7 +11,9 @@ Rcpp::List cpp_path_counts() {
   const auto read = [](const Counter& counter) { return static_cast<double>(counter.load()); };
   return Rcpp::List::create(
       Named("table") = read(n_table_scans), Named("sort") = read(n_sort_scans),
-      Named("bound") = read(n_bound_scans), Named("mars_cached") = read(mars::n_cached_searches),
+      Named("bound") = read(n_bound_scans), Named("word") = read(n_word_scans),
+      Named("flat") = read(ensemble::n_flat_walks),
+      Named("mars_cached") = read(mars::n_cached_searches),
       Named("mars_fresh") = read(mars::n_fresh_searches));
 }
 

@@ -71,10 +71,16 @@ ensemble::Link read_link(SEXP model, std::size_t width) {
   const std::size_t place =
       std::find(names.begin(), names.end(), CHAR(STRING_ELT(name, 0))) - names.begin();
   require(place < names.size(), "link");
-  const auto kind = static_cast<ensemble::LinkKind>(place);
-  if (kind != ensemble::LinkKind::normalise) return {kind, std::vector<double>(width, 1)};
-  const Span<const double> weights = reals(model, "link_weights", width);
-  return {kind, {weights.begin(), weights.end()}};
+  ensemble::Link link{static_cast<ensemble::LinkKind>(place), std::vector<double>(width, 1)};
+  if (link.normalises()) {
+    const Span<const double> weights = reals(model, "link_weights", width);
+    link.weights.assign(weights.begin(), weights.end());
+  }
+  if (link.kind == ensemble::LinkKind::calibrate) {
+    link.floor = real(model, "floor");
+    link.power = real(model, "power");
+  }
+  return link;
 }
 
 }  // namespace
@@ -114,7 +120,7 @@ Rcpp::List write_trees(std::vector<GrownTree>& trees) {
   const auto sizes = [&](auto part) {
     return each<int>(trees, [part](const GrownTree& tree) { return (tree.*part).size(); });
   };
-  const std::vector<int> n_leaves = sizes(&GrownTree::leaf_values);
+  const std::vector<int> n_leaves = sizes(&GrownTree::leaf_weights);
   const std::vector<int> n_listed = sizes(&GrownTree::level_lists);
   const std::vector<int> n_mixed = sizes(&GrownTree::mixtures);
   return Rcpp::List::create(
@@ -191,11 +197,11 @@ Rcpp::NumericVector new_matrix(std::size_t n_rows, std::size_t n_columns) {
   return matrix;
 }
 
-BaggedRows read_bagged_rows(SEXP training, std::size_t n_classes) {
+BaggedRows read_bagged_rows(SEXP training, std::size_t n_classes, std::size_t n_responses) {
   Table table = read_table(field(training, "table"));
   const std::size_t n_rows = table.n_rows;
   require(table.columns.size() <= ensemble::PackedNode::kMostVariables, "table");
-  const Span<const double> values = reals(training, "values", n_rows);
+  const Span<const double> values = reals(training, "values", n_rows * n_responses);
   const auto is_valid = [&](double value) {
     return n_classes == 0 ? std::isfinite(value)
                           : value >= 0 && value < static_cast<double>(n_classes);

@@ -40,8 +40,8 @@ struct BaggedRows {
   Weights weights;
   ensemble::SamplingPlan plan;
 };
-// No classes means numbers.
-BaggedRows read_bagged_rows(SEXP training, std::size_t n_classes);
+// No classes means numbers, of which each row may have several.
+BaggedRows read_bagged_rows(SEXP training, std::size_t n_classes, std::size_t n_responses = 1);
 
 // Its cells are not initialised.
 Rcpp::NumericVector new_matrix(std::size_t n_rows, std::size_t n_columns);

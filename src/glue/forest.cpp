@@ -1,10 +1,16 @@
-// Growing a forest, and what only a forest has: out-of-bag predictions, bags and quantiles.
+// Growing a forest, and what only a forest has: out-of-bag predictions, bags, quantiles, standard
+// errors and survival curves.
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <optional>
 
 #include "glue/ensemble.h"
+#include "methods/forest/grower.h"
 #include "methods/forest/out_of_bag.h"
 #include "methods/forest/quantiles.h"
+#include "methods/forest/standard_errors.h"
+#include "methods/forest/survival.h"
 
 namespace coppice::glue {
 namespace {
@@ -16,32 +22,107 @@ struct ForestData {
   forest::Response response;
 };
 
+template <class Value, class Test>
+Span<const Value> checked(Span<const Value> values, Test is_valid) {
+  require(std::all_of(values.begin(), values.end(), is_valid), "y");
+  return values;
+}
+
+void read_survival_times(SEXP training, forest::Response& response) {
+  const std::size_t n_rows = response.values.size();
+  response.risk_weights = reals(training, "risk_weights");
+  const Span<const int> reached = integers(training, "n_times_reached", n_rows);
+  for (std::size_t row = 0; row < n_rows; ++row) {
+    const double status = response.values[row];
+    require((status == 0 || status == 1) && reached[row] >= status &&
+                static_cast<std::size_t>(reached[row]) <= response.risk_weights.size(),
+            "y");
+  }
+  response.n_times_reached = reached;
+  response.row_order.resize(n_rows);
+  std::iota(response.row_order.begin(), response.row_order.end(), 0);
+  std::stable_sort(response.row_order.begin(), response.row_order.end(),
+                   [&](Row a, Row b) { return reached[a] < reached[b]; });
+}
+
+// `training` is from training_set() in R.
 ForestData read_forest_data(SEXP training, SEXP trees) {
+  using forest::Outcome;
+  const Outcome outcome = choice(training, "outcome", Outcome::survival);
   const Span<const double> ratios = reals(trees, "class_ratios");
-  BaggedRows rows = read_bagged_rows(training, ratios.size());
-  const forest::Response response{rows.values, rows.weights, rows.plan.counts, ratios.size(),
-                                  ratios};
-  return {std::move(rows), response};
+  require(ratios.empty() == (outcome != Outcome::classes), "class_ratios");
+  const std::size_t n_responses =
+      outcome == Outcome::multivariate ? std::max<std::size_t>(count(training, "width"), 1) : 1;
+  BaggedRows rows = read_bagged_rows(training, ratios.size(), n_responses);
+  forest::Response response{outcome, rows.values, rows.weights, rows.plan.counts, ratios};
+  response.n_responses = n_responses;
+  const std::size_t size = rows.values.size();
+  if (outcome == Outcome::rates) {
+    response.exposures = checked(reals(training, "exposures", size),
+                                 [](double x) { return x > 0 && std::isfinite(x); });
+  } else if (outcome == Outcome::multivariate) {
+    response.standardised =
+        checked(reals(training, "standardised", size), [](double x) { return std::isfinite(x); });
+  } else if (outcome == Outcome::survival) {
+    read_survival_times(training, response);
+  }
+  return {std::move(rows), std::move(response)};
 }
 
 // It has no scale, since each row is predicted from its own number of out-of-bag trees.
 ensemble::Ensemble view_forest(SEXP trees, const forest::Response& response) {
   const Span<const double> ratios = response.class_ratios;
-  if (ratios.empty()) return view_trees(trees, 1, false);
-  ensemble::Ensemble forest = view_trees(trees, ratios.size(), true);
-  forest.link = {ensemble::LinkKind::normalise, {ratios.begin(), ratios.end()}};
+  ensemble::Ensemble forest = view_trees(trees, response.width(), !ratios.empty());
+  if (!ratios.empty()) {
+    forest.link = {ensemble::LinkKind::normalise, {ratios.begin(), ratios.end()}};
+  }
   return forest;
 }
 
+// The scores of the first trees are given for each of `stages`, and then those of all the trees.
 Rcpp::List write_out_of_bag(const ensemble::Ensemble& forest, const ForestData& data,
-                            const ensemble::OutOfBag& out_of_bag, const Execution& execution) {
-  Rcpp::NumericVector scores = new_matrix(data.rows.table.n_rows, forest.width);
+                            const ensemble::OutOfBag& out_of_bag, std::vector<int> stages,
+                            const Execution& execution) {
+  stages.push_back(static_cast<int>(forest.trees.size()));
+  require(stages[0] > 0 && std::adjacent_find(stages.begin(), stages.end(),
+                                              std::greater_equal<>()) == stages.end(),
+          "stages");
+  Rcpp::NumericVector scores = new_matrix(data.rows.table.n_rows, forest.width * stages.size());
   Rcpp::IntegerVector n_votes(static_cast<R_xlen_t>(data.rows.table.n_rows));
   const std::vector<double> errors =
-      forest::predict_out_of_bag(forest, data.rows.table, data.response, out_of_bag, scores.begin(),
-                                 n_votes.begin(), execution);
+      forest::predict_out_of_bag(forest, data.rows.table, data.response, out_of_bag,
+                                 {stages, scores.begin(), n_votes.begin()}, execution);
   return Rcpp::List::create(Named("scores") = scores, Named("n_votes") = n_votes,
                             Named("errors") = errors);
+}
+
+// The rows of a new `table` or, if that is NULL, the training rows out of bag.
+struct PredictedRows {
+  bool is_out_of_bag;
+  Table table;
+};
+PredictedRows read_predicted_rows(SEXP table, const ForestData& data) {
+  const bool is_out_of_bag = Rf_isNull(table) == TRUE;
+  return {is_out_of_bag, is_out_of_bag ? data.rows.table : read_table(table)};
+}
+
+// Gives a matrix that write(rows, cells) fills. `wanted` has a `table`, and the `n_event_times` of
+// the forest. With `sampling` too, the table is the training table, and is predicted out of bag.
+template <class Write>
+Rcpp::NumericVector write_curves(SEXP trees, SEXP wanted, std::size_t n_columns,
+                                 const Execution& execution, Write write) {
+  const Table table = read_table(field(wanted, "table"));
+  const ensemble::Ensemble packed = view_trees(trees, 1, false);
+  std::optional<ensemble::OutOfBag> out_of_bag;
+  if (SEXP sampling = field(wanted, "sampling"); Rf_isNull(sampling) == FALSE) {
+    out_of_bag.emplace(read_plan(sampling, table.n_rows), read_seeds(trees, packed.trees.size()),
+                       execution);
+  }
+  Rcpp::NumericVector matrix = new_matrix(table.n_rows, n_columns);
+  write(forest::CurveRows{packed, count(wanted, "n_event_times"), table,
+                          out_of_bag ? &*out_of_bag : nullptr},
+        matrix.begin());
+  return matrix;
 }
 
 template <class Matrix>
@@ -69,7 +150,8 @@ double row_limit(SEXP control, const char* name) { return std::max(real(control,
 using namespace coppice;
 
 // `wanted` has the trees' seeds and the class ratios, and gets the rest of them here.
-Rcpp::List cpp_grow_forest(SEXP training, SEXP wanted, SEXP control, SEXP execution) {
+Rcpp::List cpp_grow_forest(SEXP training, SEXP wanted, SEXP control, std::vector<int> stages,
+                           SEXP execution) {
   const glue::ForestData data = glue::read_forest_data(training, wanted);
   const std::vector<ensemble::TreeSeed> seeds = glue::read_seeds(wanted);
   const Execution how = glue::read_execution(execution);
@@ -80,6 +162,8 @@ Rcpp::List cpp_grow_forest(SEXP training, SEXP wanted, SEXP control, SEXP execut
       glue::count(control, "maxdepth"),
       glue::count(control, "maxnodes"),
       glue::count(control, "most_untested_levels"),
+      glue::flag(control, "has_random_cuts"),
+      glue::integers(control, "monotone", data.rows.table.columns.size()),
       glue::choice(control, "way", ScanWay::bound)};
 
   ensemble::OutOfBag out_of_bag(seeds.size(), data.rows.table.n_rows);
@@ -87,18 +171,19 @@ Rcpp::List cpp_grow_forest(SEXP training, SEXP wanted, SEXP control, SEXP execut
       data.rows.table, data.response, data.rows.plan, settings, seeds, out_of_bag, how);
   const Rcpp::List trees = glue::write_trees(grown);
   const ensemble::Ensemble packed = glue::view_forest(trees, data.response);
-  return Rcpp::List::create(
-      Rcpp::Named("trees") = trees,
-      Rcpp::Named("out_of_bag") = glue::write_out_of_bag(packed, data, out_of_bag, how));
+  const Rcpp::List judged =
+      glue::write_out_of_bag(packed, data, out_of_bag, std::move(stages), how);
+  return Rcpp::List::create(Rcpp::Named("trees") = trees, Rcpp::Named("out_of_bag") = judged);
 }
 
-Rcpp::List cpp_forest_out_of_bag(SEXP trees, SEXP training, SEXP execution) {
+Rcpp::List cpp_forest_out_of_bag(SEXP trees, SEXP training, std::vector<int> stages,
+                                 SEXP execution) {
   const glue::ForestData data = glue::read_forest_data(training, trees);
   const ensemble::Ensemble packed = glue::view_forest(trees, data.response);
   const Execution how = glue::read_execution(execution);
   const ensemble::OutOfBag out_of_bag(data.rows.plan, glue::read_seeds(trees, packed.trees.size()),
                                       how);
-  return glue::write_out_of_bag(packed, data, out_of_bag, how);
+  return glue::write_out_of_bag(packed, data, out_of_bag, std::move(stages), how);
 }
 
 // How often each row was drawn for each tree. With counts, that may be too many for an integer.
@@ -116,8 +201,8 @@ Rcpp::NumericVector cpp_forest_quantiles(SEXP trees, SEXP training, SEXP table,
                                          SEXP execution) {
   const glue::ForestData data = glue::read_forest_data(training, trees);
   const ensemble::Ensemble packed = glue::view_forest(trees, data.response);
-  const bool is_out_of_bag = Rf_isNull(table) == TRUE;
-  const Table predictors = is_out_of_bag ? data.rows.table : glue::read_table(table);
+  glue::require(data.response.outcome == forest::Outcome::numbers, "outcome");
+  const auto [is_out_of_bag, predictors] = glue::read_predicted_rows(table, data);
   const Execution how = glue::read_execution(execution);
   const forest::QuantileForest distributions(packed, data.rows.table, data.response, data.rows.plan,
                                              glue::read_seeds(trees, packed.trees.size()), how);
@@ -126,6 +211,45 @@ Rcpp::NumericVector cpp_forest_quantiles(SEXP trees, SEXP training, SEXP table,
   Rcpp::NumericVector quantiles = glue::new_matrix(predictors.n_rows, probabilities.size());
   distributions.predict(predictors, is_out_of_bag, levels, quantiles.begin(), how);
   return quantiles;
+}
+
+// Training rows that share one of the `units`, from 1, have their votes added up. `variances` has a
+// row for each unit, and a column for each output.
+Rcpp::NumericVector cpp_forest_standard_errors(SEXP trees, SEXP training, SEXP table, SEXP noise,
+                                               SEXP execution) {
+  const glue::ForestData data = glue::read_forest_data(training, trees);
+  const ensemble::Ensemble packed = glue::view_forest(trees, data.response);
+  const auto [is_out_of_bag, predictors] = glue::read_predicted_rows(table, data);
+  const Execution how = glue::read_execution(execution);
+  const Span<const double> variances = glue::reals(noise, "variances");
+  const std::vector<Rank> units =
+      glue::indices(noise, "units", variances.size() / packed.width, data.rows.table.n_rows);
+  const forest::Neighbourhoods neighbourhoods(
+      packed, data.rows.table, data.response, data.rows.plan,
+      glue::read_seeds(trees, packed.trees.size()), units, how);
+  Rcpp::NumericVector errors = glue::new_matrix(predictors.n_rows, packed.width);
+  forest::predict_standard_errors(neighbourhoods, variances, packed.width, predictors,
+                                  is_out_of_bag, errors.begin(), how);
+  return errors;
+}
+
+// These two are predict_survival() and find_crossings(), for the rows that write_curves() takes.
+Rcpp::NumericVector cpp_forest_survival(SEXP trees, SEXP wanted,
+                                        const std::vector<int>& n_times_reached, SEXP execution) {
+  const Execution how = glue::read_execution(execution);
+  return glue::write_curves(trees, wanted, n_times_reached.size(), how,
+                            [&](const forest::CurveRows& rows, double* cells) {
+                              forest::predict_survival(rows, n_times_reached, cells, how);
+                            });
+}
+
+Rcpp::NumericVector cpp_forest_crossings(SEXP trees, SEXP wanted, const std::vector<double>& levels,
+                                         SEXP execution) {
+  const Execution how = glue::read_execution(execution);
+  return glue::write_curves(trees, wanted, levels.size(), how,
+                            [&](const forest::CurveRows& rows, double* cells) {
+                              forest::find_crossings(rows, levels, cells, how);
+                            });
 }
 
 // Rows, from one, drawn with replacement by the core's generator.

@@ -96,7 +96,13 @@ Table read_table(SEXP table) {
   const Span<const int> n_levels = integers(table, "n_levels", n_columns);
   const int* nominal = LOGICAL(vector_field(table, "nominal", LGLSXP, n_columns));
   Table result{count(table, "n_rows"), {}};
-  result.columns = read_matrix(field(table, "matrix"), result.n_rows).dense;
+  MatrixColumns matrix = read_matrix(field(table, "matrix"), result.n_rows);
+  result.columns = std::move(matrix.dense);
+  if (!matrix.sparse.empty()) {
+    require(n_columns == 0, "columns");
+    result.sparse = std::make_shared<SparseColumns>(std::move(matrix.sparse));
+    for (const SparseColumn& column : *result.sparse) result.columns.emplace_back(&column);
+  }
   result.columns.reserve(n_columns);
   for (R_xlen_t j = 0; j < n_columns; ++j) {
     result.columns.push_back(

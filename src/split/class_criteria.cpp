@@ -6,7 +6,6 @@ namespace coppice {
 namespace {
 
 constexpr std::uint32_t kNoSlot = UINT32_MAX;
-constexpr int kPowerIterations = 4;
 
 }  // namespace
 
@@ -64,24 +63,8 @@ void ClassCriterion::score_levels(Span<const double> cells, Span<double> scores)
     for (std::size_t i = 0; i < n_levels; ++i) scores[i] = cell(i)[first] / level_weights_[i];
     return;
   }
-
-  // Power iteration. It starts from uneven scores of the classes, so that no symmetry traps it.
-  axis_.resize(n_slots_);
-  for (std::size_t k = 0; k < n_slots_; ++k) axis_[k] = 1.0 / static_cast<double>(k + 1);
-  for (int iteration = 0;; ++iteration) {
-    const double centre =
-        std::inner_product(axis_.begin(), axis_.end(), total_.begin(), 0.0) / weight_;
-    for (std::size_t i = 0; i < n_levels; ++i) {
-      const double sum = std::inner_product(axis_.begin(), axis_.end(), cell(i).begin(), 0.0);
-      scores[i] = sum / level_weights_[i] - centre;
-    }
-    if (iteration == kPowerIterations) return;
-    std::fill(axis_.begin(), axis_.end(), 0.0);
-    for (std::size_t i = 0; i < n_levels; ++i) {
-      const double score = scores[i] / weight_;
-      for (std::size_t k = 0; k < n_slots_; ++k) axis_[k] += score * cell(i)[k];
-    }
-  }
+  principal_.score(cells.data(), n_slots_, level_weights_, {total_.data(), n_slots_}, weight_,
+                   scores);
 }
 
 }  // namespace coppice

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "split/criterion.h"
+#include "split/principal_scores.h"
 
 namespace coppice {
 
@@ -40,7 +41,7 @@ class ClassCriterion {
   Tally tally() const { return {slot_of_label_.data()}; }
 
   // With two classes, the share of the first, and the best subset is a prefix of that order. With
-  // more, the first principal component of the class shares (Coppersmith, Hong and Hosking, 1999).
+  // more, the first principal component of the class shares.
   void score_levels(Span<const double> cells, Span<double> scores);
 
  protected:
@@ -60,7 +61,8 @@ class ClassCriterion {
   std::size_t n_slots_ = 0;
   double weight_ = 0;
   std::vector<double> total_, remaining_, left_;
-  std::vector<double> axis_, level_weights_;
+  std::vector<double> level_weights_;
+  PrincipalScores principal_;
 };
 
 // A sweep for an impurity that needs the sum over classes of one term, for each side. Moving a row

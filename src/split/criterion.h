@@ -12,6 +12,7 @@
 //   gain()                       of the cut as it stands
 //   bound(cell, before, after)   just after add(cell), given the gains before and after it: no cut
 //                                among the cell's rows gains more than this
+//   excess()                     optional: positive if the left side's mean is the higher one
 //
 // Sweeps are small values, so that the scan keeps them in registers. Only one is in use at a time.
 #pragma once

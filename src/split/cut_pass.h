@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <type_traits>
 
 #include "split/open_node.h"
 #include "support/sort.h"
@@ -26,6 +27,11 @@ inline Rank raise_if_beaten(double& bar, double gain, double tolerance) {
   return static_cast<Rank>(wins[0]);
 }
 
+template <class Sweep, class = void>
+inline constexpr bool kHasExcess = false;
+template <class Sweep>
+inline constexpr bool kHasExcess<Sweep, std::void_t<decltype(&Sweep::excess)>> = true;
+
 // One trip along a column's observed values, from low to high, with the missing ones in one place.
 template <class Sweep>
 struct CutPass {
@@ -33,8 +39,14 @@ struct CutPass {
   std::size_t n_left, least_left, most_left;
   double tolerance, gain_to_beat;
   Rank last_low = kMissingRank;
+  int direction = 0;  // as in Division
 
-  bool allows_cut() const { return (n_left >= least_left) & (n_left <= most_left); }
+  bool allows_cut() const {
+    if constexpr (kHasExcess<Sweep>) {
+      if (direction != 0 && direction * sweep.excess() > 0) return false;
+    }
+    return (n_left >= least_left) & (n_left <= most_left);
+  }
 
   void add(const Groups& groups, std::size_t group) {
     sweep.add(groups.cell(group));
@@ -101,6 +113,7 @@ void run_passes(OpenNode<Criterion>& node, MissingRows missing, Division& best, 
       pass.n_left = missing.count;
       pass.offer(kMissingRank);
     }
+    pass.direction = best.direction;
     walk(pass);
     if (pass.gain_to_beat > best.gain_to_beat) {
       best.gain_to_beat = pass.gain_to_beat;

@@ -206,6 +206,7 @@ class CutScan {
     Division unbeatable;
     unbeatable.min_low_rows = best.min_low_rows;
     unbeatable.min_high_rows = best.min_high_rows;
+    unbeatable.direction = best.direction;
     unbeatable.gain_to_beat = std::numeric_limits<double>::infinity();
     run_passes(node_, missing_, unbeatable, [&](Pass& pass) {
       double before = pass.n_left == 0 ? 0 : pass.sweep.gain();

@@ -7,6 +7,8 @@
 namespace coppice {
 namespace {
 
+// In standard deviations. A forest averages away the few splits that pass so low a bar by chance.
+constexpr double kLeastEvidence = 1;
 // Where most levels have one row, a few pairs that agree say little about all the others. So this
 // share of the differences between the levels must be more than chance, too.
 constexpr double kLeastRealShare = 0.08;
@@ -26,10 +28,6 @@ void LevelTest::make_cells(std::size_t n_samples, std::size_t n_sums) {
   cells_.resize(std::max(cells_.size(), most_levels * cell_width_));
 }
 
-double LevelTest::weight_of(const Sample& sample) const {
-  return rules_.repeats == nullptr ? sample.weight : sample.weight / rules_.repeats[sample.row];
-}
-
 double* LevelTest::cell_of(Rank level) {
   std::uint32_t& slot = slot_of_level_[level];
   if (slot == 0) {
@@ -47,15 +45,15 @@ LevelTest::Residuals LevelTest::tally_numbers(Samples samples, Counts counts,
   double weight = 0;
   double sum = 0;
   for (const Sample& sample : samples) {
-    weight += weight_of(sample);
-    sum += weight_of(sample) * (sample.value - origin);
+    weight += sample.weight;
+    sum += sample.weight * (sample.value - origin);
   }
   const double mean = sum / weight;
   const double scale = 1 / weight;
   make_cells(samples.size(), 1);
   Residuals all;
   for_each_value(samples, codes, [&](const Sample& sample, Rank level) {
-    const double residual = scale * weight_of(sample) * (sample.value - origin - mean);
+    const double residual = scale * sample.weight * (sample.value - origin - mean);
     const double square = residual * residual / counts[sample.row];
     double* const cell = cell_of(level);
     cell[kRows] += counts[sample.row];
@@ -78,8 +76,8 @@ LevelTest::Residuals LevelTest::tally_classes(Samples samples, Counts counts,
       class_shares_.push_back(0);
       slot = class_shares_.size();
     }
-    class_shares_[slot - 1] += weight_of(sample);
-    total += weight_of(sample);
+    class_shares_[slot - 1] += sample.weight;
+    total += sample.weight;
   }
   const std::size_t n_classes = class_shares_.size();
   for (double& share : class_shares_) share /= total;
@@ -90,7 +88,7 @@ LevelTest::Residuals LevelTest::tally_classes(Samples samples, Counts counts,
   Residuals all;
   for_each_value(samples, codes, [&](const Sample& sample, Rank level) {
     const std::size_t k = slot_of_label_[sample.label] - 1;
-    const double weight = weight_of(sample) / total;
+    const double weight = sample.weight / total;
     const double squared_weight = weight * weight / counts[sample.row];
     const double square = squared_weight * (1 - 2 * class_shares_[k] + purity);
     double* const cell = cell_of(level);
@@ -128,8 +126,8 @@ bool LevelTest::passes(Samples samples, Counts counts, const RankedColumn& colum
     slot_of_level_.resize(column.n_ranks + std::size_t{1});
   levels_.clear();
   const Residuals all = column.read([&](const auto* codes) {
-    return rules_.n_classes == 0 ? tally_numbers(samples, counts, codes)
-                                 : tally_classes(samples, counts, codes);
+    return slot_of_label_.empty() ? tally_numbers(samples, counts, codes)
+                                  : tally_classes(samples, counts, codes);
   });
 
   double between = 0;  // the sum of squares between the levels
@@ -151,7 +149,7 @@ bool LevelTest::passes(Samples samples, Counts counts, const RankedColumn& colum
   const auto n_levels = static_cast<double>(levels_.size());
   const double excess = between - own + variance * (all.n_rows - n_levels) / (all.n_rows - 1);
   const double spread = variance * std::sqrt(2 * freedom * all.concentration);
-  return excess > rules_.least_level_evidence * spread && excess > kLeastRealShare * between;
+  return excess > kLeastEvidence * spread && excess > kLeastRealShare * between;
 }
 
 }  // namespace coppice

@@ -4,7 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "split/splitter.h"
+#include "data/counts.h"
+#include "data/ranks.h"
 
 namespace coppice {
 
@@ -16,9 +17,11 @@ namespace coppice {
 // squares between the levels with its mean and spread when the rows are shuffled among them.
 class LevelTest {
  public:
-  explicit LevelTest(const SplitRules& rules) : rules_(rules), slot_of_label_(rules.n_classes) {}
+  // No classes means numbers.
+  explicit LevelTest(std::size_t n_classes) : slot_of_label_(n_classes) {}
 
-  // A column with one level in the node passes, since the scan finds that out for itself.
+  // A sample's weight must count each of its rows once, however often a bag has drawn it. A column
+  // with one level in the node passes, since the scan finds that out for itself.
   bool passes(Samples samples, Counts counts, const RankedColumn& column);
 
  private:
@@ -32,14 +35,12 @@ class LevelTest {
   };
 
   void make_cells(std::size_t n_samples, std::size_t n_sums);
-  double weight_of(const Sample& sample) const;
   double* cell_of(Rank level);
   template <class StoredRank>
   Residuals tally_numbers(Samples samples, Counts counts, const StoredRank* codes);
   template <class StoredRank>
   Residuals tally_classes(Samples samples, Counts counts, const StoredRank* codes);
 
-  const SplitRules& rules_;
   // Each level that is present has a cell: its number of rows, the squares of their residuals, and
   // the sum of their residuals, which has an entry for each class that is present.
   std::size_t cell_width_ = 0;

@@ -59,6 +59,7 @@ class SquaredError {
       const double product = left_weight_ * (weight_ - left_weight_);
       return left_sum_ * left_sum_ * weight_ / std::max(least_product_, product);
     }
+    double excess() const { return left_sum_; }
     double bound(const double* cell, double before, double after) const {
       return sum_of_squares_bound(std::max(before, after), cell[2] - cell[1] * cell[1] / cell[0],
                                   left_weight_ - cell[0], cell[0], weight_ - left_weight_);
@@ -121,6 +122,7 @@ class PoissonDeviance {
       left_[1] -= cell[1];
     }
     double gain() const { return gain_at(left_[0], left_[1]); }
+    double excess() const { return left_[1] * exposure_ - events_ * left_[0]; }
 
     // The gain is convex in exposure and events, so it peaks at a corner of the cell's box.
     double bound(const double* cell, double before, double after) const {
@@ -134,10 +136,10 @@ class PoissonDeviance {
 
    private:
     double gain_at(double exposure, double events) const {
-      return 2 * (excess(exposure, events) + excess(exposure_ - exposure, events_ - events));
+      return 2 * (log_ratio(exposure, events) + log_ratio(exposure_ - exposure, events_ - events));
     }
     // A side's log likelihood at its own rate, over that at the node's.
-    double excess(double exposure, double events) const {
+    double log_ratio(double exposure, double events) const {
       if (events <= 0 || events_ <= 0 || exposure <= 0) return 0;
       return events * std::log(events * exposure_ / (exposure * events_));
     }

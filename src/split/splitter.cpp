@@ -7,7 +7,7 @@
 
 #include "split/class_criteria.h"
 #include "split/cut_scan.h"
-#include "split/level_test.h"
+#include "split/multivariate_criterion.h"
 #include "split/number_criteria.h"
 #include "split/subset_scan.h"
 
@@ -18,10 +18,7 @@ template <class Criterion>
 class CriterionSplitter final : public Splitter {
  public:
   CriterionSplitter(Criterion criterion, const SplitRules& rules)
-      : node_{std::move(criterion), rules, {}, 0},
-        cuts_(node_),
-        subsets_(node_),
-        test_(node_.rules) {}
+      : node_{std::move(criterion), rules, {}, 0}, cuts_(node_), subsets_(node_) {}
 
   NodeTotals open(Samples samples, Counts counts) override {
     const NodeTotals totals = node_.criterion.open(samples);
@@ -33,12 +30,6 @@ class CriterionSplitter final : public Splitter {
   }
 
   bool improve(const RankedColumn& column, Division& best) override {
-    best.failed_test = column.is_nominal && column.n_ranks > node_.rules.most_untested_levels &&
-                       !test_.passes(node_.samples, node_.counts, column);
-    if (best.failed_test) {
-      best.was_constant = false;
-      return false;
-    }
     return column.is_nominal ? subsets_.improve(column, best) : cuts_.improve(column, best);
   }
 
@@ -46,7 +37,6 @@ class CriterionSplitter final : public Splitter {
   OpenNode<Criterion> node_;
   CutScan<Criterion> cuts_;
   SubsetScan<Criterion> subsets_;
-  LevelTest test_;
 };
 
 template <class Criterion>
@@ -70,6 +60,8 @@ std::unique_ptr<Splitter> make_splitter(const SplitRules& rules) {
       return splitter_for(Misclassification(rules.n_classes, rules.missing_are_errors), rules);
     case CriterionKind::chi_square:
       return splitter_for(ChiSquare(rules.n_classes), rules);
+    case CriterionKind::squared_errors:
+      return splitter_for(SquaredErrors(rules.responses, rules.n_responses), rules);
   }
   throw std::invalid_argument("Unknown split criterion.");
 }

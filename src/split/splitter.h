@@ -19,7 +19,8 @@ enum class CriterionKind : std::uint8_t {
   gini,
   entropy,
   misclassification,
-  chi_square
+  chi_square,
+  squared_errors  // of several responses
 };
 
 // The ways of scanning a column for its best cut, which cut_scan.h describes. All find the same
@@ -44,14 +45,9 @@ struct SplitRules {
   std::size_t most_levels_to_enumerate = 0;
   // Whether a subset found by ordering the levels is then improved, one level at a time.
   bool polishes_subsets = false;
-  // A nominal column with more levels than this must pass the test in level_test.h at each node.
-  std::size_t most_untested_levels = SIZE_MAX;
-  // How many standard deviations of evidence that test asks for. A forest averages away the few
-  // splits that pass 1 by chance, whereas a single tree needs 3 or so.
-  double least_level_evidence = 1;
-  // For each row of the table, how many times over a bag has multiplied its weight, or null for
-  // once. Such repeats are no further evidence in that test.
-  const double* repeats = nullptr;
+  // For `squared_errors`: the responses of each row of the table, side by side.
+  const double* responses = nullptr;
+  std::size_t n_responses = 0;
   ScanWay way = ScanWay::fastest;
 };
 
@@ -72,10 +68,11 @@ struct Division {
   // whatever their counts.
   std::size_t min_low_rows = 0;
   std::size_t min_high_rows = 0;
+  // For numbers and rates, a caller may allow only cuts across which the mean rises (1) or falls
+  // (-1) from the low side to the high.
+  int direction = 0;
   // Whether the column last searched was seen to have one value in the whole node.
   bool was_constant = false;
-  // Whether it was passed over: see SplitRules::most_untested_levels.
-  bool failed_test = false;
 };
 
 // Searches for binary splits. Among ties the lowest cut wins, and the column searched first.

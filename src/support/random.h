@@ -21,6 +21,9 @@ class Random {
  public:
   Random(std::uint64_t seed, std::uint64_t stream) : state_(mix_bits(mix_bits(seed) + stream)) {}
 
+  // Another stream, which depends on this one's state but does not advance it.
+  Random branch(std::uint64_t stream) const { return {state_, stream}; }
+
   // Uniform on 0, ..., bound - 1, to within bound / 2^64.
   std::uint32_t below(std::uint32_t bound) {
     const std::uint64_t bits = next();

@@ -4,6 +4,7 @@
 
 #include "support/scratch.h"
 #include "support/span.h"
+#include "support/vector_math.h"
 
 namespace coppice {
 
@@ -22,6 +23,14 @@ struct KeyRange {
 
 // The number of bits that `value` needs.
 inline int bit_width(std::uint64_t value) { return value == 0 ? 0 : 64 - __builtin_clzll(value); }
+
+// An integer that is ordered as the number is, with room to spare beyond either infinity.
+inline std::uint64_t ordered_bits(double value) {
+  constexpr std::uint64_t kSign = std::uint64_t{1} << 63;
+  const auto bits = bit_cast<std::uint64_t>(value);
+  const std::uint64_t magnitude = bits & ~kSign;
+  return (bits & kSign) != 0 ? kSign - magnitude : kSign + magnitude;
+}
 
 // A stable sort by key that avoids comparison branches, which random keys make unpredictable.
 class KeySorter {

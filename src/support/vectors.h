@@ -8,9 +8,9 @@
 // GCC on Windows does not align the stack for wide vectors.
 #if defined(__x86_64__) && !defined(_WIN32)
 #define COPPICE_HAS_WIDE_VECTORS
-#define COPPICE_AVX2 gnu::target("avx2,fma,bmi,popcnt")
+#define COPPICE_AVX2 gnu::target("avx2,fma,bmi,bmi2,popcnt")
 #define COPPICE_AVX512 \
-  gnu::target("avx512f,avx512bw,avx512dq,avx512vl,avx512vbmi,avx512vbmi2,fma,bmi,popcnt")
+  gnu::target("avx512f,avx512bw,avx512dq,avx512vl,avx512vbmi,avx512vbmi2,fma,bmi,bmi2,popcnt")
 #endif
 
 namespace coppice {
@@ -22,10 +22,12 @@ inline std::atomic<VectorWidth> widest_allowed_vectors{VectorWidth::avx512};
 
 inline VectorWidth vector_width() {
 #ifdef COPPICE_HAS_WIDE_VECTORS
-  static const VectorWidth widest =
-      __builtin_cpu_supports("avx512vbmi2")                             ? VectorWidth::avx512
-      : __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? VectorWidth::avx2
-                                                                        : VectorWidth::plain;
+  static const VectorWidth widest = [] {
+    if (__builtin_cpu_supports("avx512vbmi2")) return VectorWidth::avx512;
+    const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+                          __builtin_cpu_supports("bmi2");
+    return has_avx2 ? VectorWidth::avx2 : VectorWidth::plain;
+  }();
   const VectorWidth allowed = widest_allowed_vectors.load(std::memory_order_relaxed);
   return widest < allowed ? widest : allowed;
 #else

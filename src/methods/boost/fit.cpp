@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <iterator>
 
 namespace coppice::boost {
@@ -63,7 +64,7 @@ class RecipeRuns {
     const double best = losses[result_.n_rounds - 1];
     // One wild response can make up nearly all of the loss, but not of what has been gained.
     const double gained = losses[0] - best;
-    return before - best <= 5e-4 * std::min(before, 20 * gained) + 1e-6 * gained;
+    return before - best <= 5e-4 * std::min(std::abs(before), 20 * gained) + 1e-6 * gained;
   }
 
   void stop() {

@@ -69,7 +69,9 @@ Objective::Objective(const Response& rows, const Loss& their_loss)
     : response(rows),
       loss(their_loss),
       centre(loss.is_of_residuals() ? centre_of(rows) : 0),
-      start(loss.start(rows, centre)) {}
+      start(loss.start(rows, centre)) {
+  if (rows.times != nullptr) risk_sets.emplace(rows.times, rows.values, rows.n_rows);
+}
 
 // One thread's work on its blocks of rows.
 class Gradients::Pass {
@@ -116,7 +118,8 @@ class Gradients::Pass {
   void load_rows() {
     const Objective& objective = owner_.objective_;
     Block spare;
-    const double* const offsets = read(response_.offsets, zeros_, spare);
+    const double* const offsets = read(
+        objective.risk_sets ? owner_.exposure_offsets_.data() : response_.offsets, zeros_, spare);
     for (std::size_t k = 0; k < width_; ++k) {
       add_scores(sums_ + k * padded(response_.n_rows) + first_, objective.start[k], offsets,
                  scores_[k].data());
@@ -271,9 +274,43 @@ std::vector<double> Gradients::run_pass(const double* sums, std::uint64_t key, T
   return totals;
 }
 
+// The losses of survival times belong to the risk sets, and not to single rows. The held-out rows
+// have sets of their own.
+MeanLosses Gradients::update_exposures(const double* sums) {
+  const Response& response = objective_.response;
+  const std::size_t size = padded(response.n_rows);
+  scores_.resize(size);
+  risks_.resize(size);
+  exposure_offsets_.resize(size);
+  const auto transform = [size](const double* from, double* to, auto function) {
+    vectorised([=] {
+      for (std::size_t first = 0; first < size; first += kBlockSize) {
+        Block block;
+        for (std::size_t i = 0; i < kBlockSize; ++i) block[i] = function(from[first + i]);
+        std::copy(block.begin(), block.end(), to + first);
+      }
+    });
+  };
+  for (std::size_t row = 0; row < response.n_rows; ++row) {
+    scores_[row] = sums[row] + response.offset(row);
+  }
+  transform(scores_.data(), risks_.data(), [](double score) { return vector_exp(score); });
+  const auto evaluate = [&](const double* counts, double* hazards) {
+    return objective_.risk_sets->evaluate(scores_.data(), risks_.data(), response.weights,
+                                          Weights(counts), hazards);
+  };
+  double* const offsets = exposure_offsets_.data();
+  const double fitted = evaluate(roles_.fitted.data(), offsets);
+  transform(offsets, offsets, [](double hazard) { return vector_log(at_least(hazard, 1e-290)); });
+  for (std::size_t row = 0; row < response.n_rows; ++row) offsets[row] += response.offset(row);
+  return {fitted / fitted_weight_,
+          roles_.held_out == nullptr ? 0 : evaluate(roles_.held_out, nullptr), held_out_weight_};
+}
+
 // The right scales are known only after a pass. They seldom change from one round to the next, so
 // the pass uses the last round's, and is repeated if those prove wrong.
 MeanLosses Gradients::update(const double* sums, std::uint64_t key, Team& team) {
+  const MeanLosses of_risk_sets = objective_.risk_sets ? update_exposures(sums) : MeanLosses{};
   const std::vector<double> totals = run_pass(sums, key, team);
   bool has_new_scale = false;
   for (std::size_t k = 0; k < targets_.size(); ++k) {
@@ -287,6 +324,7 @@ MeanLosses Gradients::update(const double* sums, std::uint64_t key, Team& team) 
                          std::max(own[kHessian] * scale.hessian, 1.0);
   }
   if (has_new_scale) run_pass(sums, key, team);
+  if (objective_.risk_sets) return of_risk_sets;
   return {totals[kFittedLoss] / fitted_weight_, totals[kHeldOutLoss], held_out_weight_};
 }
 

@@ -3,10 +3,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "methods/boost/cell.h"
 #include "methods/boost/loss.h"
+#include "methods/boost/risk_sets.h"
 #include "support/aligned.h"
 #include "support/team.h"
 
@@ -24,6 +26,7 @@ struct Objective {
   const Loss& loss;
   double centre = 0;  // taken off the response: see Loss::is_of_residuals()
   std::vector<double> start;
+  std::optional<RiskSets> risk_sets;  // for survival times
 };
 
 // How often each row is fitted, and how often it is held out to judge the fit.
@@ -78,6 +81,7 @@ class Gradients {
   std::size_t n_sums() const { return kLossSums + kOutputSums * targets_.size(); }
 
   std::vector<double> run_pass(const double* sums, std::uint64_t key, Team& team);
+  MeanLosses update_exposures(const double* sums);
 
   const Objective& objective_;
   RowRoles roles_;
@@ -87,6 +91,8 @@ class Gradients {
   // Whether a row is rounded first and then multiplied by its count, as in the table written out.
   // That would leave too few digits if the counts were huge.
   bool rounds_before_repeating_ = false;
+  // For survival times: the rows' scores, their risks, and their offsets with their log exposures.
+  std::vector<double> scores_, risks_, exposure_offsets_;
   Bag bag_;
   std::vector<Target> targets_;
   std::vector<std::vector<Block>> scratch_;  // for each part of the team

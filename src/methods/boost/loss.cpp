@@ -180,6 +180,21 @@ class Poisson final : public Deviance<Poisson> {
   }
 };
 
+// The loss of the events over the exposures that RiskSets gives. Scores matter only beside each
+// other, so they start from zero.
+class Cox final : public LossOfOneScore<Cox> {
+ public:
+  Terms at(double status, double score) const {
+    const double expected = vector_exp(score);
+    return {0, status - expected, expected};
+  }
+
+  double largest_step() const override { return 1; }
+  std::vector<double> start(const Response& /*response*/, double /*centre*/) const override {
+    return {0};
+  }
+};
+
 class Gamma final : public Deviance<Gamma> {
  public:
   Gamma() : Deviance(2) {}
@@ -323,6 +338,7 @@ std::unique_ptr<Loss> make_loss(std::string_view name, const std::vector<double>
   if (name == "squared") return std::make_unique<Squared>();
   if (name == "absolute") return std::make_unique<Quantiles>(std::vector<double>{0.5});
   if (name == "poisson") return std::make_unique<Poisson>();
+  if (name == "cox") return std::make_unique<Cox>();
   if (name == "gamma") return std::make_unique<Gamma>();
   if (parameters.empty()) return nullptr;
   const double first = parameters[0];

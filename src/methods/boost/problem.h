@@ -26,6 +26,8 @@ struct Response {
   Weights weights;                  // relative, and above zero
   // How many rows each stands for. It is 0 for a row that only serves to judge the model.
   Counts counts;
+  // For survival times, whose `values` say which are events. Otherwise it is null.
+  const double* times = nullptr;
 
   double offset(std::size_t row) const { return offsets == nullptr ? 0 : offsets[row]; }
   double case_weight(std::size_t row) const { return weights[row] * counts[row]; }

@@ -1,13 +1,7 @@
 #include "methods/forest/quantiles.h"
 
 #include <algorithm>
-#include <cfloat>
 #include <cmath>
-#include <utility>
-
-#include "ensemble/predict.h"
-#include "ensemble/walk.h"
-#include "support/sort.h"
 
 namespace coppice::forest {
 
@@ -92,98 +86,48 @@ double level_reaching(const std::vector<Placement>& placements, double weight) {
   return high;
 }
 
+std::vector<double> distinct_values(Span<const double> values) {
+  std::vector<double> distinct(values.begin(), values.end());
+  std::sort(distinct.begin(), distinct.end());
+  distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
+  return distinct;
+}
+
+std::vector<Rank> places_among(Span<const double> values, const std::vector<double>& distinct) {
+  std::vector<Rank> places;
+  for (const double value : values) {
+    places.push_back(std::lower_bound(distinct.begin(), distinct.end(), value) - distinct.begin());
+  }
+  return places;
+}
+
 }  // namespace
 
 QuantileForest::QuantileForest(const Ensemble& forest, const Table& training,
                                const Response& response, const SamplingPlan& plan,
                                Span<const TreeSeed> seeds, const Execution& execution)
-    : forest_(forest),
-      training_(training),
+    : training_(training),
       response_(response),
-      rank_of_row_(training.n_rows),
-      leaves_(seeds.size()),
-      out_of_bag_(seeds.size(), training.n_rows) {
-  const std::size_t n_rows = training.n_rows;
-  const RankedColumn ranked = rank_table({n_rows, {Column(response.values.data())}}, execution)[0];
-  ranked.read([&](const auto* ranks) { std::copy_n(ranks, n_rows, rank_of_row_.begin()); });
-  value_of_rank_.resize(ranked.n_ranks + std::size_t{1});
-  for (std::size_t row = 0; row < n_rows; ++row) {
-    value_of_rank_[rank_of_row_[row]] = response.values[row];
-  }
-
-  const std::vector<std::uint32_t> all_leaves = find_leaves(forest, training, execution);
-  run_tasks(execution, seeds.size(), [&](std::size_t tree, Worker& /*worker*/) {
-    Bag bag;
-    Random random = seeds[tree].random();
-    bag.draw(plan, random);
-    out_of_bag_.record(tree, bag);
-    const std::uint32_t* const leaf_of = &all_leaves[tree * n_rows];
-    const auto weight_of = [&](std::size_t row) { return bag[row] * response.weights[row]; };
-
-    std::vector<double> totals(forest.trees[tree].n_leaves());
-    for (std::size_t row = 0; row < n_rows; ++row) totals[leaf_of[row]] += weight_of(row);
-    leaves_[tree] = Grouping<Member>(
-        {leaf_of, n_rows}, totals.size(), [&](std::size_t row) { return weight_of(row) > 0; },
-        [&](std::size_t row) {
-          // No share may vanish, because a total of zero marks a rank that has not been met.
-          const auto share = static_cast<float>(weight_of(row) / totals[leaf_of[row]]);
-          return Member{rank_of_row_[row], std::max(FLT_MIN, share)};
-        });
-  });
-}
+      values_(distinct_values(response.values)),
+      neighbourhoods_(forest, training, response, plan, seeds,
+                      places_among(response.values, values_), execution) {}
 
 template <class Visit>
 void QuantileForest::for_each_distribution(const Table& table, bool is_out_of_bag,
                                            const Execution& execution, Visit visit) const {
-  constexpr std::uint32_t kNoLeaf = UINT32_MAX;
-  const std::size_t n_trees = leaves_.size();
-  const auto task = [&](std::size_t first, std::size_t end, Walker& walker, Worker& worker) {
-    std::vector<std::uint32_t> leaves((end - first) * n_trees, kNoLeaf);
-    walker.walk(first, end, worker, [&](const LeafAssignments& assigned) {
-      for (std::size_t i = 0; i < assigned.rows.size(); ++i) {
-        leaves[assigned.rows[i] * n_trees + assigned.tree] = assigned.leaves[i];
-      }
+  PerWorker<Distribution> distributions(execution);
+  const auto visit_row = [&](std::size_t row, RankShares& shares, Worker& worker) {
+    Distribution& own = distributions.of(worker);
+    own.values.clear();
+    own.ends.clear();
+    double total = 0;
+    shares.drain([&](Rank rank, double share) {
+      own.values.push_back(values_[rank]);
+      own.ends.push_back(total += share);
     });
-
-    std::vector<double> shares(value_of_rank_.size());  // all zero between rows
-    std::vector<Keyed> ranks(value_of_rank_.size() + 1);
-    std::vector<Span<const Member>> reached;
-    KeySorter sorter;
-    Distribution distribution;
-    for (std::size_t row = first; row < end; ++row) {
-      // Each tree's members lie far from the last one's, so all are fetched before any is read.
-      reached.clear();
-      for (std::size_t tree = 0; tree < n_trees; ++tree) {
-        const std::uint32_t leaf = leaves[(row - first) * n_trees + tree];
-        if (leaf == kNoLeaf) continue;
-        reached.push_back(leaves_[tree].of(leaf));
-        __builtin_prefetch(reached.back().data());
-      }
-      if (reached.empty()) continue;
-      std::size_t n_ranks = 0;
-      for (const Span<const Member> members : reached) {
-        if (members.empty()) throw Damaged();
-        for (const Member& member : members) {
-          ranks[n_ranks] = keyed(member.rank, 0);
-          n_ranks += shares[member.rank] == 0;
-          shares[member.rank] += member.share;
-        }
-        worker.checkpoint(members.size());
-      }
-      const Span<const Keyed> sorted =
-          sorter.sort({ranks.data(), n_ranks}, {0, static_cast<Rank>(value_of_rank_.size())});
-      distribution.values.resize(n_ranks);
-      distribution.ends.resize(n_ranks);
-      double total = 0;
-      for (std::size_t i = 0; i < n_ranks; ++i) {
-        total += std::exchange(shares[key_of(sorted[i])], 0);
-        distribution.values[i] = value_of_rank_[key_of(sorted[i])];
-        distribution.ends[i] = total;
-      }
-      visit(row, distribution);
-    }
+    visit(row, own);
   };
-  walk_blocks(forest_, table, is_out_of_bag ? &out_of_bag_ : nullptr, execution, task);
+  neighbourhoods_.for_each(table, is_out_of_bag, execution, visit_row);
 }
 
 QuantileLevels QuantileForest::calibrate(Span<const double> probabilities,

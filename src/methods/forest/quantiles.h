@@ -4,9 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "ensemble/ensemble.h"
-#include "methods/forest/grower.h"
-#include "support/grouping.h"
+#include "methods/forest/neighbours.h"
 
 namespace coppice::forest {
 
@@ -20,8 +18,7 @@ struct QuantileLevels {
   std::optional<double> least_slope;
 };
 
-// Meinshausen's (2006) conditional distribution: each tree shares one vote among the rows that it
-// grew a leaf from, in proportion to their weights there.
+// A row's distribution is that of its neighbours' responses, weighted by their votes.
 class QuantileForest {
  public:
   QuantileForest(const ensemble::Ensemble& forest, const Table& training, const Response& response,
@@ -38,23 +35,15 @@ class QuantileForest {
                double* quantiles, const Execution& execution) const;
 
  private:
-  struct Member {
-    Rank rank;  // of its response
-    float share;
-  };
-
   // Calls visit(row, its Distribution), on threads, for each row that has one.
   template <class Visit>
   void for_each_distribution(const Table& table, bool is_out_of_bag, const Execution& execution,
                              Visit visit) const;
 
-  const ensemble::Ensemble& forest_;
   const Table& training_;
   const Response& response_;
-  std::vector<Rank> rank_of_row_;
-  std::vector<double> value_of_rank_;
-  std::vector<Grouping<Member>> leaves_;
-  ensemble::OutOfBag out_of_bag_;
+  std::vector<double> values_;  // the distinct responses, ascending
+  Neighbourhoods neighbourhoods_;
 };
 
 }  // namespace coppice::forest

@@ -1,0 +1,49 @@
+// Sends many rows down large trees of plain nodes. A packed node is small, but takes many
+// instructions to read. So each tree is first laid out flat, in a form that needs only a comparison
+// and an addition for each step. That repays itself once there is a row for every few leaves.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "ensemble/ensemble.h"
+#include "support/scratch.h"
+
+namespace coppice::ensemble {
+
+class FlatWalker {
+ public:
+  // It walks this many rows at once, and may read and write up to a whole multiple of them.
+  static constexpr std::size_t kRowsInStep = 8;
+
+  // Copies a block of the table's rows.
+  void load_rows(const Table& table, std::size_t first, std::size_t end);
+
+  // For a tree that has no level lists. The rows must have been loaded.
+  void load_tree(const PackedTree& tree);
+
+  // Writes the leaf that each of these rows of the block reaches.
+  void walk(Span<const std::uint32_t> rows, std::uint32_t* leaves) const;
+
+ private:
+  void choose_slots(const Table& table, std::size_t first, std::size_t end);
+  void store_value(const Column& x, Variable variable, std::uint64_t* row, double value) const;
+  template <bool kHasMasks>
+  void walk_as(Span<const std::uint32_t> rows, std::uint32_t* leaves) const;
+
+  // A row is an array of keys, which are whole numbers that are ordered as its values are. The
+  // first is always zero. A variable has a second key if it has missing values, which are the least
+  // of all in one and the greatest in the other. This says where a row has those two.
+  std::vector<std::uint32_t> slots_;
+  // If any node tests a mask of levels, each key is followed by a word that flat_walk.cpp explains.
+  bool has_masks_ = false;
+  std::size_t row_size_ = 0;
+  Scratch<std::uint64_t> key_store_;
+  const std::uint64_t* keys_ = nullptr;
+
+  Scratch<std::uint64_t> node_store_, pending_store_;
+  const std::uint64_t* nodes_ = nullptr;
+};
+
+}  // namespace coppice::ensemble

@@ -1,0 +1,389 @@
+#include "split/word_scan.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "support/vectors.h"
+
+namespace coppice {
+namespace {
+
+constexpr std::size_t kMostPlaces = 16384;
+constexpr std::size_t kMostKeysToCount = 64;
+// With more ranks for each row than this, the bits are too far apart.
+constexpr std::size_t kMostRanksForRow = 200;
+// About how many instructions it takes to find a row's place, and for a Splitter to search it.
+constexpr std::size_t kCostOfPlacing = 15;
+constexpr std::size_t kCostInSplitter = 60;
+
+constexpr std::size_t kKeyLanes = 8;
+using Keys = std::int32_t __attribute__((vector_size(4 * kKeyLanes)));
+
+// It leaves room to work in whole vectors, and keeps the words of a place in different cache sets.
+std::size_t stride_for(const RankedTable& table) {
+  std::size_t n_places = kMostKeysToCount;
+  for (const RankedColumn& column : table) {
+    n_places = std::max<std::size_t>(n_places, column.n_ranks + std::size_t{1});
+  }
+  return (std::min(n_places, kMostPlaces) / 16 + 1) * 16 + 8;
+}
+
+std::size_t most_words(std::size_t n_classes) {
+  return std::clamp<std::size_t>(FixedPointRows::words_for(n_classes), 1,
+                                 FixedPointRows::kMostWords);
+}
+
+template <std::size_t kVectors>
+void count_smaller(const std::uint32_t* keys, std::size_t n_keys, std::uint32_t* counts) {
+  Keys lanes[kVectors];
+  Keys smaller[kVectors];
+#pragma GCC unroll 8
+  for (std::size_t v = 0; v < kVectors; ++v) {
+    std::memcpy(&lanes[v], keys + v * kKeyLanes, sizeof(Keys));
+    smaller[v] = Keys{};
+  }
+  for (std::size_t i = 0; i < n_keys; ++i) {
+    const auto key = static_cast<std::int32_t>(keys[i]);
+#pragma GCC unroll 8
+    for (std::size_t v = 0; v < kVectors; ++v) smaller[v] -= lanes[v] > key;
+  }
+#pragma GCC unroll 8
+  for (std::size_t v = 0; v < kVectors; ++v) {
+    std::memcpy(counts + v * kKeyLanes, &smaller[v], sizeof(Keys));
+  }
+}
+
+// A key for a level, in the order of the means. Its low bits put equal means in the levels' order.
+std::uint32_t key_of_mean(double mean, std::size_t index) {
+  const auto bits = bit_cast<std::uint32_t>(static_cast<float>(mean));
+  const std::uint32_t ordered = bits ^ ((0 - (bits >> 31)) >> 1);
+  return (ordered & ~(kMostKeysToCount - 1)) | index;
+}
+
+}  // namespace
+
+WordScan::WordScan(const RankedTable& table, Span<const double> values, std::size_t n_classes,
+                   NodeRanks& node)
+    : node_(node),
+      has_many_classes_(n_classes > 2),
+      stride_(stride_for(table)),
+      table_size_(most_words(n_classes) * stride_),
+      rows_(values, n_classes, stride_),
+      gains_(most_words(n_classes), stride_),
+      tables_((kColumnsInPass + 2) * table_size_),
+      listed_store_(values.size() + 1),
+      keys_(values.size() + kMostKeysToCount + 2 * kKeyLanes),
+      places_(keys_.size()),
+      bits_(values.size() / 64 + 1),
+      n_bits_before_(bits_.size()) {}
+
+FixedPointRows::State WordScan::open(const double* weights, Encoding& encoding) {
+  const FixedPointRows::State state = rows_.open(node_.rows(), weights, encoding);
+  if (state != FixedPointRows::State::ready) return state;
+  gains_.open(rows_, encoding, has_many_classes_);
+  cost_of_place_ = 4 + 2 * (rows_.n_words() + rows_.fields().size());
+  const auto n_rows = static_cast<std::uint32_t>(node_.rows().size());
+  const std::size_t placing = kCostOfPlacing * n_rows / static_cast<std::uint32_t>(cost_of_place_);
+  most_plain_ranks_ = {std::min(kMostPlaces - 1, 8 + n_rows + placing),
+                       std::min(kMostPlaces - 1, 8 + (n_rows + 2 * placing) / 3)};
+  return state;
+}
+
+// For a factor, an empty place costs little, because only the levels present are searched.
+inline bool WordScan::uses_ranks_as_places(const Candidate& candidate) const {
+  const RankedColumn& column = *candidate.column;
+  if (candidate.needs_splitter || column.sparse != nullptr) return false;
+  if (column.is_nominal) return !has_many_classes_ && column.n_ranks < kMostKeysToCount;
+  return column.n_ranks <= most_plain_ranks_[column.commonest.has_value()];
+}
+
+inline bool WordScan::can_close_up(const Candidate& candidate) const {
+  const RankedColumn& column = *candidate.column;
+  if (candidate.needs_splitter || column.is_nominal) return false;
+  const std::size_t n_rows = node_.rows().size();
+  const std::size_t n_places = std::min<std::size_t>(n_rows, column.n_ranks) + 1;
+  return n_rows < kMostKeysToCount ||
+         (n_places <= kMostPlaces && column.n_ranks <= kMostRanksForRow * n_rows &&
+          column.n_ranks < 64 * bits_.size() &&
+          n_places * cost_of_place_ <= (kCostInSplitter - kCostOfPlacing) * n_rows);
+}
+
+Candidate* WordScan::search(Candidate* next, Candidate* end, Division& best, Candidate*& chosen) {
+  return vectorised([&] {
+    Candidate* candidate = next;
+    for (; candidate != end; ++candidate) {
+      const RankedColumn& column = *candidate->column;
+      bool wins = false;
+      if (uses_ranks_as_places(*candidate)) {
+        Word* const table = take_tallied(candidate, end);
+        wins = column.is_nominal ? improve_subset(table, *candidate, best)
+                                 : improve_cut(
+                                       table, column.n_ranks + std::size_t{1}, column.has_missing,
+                                       [](std::size_t place) { return place; }, *candidate, best);
+      } else if (can_close_up(*candidate)) {
+        wins = improve_by_places(*candidate, best);
+      } else {
+        break;
+      }
+      scans_.add_one();
+      if (wins) chosen = candidate;
+    }
+    return candidate;
+  });
+}
+
+// The candidate's table, by rank. A pass also fills those of the next few candidates that it suits.
+inline Word* WordScan::take_tallied(Candidate* candidate, Candidate* end) {
+  const RankedColumn& column = *candidate->column;
+  if (column.ranks.index() != 0) {
+    Word* const table = table_at(kColumnsInPass);
+    tally<1, std::uint16_t>({std::get_if<1>(&column.ranks)->data()}, table);
+    return table;
+  }
+  if (n_taken_ == n_tallied_) {
+    std::array<const std::uint8_t*, kColumnsInPass> ranks{};
+    std::size_t n_columns = 0;
+    for (; candidate != end && n_columns < kColumnsInPass; ++candidate) {
+      const auto* const narrow = std::get_if<0>(&candidate->column->ranks);
+      if (narrow != nullptr && uses_ranks_as_places(*candidate))
+        ranks[n_columns++] = narrow->data();
+    }
+    if (n_columns == 4) tally<4>(ranks, table_at(0));
+    if (n_columns == 3) tally<3>(ranks, table_at(0));
+    if (n_columns == 2) tally<2>(ranks, table_at(0));
+    if (n_columns == 1) tally<1>(ranks, table_at(0));
+    n_tallied_ = n_columns;
+    n_taken_ = 0;
+  }
+  return table_at(n_taken_++);
+}
+
+template <std::size_t kColumns, class StoredRank>
+void WordScan::tally(const std::array<const StoredRank*, kColumnsInPass>& all_ranks,
+                     Word* first_table) {
+  const StoredRank* ranks[kColumns];
+  Word* tables[kColumns];
+#pragma GCC unroll 4
+  for (std::size_t j = 0; j < kColumns; ++j) {
+    ranks[j] = all_ranks[j];
+    tables[j] = first_table + j * table_size_;
+  }
+  const Word* const words = rows_.words();
+  const auto add_rows = [&](auto offset_of) {
+    for (const std::size_t row : node_.rows()) {
+      const Word word = words[row];
+      const std::size_t offset = offset_of(row);
+#pragma GCC unroll 4
+      for (std::size_t j = 0; j < kColumns; ++j) tables[j][offset + ranks[j][row]] += word;
+    }
+  };
+  if (rows_.n_words() == 1) return add_rows([](std::size_t /*row*/) { return 0; });
+  add_rows([offsets = rows_.offsets()](std::size_t row) { return offsets[row]; });
+}
+
+inline bool WordScan::improve_by_places(Candidate& candidate, Division& best) {
+  const KeyRange range = list_keys(*candidate.column);
+  candidate.was_constant = range.width() == 0;
+  if (candidate.was_constant) return false;
+  const std::size_t n_places = place_keys(range);
+  Word* const table = table_at(kColumnsInPass);
+  tally_listed(table);
+  const auto rank_at = [&](std::size_t place) {
+    std::size_t i = 0;
+    while (places_[i] != place) ++i;
+    return keys_[i];
+  };
+  return improve_cut(table, n_places, range.least == kMissingRank, rank_at, candidate, best);
+}
+
+inline KeyRange WordScan::list_keys(const RankedColumn& column) {
+  const Rows rows = node_.rows();
+  std::uint32_t* const keys = keys_.data();
+  std::size_t n_keys = rows.size();
+  if (column.commonest) {
+    n_keys = node_.list_uncommon(column, listed_store_.data(), keys);
+    if (n_keys == 0) return {0, 0};
+    listed_ = {listed_store_.data(), n_keys};
+    keys[n_keys] = *column.commonest;
+    n_keys += n_keys < rows.size();
+  } else {
+    listed_ = rows;
+    column.read([&](const auto* ranks) {
+#pragma GCC unroll 2
+      for (std::size_t i = 0; i < rows.size(); ++i) keys[i] = ranks[rows[i]];
+    });
+  }
+  n_keys_ = n_keys;
+
+  Keys least = Keys{} + static_cast<std::int32_t>(keys[0]);
+  Keys greatest = least;
+  std::memcpy(keys + n_keys, &least, sizeof least);
+  for (std::size_t first = 0; first < n_keys; first += kKeyLanes) {
+    Keys some;
+    std::memcpy(&some, keys + first, sizeof some);
+    least = some < least ? some : least;
+    greatest = some > greatest ? some : greatest;
+  }
+  std::int32_t low = INT32_MAX;
+  std::int32_t high = 0;
+  for (std::size_t i = 0; i < kKeyLanes; ++i) {
+    low = std::min<std::int32_t>(low, least[i]);
+    high = std::max<std::int32_t>(high, greatest[i]);
+  }
+  return {static_cast<std::uint32_t>(low), static_cast<std::uint32_t>(high)};
+}
+
+// Returns the number of places. The least key has the first.
+inline std::size_t WordScan::place_keys(KeyRange range) {
+  if (range.width() >= std::min(2 * n_keys_, kMostPlaces)) {
+    return n_keys_ <= kMostKeysToCount ? place_by_counting() : place_by_bits(range);
+  }
+  for (std::size_t first = 0; first < n_keys_; first += kKeyLanes) {
+    Keys some;
+    std::memcpy(&some, &keys_[first], sizeof some);
+    some -= static_cast<std::int32_t>(range.least);
+    std::memcpy(&places_[first], &some, sizeof some);
+  }
+  return range.width() + std::size_t{1};
+}
+
+inline std::size_t WordScan::place_by_counting() {
+  if (n_keys_ <= kKeyLanes) {
+    count_smaller<1>(keys_.data(), n_keys_, places_.data());
+  } else if (n_keys_ <= 2 * kKeyLanes) {
+    count_smaller<2>(keys_.data(), n_keys_, places_.data());
+  } else if (n_keys_ <= 4 * kKeyLanes) {
+    count_smaller<4>(keys_.data(), n_keys_, places_.data());
+  } else {
+    count_smaller<8>(keys_.data(), n_keys_, places_.data());
+  }
+  return n_keys_;
+}
+
+inline std::size_t WordScan::place_by_bits(KeyRange range) {
+  const Span<const std::uint32_t> keys(keys_.data(), n_keys_);
+  Word* const bits = bits_.data();
+  std::uint32_t* const n_before = n_bits_before_.data();
+  std::uint32_t* place = places_.data();
+  const std::size_t first = range.least / 64;
+  const std::size_t end = range.greatest / 64 + 1;
+  std::fill(bits + first, bits + end, 0);
+  for (const std::size_t key : keys) bits[key / 64] |= Word{1} << key % 64;
+  std::uint32_t n_places = 0;
+  for (std::size_t i = first; i < end; ++i) {
+    n_before[i] = n_places;
+    n_places += __builtin_popcountll(bits[i]);
+  }
+  for (const std::size_t key : keys) {
+    *place++ = n_before[key / 64] + __builtin_popcountll(bits[key / 64] & ~(~Word{0} << key % 64));
+  }
+  return n_places;
+}
+
+inline void WordScan::tally_listed(Word* table) {
+  const Word* const words = rows_.words();
+  const std::uint32_t* const places = places_.data();
+  const Rows listed = listed_;
+  // The rows that are not listed have the node's total less that of the others. If there are none,
+  // that is zero and may go anywhere.
+  Word* const rest = table + places[n_keys_ - 1];
+  if (rows_.n_words() == 1) {
+    Word total = rows_.totals()[0];
+    for (std::size_t i = 0; i < listed.size(); ++i) {
+      const Word word = words[listed[i]];
+      table[places[i]] += word;
+      total -= word;
+    }
+    *rest += total;
+    return;
+  }
+  const std::uint32_t* const offsets = rows_.offsets();
+  for (std::size_t i = 0; i < listed.size(); ++i) {
+    table[offsets[listed[i]] + places[i]] += words[listed[i]];
+  }
+  if (listed.size() == n_keys_) return;
+  for (std::size_t word = 0; word < rows_.n_words(); ++word) {
+    rest[word * stride_] += rows_.totals()[word];
+  }
+  for (const Row row : listed) rest[offsets[row]] -= words[row];
+}
+
+inline void WordScan::take_lead(double gain, Division& best) const {
+  best.gain = gain;
+  best.gain_to_beat = gain + gains_.tolerance(gain);
+}
+
+// With `has_missing`, the first place is that of the missing values. They are tried on the high
+// side first, as a Splitter does, by moving them to the last place that has any rows.
+template <class RankAt>
+bool WordScan::improve_cut(Word* table, std::size_t n_places, bool has_missing, RankAt rank_at,
+                           Candidate& candidate, Division& best) {
+  const std::size_t end = rows_.n_words() * stride_;
+  const auto has_rows = [&](std::size_t place) {
+    Word any = 0;
+    for (std::size_t offset = 0; offset < end; offset += stride_) any |= table[offset + place];
+    return any != 0;
+  };
+  Word* searched = table;
+  MissingSide side = MissingSide::none;
+  if (has_missing && has_rows(0)) {
+    side = MissingSide::high;
+    searched = table_at(kColumnsInPass + 1);
+    std::size_t last = n_places - 1;
+    while (!has_rows(last)) --last;
+    for (std::size_t offset = 0; offset < end; offset += stride_) {
+      std::copy_n(table + offset + 1, last, searched + offset + 1);
+      searched[offset + last] += table[offset];
+    }
+  }
+  for (bool wins = false;; searched = table, side = MissingSide::low) {
+    const double gain = gains_.find_best(searched, n_places);
+    if (gain > best.gain_to_beat) {
+      wins = true;
+      take_lead(gain, best);
+      best.last_low = rank_at(gains_.place_of(gain));
+      best.missing_side = side;
+    }
+    candidate.was_constant = gain == -HUGE_VAL;
+    if (searched == table) return wins;
+  }
+}
+
+// The best subset is a cut in the order of the levels' means.
+inline bool WordScan::improve_subset(Word* table, Candidate& candidate, Division& best) {
+  std::array<std::uint8_t, kMostKeysToCount + 1> levels;
+  std::size_t n_levels = 0;
+  const std::size_t last_level = candidate.column->n_ranks;
+  for (std::size_t level = 0; level <= last_level; ++level) {
+    levels[n_levels] = level;
+    n_levels += table[level] != 0;
+  }
+  candidate.was_constant = n_levels < 2;
+  if (candidate.was_constant) {
+    table[levels[0]] = 0;
+    return false;
+  }
+  for (std::size_t i = 0; i < n_levels; ++i) {
+    keys_[i] = key_of_mean(gains_.deviation(table[levels[i]]), i);
+  }
+  n_keys_ = n_levels;
+  place_by_counting();
+  Word* const ordered = table_at(kColumnsInPass);
+  for (std::size_t i = 0; i < n_levels; ++i) {
+    ordered[places_[i]] = std::exchange(table[levels[i]], 0);
+  }
+  const double gain = gains_.find_best(ordered, n_levels);
+  if (!(gain > best.gain_to_beat)) return false;
+
+  take_lead(gain, best);
+  best.n_low_levels = gains_.place_of(gain) + 1;
+  best.levels.resize(n_levels);
+  std::array<std::size_t, 2> next{best.n_low_levels, 0};
+  for (std::size_t i = 0; i < n_levels; ++i) {
+    best.levels[next[places_[i] < best.n_low_levels]++] = levels[i];
+  }
+  return true;
+}
+
+}  // namespace coppice
