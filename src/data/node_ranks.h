@@ -28,7 +28,7 @@ class NodeRanks {
     return column.read([&, commonest = column.commonest.value_or(0)](const auto* ranks) {
       std::size_t n_listed = 0;
 #pragma GCC unroll 2
-      for (const Row row : rows_) {
+      for (const Row row : Rows(rows_)) {
         const Rank rank = ranks[row];
         listed[n_listed] = row;
         listed_ranks[n_listed] = rank;

@@ -1,6 +1,7 @@
 #include "data/ranks.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "support/sort.h"
@@ -34,9 +35,67 @@ RankedColumn rank_factor(const Column& x, std::size_t n_rows) {
   return column;
 }
 
+// Numbers the distinct values of a column as it meets them, until they are too many for a byte.
+class FewValues {
+ public:
+  static constexpr std::size_t kMost = UINT8_MAX;
+
+  // From 1, or 0 if the value is one too many.
+  std::uint8_t number_of(std::uint64_t bits) {
+    std::size_t slot = bits * 0x9e3779b97f4a7c15U >> (64 - kSlotBits);
+    for (; numbers_[slot] != 0; slot = (slot + 1) % numbers_.size()) {
+      if (values_[numbers_[slot]] == bits) return numbers_[slot];
+    }
+    if (size_ == kMost) return 0;
+    values_[++size_] = bits;
+    return numbers_[slot] = size_;
+  }
+
+  std::size_t size() const { return size_; }
+  double value(std::size_t number) const { return bit_cast<double>(values_[number]); }
+
+ private:
+  static constexpr int kSlotBits = 11;
+  std::array<std::uint8_t, std::size_t{1} << kSlotBits> numbers_{};
+  std::array<std::uint64_t, kMost + 1> values_;
+  std::size_t size_ = 0;
+};
+
+// Only the distinct values need sorting. It gives nothing if they are many, which soon shows.
+std::optional<RankedColumn> rank_few_values(const Column& x, std::size_t n_rows) {
+  FewValues few;
+  std::vector<std::uint8_t> ranks;
+  for (std::size_t row = 0; row < n_rows; ++row) {
+    const std::uint8_t number = few.number_of(bit_cast<std::uint64_t>(x[row]));
+    if (number == 0) return {};
+    ranks.push_back(number);
+  }
+  RankedColumn column;
+  std::vector<std::uint8_t> order;
+  for (std::size_t number = 1; number <= few.size(); ++number) {
+    if (!std::isnan(few.value(number))) order.push_back(number);
+  }
+  column.has_missing = order.size() < few.size();
+  std::sort(order.begin(), order.end(), [&](int a, int b) { return few.value(a) < few.value(b); });
+  std::array<std::uint8_t, FewValues::kMost + 1> rank_of{};
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    // Zero and minus zero have different bits, but one rank.
+    column.n_ranks += i == 0 || few.value(order[i - 1]) < few.value(order[i]);
+    rank_of[order[i]] = column.n_ranks;
+  }
+  for (std::uint8_t& rank : ranks) rank = rank_of[rank];
+  ranks.shrink_to_fit();
+  column.ranks = std::move(ranks);
+  return column;
+}
+
 class NumberRanker {
  public:
   RankedColumn rank(const Column& x, std::size_t n_rows) {
+    if (n_rows > 2 * FewValues::kMost) {
+      if (std::optional<RankedColumn> column = rank_few_values(x, n_rows))
+        return std::move(*column);
+    }
     Keyed* all = items_.reserve(n_rows);
     std::size_t n_observed = 0;
     for (std::size_t row = 0; row < n_rows; ++row) {
@@ -94,21 +153,22 @@ RankedColumn rank_column(const Column& x, std::size_t n_rows, NumberRanker& rank
   return x.scale() == Scale::numeric ? ranker.rank(x, n_rows) : rank_factor(x, n_rows);
 }
 
+constexpr Rank kLeastRanksForRanges = 768;
+
 RankedColumn index_dense(const Column& x, std::size_t n_rows, NumberRanker& ranker) {
   RankedColumn column = rank_column(x, n_rows, ranker);
-  if (x.scale() == Scale::numeric) column.example_rows.resize(column.n_ranks + std::size_t{1});
+  std::vector<Row> counts(column.n_ranks + std::size_t{1});
   column.read([&](const auto* ranks) {
-    // Boyer and Moore's vote finds the only rank that can have a majority.
-    Rank leader = 0;
-    std::size_t lead = 0;
-    for (Row row = 0; row < n_rows; ++row) {
-      if (!column.example_rows.empty()) column.example_rows[ranks[row]] = row;
-      leader = lead == 0 ? ranks[row] : leader;
-      lead = ranks[row] == leader ? lead + 1 : lead - 1;
-    }
-    if (2 * static_cast<std::size_t>(std::count(ranks, ranks + n_rows, leader)) > n_rows) {
-      column.commonest = leader;
-    }
+    for (Row row = 0; row < n_rows; ++row) ++counts[ranks[row]];
+    const auto commonest = std::max_element(counts.begin(), counts.end());
+    if (*commonest > n_rows / 2) column.commonest = commonest - counts.begin();
+    if (x.scale() != Scale::numeric) return;
+    column.example_rows = std::move(counts);
+    for (Row row = 0; row < n_rows; ++row) column.example_rows[ranks[row]] = row;
+    if (column.n_ranks < kLeastRanksForRanges || column.has_missing) return;
+    const std::uint64_t scale = (std::uint64_t{1} << 40) / (column.n_ranks + std::uint64_t{1});
+    column.ranges.resize(n_rows);
+    for (Row row = 0; row < n_rows; ++row) column.ranges[row] = ranks[row] * scale >> 32;
   });
   return column;
 }
@@ -119,6 +179,7 @@ RankedColumn index_sparse(const SparseColumn& x, NumberRanker& ranker) {
   values.push_back(0);
   RankedColumn column = index_dense(Column(values.data()), values.size(), ranker);
   column.sparse = &x;
+  column.ranges = {};
   column.commonest = column.read([&](const auto* ranks) -> Rank { return ranks[x.rows.size()]; });
   Row unlisted = 0;
   while (x.lists(unlisted, unlisted)) ++unlisted;

@@ -23,7 +23,9 @@ struct RankedColumn {
   bool has_missing = false;
   bool is_nominal = false;
 
-  // Only index_table() fills in the next three.
+  // Only index_table() fills in the rest.
+  // For a column with many ranks and no missing values: which of 256 ranges of rank each row is in.
+  std::vector<std::uint8_t> ranges{};
   // A row that has each rank, by which a number is found again. It is empty for a factor.
   std::vector<Row> example_rows{};
   // The rank that most of the rows have, if any does.

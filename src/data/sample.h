@@ -52,33 +52,39 @@ template <class Value, class Visit>
   for (; sample != samples.end(); ++sample) visit(*sample, column[sample->row]);
 }
 
+// As partition_samples(), with room for all of the items in `others`.
+template <class Item, class Predicate>
+std::size_t partition_at_once(Span<Item> items, Item* others, Predicate goes_first) {
+  Item* const firsts = items.data();
+  std::size_t n_firsts = 0;
+  std::size_t n_others = 0;
+  // Writing to both places is cheaper than a branch that cannot be predicted.
+#pragma GCC unroll 2
+  for (const Item item : items) {
+    const bool first = goes_first(item);
+    firsts[n_firsts] = item;
+    others[n_others] = item;
+    n_firsts += first;
+    n_others += !first;
+  }
+  std::copy_n(others, n_others, firsts + n_firsts);
+  return n_firsts;
+}
+
 // Moves the samples or rows for which goes_first(item) holds to the front, and returns how many
 // they are. Both parts keep their order, so that columns go on being read from low rows to high.
 template <class Item, class Predicate>
 std::size_t partition_samples(Span<Item> items, Scratch<Item>& scratch, Predicate goes_first) {
   // A huge node is divided in halves, so that the spare copy stays small beside the table.
   constexpr std::size_t kMostAtOnce = std::size_t{1} << 20;
-  if (items.size() > kMostAtOnce) {
-    const Span<Item> later = items.from(items.size() / 2);
-    const std::size_t n_early =
-        partition_samples(items.first(items.size() / 2), scratch, goes_first);
-    const std::size_t n_later = partition_samples(later, scratch, goes_first);
-    std::rotate(items.begin() + n_early, later.begin(), later.begin() + n_later);
-    return n_early + n_later;
+  if (items.size() <= kMostAtOnce) {
+    return partition_at_once(items, scratch.reserve(items.size()), goes_first);
   }
-  Item* const others = scratch.reserve(items.size());
-  Item* next_first = items.data();
-  Item* next_other = others;
-  // Writing to both places is cheaper than a branch that cannot be predicted.
-  for (const Item item : items) {
-    const bool first = goes_first(item);
-    *next_first = item;
-    *next_other = item;
-    next_first += first;
-    next_other += !first;
-  }
-  std::copy(others, next_other, next_first);
-  return next_first - items.data();
+  const Span<Item> later = items.from(items.size() / 2);
+  const std::size_t n_early = partition_samples(items.first(items.size() / 2), scratch, goes_first);
+  const std::size_t n_later = partition_samples(later, scratch, goes_first);
+  std::rotate(items.begin() + n_early, later.begin(), later.begin() + n_later);
+  return n_early + n_later;
 }
 
 // A copy, in `scratch`, of the samples for which keep(copy) holds. It may change the copy.

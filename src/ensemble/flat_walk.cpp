@@ -98,13 +98,23 @@ void FlatWalker::load_rows(const Table& table, std::size_t first, std::size_t en
   }
 }
 
+void FlatWalker::load_trees(Span<const PackedTree> trees) {
+  std::size_t n_leaves = 0;
+  for (const PackedTree& tree : trees) n_leaves += tree.n_leaves();
+  std::uint64_t* nodes = node_store_.reserve(kWordsInPair * n_leaves);
+  trees_.clear();
+  for (const PackedTree& tree : trees) {
+    lay_out(tree, nodes);
+    trees_.push_back(nodes);
+    nodes += kWordsInPair * tree.n_leaves();
+  }
+}
+
 // The children of inner node i are pair i + 1. They are written as leaves, and one that is not is
 // written again when its own turn comes.
-void FlatWalker::load_tree(const PackedTree& tree) {
+void FlatWalker::lay_out(const PackedTree& tree, std::uint64_t* nodes) {
   const std::size_t n_inner = tree.nodes.size();
   if (n_inner >= UINT32_MAX / kWordsInPair) throw Damaged();
-  std::uint64_t* const nodes = node_store_.reserve(kWordsInPair * (n_inner + 1));
-  nodes_ = nodes;
   put_node(nodes, 0, 1, {0, 0});
   // For each inner node, its first leaf and its place. The last entry takes what is not needed.
   Keyed* const pending = pending_store_.reserve(n_inner + 1);
@@ -132,15 +142,17 @@ void FlatWalker::load_tree(const PackedTree& tree) {
   }
 }
 
-void FlatWalker::walk(Span<const std::uint32_t> rows, std::uint32_t* leaves) const {
-  has_masks_ ? walk_as<true>(rows, leaves) : walk_as<false>(rows, leaves);
+void FlatWalker::walk(std::size_t tree, Span<const std::uint32_t> rows,
+                      std::uint32_t* leaves) const {
+  has_masks_ ? walk_as<true>(trees_[tree], rows, leaves)
+             : walk_as<false>(trees_[tree], rows, leaves);
 }
 
 // The rows' steps are independent, so the processor overlaps them. A row that has reached its leaf
 // marks time there until the others have too.
 template <bool kHasMasks>
-void FlatWalker::walk_as(Span<const std::uint32_t> rows, std::uint32_t* leaves) const {
-  const std::uint64_t* const nodes = nodes_;
+void FlatWalker::walk_as(const std::uint64_t* nodes, Span<const std::uint32_t> rows,
+                         std::uint32_t* leaves) const {
   for (std::size_t first = 0; first < rows.size(); first += kRowsInStep) {
     std::array<const std::uint64_t*, kRowsInStep> keys;
     std::array<std::uint64_t, kRowsInStep> places{};

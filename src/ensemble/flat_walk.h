@@ -20,17 +20,21 @@ class FlatWalker {
   // Copies a block of the table's rows.
   void load_rows(const Table& table, std::size_t first, std::size_t end);
 
-  // For a tree that has no level lists. The rows must have been loaded.
-  void load_tree(const PackedTree& tree);
+  // For trees that have no level lists. The rows must have been loaded.
+  void load_trees(Span<const PackedTree> trees);
 
-  // Writes the leaf that each of these rows of the block reaches.
-  void walk(Span<const std::uint32_t> rows, std::uint32_t* leaves) const;
+  // Writes the leaf that each of these rows of the block reaches in one of those trees.
+  void walk(std::size_t tree, Span<const std::uint32_t> rows, std::uint32_t* leaves) const;
+
+  std::size_t bytes_in_row() const { return row_size_ * sizeof(std::uint64_t); }
 
  private:
   void choose_slots(const Table& table, std::size_t first, std::size_t end);
   void store_value(const Column& x, Variable variable, std::uint64_t* row, double value) const;
+  void lay_out(const PackedTree& tree, std::uint64_t* nodes);
   template <bool kHasMasks>
-  void walk_as(Span<const std::uint32_t> rows, std::uint32_t* leaves) const;
+  void walk_as(const std::uint64_t* nodes, Span<const std::uint32_t> rows,
+               std::uint32_t* leaves) const;
 
   // A row is an array of keys, which are whole numbers that are ordered as its values are. The
   // first is always zero. A variable has a second key if it has missing values, which are the least
@@ -43,7 +47,7 @@ class FlatWalker {
   const std::uint64_t* keys_ = nullptr;
 
   Scratch<std::uint64_t> node_store_, pending_store_;
-  const std::uint64_t* nodes_ = nullptr;
+  std::vector<const std::uint64_t*> trees_;
 };
 
 }  // namespace coppice::ensemble

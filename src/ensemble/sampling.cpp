@@ -53,7 +53,10 @@ void Bag::draw_units(const SamplingPlan& plan, Random& random) {
       const Span<std::uint32_t> units(shuffled_);
       for (std::size_t i = 0; i < n_draws; ++i) counts[random.draw(units, i)] = 1;
     } else if (n_units == plan.n_rows) {
-      for (std::size_t i = 0; i < n_draws; ++i) ++counts[random.below(n_units)];
+      // A copy of the generator can stay in a register.
+      Random own = random;
+      for (std::size_t i = 0; i < n_draws; ++i) ++counts[own.below(n_units)];
+      random = own;
     } else {
       for (std::size_t i = 0; i < n_draws; ++i) ++counts[stratum.units[random.below(n_units)]];
     }
@@ -74,13 +77,18 @@ OutOfBag::OutOfBag(const SamplingPlan& plan, Span<const TreeSeed> seeds, const E
 }
 
 void OutOfBag::record(std::size_t tree, const Bag& bag) {
-  for (std::size_t start = 0; start < n_rows_; start += kRowsInWord) {
-    std::uint64_t word = 0;
-    for (std::size_t row = std::min(start + kRowsInWord, n_rows_); row-- > start;) {
-      word = word << 1 | static_cast<std::uint64_t>(bag.leaves_out(row));
+  const auto record_rows = [&](auto is_left_out) {
+    for (std::size_t start = 0; start < n_rows_; start += kRowsInWord) {
+      std::uint64_t word = 0;
+      for (std::size_t row = std::min(start + kRowsInWord, n_rows_); row-- > start;) {
+        word += word + static_cast<std::uint64_t>(is_left_out(row));
+      }
+      words_[tree * n_words_ + start / kRowsInWord] = word;
     }
-    words_[tree * n_words_ + start / kRowsInWord] = word;
-  }
+  };
+  const std::uint32_t* const draws = bag.plain_draws();
+  if (draws != nullptr) return record_rows([draws](std::size_t row) { return draws[row] == 0; });
+  record_rows([&](std::size_t row) { return bag.leaves_out(row); });
 }
 
 }  // namespace coppice::ensemble

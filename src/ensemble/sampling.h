@@ -43,6 +43,8 @@ class Bag {
   double operator[](std::size_t row) const {
     return counted_.empty() ? draws_[row] : counted_[row].n_draws;
   }
+  // The same for every row, or null if the plan has counts.
+  const std::uint32_t* plain_draws() const { return counted_.empty() ? draws_.data() : nullptr; }
   // How many of its copies were drawn at all.
   double n_distinct(std::size_t row) const {
     return counted_.empty() ? static_cast<double>(draws_[row] > 0) : counted_[row].n_distinct;

@@ -79,22 +79,33 @@ std::size_t Walker::list_rows(std::size_t tree, std::size_t first, std::size_t s
 }
 
 void Walker::walk_flat(std::size_t first, std::size_t end, Worker& worker, const Visit& visit) {
-  constexpr std::size_t kRowsInVisit = 1024;
   ++n_flat_walks;
   flat_.load_rows(table_, first, end);
+  // A few small trees and a few of the rows fit in the cache together.
+  constexpr std::size_t kLeavesAtOnce = 8192;
+  constexpr std::size_t kBytesAtOnce = 32768;
+  const Span<const PackedTree> trees(ensemble_.trees);
+  const std::size_t mean_leaves = ensemble_.nodes.size() / trees.size() + 1;
+  const bool takes_all = out_of_bag_ == nullptr;
+  const std::size_t n_trees = takes_all ? divide_up(kLeavesAtOnce, mean_leaves) : 1;
+  const std::size_t n_rows =
+      takes_all ? 64 * divide_up(kBytesAtOnce / 64, flat_.bytes_in_row()) : 1024;
   // What lies beyond a list is left from an earlier one, and so is a row of this block too.
-  rows_.assign(kRowsInVisit, 0);
-  leaves_.resize(kRowsInVisit);
-  for (std::size_t tree = 0; tree < ensemble_.trees.size(); ++tree) {
-    flat_.load_tree(ensemble_.trees[tree]);
-    for (std::size_t start = first; start < end; start += kRowsInVisit) {
-      const std::size_t stop = std::min(end, start + kRowsInVisit);
-      const Span<const std::uint32_t> rows(rows_.data(),
-                                           list_rows(tree, first, start, stop, rows_.data()));
-      flat_.walk(rows, leaves_.data());
-      check_and_visit({tree, rows, leaves_.data()}, visit);
+  rows_.assign(n_rows, 0);
+  leaves_.resize(n_rows);
+  for (std::size_t tree = 0; tree < trees.size(); tree += n_trees) {
+    const std::size_t n_loaded = std::min(n_trees, trees.size() - tree);
+    flat_.load_trees(trees.slice(tree, n_loaded));
+    for (std::size_t start = first; start < end; start += n_rows) {
+      const std::size_t n_listed =
+          list_rows(tree, first, start, std::min(end, start + n_rows), rows_.data());
+      const Span<const std::uint32_t> rows(rows_.data(), n_listed);
+      for (std::size_t i = 0; i < n_loaded; ++i) {
+        flat_.walk(i, rows, leaves_.data());
+        check_and_visit({tree + i, rows, leaves_.data()}, visit);
+      }
+      worker.checkpoint(n_listed * n_loaded);
     }
-    worker.checkpoint(end - first);
   }
 }
 

@@ -136,8 +136,8 @@ class Walker {
   Walker(const Ensemble& ensemble, const Table& table, const OutOfBag* out_of_bag, bool is_flat)
       : ensemble_(ensemble), table_(table), out_of_bag_(out_of_bag), is_flat_(is_flat) {}
 
-  // Calls visit() with the leaves that the rows reach, tree by tree in order. A tree may take
-  // several calls.
+  // Calls visit() with the leaves that some of the rows reach in a tree, until each row has had all
+  // of its trees in order. With `out_of_bag`, a tree is also done with before the next starts.
   void walk(std::size_t first, std::size_t end, Worker& worker, const Visit& visit);
 
  private:

@@ -24,11 +24,11 @@ FixedPointRows::FixedPointRows(Span<const double> values, std::size_t n_classes,
   if (n_classes <= 2) return;
   offsets_.resize(values.size());
   word_numbers_.resize(values.size());
-  slot_of_class_.resize(n_classes);
+  field_of_class_.resize(n_classes);
 }
 
 FixedPointRows::State FixedPointRows::open(Rows rows, const double* weights, Encoding& encoding) {
-  const bool has_classes = !slot_of_class_.empty() && encoding.scale == 0;
+  const bool has_classes = !field_of_class_.empty() && encoding.scale == 0;
   return has_classes ? open_classes(rows, weights, encoding)
                      : open_numbers(rows, weights, encoding);
 }
@@ -40,14 +40,13 @@ FixedPointRows::State FixedPointRows::open_numbers(Rows rows, const double* weig
   const Row* other = rows.begin() + 1;
   while (other != rows.end() && values[*other] == first) ++other;
   if (other == rows.end()) return State::is_pure;
-  if (encoding.scale == 0 && !slot_of_class_.empty()) {
+  if (encoding.scale == 0 && !field_of_class_.empty()) {
     encoding = encode_numbers(rows, weights, [=](Row row) { return values[row] != first; });
   } else if (!(std::abs(values[*other] - first) * encoding.scale >= kLeastSpread)) {
     encoding = encode_numbers(rows, weights, [=](Row row) { return values[row]; });
   }
   if (encoding.scale == 0) return State::too_large;
-  sum_words(rows, 1);
-  n_fields_ = 0;
+  sum_words(rows, encoding);
   return State::ready;
 }
 
@@ -73,71 +72,74 @@ Encoding FixedPointRows::encode_numbers(Rows rows, const double* weights, ValueO
     const Word value = as_word((value_of(row) - least) * scale);
     words_[row] = as_word(weights[row]) * (value << weight_bits | 1U);
   }
-  return {scale, weight_bits, 0};
+  return {scale, (greatest - least) * scale, weight_bits, 0};
 }
 
 FixedPointRows::State FixedPointRows::open_classes(Rows rows, const double* weights,
                                                    Encoding& encoding) {
   if (encoding.n_class_words == 0) encoding = encode_classes(rows, weights);
   if (encoding.n_class_words == 0) return State::too_large;
-  sum_words(rows, encoding.n_class_words);
-  list_fields();
-  if (n_fields_ == 1) return State::is_pure;
-  if (n_fields_ == 2) return open_numbers(rows, weights, encoding);
-  if (2 * words_for(n_fields_) > n_words_) return State::ready;
+  sum_words(rows, encoding);
+  const std::size_t n_classes = count_classes();
+  if (n_classes == 1) return State::is_pure;
+  if (n_classes == 2) return open_numbers(rows, weights, encoding);
+  if (2 * words_for(n_classes) > n_words_) return State::ready;
   // So many classes have gone that it pays to close up the rest.
   encoding = {};
   return open_classes(rows, weights, encoding);
 }
 
 Encoding FixedPointRows::encode_classes(Rows rows, const double* weights) {
-  const auto slot_of = [&](Row row) -> auto& { return slot_of_class_[as_word(values_[row])]; };
-  std::uint32_t n_present = 0;
-  double weight = 0;
+  const double* const values = values_;
+  ClassField* const fields = field_of_class_.data();
+  Word* const words = words_.data();
+  std::uint32_t* const offsets = offsets_.data();
+  std::uint8_t* const word_numbers = word_numbers_.data();
+  present_.clear();
+  Word weight = 0;
   for (const Row row : rows) {
-    std::uint32_t& slot = slot_of(row);
-    n_present += slot == 0;
-    slot += (slot == 0) * n_present;
-    const std::uint32_t word = (slot - 1) / kFieldsInWord;
-    words_[row] = as_word(weights[row]) << (slot - 1) % kFieldsInWord * kFieldBits;
-    word_numbers_[row] = word;
-    offsets_[row] = word * stride_;
-    weight += weights[row];
+    ClassField& field = fields[as_word(values[row])];
+    if (field.unit == 0) {
+      const auto word = static_cast<std::uint32_t>(present_.size() / kFieldsInWord);
+      field = {Word{1} << present_.size() % kFieldsInWord * kFieldBits, word,
+               static_cast<std::uint32_t>(word * stride_)};
+      present_.push_back(&field);
+    }
+    const Word own = as_word(weights[row]);
+    words[row] = own * field.unit;
+    offsets[row] = field.offset;
+    word_numbers[row] = field.word;
+    weight += own;
   }
-  if (slot_of_class_.size() < 4 * rows.size()) {
-    std::fill(slot_of_class_.begin(), slot_of_class_.end(), 0);
-  } else {
-    for (const Row row : rows) slot_of(row) = 0;
-  }
-  const std::uint32_t n_words = words_for(n_present);
-  return {0, 0, weight < 1 << kFieldBits && n_words <= kMostWords ? n_words : 0};
+  for (ClassField* const field : present_) field->unit = 0;
+  const std::uint32_t n_words = words_for(present_.size());
+  return {0, 0, 0, weight < 1U << kFieldBits && n_words <= kMostWords ? n_words : 0};
 }
 
-void FixedPointRows::sum_words(Rows rows, std::size_t n_words) {
-  n_words_ = n_words;
+void FixedPointRows::sum_words(Rows rows, const Encoding& encoding) {
+  n_words_ = std::max(encoding.n_class_words, 1U);
   const Word* const words = words_.data();
-  if (n_words == 1) {
-    Word total = 0;
+  if (n_words_ > 1) {
+    const std::uint8_t* const numbers = word_numbers_.data();
+    totals_.fill(0);
 #pragma GCC unroll 2
-    for (const Row row : rows) total += words[row];
-    totals_[0] = total;
+    for (const Row row : rows) totals_[numbers[row]] += words[row];
     return;
   }
-  totals_.fill(0);
-  for (const Row row : rows) totals_[word_numbers_[row]] += words[row];
+  Word total = encoding.total;
+  if (total == 0) {
+    for (const Row row : rows) total += words[row];
+  }
+  totals_[0] = total;
 }
 
-void FixedPointRows::list_fields() {
-  std::size_t n_fields = 0;
+std::size_t FixedPointRows::count_classes() const {
+  std::size_t n_classes = 0;
   for (std::size_t word = 0; word < n_words_; ++word) {
 #pragma GCC unroll 4
-    for (Word shift = 0; shift < 64; shift += kFieldBits) {
-      const auto total = static_cast<std::uint16_t>(totals_[word] >> shift);
-      fields_[n_fields] = {word * stride_, shift, static_cast<double>(total)};
-      n_fields += total != 0;
-    }
+    for (const std::uint16_t total : fields_of(totals_[word])) n_classes += total != 0;
   }
-  n_fields_ = n_fields;
+  return n_classes;
 }
 
 }  // namespace coppice

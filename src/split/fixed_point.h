@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "data/sample.h"
+#include "support/vector_math.h"
 
 namespace coppice {
 
@@ -19,11 +20,19 @@ struct Encoding {
   // response, which is measured from the node's least and multiplied by `scale`. Two classes are
   // the numbers 0 and 1.
   double scale = 0;
+  double range = 0;  // the greatest response, on that scale
   int weight_bits = 0;
   // For more classes, each has a field of its own in one of this many words, and a row has its
   // weight in its class's field. It is 0 for numbers.
   std::uint32_t n_class_words = 0;
+  // With one word, the sum of the node's, if its parent's split has shown that. Otherwise it is 0.
+  Word total = 0;
 };
+
+// The weights of the classes in a word, in some order.
+inline std::array<std::uint16_t, 4> fields_of(Word word) {
+  return bit_cast<std::array<std::uint16_t, 4>>(word);
+}
 
 class FixedPointRows {
  public:
@@ -35,13 +44,6 @@ class FixedPointRows {
     ready,
     is_pure,
     too_large  // the node has too much weight, or too many classes, for its words
-  };
-
-  // A class that the node holds.
-  struct Field {
-    std::size_t offset;  // of its word
-    Word shift;
-    double total;
   };
 
   // `values` are numbers, or classes from 0. In a table of sums, a place's words lie `stride`
@@ -59,31 +61,34 @@ class FixedPointRows {
   // The rest describes the open node.
   std::size_t n_words() const { return n_words_; }
   const std::array<Word, kMostWords>& totals() const { return totals_; }
-  // Empty for numbers.
-  Span<const Field> fields() const { return {fields_.data(), n_fields_}; }
 
   static std::size_t words_for(std::size_t n_classes) {
     return (n_classes + kFieldsInWord - 1) / kFieldsInWord;
   }
 
  private:
+  struct ClassField {
+    Word unit;  // a weight of 1 in this field
+    std::uint32_t word, offset;
+  };
+
   State open_numbers(Rows rows, const double* weights, Encoding& encoding);
   State open_classes(Rows rows, const double* weights, Encoding& encoding);
   template <class ValueOf>
   Encoding encode_numbers(Rows rows, const double* weights, ValueOf value_of);
   Encoding encode_classes(Rows rows, const double* weights);
-  void sum_words(Rows rows, std::size_t n_words);
-  void list_fields();
+  void sum_words(Rows rows, const Encoding& encoding);
+  std::size_t count_classes() const;
 
   const double* values_;
   std::size_t stride_;
   std::vector<Word> words_;
   std::vector<std::uint32_t> offsets_;
   std::vector<std::uint8_t> word_numbers_;
-  std::vector<std::uint32_t> slot_of_class_;  // from 1, and all 0 between calls
-  std::size_t n_words_ = 1, n_fields_ = 0;
+  std::vector<ClassField> field_of_class_;  // each with a `unit` of 0 between calls
+  std::vector<ClassField*> present_;
+  std::size_t n_words_ = 1;
   std::array<Word, kMostWords> totals_{};
-  std::array<Field, kMostWords * kFieldsInWord + 1> fields_{};
 };
 
 }  // namespace coppice

@@ -20,35 +20,43 @@ class LevelTest {
   // No classes means numbers.
   explicit LevelTest(std::size_t n_classes) : slot_of_label_(n_classes) {}
 
-  // A sample's weight must count each of its rows once, however often a bag has drawn it. A column
-  // with one level in the node passes, since the scan finds that out for itself.
-  bool passes(Samples samples, Counts counts, const RankedColumn& column);
+  // Starts on a node, whose samples must stay put while it lasts. A sample's weight must count each
+  // of its rows once, however often a bag has drawn it.
+  void open(Samples samples, Counts counts);
+
+  // The share of the differences between the levels that is more than chance, or 0 if the column
+  // fails the test. With one level in the node it is 1, since the scan finds that out for itself.
+  double real_share(const RankedColumn& column);
 
  private:
   // A row's residual is its weight times its distance from the node's mean. For classes, that is
   // the distance of its class indicators from the class shares.
-  struct Residuals {
+  struct Level {
     double n_rows = 0;
-    double squares = 0;
-    // The mean square of the product of two residuals, over the square of their mean square.
-    double concentration = 1;
+    double squares = 0;  // of the residuals
+    double sum = 0;      // of the residuals, or for classes the length of that sum
   };
 
-  void make_cells(std::size_t n_samples, std::size_t n_sums);
-  double* cell_of(Rank level);
+  void open_classes();
   template <class StoredRank>
-  Residuals tally_numbers(Samples samples, Counts counts, const StoredRank* codes);
+  void tally_numbers(const StoredRank* codes);
   template <class StoredRank>
-  Residuals tally_classes(Samples samples, Counts counts, const StoredRank* codes);
+  void tally_classes(const StoredRank* codes);
 
-  // Each level that is present has a cell: its number of rows, the squares of their residuals, and
-  // the sum of their residuals, which has an entry for each class that is present.
-  std::size_t cell_width_ = 0;
-  std::vector<double> cells_;
-  std::vector<Rank> levels_;
-  // These places count from 1, and are all 0 between calls.
-  std::vector<std::uint32_t> slot_of_level_, slot_of_label_;
-  std::vector<double> class_shares_, class_squares_;
+  Samples samples_;
+  Counts counts_;
+  double origin_ = 0, weight_ = 0, mean_ = 0;
+  // The mean square of the product of two residuals, over the square of their mean square.
+  double concentration_ = 1;
+
+  std::vector<Level> levels_;  // by code, and all empty between calls
+  std::vector<Rank> present_;
+  std::size_t n_present_ = 0;
+
+  // Only the classes and levels that are present have a slot. Slots count from 1.
+  std::vector<std::uint32_t> slot_of_label_, slot_of_level_, labels_;
+  std::vector<double> class_shares_, class_weights_;
+  double purity_ = 0;  // the sum of the squares of the class shares
 };
 
 }  // namespace coppice

@@ -20,8 +20,8 @@ constexpr std::size_t kCostInSplitter = 60;
 constexpr std::size_t kKeyLanes = 8;
 using Keys = std::int32_t __attribute__((vector_size(4 * kKeyLanes)));
 
-// It leaves room to work in whole vectors, and keeps the words of a place in different cache sets.
-std::size_t stride_for(const RankedTable& table) {
+// It leaves room to work in whole vectors.
+std::size_t most_places_for(const RankedTable& table) {
   std::size_t n_places = kMostKeysToCount;
   for (const RankedColumn& column : table) {
     n_places = std::max<std::size_t>(n_places, column.n_ranks + std::size_t{1});
@@ -67,11 +67,12 @@ WordScan::WordScan(const RankedTable& table, Span<const double> values, std::siz
                    NodeRanks& node)
     : node_(node),
       has_many_classes_(n_classes > 2),
-      stride_(stride_for(table)),
-      table_size_(most_words(n_classes) * stride_),
+      most_places_(most_places_for(table)),
+      stride_(kColumnsInPass * kByteTableSize + 2 * most_places_ + 8),
       rows_(values, n_classes, stride_),
       gains_(most_words(n_classes), stride_),
-      tables_((kColumnsInPass + 2) * table_size_),
+      pairs_(gains_),
+      tables_(most_words(n_classes) * stride_),
       listed_store_(values.size() + 1),
       keys_(values.size() + kMostKeysToCount + 2 * kKeyLanes),
       places_(keys_.size()),
@@ -82,7 +83,9 @@ FixedPointRows::State WordScan::open(const double* weights, Encoding& encoding) 
   const FixedPointRows::State state = rows_.open(node_.rows(), weights, encoding);
   if (state != FixedPointRows::State::ready) return state;
   gains_.open(rows_, encoding, has_many_classes_);
-  cost_of_place_ = 4 + 2 * (rows_.n_words() + rows_.fields().size());
+  pairs_.open(node_.rows(), rows_, !has_many_classes_);
+  has_numbers_ = encoding.n_class_words == 0;
+  cost_of_place_ = 6 + 7 * encoding.n_class_words;
   const auto n_rows = static_cast<std::uint32_t>(node_.rows().size());
   const std::size_t placing = kCostOfPlacing * n_rows / static_cast<std::uint32_t>(cost_of_place_);
   most_plain_ranks_ = {std::min(kMostPlaces - 1, 8 + n_rows + placing),
@@ -104,23 +107,59 @@ inline bool WordScan::can_close_up(const Candidate& candidate) const {
   const std::size_t n_rows = node_.rows().size();
   const std::size_t n_places = std::min<std::size_t>(n_rows, column.n_ranks) + 1;
   return n_rows < kMostKeysToCount ||
-         (n_places <= kMostPlaces && column.n_ranks <= kMostRanksForRow * n_rows &&
+         (n_places <= kMostPlaces / 4 && column.n_ranks <= kMostRanksForRow * n_rows &&
           column.n_ranks < 64 * bits_.size() &&
           n_places * cost_of_place_ <= (kCostInSplitter - kCostOfPlacing) * n_rows);
+}
+
+Span<Candidate> WordScan::without_losers(Span<Candidate> candidates) {
+  constexpr std::size_t kLeastRows = 160;
+  constexpr std::size_t kRanges = 256;
+  if (!has_numbers_ || node_.rows().size() < kLeastRows || candidates.size() < 2) return candidates;
+  double floor = 0;
+  vectorised([&] {
+    for (Candidate* next = candidates.begin(); next != candidates.end();) {
+      std::array<Candidate*, kColumnsInPass> taken{};
+      std::array<const std::uint8_t*, kColumnsInPass> ranges{};
+      std::size_t n_taken = 0;
+      for (; next != candidates.end() && n_taken < kColumnsInPass; ++next) {
+        if (next->column->ranges.empty() || next->needs_splitter) continue;
+        taken[n_taken] = next;
+        ranges[n_taken++] = next->column->ranges.data();
+      }
+      tally_bytes(ranges, n_taken);
+      for (std::size_t j = 0; j < n_taken; ++j) {
+        // An empty place at the end gives the last range a sum of its own.
+        const double between = gains_.find_best(&tables_[j * kByteTableSize], kRanges + 1);
+        taken[j]->most_gain = std::max(between, gains_.bound_within(kRanges));
+        floor = std::max(floor, between);
+      }
+    }
+  });
+  floor = 0.999 * floor - gains_.tolerance(floor);
+  const auto loses = [floor](const Candidate& candidate) { return candidate.most_gain < floor; };
+  return candidates.first(std::remove_if(candidates.begin(), candidates.end(), loses) -
+                          candidates.begin());
 }
 
 Candidate* WordScan::search(Candidate* next, Candidate* end, Division& best, Candidate*& chosen) {
   return vectorised([&] {
     Candidate* candidate = next;
     for (; candidate != end; ++candidate) {
+      if (pairs_.suits(*candidate)) {
+        candidate = pairs_.search(candidate, end, best, low_side_, chosen);
+        if (candidate == end) break;
+      }
       const RankedColumn& column = *candidate->column;
       bool wins = false;
       if (uses_ranks_as_places(*candidate)) {
         Word* const table = take_tallied(candidate, end);
-        wins = column.is_nominal ? improve_subset(table, *candidate, best)
-                                 : improve_cut(
-                                       table, column.n_ranks + std::size_t{1}, column.has_missing,
-                                       [](std::size_t place) { return place; }, *candidate, best);
+        const Rank first = column.has_missing ? 0 : 1;
+        const auto rank_at = [first](std::size_t place) { return first + place; };
+        wins = column.is_nominal
+                   ? improve_subset(table, *candidate, best)
+                   : improve_cut(table + first, std::max(column.n_ranks + 1 - first, 1U),
+                                 column.has_missing, rank_at, *candidate, best);
       } else if (can_close_up(*candidate)) {
         wins = improve_by_places(*candidate, best);
       } else {
@@ -137,7 +176,7 @@ Candidate* WordScan::search(Candidate* next, Candidate* end, Division& best, Can
 inline Word* WordScan::take_tallied(Candidate* candidate, Candidate* end) {
   const RankedColumn& column = *candidate->column;
   if (column.ranks.index() != 0) {
-    Word* const table = table_at(kColumnsInPass);
+    Word* const table = wide_table();
     tally<1, std::uint16_t>({std::get_if<1>(&column.ranks)->data()}, table);
     return table;
   }
@@ -146,36 +185,39 @@ inline Word* WordScan::take_tallied(Candidate* candidate, Candidate* end) {
     std::size_t n_columns = 0;
     for (; candidate != end && n_columns < kColumnsInPass; ++candidate) {
       const auto* const narrow = std::get_if<0>(&candidate->column->ranks);
-      if (narrow != nullptr && uses_ranks_as_places(*candidate))
+      if (narrow != nullptr && uses_ranks_as_places(*candidate) && !pairs_.suits(*candidate))
         ranks[n_columns++] = narrow->data();
     }
-    if (n_columns == 4) tally<4>(ranks, table_at(0));
-    if (n_columns == 3) tally<3>(ranks, table_at(0));
-    if (n_columns == 2) tally<2>(ranks, table_at(0));
-    if (n_columns == 1) tally<1>(ranks, table_at(0));
+    tally_bytes(ranks, n_columns);
     n_tallied_ = n_columns;
     n_taken_ = 0;
   }
-  return table_at(n_taken_++);
+  return &tables_[kByteTableSize * n_taken_++];
+}
+
+void WordScan::tally_bytes(const std::array<const std::uint8_t*, kColumnsInPass>& ranks,
+                           std::size_t n_columns) {
+  if (n_columns == 4) tally<4>(ranks, tables_.data());
+  if (n_columns == 3) tally<3>(ranks, tables_.data());
+  if (n_columns == 2) tally<2>(ranks, tables_.data());
+  if (n_columns == 1) tally<1>(ranks, tables_.data());
 }
 
 template <std::size_t kColumns, class StoredRank>
 void WordScan::tally(const std::array<const StoredRank*, kColumnsInPass>& all_ranks,
                      Word* first_table) {
   const StoredRank* ranks[kColumns];
-  Word* tables[kColumns];
 #pragma GCC unroll 4
-  for (std::size_t j = 0; j < kColumns; ++j) {
-    ranks[j] = all_ranks[j];
-    tables[j] = first_table + j * table_size_;
-  }
+  for (std::size_t j = 0; j < kColumns; ++j) ranks[j] = all_ranks[j];
   const Word* const words = rows_.words();
+  const Rows rows = node_.rows();
   const auto add_rows = [&](auto offset_of) {
-    for (const std::size_t row : node_.rows()) {
+    for (const std::size_t row : rows) {
       const Word word = words[row];
-      const std::size_t offset = offset_of(row);
+      Word* const tables = first_table + offset_of(row);
 #pragma GCC unroll 4
-      for (std::size_t j = 0; j < kColumns; ++j) tables[j][offset + ranks[j][row]] += word;
+      for (std::size_t j = 0; j < kColumns; ++j)
+        (tables + j * kByteTableSize)[ranks[j][row]] += word;
     }
   };
   if (rows_.n_words() == 1) return add_rows([](std::size_t /*row*/) { return 0; });
@@ -187,12 +229,12 @@ inline bool WordScan::improve_by_places(Candidate& candidate, Division& best) {
   candidate.was_constant = range.width() == 0;
   if (candidate.was_constant) return false;
   const std::size_t n_places = place_keys(range);
-  Word* const table = table_at(kColumnsInPass);
+  Word* const table = wide_table();
   tally_listed(table);
   const auto rank_at = [&](std::size_t place) {
-    std::size_t i = 0;
-    while (places_[i] != place) ++i;
-    return keys_[i];
+    const std::uint32_t* found = places_.data();
+    while (*found != place) ++found;
+    return keys_[found - places_.data()];
   };
   return improve_cut(table, n_places, range.least == kMissingRank, rank_at, candidate, best);
 }
@@ -210,8 +252,9 @@ inline KeyRange WordScan::list_keys(const RankedColumn& column) {
   } else {
     listed_ = rows;
     column.read([&](const auto* ranks) {
-#pragma GCC unroll 2
-      for (std::size_t i = 0; i < rows.size(); ++i) keys[i] = ranks[rows[i]];
+      std::uint32_t* next = keys;
+#pragma GCC unroll 4
+      for (const Row row : rows) *next++ = ranks[row];
     });
   }
   n_keys_ = n_keys;
@@ -309,9 +352,14 @@ inline void WordScan::tally_listed(Word* table) {
   for (const Row row : listed) rest[offsets[row]] -= words[row];
 }
 
-inline void WordScan::take_lead(double gain, Division& best) const {
-  best.gain = gain;
-  best.gain_to_beat = gain + gains_.tolerance(gain);
+// Returns the place of the cut that has this gain.
+inline std::size_t WordScan::take_lead(double gain, double credit, Division& best) {
+  best.gain = credit * gain;
+  best.gain_to_beat = credit * (gain + gains_.tolerance(gain));
+  const std::size_t place = gains_.place_of(gain);
+  low_side_.total = gains_.sum_up_to(place);
+  low_side_.weight = gains_.weight_of(low_side_.total);
+  return place;
 }
 
 // With `has_missing`, the first place is that of the missing values. They are tried on the high
@@ -329,7 +377,7 @@ bool WordScan::improve_cut(Word* table, std::size_t n_places, bool has_missing, 
   MissingSide side = MissingSide::none;
   if (has_missing && has_rows(0)) {
     side = MissingSide::high;
-    searched = table_at(kColumnsInPass + 1);
+    searched = spare_table();
     std::size_t last = n_places - 1;
     while (!has_rows(last)) --last;
     for (std::size_t offset = 0; offset < end; offset += stride_) {
@@ -341,8 +389,9 @@ bool WordScan::improve_cut(Word* table, std::size_t n_places, bool has_missing, 
     const double gain = gains_.find_best(searched, n_places);
     if (gain > best.gain_to_beat) {
       wins = true;
-      take_lead(gain, best);
-      best.last_low = rank_at(gains_.place_of(gain));
+      const std::size_t place = take_lead(gain, 1, best);
+      best.last_low = rank_at(place);
+      low_side_.first_high = rank_at(gains_.place_after(place));
       best.missing_side = side;
     }
     candidate.was_constant = gain == -HUGE_VAL;
@@ -369,15 +418,14 @@ inline bool WordScan::improve_subset(Word* table, Candidate& candidate, Division
   }
   n_keys_ = n_levels;
   place_by_counting();
-  Word* const ordered = table_at(kColumnsInPass);
+  Word* const ordered = wide_table();
   for (std::size_t i = 0; i < n_levels; ++i) {
     ordered[places_[i]] = std::exchange(table[levels[i]], 0);
   }
   const double gain = gains_.find_best(ordered, n_levels);
-  if (!(gain > best.gain_to_beat)) return false;
+  if (!(candidate.credit * gain > best.gain_to_beat)) return false;
 
-  take_lead(gain, best);
-  best.n_low_levels = gains_.place_of(gain) + 1;
+  best.n_low_levels = take_lead(gain, candidate.credit, best) + 1;
   best.levels.resize(n_levels);
   std::array<std::size_t, 2> next{best.n_low_levels, 0};
   for (std::size_t i = 0; i < n_levels; ++i) {

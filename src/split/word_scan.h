@@ -4,6 +4,7 @@
 // Each value in the node is given a place in a table, in their order, and each row's word is added
 // to its value's place. A column with few ranks uses them as places. Otherwise the places are
 // closed up, by counting the smaller ranks: one by one if the rows are few, or else as set bits.
+// A node with very few rows needs no table: see pair_scan.h.
 #pragma once
 
 #include <array>
@@ -12,22 +13,13 @@
 #include <vector>
 
 #include "data/node_ranks.h"
-#include "split/splitter.h"
-#include "split/word_gains.h"
+#include "split/pair_scan.h"
 #include "support/sort.h"
 
 namespace coppice {
 
 // How many columns have been scanned so.
 inline Counter n_word_scans{0};
-
-// A column that a node tries, and what the search has learnt of it.
-struct Candidate {
-  const RankedColumn* column;
-  Variable variable;
-  bool needs_splitter = false;  // whether WordScan must leave it alone
-  bool was_constant = false;
-};
 
 class WordScan {
  public:
@@ -38,19 +30,29 @@ class WordScan {
   // As FixedPointRows::open().
   FixedPointRows::State open(const double* weights, Encoding& encoding);
 
+  // In a large node, drops the candidates that cannot win, and returns the others. It
+  // looks only at the `ranges` of their ranks, which is several times quicker than a search.
+  Span<Candidate> without_losers(Span<Candidate> candidates);
+
   // Searches the candidates in order from `next`, and points `chosen` to any that improves `best`.
   // It stops at one that needs a Splitter, and returns that one or else `end`.
   Candidate* search(Candidate* next, Candidate* end, Division& best, Candidate*& chosen);
+  const LowSide& low_side() const { return low_side_; }
+  Word total() const { return rows_.totals()[0]; }
 
  private:
   // Several columns are summed in one pass over the rows.
   static constexpr std::size_t kColumnsInPass = 4;
+  static constexpr std::size_t kByteTableSize = 264;
 
   bool uses_ranks_as_places(const Candidate& candidate) const;
   bool can_close_up(const Candidate& candidate) const;
-  Word* table_at(std::size_t index) { return &tables_[index * table_size_]; }
+  Word* wide_table() { return &tables_[kColumnsInPass * kByteTableSize]; }
+  Word* spare_table() { return wide_table() + most_places_; }
 
   Word* take_tallied(Candidate* candidate, Candidate* end);
+  [[gnu::noinline]] void tally_bytes(const std::array<const std::uint8_t*, kColumnsInPass>& ranks,
+                                     std::size_t n_columns);
   template <std::size_t kColumns, class StoredRank>
   void tally(const std::array<const StoredRank*, kColumnsInPass>& ranks, Word* first_table);
 
@@ -65,20 +67,23 @@ class WordScan {
   bool improve_cut(Word* table, std::size_t n_places, bool has_missing, RankAt rank_at,
                    Candidate& candidate, Division& best);
   bool improve_subset(Word* table, Candidate& candidate, Division& best);
-  void take_lead(double gain, Division& best) const;
+  std::size_t take_lead(double gain, double credit, Division& best);
 
   NodeRanks& node_;
   bool has_many_classes_;
-  std::size_t stride_, table_size_;
+  std::size_t most_places_, stride_;
   FixedPointRows rows_;
   WordGains gains_;
-  // All zero between searches: those of one pass, and two more.
+  PairScan pairs_;
+  // For each word in turn: the tables of one pass, a wide one and a spare. All are zero between
+  // searches.
   std::vector<Word> tables_;
   std::size_t n_tallied_ = 0, n_taken_ = 0;
 
   // For the open node: the most ranks that are used as places, without and with a commonest one.
   std::array<std::size_t, 2> most_plain_ranks_{};
   std::size_t cost_of_place_ = 0;
+  bool has_numbers_ = false;
 
   // The ranks of one column and their places. A last key with no row stands for all other rows.
   Rows listed_;
@@ -88,6 +93,7 @@ class WordScan {
   std::vector<Word> bits_;
   std::vector<std::uint32_t> n_bits_before_;
 
+  LowSide low_side_{};
   LocalCounter scans_{n_word_scans};
 };
 

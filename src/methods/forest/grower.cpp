@@ -17,18 +17,29 @@ namespace {
 
 // What the grower remembers about a node until its subtree is complete.
 struct GrowingNode {
+  // It leaves the rest unset, because clearing them would take a tenth of a small node's time.
+  GrowingNode(Span<Row> its_rows, double its_weight, std::size_t its_depth, std::size_t most_leaves,
+              const Encoding& its_encoding, Bounds its_bounds)
+      : rows(its_rows),
+        weight(its_weight),
+        depth(its_depth),
+        max_leaves(most_leaves),
+        encoding(its_encoding),
+        bounds(its_bounds) {}
+
   Span<Row> rows;
   double weight;
   std::size_t depth;
   std::size_t max_leaves;
-  Encoding encoding{};
-  Bounds bounds{};
-  // Set once it is split:
-  std::size_t n_left = 0;
-  double left_weight = 0;
-  Bounds left_bounds{};  // the right child's take the place of `bounds`
-  std::size_t node = 0;
-  std::size_t first_leaf = 0;
+  Encoding encoding;
+  Bounds bounds;
+  // Set once it is split. The right child's total and bounds take the place of those above.
+  std::size_t n_left;
+  double left_weight;
+  Word left_total;
+  Bounds left_bounds;
+  std::size_t node;
+  std::size_t first_leaf;
 };
 
 // Grows one tree after another on one thread, and reuses its working memory. Its split(), child()
@@ -38,6 +49,7 @@ class Grower {
   Grower(const Problem& problem, double mean_weight)
       : problem_(problem),
         mean_weight_(mean_weight),
+        is_unweighted_(problem.response.is_unweighted() && problem.response.row_order.empty()),
         rule_(make_rule(problem.response)),
         search_(problem, *rule_, weights_) {
     const std::size_t n_rows = problem.table.n_rows;
@@ -58,7 +70,7 @@ class Grower {
     tree_.level_lists.clear();
     tree_.mixtures.clear();
     search_.start_tree(rows);
-    grow(*this, GrowingNode{rows, weight_of(rows), 0, problem_.control.max_leaves});
+    grow(*this, GrowingNode{rows, weight_of(rows), 0, problem_.control.max_leaves, {}, {}});
     if (!problem_.control.has_random_cuts) place_cuts();
     return tree_;
   }
@@ -81,6 +93,7 @@ class Grower {
     problem_.ranks[variable].is_nominal ? divide_by_levels(growing, node)
                                         : divide_by_cut(growing, node);
     tree_.nodes.push_back(node);
+    search_.divide(growing.left_total, growing.encoding.total);
     divide_bounds(growing, problem_.control.monotone[variable]);
     return 2;
   }
@@ -89,11 +102,13 @@ class Grower {
   GrowingNode child(const GrowingNode& parent, std::uint32_t branch) {
     if (branch == 0) {
       const std::size_t n_right = parent.rows.size() - parent.n_left;
+      Encoding encoding = parent.encoding;
+      encoding.total = parent.left_total;
       return {parent.rows.first(parent.n_left),
               parent.left_weight,
               parent.depth + 1,
               parent.max_leaves - std::min(parent.max_leaves / 2, n_right),
-              parent.encoding,
+              encoding,
               parent.left_bounds};
     }
     const std::size_t n_left_leaves = tree_.leaf_weights.size() - parent.first_leaf;
@@ -138,12 +153,21 @@ class Grower {
       weights_.distinct[row] = bag_.n_distinct(row) * own_weight(row);
     }
     Row* const rows = rows_.reserve(n_rows + 1);
+    double* const drawn = weights_.drawn.data();
     std::size_t n_bagged = 0;
-    for (Row i = 0; i < n_rows; ++i) {
-      const Row row = response.row_order.empty() ? i : response.row_order[i];
-      const double weight = weights_.drawn[row] = bag_[row] * own_weight(row);
-      rows[n_bagged] = row;
-      n_bagged += weight > 0;
+    if (const std::uint32_t* const draws = bag_.plain_draws(); draws != nullptr && is_unweighted_) {
+      for (Row row = 0; row < n_rows; ++row) {
+        drawn[row] = draws[row];
+        rows[n_bagged] = row;
+        n_bagged += draws[row] > 0;
+      }
+    } else {
+      for (Row i = 0; i < n_rows; ++i) {
+        const Row row = response.row_order.empty() ? i : response.row_order[i];
+        drawn[row] = bag_[row] * own_weight(row);
+        rows[n_bagged] = row;
+        n_bagged += drawn[row] > 0;
+      }
     }
     if (n_bagged == 0) throw Damaged();
     return {rows, n_bagged};
@@ -167,13 +191,15 @@ class Grower {
               GoesLeft goes_left) {
     const Span<Row> rows = growing.rows;
     growing.n_left = search_.ranks_of(node.variable()).read([&](const auto* ranks) {
-      return partition_samples(rows, spare_, [&](Row row) { return goes_left(ranks[row]); });
+      return partition_samples(rows, spare_, [=](Row row) { return goes_left(ranks[row]); });
     });
-    // Only the side with fewer rows is summed.
-    const bool sums_left = 2 * growing.n_left <= rows.size();
-    const double summed = weight_of(rows.slice(
-        sums_left ? 0 : growing.n_left, std::min(growing.n_left, rows.size() - growing.n_left)));
-    growing.left_weight = sums_left ? summed : growing.weight - summed;
+    growing.left_weight = search_.low_weight();
+    if (std::isnan(growing.left_weight)) {
+      // Only the side with fewer rows is summed.
+      growing.left_weight = 2 * growing.n_left <= rows.size()
+                                ? weight_of(rows.first(growing.n_left))
+                                : growing.weight - weight_of(rows.from(growing.n_left));
+    }
     const bool missing_goes_right = missing_side == MissingSide::none
                                         ? growing.left_weight < (0.5 - kHeavier) * growing.weight
                                         : missing_side == MissingSide::high;
@@ -182,20 +208,19 @@ class Grower {
 
   void divide_by_cut(GrowingNode& growing, PackedNode& node) {
     const Division& division = search_.division();
-    // Subtracting one wraps the missing rank round to the top, and so does subtracting a higher
-    // rank from any on the left.
+    if (problem_.control.has_random_cuts) {
+      const bool parts_only_missing = division.last_low == kMissingRank;
+      node.set_operand(
+          bit_cast<std::uint64_t>(parts_only_missing ? -HUGE_VAL : search_.drawn_cut()));
+    } else {
+      node.operand_low = division.last_low;
+      node.operand_high = search_.first_high(node.variable());
+    }
+    // Subtracting one wraps the missing rank round to the top.
     const Rank shift = division.missing_side == MissingSide::high ? 1 : 0;
-    const Rank first_high = division.last_low + 1;
-    Rank least_gap = UINT32_MAX;
-    divide(growing, node, division.missing_side, [=, &least_gap](Rank rank) {
-      least_gap = std::min(least_gap, rank - first_high);
-      return rank - shift < first_high - shift;
-    });
-    node.operand_low = division.last_low;
-    node.operand_high = first_high + least_gap;
-    if (!problem_.control.has_random_cuts) return;
-    const bool parts_only_missing = division.last_low == kMissingRank;
-    node.set_operand(bit_cast<std::uint64_t>(parts_only_missing ? -HUGE_VAL : search_.drawn_cut()));
+    const Rank first_right = division.last_low + 1 - shift;
+    divide(growing, node, division.missing_side,
+           [=](Rank rank) { return rank - shift < first_right; });
   }
 
   // Until now a cut was the ranks on either side of it. Their values are seldom in the cache, and
@@ -253,6 +278,7 @@ class Grower {
 
   const Problem& problem_;
   double mean_weight_;
+  bool is_unweighted_;  // and in the order of the table
   BagWeights weights_;
   std::unique_ptr<Rule> rule_;
   NodeSearch search_;

@@ -1,6 +1,7 @@
 // What a forest is grown from.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -37,6 +38,10 @@ struct Response {
   std::size_t n_classes() const { return class_ratios.size(); }
   // The number of outputs of a leaf.
   std::size_t width() const { return outcome == Outcome::classes ? n_classes() : n_responses; }
+  bool is_unweighted() const {
+    const auto is_one = [](double ratio) { return ratio == 1; };
+    return weights.are_unit() && std::all_of(class_ratios.begin(), class_ratios.end(), is_one);
+  }
   double total_weight(std::size_t row) const { return counts[row] * weights[row]; }
 };
 

@@ -18,10 +18,8 @@ SplitRules split_rules(const Problem& problem, const Rule& rule) {
 
 bool suits_words(const Problem& problem) {
   const Response& response = problem.response;
-  const Span<const double> ratios = response.class_ratios;
   return (response.outcome == Outcome::numbers || response.outcome == Outcome::classes) &&
-         response.weights.are_unit() && problem.control.min_rows <= 1 &&
-         std::all_of(ratios.begin(), ratios.end(), [](double ratio) { return ratio == 1; }) &&
+         response.is_unweighted() && problem.control.min_rows <= 1 &&
          problem.control.way == ScanWay::fastest;
 }
 
@@ -70,10 +68,12 @@ Variable NodeSearch::choose(Rows rows, Encoding& encoding, Random& random, Worke
   // A split that gains nothing is taken too, since its children may gain.
   best_.gain_to_beat = -DBL_MAX;
 
-  const Span<Candidate> candidates = draw_candidates(random);
-  const Candidate* const chosen = problem_.control.has_random_cuts
-                                      ? search_random_cuts(candidates, random, worker)
-                                      : search(candidates, worker);
+  worker.checkpoint(rows.size() * problem_.control.n_tried);
+  Span<Candidate> candidates = draw_candidates(random);
+  const bool has_random_cuts = problem_.control.has_random_cuts;
+  if (uses_words_ && !has_random_cuts) candidates = words_->without_losers(candidates);
+  const Candidate* const chosen =
+      has_random_cuts ? search_random_cuts(candidates, random, worker) : search(candidates, worker);
   for (const Candidate& candidate : candidates) {
     constant_until_[candidate.variable] = rows.begin() + candidate.was_constant * rows.size();
   }
@@ -89,32 +89,48 @@ Span<Candidate> NodeSearch::draw_candidates(Random& random) {
   for (std::size_t i = 0; i < n_to_draw; ++i) {
     const Variable variable = random.draw(Span<Variable>(variables_), i);
     const RankedColumn& column = problem_.ranks[variable];
-    // A factor that fails its test gives up its turn, or it would cut many branches short.
-    if (needs_test(column, control) && !passes_level_test(column)) {
+    // A factor is credited only with the part of its gain that is more than chance. If that is
+    // none, it gives up its turn, or it would cut many branches short.
+    const double credit = needs_test(column, control) ? real_share(column) : 1;
+    if (credit == 0) {
       n_to_draw += n_to_draw < variables_.size();
       continue;
     }
-    candidates_[n_candidates] = {&column, variable, control.monotone[variable] != 0};
+    candidates_[n_candidates] = {&column, variable, control.monotone[variable] != 0, false, credit};
     n_candidates += first_row >= constant_until_[variable];
   }
   return {candidates_.data(), n_candidates};
 }
 
-bool NodeSearch::passes_level_test(const RankedColumn& column) {
-  const Rows rows = node_.rows();
-  Sample* const samples = test_samples_.reserve(rows.size());
-  if (!has_test_samples_) rule_.relabel({rows, weights_.distinct.data()}, samples);
-  has_test_samples_ = true;
-  return level_test_.passes({samples, rows.size()}, Counts(weights_.n_distinct), column);
+double NodeSearch::real_share(const RankedColumn& column) {
+  if (!has_test_samples_) {
+    const Rows rows = node_.rows();
+    Sample* const samples = test_samples_.reserve(rows.size());
+    rule_.relabel({rows, weights_.distinct.data()}, samples);
+    level_test_.open({samples, rows.size()}, Counts(weights_.n_distinct));
+    has_test_samples_ = true;
+  }
+  return level_test_.real_share(column);
+}
+
+Rank NodeSearch::first_high(Variable variable) {
+  if (has_won_by_words_) return words_->low_side().first_high;
+  // The ranks on the low side wrap round to the top.
+  const Rank least = best_.last_low + 1;
+  Rank least_gap = UINT32_MAX;
+  ranks_of(variable).read([&](const auto* ranks) {
+    for (const Row row : node_.rows()) least_gap = std::min<Rank>(least_gap, ranks[row] - least);
+  });
+  return least + least_gap;
 }
 
 Candidate* NodeSearch::search(Span<Candidate> candidates, Worker& worker) {
   Candidate* chosen = nullptr;
   for (Candidate* next = candidates.begin(); next != candidates.end(); ++next) {
     if (uses_words_) {
-      const Candidate* const first = next;
+      const Candidate* const leader = chosen;
       next = words_->search(next, candidates.end(), best_, chosen);
-      worker.checkpoint((next - first) * node_.rows().size());
+      has_won_by_words_ |= chosen != leader;
       if (next == candidates.end()) break;
     }
     // Nothing can beat a perfect split.
@@ -133,11 +149,16 @@ bool NodeSearch::improve_with_splitter(Candidate& candidate) {
     has_samples_ = true;
   }
   best_.direction = problem_.control.monotone[candidate.variable];
+  const double gain_to_beat = best_.gain_to_beat;
+  best_.gain_to_beat = std::max(gain_to_beat / candidate.credit, -DBL_MAX);
   const bool wins = splitter_->improve(node_.by_row(*candidate.column), best_);
   candidate.was_constant = best_.was_constant;
+  best_.gain_to_beat = wins ? candidate.credit * best_.gain_to_beat : gain_to_beat;
+  if (!wins) return false;
   // Words round more coarsely, and must not win a tie by that.
-  if (wins && uses_words_) best_.gain_to_beat += WordGains::kTieShareOfGain * std::abs(best_.gain);
-  return wins;
+  if (uses_words_) best_.gain_to_beat += WordGains::kTieShareOfGain * std::abs(best_.gain_to_beat);
+  has_won_by_words_ = false;
+  return true;
 }
 
 // Each variable is replaced by the side of its random cut that each row is on. Searching that
@@ -147,7 +168,8 @@ Candidate* NodeSearch::search_random_cuts(Span<Candidate> candidates, Random& ra
   Candidate* chosen = nullptr;
   for (Candidate& candidate : candidates) {
     const Variable variable = candidate.variable;
-    Candidate sides = candidate;
+    // Levels that are dealt at random gain no more by chance than a cut does.
+    Candidate sides{nullptr, variable, candidate.needs_splitter};
     // A stream of its own keeps the tree's from depending on which variables are constant.
     sides.column = random_cuts_.draw(problem_.table.columns[variable], *candidate.column, node_,
                                      random.branch(variable));

@@ -31,6 +31,15 @@ class NodeSearch {
 
   // The rest describes that split.
   const Division& division() const { return best_; }
+  // For a cut, the least rank above it in the node.
+  Rank first_high(Variable variable);
+  // The weight of the low side, or NaN if the search has not found that out.
+  double low_weight() const { return has_won_by_words_ ? words_->low_side().weight : NAN; }
+  // Each side's Encoding::total.
+  void divide(Word& low, Word& high) const {
+    low = has_won_by_words_ ? words_->low_side().total : 0;
+    high = has_won_by_words_ ? words_->total() - low : 0;
+  }
   // With random cuts, the value at which it cuts.
   double drawn_cut() const { return chosen_cut_.value; }
   // The ranks of a variable, which can be read for the node's rows.
@@ -38,7 +47,7 @@ class NodeSearch {
 
  private:
   Span<Candidate> draw_candidates(Random& random);
-  bool passes_level_test(const RankedColumn& column);
+  double real_share(const RankedColumn& column);
   Candidate* search(Span<Candidate> candidates, Worker& worker);
   Candidate* search_random_cuts(Span<Candidate> candidates, Random& random, Worker& worker);
   bool improve_with_splitter(Candidate& candidate);
@@ -60,6 +69,7 @@ class NodeSearch {
 
   // Of the open node. Its samples are written only if something asks for them.
   bool uses_words_ = false, has_samples_ = false, has_test_samples_ = false;
+  bool has_won_by_words_ = false;
   double most_gain_ = 0;
   Scratch<Sample> samples_, test_samples_;
   std::vector<Candidate> candidates_;
