@@ -15,6 +15,7 @@ articles:
   - multiway
   - forests
   - boosting
+  - survival
   - model-trees
   - prim-and-mars
   - comparing-methods
@@ -36,6 +37,7 @@ reference:
   - random_forest
   - forest_tree
   - tune_mtry
+  - survival_curves
 
 - title: Boost
   contents:
@@ -93,6 +95,7 @@ reference:
   - assess
   - cross_validate
   - rank_models
+  - tune_settings
   - compare_leaves
 
 - title: Explain

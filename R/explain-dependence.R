@@ -20,14 +20,17 @@
 #'   evenly spread over their range. A predictor with fewer keeps its own, and a
 #'   factor has the levels that occur.
 #' @param individual Whether to give a curve for each row.
+#' @param times For survival times, those at which to give the chance of surviving. By default the
+#'   prediction is the risk.
 #' @param x What `partial_dependence()` returned.
-#' @param classes The classes to draw. By default the second of two, or else all.
+#' @param classes The classes, responses or times to draw. By default the second of two classes, or
+#'   else all.
 #' @param most The most individual curves to draw. Their mean is that of all.
 #' @param ... For `plot()`, arguments of [plot.default()]. Otherwise it must be
 #'   empty.
 #' @inheritParams assess
 #' @return A data frame with a column for each of `variables`, then `class` for
-#'   classes, `row` (its place among the rows used) for individual curves,
+#'   classes (or `response`, `quantile` or `time`), `row` (its place among the rows used) for individual curves,
 #'   and the `prediction`: a number or a
 #'   probability. If a predictor has one of those names, ours gets a suffix.
 #'
@@ -45,7 +48,7 @@
 #' plot(partial_dependence(forest, ozone, c("wind", "temperature"), threads = 2))
 #' @export
 partial_dependence <- function(fit, data = NULL, variables, ..., grid = NULL, individual = FALSE,
-                               weights = NULL, counts = NULL, threads = NULL) {
+                               times = NULL, weights = NULL, counts = NULL, threads = NULL) {
   check_dots_empty(...)
   fit <- check_model(fit)
   if (missing(variables) || !length(variables) %in% 1:2 || anyDuplicated(variables)) {
@@ -57,12 +60,14 @@ partial_dependence <- function(fit, data = NULL, variables, ..., grid = NULL, in
   rows <- weighted_predictor_rows(fit, data, parent.frame(),
                                   list(weights = substitute(weights), counts = substitute(counts)))
   if (rows$table$n_rows == 0L) abort_data("There are no rows to average over.")
+  if (!is.null(times)) fit <- as_survival_model(with_times(fit, times))
   weights <- case_weights(rows)
   moved <- moved_columns(rows, variables)
   shown <- lapply(moved$columns, `[`, row_weights(rows) > 0)
   n_curves <- max(1, length(output_names(fit$schema))) * if (individual) rows$table$n_rows else 1
   moved$axes <- grid_axes(shown, moved$schema, grid, n_curves, moved$keeps_values)
 
+  moved$schema[c("outputs", "output_kind", "label")] <- describe_outputs(fit)
   rows$offset <- prediction_offset(fit, rows)
   compute <- if (individual) individual_dependence else mean_dependence
   predictions <- compute(fit, rows, moved, execution)
@@ -71,6 +76,31 @@ partial_dependence <- function(fit, data = NULL, variables, ..., grid = NULL, in
     schema = moved$schema, n_rows = length(predictions), weights = if (individual) weights,
     deciles = deciles(moved$columns[[1L]], rows), class = c("coppice_dependence", "data.frame")
   )
+}
+
+# The names of a model's outputs if it has several, what they are, and what their values are called.
+describe_outputs <- function(fit) {
+  schema <- fit$schema
+  kind <- c("time", "class", "response", "quantile")[
+    match(TRUE, c(inherits(fit, "coppice_survival_at"), lengths(schema[c("classes", "responses")]) > 0L, TRUE))
+  ]
+  label <- switch(kind, time = "Chance of surviving", class = "Probability", response = "Prediction",
+                  if ("risk" %in% outcome_of(fit)$types) "Risk" else term_label(schema$response))
+  list(output_names(schema), kind, label)
+}
+
+# A view of a model whose outputs are the chances of surviving past its `times`.
+as_survival_model <- function(fit) {
+  if (length(fit$schema$offset_calls) > 0L) {
+    abort_argument("times", "cannot be given for a model with an offset.")
+  }
+  schema <- c(fit$schema, list(responses = as.character(fit$schema$times)))
+  structure(list(schema = schema, model = fit), class = "coppice_survival_at")
+}
+
+#' @export
+score_table.coppice_survival_at <- function(fit, table, execution) {
+  survival_at(curves_of(fit$model, list(table = table), execution), fit$schema$times)
 }
 
 # The rows' offset if it is part of the model's predictions, and otherwise NULL.
@@ -118,7 +148,7 @@ for_each_chunk <- function(fit, rows, grid, execution, use) {
   table <- rows$table
   ensemble <- if (is.null(grid$inputs)) as_ensemble(fit)
   # Otherwise a copy of each whole row is scored for each point.
-  width <- ensemble$width %||% max(1, length(fit$schema$classes), length(table$columns))
+  width <- ensemble$width %||% max(1, length(output_names(fit$schema)), length(table$columns))
   size <- ceiling(cells_in_chunk / prod(width, lengths(grid$axes)))
   lapply(seq(1L, table$n_rows, by = size), function(first) {
     own <- first:min(first + size - 1L, table$n_rows)
@@ -157,10 +187,12 @@ core_grid <- function(grid) {
 }
 
 dependence_table <- function(predictions, axes, schema, n_rows) {
-  classes <- schema$classes
+  classes <- schema$outputs
   sides <- c(
     Map(decode_predictor, axes, seq_along(axes), list(schema)),
-    if (!is.null(classes)) list(class = as_classes(seq_along(classes), classes)),
+    if (!is.null(classes)) {
+      stats::setNames(list(as_classes(seq_along(classes), classes)), schema$output_kind)
+    },
     if (!is.null(n_rows)) list(row = seq_len(n_rows))
   )
   columns <- c(expand.grid(sides, KEEP.OUT.ATTRS = FALSE),

@@ -63,10 +63,10 @@ plot.coppice_dependence <- function(x, classes = NULL, most = 100L, ...) {
   most <- check_count(most)
   parts <- dependence_parts(x)
   schema <- parts$schema
-  shown <- shown_classes(classes, schema$classes)
+  shown <- shown_outputs(classes, schema)
   is_map <- length(parts$axes) == 2L
   if (dim(parts$curves)[3L] == 1L) most <- 0L
-  panels <- if (is_map || most > 0L) as.list(shown) else list(shown)
+  panels <- if (is_map || most > 0L || identical(schema$output_kind, "response")) as.list(shown) else list(shown)
   if (length(panels) > most_dependence_panels) {
     abort_argument("classes", "must choose at most ", most_dependence_panels,
                    ", since each has a panel.")
@@ -90,7 +90,7 @@ dependence_parts <- function(x) {
   axes <- lapply(unclass(x)[seq_along(schema$names)], function(values) {
     unique(as.double(unclass(values)))
   })
-  shape <- c(prod(lengths(axes)), max(1L, length(schema$classes)))
+  shape <- c(prod(lengths(axes)), max(1L, length(schema$outputs)))
   if (is.null(schema) || !identical(attr(x, "n_rows"), nrow(x)) ||
         any(vapply(axes, is.unsorted, NA))) {
     abort_argument("x", "must be whole, as `partial_dependence()` gave it.")
@@ -102,14 +102,24 @@ dependence_parts <- function(x) {
        deciles = attr(x, "deciles"))
 }
 
-shown_classes <- function(wanted, classes) {
+shown_outputs <- function(wanted, schema) {
+  classes <- schema$outputs
   if (is.null(wanted)) {
-    return(if (length(classes) == 2L) 2L else seq_len(max(1L, length(classes))))
+    return(if (length(schema$classes) == 2L) 2L else seq_len(max(1L, length(classes))))
   }
   if (length(wanted) == 0L || !all(wanted %in% classes)) {
-    abort_argument("classes", "must be among the model's classes.")
+    abort_argument("classes", "must be among the model's ", c(class = "classes", response = "responses", time = "times", quantile = "quantiles")[[schema$output_kind]], ".")
   }
   match(wanted, classes)
+}
+
+output_label <- function(schema, shown) {
+  name <- schema$outputs[shown]
+  if (length(name) != 1L) {
+    return(schema$label)
+  }
+  switch(schema$output_kind, class = paste("Probability of", name), response = name,
+         time = paste(schema$label, "past", name), paste(name, "quantile of", schema$label))
 }
 
 plot_dependence_on_one <- function(parts, shown, most, arguments) {
@@ -118,7 +128,7 @@ plot_dependence_on_one <- function(parts, shown, most, arguments) {
   rows <- round(seq(1, n_rows, length.out = min(most, n_rows)))
   curves <- matrix(parts$curves[, shown, rows], length(at))
   means <- parts$means[, shown, drop = FALSE]
-  label <- score_label(parts, shown)
+  label <- output_label(parts$schema, shown)
   levels <- axis_labels(parts$schema, 1L)
   colours <- class_colours(length(shown))
   if (is.null(levels)) {
@@ -141,13 +151,14 @@ plot_dependence_on_one <- function(parts, shown, most, arguments) {
     graphics::matpoints(means, heights, col = colours, pch = 19L)
   }
   if (length(shown) > 1L) {
-    top_legend(parts$schema$classes[shown], col = colours, pch = 19L)
+    top_legend(parts$schema$outputs[shown], col = colours, pch = 19L)
   }
 }
 
 plot_dependence_map <- function(parts, k, arguments) {
   grid <- list(variables = 1:2, axes = parts$axes,
                scores = parts$means[, k, drop = FALSE])
+  if (is.null(parts$schema$classes)) parts$schema$response <- as.name(output_label(parts$schema, k))
   parts$schema$classes <- parts$schema$classes[k]
   plot_joint_effect(grid, parts, arguments)
 }

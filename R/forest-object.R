@@ -20,7 +20,7 @@ new_forest <- function(rows, request, keep_data) {
   }
   check_forest_offset(rows)
   fields <- list(
-    y = own_copy(drawn_from$y), unsupervised = unsupervised, seed = draw_seed(),
+    y = own_copy(drawn_from$y), unsupervised = unsupervised, seed = rows[["seed"]] %||% draw_seed(),
     incomplete = incomplete_columns(drop_rows(rows, which(rows$counts == 0))$table)
   )
   for (name in c("offset", "weights", "counts")) fields[[name]] <- own_copy(drawn_from[[name]])

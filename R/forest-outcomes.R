@@ -10,7 +10,8 @@
 
 new_forest_kind <- function(method, core, ...) {
   utils::modifyList(list(
-    method = method, core = core, mtry = function(n_predictors) n_predictors / 3,
+    method = method, core = core, mtry = function(n_predictors) max(n_predictors / 3, sqrt(n_predictors)),
+   
     nodesize = function(fit) 5L, minbucket = 1L, link = "identity",
     extra_types = c("trees", "se"), is_by_tree = FALSE, can_be_monotone = function(fit) TRUE
   ), list(...))
@@ -49,16 +50,34 @@ survival_core <- function(fit) {
        risk_weights = weight_at_risk(fit$y, weights, times) / sum(status * weights %||% 1))
 }
 
+survival_nodesize <- function(fit) max(6, min(20, n_drawn_from(fit) %/% 5))
+
+# Class weights multiply the shares in the leaves, and so can do nothing for a class whose share is
+# 0. Pure leaves give a rare class that share almost everywhere. So a node is left mixed once it has
+# about as many rows as it takes of the lightest class to balance four of the heaviest. Many classes
+# need finer leaves to tell them all apart, and so get a smaller size. The same holds without
+# weights if one class has many times the rows of another, but less is needed then.
+class_nodesize <- function(fit) {
+  present <- present_classes(fit$y, forest_weights(fit))
+  size_for <- function(amounts) {
+    1 + round(4 * (max(amounts) / min(amounts) - 1) / max(length(amounts) - 1, 1))
+  }
+  size <- max(size_for(fit$trees$class_ratios[present]),
+              min(size_for(class_totals(fit$y, forest_weights(fit))[present]), 10))
+  # The trees must still have room to grow.
+  max(min(size, n_drawn_from(fit) %/% 20), 1)
+}
+
 forest_kinds <- list(
   numbers = new_forest_kind("anova", one_value_core, is_by_tree = TRUE,
                             extra_types = c("trees", "se", "quantile", "interval")),
   classes = new_forest_kind("class", one_value_core, is_by_tree = TRUE, mtry = sqrt,
-                            nodesize = function(fit) class_nodesize(fit),
+                            nodesize = class_nodesize,
                             can_be_monotone = function(fit) nlevels(fit$y) == 2L),
   rates = new_forest_kind("poisson", rates_core, nodesize = rates_nodesize, link = "rate"),
   multivariate = new_forest_kind("mrt", multivariate_core, extra_types = "se",
                                  can_be_monotone = function(fit) FALSE),
-  survival = new_forest_kind("exp", survival_core, mtry = sqrt, nodesize = function(fit) 15L,
+  survival = new_forest_kind("exp", survival_core, mtry = sqrt, nodesize = survival_nodesize,
                              minbucket = 3L, extra_types = "trees",
                              can_be_monotone = function(fit) FALSE)
 )

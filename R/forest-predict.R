@@ -1,7 +1,16 @@
 #' Predictions of a random forest
 #'
 #' A forest predicts the mean of its trees' numbers or class shares. Its class
-#' is the most probable one, the first among ties.
+#' is the most probable one, the first among ties. Any `offset()` is computed from `newdata`, and is
+#' part of the prediction.
+#'
+#' @section Standard errors:
+#' A prediction is a weighted mean of the training responses, in which a row counts by how often it
+#' shares a leaf with the new one. Its variance is estimated as the sum of the squares of those
+#' weights, each times its row's squared out-of-bag residual. The standard error says how much the
+#' prediction would vary with other training rows. It does not measure bias, such as a forest's
+#' pull towards the middle at the edge of the data. For the spread of new responses, use an
+#' interval.
 #'
 #' @section Quantiles:
 #' Each tree shares one vote among the rows that it grew the new row's leaf
@@ -20,6 +29,9 @@
 #'   training rows get their out-of-bag predictions, `NA` if they have none.
 #' @param type One of:
 #'   * `"response"` for numbers; `"class"` (the default) or `"prob"` for classes.
+#'   * `"risk"` (the default), `"survival"` or `"median"` for survival times: see
+#'     [survival_curves()].
+#'   * `"se"`: the standard error of each number or probability.
 #'   * `"quantile"`: a column for each of `quantiles`.
 #'   * `"interval"`: the columns `fit`, `lower` and `upper`.
 #'   * `"trees"`: a column of numbers or class labels for each tree.
@@ -28,8 +40,9 @@
 #' @param quantiles The probabilities of the quantiles.
 #' @param level The share of new responses that an interval should hold.
 #' @param calibrate Whether to calibrate quantiles and intervals.
-#' @param data For quantiles and intervals, the training data: see
-#'   [random_forest()].
+#' @param data For quantiles, intervals, standard errors and out-of-bag curves, the training data:
+#'   see [random_forest()].
+#' @inheritParams survival_curves
 #' @param ... Must be empty.
 #' @inheritParams cart
 #' @return A value, or a row of a matrix, for each row. `fitted()` and
@@ -42,6 +55,7 @@
 #' forest <- random_forest(ozone ~ ., ozone, threads = 2)
 #' days <- data.frame(radiation = 200, temperature = c(65, 90), wind = c(15, 5))
 #' predict(forest, days)
+#' predict(forest, days, type = "se", threads = 2)
 #' predict(forest, days, type = "interval", level = 0.8, threads = 2)
 #' @export
 predict.coppice_forest <- function(object, newdata = NULL, type = NULL, ..., times = NULL,
@@ -95,8 +109,9 @@ check_unused_by_type <- function(type, given, is_out_of_bag) {
   )
   unused <- names(given)[given & !names(given) %in% used]
   if (length(unused) > 0L) {
+    is_for_rows <- unused[1L] == "data"
     abort_argument(unused[1L], "is not used with `type = \"", type, "\"`.",
-                   if (unused[1L] == "data") new_rows_advice)
+                   if (is_for_rows) new_rows_advice)
   }
 }
 

@@ -27,6 +27,7 @@ print.coppice_forest <- function(x, digits = 4L, ...) {
            ", mtry = ", x$mtry, ", nodesize = ", format(x$control$nodesize, scientific = FALSE),
            if (identical(x$control$cuts, "random")) ", random cuts"),
     if (all(x$trees$n_leaves == 1L)) strwrap(paste("No tree has a split.", explain_no_splits(x))),
+    if (!is.null(x[["calibration"]])) "Its probabilities are calibrated on the out-of-bag rows.",
     describe_oob_error(x, digits)
   ))
   if (!is.null(x[["confusion"]]) && x$n_never_oob < n_drawn_from(x)) {

@@ -1,84 +1,85 @@
-#' Choose `mtry` by out-of-bag error
-#'
-#' Grows a forest again with each of several values of `mtry`. All use the same
-#' bags, so their errors differ by less noise than separate forests' would. The
-#' best figure of several is a little optimistic.
-#'
-#' @inheritParams forest_tree
-#' @param mtry The values to try. By default the forest's own, halved and
-#'   doubled as far as the number of predictors allows, up to three times.
-#' @param ntree The number of trees for each value.
-#' @param measure What to compare, on the out-of-bag predictions: a figure of [assess()] by its
-#'   name, or a function. By default the mean squared error or the Brier score, which unlike the
-#'   error rate can tell better probabilities of a rare class from worse ones.
-#' @param x The result of `tune_mtry()`.
-#' @param ... Further arguments of [plot.default()].
-#' @return A list with `errors`, a data frame of `mtry`, the forest's `oob_error` and a column named
-#'   for the measure; that name, as `measure`; the best `mtry`; and the `forest` that was grown with
-#'   it.
-#' @examples
-#' set.seed(1)
-#' tuned <- tune_mtry(random_forest(mpg ~ ., mtcars, threads = 2), threads = 2)
-#' tuned
-#' plot(tuned)
-#' @export
-tune_mtry <- function(fit, mtry = NULL, ntree = fit$ntree, data = NULL,
-                      threads = NULL, measure = NULL) {
-  fit <- check_forest(fit)
-  measure <- check_measure(measure %||% outcome_of(fit)$loss, outcome_of(fit))
-  n_predictors <- max(length(fit$schema$names), 1L)
-  mtry <- mtry %||% pmin(pmax(round(fit$mtry * 2^(-3:3)), 1), n_predictors)
-  if (length(mtry) == 0L) abort_argument("mtry", "must hold a value.")
-  mtry <- sort(unique(vapply(mtry, check_count, 0L, 1, n_predictors, "mtry")))
-  wanted <- wanted_trees(fit$seed, seq_len(check_count(ntree, 1, most_trees)),
-                         fit$trees$class_ratios)
-  execution <- new_execution(threads, "Growing trees")
-  training <- training_rows(fit, data, parent.frame())
+# How tune_settings() tunes a forest: out of bag, with the forest's own seed and so its own bags.
 
-  errors <- figures <- numeric(length(mtry))
-  direction <- if (measure$lower_is_better) 1 else -1
-  for (i in seq_along(mtry)) {
-    fit$call$mtry <- fit$control$mtry <- mtry[i]
-    fit <- grow_forest(fit, training, wanted, execution)
-    errors[i] <- fit$oob_error
-    if (is.na(errors[i])) abort_argument("fit", "has no out-of-bag rows.")
-    figures[i] <- measure$compute(out_of_bag_predictions(fit))
-    if (is.na(figures[i])) abort_argument("measure", "has no value on the out-of-bag rows.")
-    if (which.min(direction * figures[seq_len(i)]) == i) best <- fit
+# The search needs only to rank its trials, which this many trees can do.
+most_trial_trees <- 100L
+
+#' @export
+trial_judge.coppice_forest <- function(fit, recipe, rows, plan, distribute, execution) {
+  check_has_out_of_bag(fit)
+  if (!is.null(plan$folds)) abort_argument("folds", "is not used: a forest is judged out of bag.")
+  rows$seed <- fit$seed
+  rows$source <- NULL
+  if (length(plan$values) == 0L) recipe$settings$ntree <- min(fit$ntree, most_trial_trees)
+  function(trials, measure, n_before) {
+    recipes <- lapply(trials, change_settings, fit = fit, recipe = recipe)
+    shared <- list(rows = rows, measure = plan$measure, calibrate = plan$calibrate)
+    if (distribute) {
+      return(do.call(c, run_on_workers("judge_forests", recipes, shared, execution$asked)))
+    }
+    n_trials <- if (length(plan$values) == 0L) most_forest_trials else length(trials)
+    lapply(seq_along(recipes), function(i) {
+      report_progress(execution, n_before + i - 1L, n_trials)
+      judge_forests(recipes[i], shared, execution$threads)[[1L]]
+    })
   }
-  best$call$ntree <- best$ntree
-  errors <- list(mtry = mtry, oob_error = errors)
-  errors[[measure$name]] <- figures
-  structure(list(errors = new_data_frame(errors), measure = measure$name, mtry = best$mtry,
-                 forest = best),
-            class = "coppice_mtry")
 }
 
-# What was compared, in words. A result that names no measure compared the forest's own error.
-tuned_measure_label <- function(x) {
-  if (is.null(x[["measure"]])) {
-    return(outcome_of(check_forest(x$forest))$loss_name)
-  }
-  known_measure(x$measure)$label %||% x$measure
+judge_forests <- function(recipes, shared, threads) {
+  lapply(recipes, function(recipe) {
+    fit <- refit(recipe, shared$rows, threads)
+    if (is.na(fit$oob_error)) abort_argument("fit", "has no out-of-bag rows.")
+    if (shared$calibrate && is.factor(fit$y)) fit <- with_calibration(fit, 0.01)
+    measure <- check_measure(shared$measure, outcome_of(fit))
+    get_rows <- if (measure$name != outcome_of(fit)$loss) function() shared$rows
+    predictions <- out_of_bag_predictions(fit, get_rows, list(threads = threads))
+    c(trial_figure(predictions, measure, "out-of-bag"), oob_error = fit$oob_error)
+  })
 }
 
 #' @export
-print.coppice_mtry <- function(x, ...) {
-  writeLines(paste0("The best out-of-bag ", tuned_measure_label(x), " is at mtry = ", x$mtry, "."))
-  # For numbers, the default measure is the forest's own error.
-  print(x$errors[if (identical(x[["measure"]], "mse")) 1:2 else TRUE], row.names = FALSE, ...)
-  invisible(x)
+fit_best.coppice_forest <- function(fit, recipe, rows, plan, execution) {
+  rows$seed <- fit$seed
+  recipe$settings$keep_data <- !is.null(fit[["table"]])
+  tuned <- NextMethod()
+  if (plan$calibrate && is.factor(tuned$y)) with_calibration(tuned) else tuned
 }
 
-#' @rdname tune_mtry
+# `nodesize` and `minsplit` set the same limit.
 #' @export
-plot.coppice_mtry <- function(x, ...) {
-  draw <- function(xlab = "mtry", ylab = NULL, type = "b", pch = 16, ...) {
-    plot_oob_errors(x$errors$mtry, x$errors[[x[["measure"]] %||% "oob_error"]], xlab,
-                    ylab %||% paste("Out-of-bag", tuned_measure_label(x)),
-                    type = type, pch = pch, log = "x", xaxt = "n", ...)
+change_settings.coppice_forest <- function(fit, recipe, settings) {
+  if (any(same_limit %in% names(settings))) recipe$settings[same_limit] <- NULL
+  NextMethod()
+}
+
+#' @export
+call_with_settings.coppice_forest <- function(fit, call, settings) {
+  if (any(same_limit %in% names(settings))) call <- call[!names(call) %in% same_limit]
+  NextMethod()
+}
+
+same_limit <- c("nodesize", "minsplit")
+
+most_forest_trials <- 10L
+
+# First `mtry` and `cuts`, and then `nodesize`. A setting goes on moving for as long as that helps.
+# `mtry` stays within a few times the forest's own, because the time to grow it does too.
+#' @export
+next_trials.coppice_forest <- function(fit, trials, best) {
+  most_mtry <- min(max(length(fit$schema$names), 1L), 4L * fit$mtry)
+  own <- list(mtry = fit$mtry, cuts = fit$control$cuts %||% "best",
+              nodesize = as.double(fit$control$nodesize))
+  vary <- function(trial, mtry = 1, nodesize = 1, cuts = trial$cuts) {
+    list(mtry = as.integer(min(max(round(mtry * trial$mtry), 1), most_mtry)), cuts = cuts,
+         nodesize = max(round(nodesize * trial$nodesize), 1))
   }
-  draw(...)
-  graphics::axis(1L, x$errors$mtry)
-  invisible(x)
+  more <- if (length(trials) == 0L) {
+    list(own, vary(own, 2), vary(own, 0.5), vary(own, 2, cuts = without(c("best", "random"), own$cuts)))
+  } else {
+    leader <- trials[[best]]
+    list(vary(leader, nodesize = if (leader$nodesize < 3) 8 else 3),
+         if (leader$nodesize <= own$nodesize) vary(leader, nodesize = 0.2),
+         if (leader$mtry > own$mtry) vary(leader, 2))
+  }
+  more <- unique(c(trials, Filter(length, more)))
+  more[seq_along(more) > length(trials) & seq_along(more) <= most_forest_trials]
 }

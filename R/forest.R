@@ -1,9 +1,35 @@
 #' Random forests
 #'
-#' Grows Breiman's (2001) random forest for numbers or classes, with exact
-#' splits. The arguments have the names and meanings of
-#' `randomForest::randomForest()`. Bagging is the case in which `mtry` is the
-#' number of predictors.
+#' Grows Breiman's (2001) random forest, with exact splits, for numbers, classes, counts of events,
+#' survival times or several numbers at once. The arguments have the names and meanings of
+#' `randomForest::randomForest()`. Bagging is the case in which `mtry` is the number of predictors.
+#'
+#' @section Kinds of response:
+#' | `method` | Response | A split lowers | Default `mtry` | Default `nodesize` |
+#' | --- | --- | --- | --- | --- |
+#' | `"anova"` | numbers | squared error | a third | 5 |
+#' | `"class"` | classes | Gini impurity | the square root | 1 to 10 |
+#' | `"poisson"` | counts, or `cbind(exposure, count)` | Poisson deviance | a third | about 20 events |
+#' | `"exp"` | `Surv(time, status)` | minus the log-rank statistic | the square root | 20 |
+#' | `"mrt"` | `cbind(y1, y2)` | the squared errors, standardised | a third | 5 |
+#'
+#' The response chooses the `method`, except that counts need `"poisson"`. `mtry` is that share of
+#' the predictors, rounded down, and never less than their square root.
+#'
+#' For classes, the default `nodesize` is 1 if all are equally common. Pure leaves would give a rare
+#' class a probability of 0 too often. So if the commonest of k classes has r times the rows of the
+#' rarest, it is 1 + 4 (r - 1) / (k - 1), up to 10 and to a twentieth of the rows.
+#'
+#' For counts, write the exposure as `offset(log(exposure))`, and `predict()` gives the expected count
+#' for each new row's exposure. With `cbind(exposure, count)` it gives the rate. Each leaf starts
+#' from a twentieth of an average row, so that no rate is exactly zero.
+#'
+#' For survival times, each leaf keeps the Kaplan-Meier curve of its rows: see [survival_curves()].
+#' Splits use the Poisson approximation to the variance of the log-rank statistic (LeBlanc and
+#' Crowley, 1993). Only right-censored times are taken.
+#'
+#' Several responses share each tree. Each is divided by its standard deviation in choosing splits,
+#' so their units do not matter. A row that lacks any of them is dropped.
 #'
 #' @section Missing values and factors:
 #' Each split tries the missing values on both sides, and keeps the better. If
@@ -17,7 +43,8 @@
 #'
 #' A factor of many levels can fit any response by chance, and an identifier fits it perfectly. So a
 #' node uses a factor of more than 10 levels only if different rows of one level agree by more than
-#' chance would explain. Otherwise the node draws another predictor in its place.
+#' chance would explain, and credits it only with that part of its gain. Otherwise the node draws
+#' another predictor in its place.
 #'
 #' @section Counts:
 #' With `counts`, bags are drawn from the table written out, and `sampsize`, `nodesize` and
@@ -32,7 +59,8 @@
 #'
 #' @section The training rows:
 #' A forest keeps its response but not its predictors. [variable_importance()],
-#' quantile predictions and [add_trees()] need those again. They take them from
+#' [tune_settings()], quantiles, standard errors, out-of-bag curves and
+#' [add_trees()] need those again. They take them from
 #' their `data` argument or else look up the `data` of the original call, and
 #' they check that the rows are the same and in the same order: see [coppice-input]. With
 #' `keep_data = TRUE`, the forest needs nothing else.
@@ -42,14 +70,19 @@
 #'   By default rows with missing predictors are kept.
 #' @param weights Relative case weights, which may be a column of `data`. They count in
 #'   splits, leaves and the out-of-bag error, and not in sampling.
+#' @param method The kind of response: see "Kinds of response".
 #' @param ntree The number of trees.
-#' @param mtry The number of predictors that each node tries. By default a third
-#'   of them for numbers, and their square root for classes.
-#' @param nodesize A node with no more rows than this, counting repeats, is not
-#'   split. By default 5 for numbers and 1 for classes, or more with `classwt`.
+#' @param mtry The number of predictors that each node tries.
+#' @param nodesize A node with no more rows than this, counting repeats, is not split.
+#' @param cuts `"best"` to try every cut of a predictor, or `"random"` to try one that is drawn
+#'   between its least and greatest value in the node. That gives *extremely randomised trees*
+#'   (Geurts and others, 2006), whose predictions are smoother.
+#' @param monotone Predictors with which the prediction may only rise or only fall, as in
+#'   `c(price = -1, income = 1)`. For two classes it is the second one's probability. A forest takes
+#'   it for one number, a rate or two classes.
 #' @param minsplit In place of `nodesize`, the fewest rows in a node that may be
 #'   split.
-#' @param minbucket The fewest distinct rows in a leaf.
+#' @param minbucket The fewest distinct rows in a leaf: by default 1, or 3 for survival times.
 #' @param maxdepth,maxnodes The greatest depth of a node, and the most leaves in
 #'   a tree.
 #' @param replace Whether to sample with replacement.
@@ -68,24 +101,35 @@
 #'   `nodesize`: if a row of one of k classes counts as r rows of another, it is
 #'   1 + 4 (r - 1) / (k - 1), up to a twentieth of the rows.
 #' @param x,y In place of `formula` and `data`: a table of predictors, and the
-#'   response. They may also be the first two arguments.
+#'   response. They may also be the first two arguments. `x` may be a sparse matrix of the Matrix
+#'   package. It gives the forest of the dense one, but is not made dense to fit or to predict.
 #' @param keep_data Whether to keep the predictors in the forest.
 #' @param distribute Whether to share the work among the workers of your
 #'   `future::plan()`: see [coppice-distributed].
 #' @param ... Must be empty.
 #' @return A list of class `coppice_forest`, with among others:
 #'
-#'   * `oob_error`: the out-of-bag mean squared error or error rate.
-#'   * `oob_errors`: that of the first 1, 2, 3, ... trees, which `plot()` draws.
+#'   * `oob_error`: the out-of-bag mean squared error, error rate or mean deviance or, for survival
+#'     times, one minus the concordance.
+#'   * `oob_errors`: that of the first 1, 2, 3, ... trees, which `plot()` draws. For counts, survival
+#'     times and several responses it is known at only a few numbers of trees, and else `NA`.
 #'   * `oob_times`: for each row, the number of trees that did not see it.
 #'   * `n_never_oob`: the number of rows that every tree saw. They have no
 #'     out-of-bag prediction, and no part in the error.
 #'   * `confusion`: for classes, the number of rows of each true class by their out-of-bag
 #'     prediction, and the class's error rate. Any weights are scaled to average 1.
 #'   * `ntree`, `mtry`.
+#'
+#'   A field of randomForest or ranger, such as `$votes`, gives its value or says what to call.
 #' @references Breiman, L. (2001). Random forests. *Machine Learning*, 45, 5-32.
+#'
+#'   Geurts, P., Ernst, D. and Wehenkel, L. (2006). Extremely randomized trees. *Machine Learning*,
+#'   63, 3-42.
+#'
+#'   LeBlanc, M. and Crowley, J. (1993). Survival trees by goodness of split. *Journal of the
+#'   American Statistical Association*, 88, 457-467.
 #' @seealso [predict.coppice_forest()], [variable_importance()],
-#'   [partial_dependence()], [proximity()], [forest_tree()], [tune_mtry()],
+#'   [partial_dependence()], [proximity()], [forest_tree()], [tune_settings()],
 #'   [impute_missing()]
 #' @examples
 #' set.seed(1)
@@ -97,6 +141,10 @@
 #'
 #' # Each chick was weighed many times, so whole chicks are left out of a bag.
 #' random_forest(weight ~ Time + Diet, ChickWeight, groups = Chick, threads = 2)
+#'
+#' # Counts, and two responses at once.
+#' random_forest(breaks ~ ., warpbreaks, method = "poisson", threads = 2)
+#' random_forest(cbind(mpg, qsec) ~ ., mtcars, threads = 2)
 #' @export
 random_forest <- function(formula, data = NULL, weights = NULL, subset = NULL, na.action = NULL,
                           ..., counts = NULL, method = NULL, ntree = 500L, mtry = NULL,
@@ -104,7 +152,7 @@ random_forest <- function(formula, data = NULL, weights = NULL, subset = NULL, n
                           maxnodes = Inf, cuts = "best", monotone = NULL, replace = TRUE,
                           sampsize = NULL, strata = NULL, groups = NULL, classwt = NULL, x = NULL,
                           y = NULL, keep_data = FALSE, distribute = FALSE, threads = NULL) {
-  check_forest_dots(...)
+  check_ported_dots(fitting_advice, ...)
   ntree <- check_count(ntree, 1, most_trees)
   check_distribute(distribute)
   execution <- new_execution(threads, "Growing trees")
@@ -131,27 +179,6 @@ most_trees <- 1e6
 
 # A factor of more levels than this gains much by chance alone, so a node tests it before using it.
 most_untested_levels <- 10L
-
-# What to do in place of randomForest's other arguments.
-random_forest_advice <- c(
-  importance = "call `variable_importance()` on the forest",
-  proximity = "call `proximity()` on the forest",
-  oob.prox = "call `proximity()` on the forest",
-  keep.inbag = "call `in_bag_counts()` on the forest",
-  xtest = "call `assess()` or `predict()` on the test rows",
-  ytest = "call `assess()` on the test rows",
-  cutoff = "set `classwt`, or compare the probabilities from `predict()` with your cutoffs",
-  keep.forest = "the trees are always kept",
-  do.trace = "`oob_errors` has the error after each tree"
-)
-
-check_forest_dots <- function(...) {
-  asked <- intersect(names(substitute(list(...))), names(random_forest_advice))
-  if (length(asked) > 0L) {
-    abort_argument(asked[1L], "is not needed: ", random_forest_advice[[asked[1L]]], ".")
-  }
-  check_dots_empty(...)
-}
 
 forest_directions <- function(fit, monotone) {
   directions <- check_monotone(monotone, fit$schema)
@@ -192,17 +219,6 @@ forest_limits <- function(fit, mtry, nodesize, minsplit, minbucket, maxdepth, ma
 check_row_limit <- function(x, name = deparse(substitute(x))) {
   check_count(x, name = name)
   integer_if_small(min(x, most_draws_per_unit * most_cases))
-}
-
-# Class weights multiply the shares in the leaves, and so can do nothing for a class whose share is
-# 0. Pure leaves give a rare class that share almost everywhere. So a node is left mixed once it has
-# about as many rows as it takes of the lightest class to balance four of the heaviest. Many classes
-# need finer leaves to tell them all apart, and so get a smaller size.
-class_nodesize <- function(fit) {
-  ratios <- fit$trees$class_ratios[present_classes(fit$y, forest_weights(fit))]
-  size <- 1 + round(4 * (max(ratios) / min(ratios) - 1) / max(length(ratios) - 1, 1))
-  # Extreme weights must still leave the trees room to grow.
-  max(min(size, n_drawn_from(fit) %/% 20), 1)
 }
 
 # What each class's share is multiplied by to follow the priors.

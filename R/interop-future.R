@@ -72,7 +72,7 @@ run_fold_share <- function(folds, jobs, threads) run_folds(jobs, folds, threads)
 #' Work on many machines
 #'
 #' With `distribute = TRUE`, [random_forest()] shares its trees, and
-#' [cross_validate()] and [rank_models()] their folds, among the workers of your
+#' [cross_validate()], [rank_models()] and [tune_settings()] their fits, among the workers of your
 #' `future::plan()`: local processes, a cluster, or the jobs of a scheduler such
 #' as Slurm. On one machine, threads are quicker and need no copy of the table.
 #'

@@ -2,7 +2,8 @@
 
 # All that is needed for that, as plain values that can be sent to another process: the `name` of
 # the fitting function and its `settings`. If the model was changed after fitting, `finish` has the
-# `name` and `settings` of a function of a model and its rows, which changes it likewise.
+# `name` and `settings` of a function of a model and its rows, which changes it likewise. If it was
+# tuned, `tuning` has the plan, with the recipe from which that had its `start`.
 refit_recipe <- function(fit, caller) UseMethod("refit_recipe")
 
 #' @export
@@ -10,14 +11,19 @@ refit_recipe.coppice_model <- function(fit, caller) {
   origin <- fit$origin
   settings <- if (is_format_1(fit)) format_1_settings(fit, caller) else origin$settings
   if (!is.character(origin$name) || !is.list(settings)) abort_damaged("origin")
-  list(name = origin$name, settings = settings)
+  list(name = origin$name, settings = settings, tuning = origin[["tuning"]])
 }
 
 refit <- function(recipe, rows, threads) {
   # Through the option, since not every model has the argument.
   before <- options(coppice.threads = threads)
   on.exit(options(before))
-  fit <- fit_rows(recipe$name, rows, recipe$settings)
+  plan <- recipe[["tuning"]]
+  fit <- if (is.null(plan)) {
+    fit_rows(recipe$name, rows, recipe$settings)
+  } else {
+    tune_rows(refit(plan$start, rows, threads), plan$start, rows, plan, FALSE, threads)
+  }
   if (is.null(recipe$finish)) {
     return(fit)
   }

@@ -5,6 +5,7 @@
 #   schema     how the predictors and the response are computed from a user's table
 #   source     the user's table, from as_source(). It is never subset, and is NULL for rows that
 #              a model has kept itself.
+#   seed       in tuning, the one from which every forest on these rows is to draw its bags
 #   na.action  the rows that were dropped, as model.frame() records them
 #
 # The other parts have a value for each row, or are NULL:

@@ -5,7 +5,7 @@
 \title{Work on many machines}
 \description{
 With \code{distribute = TRUE}, \code{\link[=random_forest]{random_forest()}} shares its trees, and
-\code{\link[=cross_validate]{cross_validate()}} and \code{\link[=rank_models]{rank_models()}} their folds, among the workers of your
+\code{\link[=cross_validate]{cross_validate()}}, \code{\link[=rank_models]{rank_models()}} and \code{\link[=tune_settings]{tune_settings()}} their fits, among the workers of your
 \code{future::plan()}: local processes, a cluster, or the jobs of a scheduler such
 as Slurm. On one machine, threads are quicker and need no copy of the table.
 }

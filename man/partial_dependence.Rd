@@ -12,6 +12,7 @@ partial_dependence(
   ...,
   grid = NULL,
   individual = FALSE,
+  times = NULL,
   weights = NULL,
   counts = NULL,
   threads = NULL
@@ -38,6 +39,9 @@ factor has the levels that occur.}
 
 \item{individual}{Whether to give a curve for each row.}
 
+\item{times}{For survival times, those at which to give the chance of surviving. By default the
+prediction is the risk.}
+
 \item{weights, counts}{How much each row matters, and how many rows it stands for: see
 \link{coppice-input}. Either may be a column of \code{data}. By default they are the
 model's own, if \code{data} has their column or is its training table in the same order.}
@@ -46,13 +50,14 @@ model's own, if \code{data} has their column or is its training table in the sam
 
 \item{x}{What \code{partial_dependence()} returned.}
 
-\item{classes}{The classes to draw. By default the second of two, or else all.}
+\item{classes}{The classes, responses or times to draw. By default the second of two classes, or
+else all.}
 
 \item{most}{The most individual curves to draw. Their mean is that of all.}
 }
 \value{
 A data frame with a column for each of \code{variables}, then \code{class} for
-classes, \code{row} (its place among the rows used) for individual curves,
+classes (or \code{response}, \code{quantile} or \code{time}), \code{row} (its place among the rows used) for individual curves,
 and the \code{prediction}: a number or a
 probability. If a predictor has one of those names, ours gets a suffix.
 

@@ -40,6 +40,9 @@ which holds the log odds of that class if there are two.
 
 \item{ntree}{How many rounds to use, from the first. By default all of them.}
 
+\item{times}{The times at which curves are read, in any order. By default they are all the times
+at which a training row had its event.}
+
 \item{threads}{The number of threads: see \link{coppice-package}.}
 }
 \value{

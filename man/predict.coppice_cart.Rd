@@ -47,6 +47,9 @@ row gets a prediction.}
 
 \item{...}{Must be empty.}
 
+\item{times}{The times at which curves are read, in any order. By default they are all the times
+at which a training row had its event.}
+
 \item{threads}{The number of threads: see \link{coppice-package}.}
 }
 \value{

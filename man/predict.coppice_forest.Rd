@@ -32,6 +32,9 @@ training rows get their out-of-bag predictions, \code{NA} if they have none.}
 \item{type}{One of:
 \itemize{
 \item \code{"response"} for numbers; \code{"class"} (the default) or \code{"prob"} for classes.
+\item \code{"risk"} (the default), \code{"survival"} or \code{"median"} for survival times: see
+\code{\link[=survival_curves]{survival_curves()}}.
+\item \code{"se"}: the standard error of each number or probability.
 \item \code{"quantile"}: a column for each of \code{quantiles}.
 \item \code{"interval"}: the columns \code{fit}, \code{lower} and \code{upper}.
 \item \code{"trees"}: a column of numbers or class labels for each tree.
@@ -41,14 +44,17 @@ training rows get their out-of-bag predictions, \code{NA} if they have none.}
 
 \item{...}{Must be empty.}
 
+\item{times}{The times at which curves are read, in any order. By default they are all the times
+at which a training row had its event.}
+
 \item{quantiles}{The probabilities of the quantiles.}
 
 \item{level}{The share of new responses that an interval should hold.}
 
 \item{calibrate}{Whether to calibrate quantiles and intervals.}
 
-\item{data}{For quantiles and intervals, the training data: see
-\code{\link[=random_forest]{random_forest()}}.}
+\item{data}{For quantiles, intervals, standard errors and out-of-bag curves, the training data:
+see \code{\link[=random_forest]{random_forest()}}.}
 
 \item{threads}{The number of threads: see \link{coppice-package}.}
 }
@@ -59,8 +65,19 @@ predicted wrongly, and else 0.
 }
 \description{
 A forest predicts the mean of its trees' numbers or class shares. Its class
-is the most probable one, the first among ties.
+is the most probable one, the first among ties. Any \code{offset()} is computed from \code{newdata}, and is
+part of the prediction.
 }
+\section{Standard errors}{
+
+A prediction is a weighted mean of the training responses, in which a row counts by how often it
+shares a leaf with the new one. Its variance is estimated as the sum of the squares of those
+weights, each times its row's squared out-of-bag residual. The standard error says how much the
+prediction would vary with other training rows. It does not measure bias, such as a forest's
+pull towards the middle at the edge of the data. For the spread of new responses, use an
+interval.
+}
+
 \section{Quantiles}{
 
 Each tree shares one vote among the rows that it grew the new row's leaf
@@ -80,6 +97,7 @@ set.seed(1)
 forest <- random_forest(ozone ~ ., ozone, threads = 2)
 days <- data.frame(radiation = 200, temperature = c(65, 90), wind = c(15, 5))
 predict(forest, days)
+predict(forest, days, type = "se", threads = 2)
 predict(forest, days, type = "interval", level = 0.8, threads = 2)
 }
 \references{

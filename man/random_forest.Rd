@@ -52,23 +52,29 @@ By default rows with missing predictors are kept.}
 \item{counts}{How many identical rows each row stands for. It may be a column of \code{data}. See
 "Weights and counts" in \link{coppice-input}.}
 
-\item{method}{See Methods. By default the response decides.}
+\item{method}{The kind of response: see "Kinds of response".}
 
 \item{ntree}{The number of trees.}
 
-\item{mtry}{The number of predictors that each node tries. By default a third
-of them for numbers, and their square root for classes.}
+\item{mtry}{The number of predictors that each node tries.}
 
-\item{nodesize}{A node with no more rows than this, counting repeats, is not
-split. By default 5 for numbers and 1 for classes, or more with \code{classwt}.}
+\item{nodesize}{A node with no more rows than this, counting repeats, is not split.}
 
 \item{minsplit}{In place of \code{nodesize}, the fewest rows in a node that may be
 split.}
 
-\item{minbucket}{The fewest distinct rows in a leaf.}
+\item{minbucket}{The fewest distinct rows in a leaf: by default 1, or 3 for survival times.}
 
 \item{maxdepth, maxnodes}{The greatest depth of a node, and the most leaves in
 a tree.}
+
+\item{cuts}{\code{"best"} to try every cut of a predictor, or \code{"random"} to try one that is drawn
+between its least and greatest value in the node. That gives \emph{extremely randomised trees}
+(Geurts and others, 2006), whose predictions are smoother.}
+
+\item{monotone}{Predictors with which the prediction may only rise or only fall, as in
+\code{c(price = -1, income = 1)}. For two classes it is the second one's probability. A forest takes
+it for one number, a rate or two classes.}
 
 \item{replace}{Whether to sample with replacement.}
 
@@ -91,7 +97,8 @@ the predicted probabilities. Since weights cannot tip a pure leaf, they also rai
 1 + 4 (r - 1) / (k - 1), up to a twentieth of the rows.}
 
 \item{x, y}{In place of \code{formula} and \code{data}: a table of predictors, and the
-response. They may also be the first two arguments.}
+response. They may also be the first two arguments. \code{x} may be a sparse matrix of the Matrix
+package. It gives the forest of the dense one, but is not made dense to fit or to predict.}
 
 \item{keep_data}{Whether to keep the predictors in the forest.}
 
@@ -103,8 +110,10 @@ response. They may also be the first two arguments.}
 \value{
 A list of class \code{coppice_forest}, with among others:
 \itemize{
-\item \code{oob_error}: the out-of-bag mean squared error or error rate.
-\item \code{oob_errors}: that of the first 1, 2, 3, ... trees, which \code{plot()} draws.
+\item \code{oob_error}: the out-of-bag mean squared error, error rate or mean deviance or, for survival
+times, one minus the concordance.
+\item \code{oob_errors}: that of the first 1, 2, 3, ... trees, which \code{plot()} draws. For counts, survival
+times and several responses it is known at only a few numbers of trees, and else \code{NA}.
 \item \code{oob_times}: for each row, the number of trees that did not see it.
 \item \code{n_never_oob}: the number of rows that every tree saw. They have no
 out-of-bag prediction, and no part in the error.
@@ -112,13 +121,44 @@ out-of-bag prediction, and no part in the error.
 prediction, and the class's error rate. Any weights are scaled to average 1.
 \item \code{ntree}, \code{mtry}.
 }
+
+A field of randomForest or ranger, such as \verb{$votes}, gives its value or says what to call.
 }
 \description{
-Grows Breiman's (2001) random forest for numbers or classes, with exact
-splits. The arguments have the names and meanings of
-\code{randomForest::randomForest()}. Bagging is the case in which \code{mtry} is the
-number of predictors.
+Grows Breiman's (2001) random forest, with exact splits, for numbers, classes, counts of events,
+survival times or several numbers at once. The arguments have the names and meanings of
+\code{randomForest::randomForest()}. Bagging is the case in which \code{mtry} is the number of predictors.
 }
+\section{Kinds of response}{
+\tabular{lllll}{
+   \code{method} \tab Response \tab A split lowers \tab Default \code{mtry} \tab Default \code{nodesize} \cr
+   \code{"anova"} \tab numbers \tab squared error \tab a third \tab 5 \cr
+   \code{"class"} \tab classes \tab Gini impurity \tab the square root \tab 1 to 10 \cr
+   \code{"poisson"} \tab counts, or \code{cbind(exposure, count)} \tab Poisson deviance \tab a third \tab about 20 events \cr
+   \code{"exp"} \tab \code{Surv(time, status)} \tab minus the log-rank statistic \tab the square root \tab 20 \cr
+   \code{"mrt"} \tab \code{cbind(y1, y2)} \tab the squared errors, standardised \tab a third \tab 5 \cr
+}
+
+
+The response chooses the \code{method}, except that counts need \code{"poisson"}. \code{mtry} is that share of
+the predictors, rounded down, and never less than their square root.
+
+For classes, the default \code{nodesize} is 1 if all are equally common. Pure leaves would give a rare
+class a probability of 0 too often. So if the commonest of k classes has r times the rows of the
+rarest, it is 1 + 4 (r - 1) / (k - 1), up to 10 and to a twentieth of the rows.
+
+For counts, write the exposure as \code{offset(log(exposure))}, and \code{predict()} gives the expected count
+for each new row's exposure. With \code{cbind(exposure, count)} it gives the rate. Each leaf starts
+from a twentieth of an average row, so that no rate is exactly zero.
+
+For survival times, each leaf keeps the Kaplan-Meier curve of its rows: see \code{\link[=survival_curves]{survival_curves()}}.
+Splits use the Poisson approximation to the variance of the log-rank statistic (LeBlanc and
+Crowley, 1993). Only right-censored times are taken.
+
+Several responses share each tree. Each is divided by its standard deviation in choosing splits,
+so their units do not matter. A row that lacks any of them is dropped.
+}
+
 \section{Missing values and factors}{
 
 Each split tries the missing values on both sides, and keeps the better. If
@@ -132,7 +172,8 @@ shares. A level that a node has not seen goes with its missing values.
 
 A factor of many levels can fit any response by chance, and an identifier fits it perfectly. So a
 node uses a factor of more than 10 levels only if different rows of one level agree by more than
-chance would explain. Otherwise the node draws another predictor in its place.
+chance would explain, and credits it only with that part of its gain. Otherwise the node draws
+another predictor in its place.
 }
 
 \section{Counts}{
@@ -153,7 +194,8 @@ independent.
 \section{The training rows}{
 
 A forest keeps its response but not its predictors. \code{\link[=variable_importance]{variable_importance()}},
-quantile predictions and \code{\link[=add_trees]{add_trees()}} need those again. They take them from
+\code{\link[=tune_settings]{tune_settings()}}, quantiles, standard errors, out-of-bag curves and
+\code{\link[=add_trees]{add_trees()}} need those again. They take them from
 their \code{data} argument or else look up the \code{data} of the original call, and
 they check that the rows are the same and in the same order: see \link{coppice-input}. With
 \code{keep_data = TRUE}, the forest needs nothing else.
@@ -169,12 +211,22 @@ random_forest(iris[1:4], iris$Species, ntree = 100, threads = 2)
 
 # Each chick was weighed many times, so whole chicks are left out of a bag.
 random_forest(weight ~ Time + Diet, ChickWeight, groups = Chick, threads = 2)
+
+# Counts, and two responses at once.
+random_forest(breaks ~ ., warpbreaks, method = "poisson", threads = 2)
+random_forest(cbind(mpg, qsec) ~ ., mtcars, threads = 2)
 }
 \references{
 Breiman, L. (2001). Random forests. \emph{Machine Learning}, 45, 5-32.
+
+Geurts, P., Ernst, D. and Wehenkel, L. (2006). Extremely randomized trees. \emph{Machine Learning},
+63, 3-42.
+
+LeBlanc, M. and Crowley, J. (1993). Survival trees by goodness of split. \emph{Journal of the
+American Statistical Association}, 88, 457-467.
 }
 \seealso{
 \code{\link[=predict.coppice_forest]{predict.coppice_forest()}}, \code{\link[=variable_importance]{variable_importance()}},
-\code{\link[=partial_dependence]{partial_dependence()}}, \code{\link[=proximity]{proximity()}}, \code{\link[=forest_tree]{forest_tree()}}, \code{\link[=tune_mtry]{tune_mtry()}},
+\code{\link[=partial_dependence]{partial_dependence()}}, \code{\link[=proximity]{proximity()}}, \code{\link[=forest_tree]{forest_tree()}}, \code{\link[=tune_settings]{tune_settings()}},
 \code{\link[=impute_missing]{impute_missing()}}
 }

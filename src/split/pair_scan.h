@@ -22,7 +22,12 @@ struct Candidate {
   bool needs_splitter = false;  // whether WordScan must leave it alone
   bool was_constant = false;
   double credit = 1;  // the share of a factor's gain that counts
+
   double most_gain = HUGE_VAL;
+  // If only some of the column's `ranges` can hold the best cut, those and the sum before them.
+  bool is_narrowed = false;
+  KeyRange ranges{};
+  Word sum_before = 0;
 };
 
 // What the search of words has learnt of its best division, besides what a Division holds.

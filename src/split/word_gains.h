@@ -7,10 +7,12 @@
 #include <cmath>
 #include <cstddef>
 #include <cstring>
+#include <utility>
 #include <vector>
 
 #include "split/criterion.h"
 #include "split/fixed_point.h"
+#include "support/sort.h"
 
 namespace coppice {
 
@@ -85,13 +87,15 @@ class WordGains {
   }
   double least_tied(double best) const { return (best - tolerance(best)) / unit_; }
 
-  // For numbers, just after find_best() on a table whose places are ranges of rank: no cut within a
-  // range gains more than this, or than the best cut between them. The gain is convex, so it is
-  // greatest if a range's rows have only the least and the greatest response, and those lie apart.
-  double bound_within(std::size_t n_places) const {
+  // For numbers, just after find_best() on a table whose places are ranges of rank: the most that a
+  // cut within any of them, or at its edges, can gain. The gain is convex, so it is greatest if a
+  // range's rows have only the least and the greatest response, and those lie apart.
+  double bound_within(std::size_t n_places) {
     const Word mask = (Word{1} << weight_bits_) - 1;
     Doubles best = Doubles{} - HUGE_VAL;
     std::array<double, kLanes> unused;
+    double* const bounds = gains_.data();
+    double gain_before = -HUGE_VAL;
     for (std::size_t first = 0; first < n_places; first += kLanes) {
       Words before{0, sums_[0], sums_[1], sums_[2]};
       if (first > 0) std::memcpy(&before, &sums_[first - 1], sizeof before);
@@ -103,16 +107,32 @@ class WordGains {
       convert(before >> weight_bits_, sum);
       convert(own & mask, own_weight);
       convert(own >> weight_bits_, own_sum);
+      Doubles most;
+      std::memcpy(&most, bounds + first, sizeof most);
+      const Doubles edges{std::exchange(gain_before, most[3]), most[0], most[1], most[2]};
+      most = edges > most ? edges : most;
       const auto try_cut = [&](const Doubles& left_weight, const Doubles& left_sum) {
         const Doubles excess = left_sum - left_weight * mean_;
         const Doubles product = left_weight * (weight_ - left_weight);
-        keep(excess * excess / product, product, unused.data(), best);
+        keep(excess * excess / product, product, unused.data(), most);
       };
       const Doubles greatest_weight = own_sum * (1 / range_);
       try_cut(weight + greatest_weight, sum + own_sum);
       try_cut(weight + (own_weight - greatest_weight), sum);
+      std::memcpy(bounds + first, &most, sizeof most);
+      best = most > best ? most : best;
     }
     return unit_ * std::max({best[0], best[1], best[2], best[3]});
+  }
+
+  // Just after that, the places from the first to the last in which a cut can gain `floor`, which
+  // is no more than the bound.
+  KeyRange places_reaching(double floor) const {
+    const double least = floor / unit_;
+    KeyRange places{0, static_cast<std::uint32_t>(n_cuts_ - 1)};
+    while (places.least < places.greatest && gains_[places.least] < least) ++places.least;
+    while (places.least < places.greatest && gains_[places.greatest] < least) --places.greatest;
+    return places;
   }
 
   // For numbers, writes the bits of the means of kLanes words.

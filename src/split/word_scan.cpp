@@ -24,7 +24,7 @@ using Keys = std::int32_t __attribute__((vector_size(4 * kKeyLanes)));
 std::size_t most_places_for(const RankedTable& table) {
   std::size_t n_places = kMostKeysToCount;
   for (const RankedColumn& column : table) {
-    n_places = std::max<std::size_t>(n_places, column.n_ranks + std::size_t{1});
+    n_places = std::max<std::size_t>(n_places, column.n_ranks + std::size_t{2});
   }
   return (std::min(n_places, kMostPlaces) / 16 + 1) * 16 + 8;
 }
@@ -76,7 +76,7 @@ WordScan::WordScan(const RankedTable& table, Span<const double> values, std::siz
       listed_store_(values.size() + 1),
       keys_(values.size() + kMostKeysToCount + 2 * kKeyLanes),
       places_(keys_.size()),
-      bits_(values.size() / 64 + 1),
+      bits_(values.size() / 64 + 2),
       n_bits_before_(bits_.size()) {}
 
 FixedPointRows::State WordScan::open(const double* weights, Encoding& encoding) {
@@ -96,7 +96,7 @@ FixedPointRows::State WordScan::open(const double* weights, Encoding& encoding) 
 // For a factor, an empty place costs little, because only the levels present are searched.
 inline bool WordScan::uses_ranks_as_places(const Candidate& candidate) const {
   const RankedColumn& column = *candidate.column;
-  if (candidate.needs_splitter || column.sparse != nullptr) return false;
+  if (candidate.needs_splitter || candidate.is_narrowed || column.sparse != nullptr) return false;
   if (column.is_nominal) return !has_many_classes_ && column.n_ranks < kMostKeysToCount;
   return column.n_ranks <= most_plain_ranks_[column.commonest.has_value()];
 }
@@ -106,7 +106,7 @@ inline bool WordScan::can_close_up(const Candidate& candidate) const {
   if (candidate.needs_splitter || column.is_nominal) return false;
   const std::size_t n_rows = node_.rows().size();
   const std::size_t n_places = std::min<std::size_t>(n_rows, column.n_ranks) + 1;
-  return n_rows < kMostKeysToCount ||
+  return n_rows < kMostKeysToCount || candidate.is_narrowed ||
          (n_places <= kMostPlaces / 4 && column.n_ranks <= kMostRanksForRow * n_rows &&
           column.n_ranks < 64 * bits_.size() &&
           n_places * cost_of_place_ <= (kCostInSplitter - kCostOfPlacing) * n_rows);
@@ -131,15 +131,24 @@ Span<Candidate> WordScan::without_losers(Span<Candidate> candidates) {
       for (std::size_t j = 0; j < n_taken; ++j) {
         // An empty place at the end gives the last range a sum of its own.
         const double between = gains_.find_best(&tables_[j * kByteTableSize], kRanges + 1);
-        taken[j]->most_gain = std::max(between, gains_.bound_within(kRanges));
-        floor = std::max(floor, between);
+        floor = std::max(floor, 0.999 * between - gains_.tolerance(between));
+        Candidate& candidate = *taken[j];
+        candidate.most_gain = gains_.bound_within(kRanges);
+        if (candidate.most_gain >= floor) narrow(candidate, floor);
       }
     }
   });
-  floor = 0.999 * floor - gains_.tolerance(floor);
   const auto loses = [floor](const Candidate& candidate) { return candidate.most_gain < floor; };
   return candidates.first(std::remove_if(candidates.begin(), candidates.end(), loses) -
                           candidates.begin());
+}
+
+inline void WordScan::narrow(Candidate& candidate, double floor) const {
+  const KeyRange ranges = candidate.ranges = gains_.places_reaching(floor);
+  candidate.sum_before = ranges.least == 0 ? 0 : gains_.sum_up_to(ranges.least - 1);
+  const double weight = gains_.weight_of(gains_.sum_up_to(ranges.greatest) - candidate.sum_before);
+  candidate.is_narrowed =
+      weight < kMostPlaces - 1 && candidate.column->n_ranks < 64 * (bits_.size() - 1);
 }
 
 Candidate* WordScan::search(Candidate* next, Candidate* end, Division& best, Candidate*& chosen) {
@@ -225,12 +234,13 @@ void WordScan::tally(const std::array<const StoredRank*, kColumnsInPass>& all_ra
 }
 
 inline bool WordScan::improve_by_places(Candidate& candidate, Division& best) {
-  const KeyRange range = list_keys(*candidate.column);
-  candidate.was_constant = range.width() == 0;
-  if (candidate.was_constant) return false;
+  candidate.is_narrowed ? list_narrowed_keys(candidate) : list_keys(*candidate.column);
+  const KeyRange range = listed_.empty() ? KeyRange{0, 0} : range_of_keys();
+  candidate.was_constant = range.width() == 0 && !candidate.is_narrowed;
+  if (range.width() == 0) return false;
   const std::size_t n_places = place_keys(range);
   Word* const table = wide_table();
-  tally_listed(table);
+  tally_listed(table, candidate.sum_before * candidate.is_narrowed);
   const auto rank_at = [&](std::size_t place) {
     const std::uint32_t* found = places_.data();
     while (*found != place) ++found;
@@ -239,13 +249,33 @@ inline bool WordScan::improve_by_places(Candidate& candidate, Division& best) {
   return improve_cut(table, n_places, range.least == kMissingRank, rank_at, candidate, best);
 }
 
-inline KeyRange WordScan::list_keys(const RankedColumn& column) {
+// A last key stands for the rows beyond the ranges. The cut before it cannot win.
+inline void WordScan::list_narrowed_keys(const Candidate& candidate) {
+  const std::uint8_t* const ranges = candidate.column->ranges.data();
+  const KeyRange wanted = candidate.ranges;
+  Row* const listed = listed_store_.data();
+  std::size_t n_listed = 0;
+#pragma GCC unroll 2
+  for (const Row row : node_.rows()) {
+    listed[n_listed] = row;
+    n_listed += ranges[row] - wanted.least <= wanted.width();
+  }
+  listed_ = {listed, n_listed};
+  Rank greatest = 0;
+  candidate.column->read([&, keys = keys_.data()](const auto* ranks) {
+    for (std::size_t i = 0; i < n_listed; ++i)
+      greatest = std::max(greatest, keys[i] = ranks[listed[i]]);
+  });
+  keys_[n_listed] = greatest + 1;
+  n_keys_ = n_listed + 1;
+}
+
+inline void WordScan::list_keys(const RankedColumn& column) {
   const Rows rows = node_.rows();
   std::uint32_t* const keys = keys_.data();
   std::size_t n_keys = rows.size();
   if (column.commonest) {
     n_keys = node_.list_uncommon(column, listed_store_.data(), keys);
-    if (n_keys == 0) return {0, 0};
     listed_ = {listed_store_.data(), n_keys};
     keys[n_keys] = *column.commonest;
     n_keys += n_keys < rows.size();
@@ -258,7 +288,11 @@ inline KeyRange WordScan::list_keys(const RankedColumn& column) {
     });
   }
   n_keys_ = n_keys;
+}
 
+inline KeyRange WordScan::range_of_keys() {
+  std::uint32_t* const keys = keys_.data();
+  const std::size_t n_keys = n_keys_;
   Keys least = Keys{} + static_cast<std::int32_t>(keys[0]);
   Keys greatest = least;
   std::memcpy(keys + n_keys, &least, sizeof least);
@@ -324,7 +358,8 @@ inline std::size_t WordScan::place_by_bits(KeyRange range) {
   return n_places;
 }
 
-inline void WordScan::tally_listed(Word* table) {
+// `sum_before` is that of rows that lie before all of the keys, if there is one word.
+inline void WordScan::tally_listed(Word* table, Word sum_before) {
   const Word* const words = rows_.words();
   const std::uint32_t* const places = places_.data();
   const Rows listed = listed_;
@@ -332,7 +367,8 @@ inline void WordScan::tally_listed(Word* table) {
   // that is zero and may go anywhere.
   Word* const rest = table + places[n_keys_ - 1];
   if (rows_.n_words() == 1) {
-    Word total = rows_.totals()[0];
+    table[0] += sum_before;
+    Word total = rows_.totals()[0] - sum_before;
     for (std::size_t i = 0; i < listed.size(); ++i) {
       const Word word = words[listed[i]];
       table[places[i]] += word;
@@ -394,7 +430,7 @@ bool WordScan::improve_cut(Word* table, std::size_t n_places, bool has_missing, 
       low_side_.first_high = rank_at(gains_.place_after(place));
       best.missing_side = side;
     }
-    candidate.was_constant = gain == -HUGE_VAL;
+    candidate.was_constant = gain == -HUGE_VAL && !candidate.is_narrowed;
     if (searched == table) return wins;
   }
 }

@@ -45,6 +45,7 @@ class WordScan {
   static constexpr std::size_t kColumnsInPass = 4;
   static constexpr std::size_t kByteTableSize = 264;
 
+  void narrow(Candidate& candidate, double floor) const;
   bool uses_ranks_as_places(const Candidate& candidate) const;
   bool can_close_up(const Candidate& candidate) const;
   Word* wide_table() { return &tables_[kColumnsInPass * kByteTableSize]; }
@@ -57,11 +58,13 @@ class WordScan {
   void tally(const std::array<const StoredRank*, kColumnsInPass>& ranks, Word* first_table);
 
   bool improve_by_places(Candidate& candidate, Division& best);
-  KeyRange list_keys(const RankedColumn& column);
+  void list_keys(const RankedColumn& column);
+  void list_narrowed_keys(const Candidate& candidate);
+  KeyRange range_of_keys();
   std::size_t place_keys(KeyRange range);
   std::size_t place_by_counting();
   std::size_t place_by_bits(KeyRange range);
-  void tally_listed(Word* table);
+  void tally_listed(Word* table, Word sum_before);
 
   template <class RankAt>
   bool improve_cut(Word* table, std::size_t n_places, bool has_missing, RankAt rank_at,

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <vector>
 
 #include "ensemble/walk.h"
@@ -38,15 +37,11 @@ class SurvivalRule final : public Rule {
   // squared error of events over expected events, with the latter as weights.
   void relabel(WeightedRows node, Sample* samples) override {
     double expected = 0;
-    static const int variant = std::getenv("VARIANT") ? std::atoi(std::getenv("VARIANT")) : 0;
     for_each_time(node, [&](Rows tied, double hazard) {
       expected += hazard;
       for (const Row row : tied) {
-        if (variant == 1)
-          *samples++ = {row, 0, node.weights[row], status_[row] - expected};
-        else
-          *samples++ = {row, 0, node.weights[row] * expected,
-                        expected > 0 ? status_[row] / expected : 0};
+        const double ratio = expected > 0 ? status_[row] / expected : 0;
+        *samples++ = {row, 0, node.weights[row] * expected, ratio};
       }
     });
   }

@@ -1,0 +1,91 @@
+#' Survival curves, risks and medians
+#'
+#' [cart()], [random_forest()] and [boosted_trees()] take a response of survival times,
+#' `Surv(time, status) ~ .`, in which `status` says whether each row's event was seen or its time is
+#' *censored*. `survival_curves()` gives each row's chance of surviving past each time, as a table
+#' that `plot()` draws.
+#'
+#' @section Types of prediction:
+#' `predict()` has three types for such a model:
+#'
+#' * `"risk"` is a number that rises with the hazard, so a *higher* risk means an *earlier* event. It
+#'   is about 1 for an average row. It is the default, except for a tree, whose default is the same
+#'   number under rpart's name.
+#' * `"survival"` is a matrix with a row for each row, and a column for each of `times`.
+#' * `"median"` is the time at which the curve falls to one half. If the curve is still above that
+#'   after the last event, the median is not reached: it is `NA`, and a message says so.
+#'
+#' A curve is a step function. It is 1 before the first event, falls at the very time of each, and
+#' stays level after the last.
+#'
+#' @section How each model finds them:
+#' * A tree gives the Kaplan-Meier curve of the training rows in the leaf. Its risk is the leaf's
+#'   rate of events, on a time scale where that of all the rows is 1.
+#' * A forest gives the mean of its leaves' Kaplan-Meier curves. A leaf's risk is the number of
+#'   events that the training rows would be expected to have at its hazard, over the number that
+#'   they had.
+#' * A boosted model assumes proportional hazards: a row's cumulative hazard is its risk times
+#'   Breslow's estimate of a baseline.
+#'
+#' @param fit A model of survival times.
+#' @param newdata The rows whose curves are wanted: see [coppice-input]. Their names label them.
+#' @param times The times at which curves are read, in any order. By default they are all the times
+#'   at which a training row had its event.
+#' @param x What `survival_curves()` returned.
+#' @param ... For `plot()`, arguments of [plot.default()].
+#' @inheritParams cart
+#' @return A data frame with each `row`'s name, a `time`, and the `survival` from then on.
+#' @seealso [assess()] for the concordance and the Brier score, and `vignette("survival")`
+#' @examplesIf requireNamespace("survival", quietly = TRUE)
+#' set.seed(1)
+#' veterans <- survival::veteran
+#' forest <- random_forest(survival::Surv(time, status) ~ ., veterans, threads = 2)
+#' patients <- veterans[c(1, 18, 70), ]
+#' plot(survival_curves(forest, patients))
+#' predict(forest, patients, type = "survival", times = c(30, 90, 365))
+#' predict(forest, patients, type = "median")
+#' @export
+survival_curves <- function(fit, newdata, times = NULL, threads = NULL) {
+  fit <- check_model(fit)
+  check_is_survival(fit, "fit")
+  if (missing(newdata) || is.null(newdata)) abort_argument("newdata", "is missing.")
+  rows <- read_newdata(fit$schema, newdata)
+  curves <- curves_of(fit, rows, new_execution(threads, "Predicting"))
+  times <- sort(unique(check_times(times %||% c(min(curves$times, 0), curves$times))))
+  survival <- predict_from_curves(curves, "survival", times)
+  labels <- make.unique(row_labels(rows))
+  table <- new_data_frame(list(row = factor(rep(labels, each = length(times)), labels),
+                               time = rep(times, length(labels)), survival = c(t(survival))))
+  `class<-`(table, c("coppice_curves", class(table)))
+}
+
+# `name` is the argument that needs such a model.
+check_is_survival <- function(fit, name) {
+  if (!"survival" %in% outcome_of(fit)$types) {
+    abort_argument(name, "needs a model of survival times, and this is one of ",
+                   outcome_of(fit)$noun, ".")
+  }
+}
+
+most_labelled_curves <- 8L
+
+#' @rdname survival_curves
+#' @export
+plot.coppice_curves <- function(x, ...) {
+  check_graphical_dots(...)
+  if (!all(c("row", "time", "survival") %in% names(x)) || nrow(x) == 0L) {
+    abort_argument("x", "must have rows, with `row`, `time` and `survival`.")
+  }
+  curves <- split(seq_len(nrow(x)), x$row, drop = TRUE)
+  is_labelled <- length(curves) <= most_labelled_curves
+  colours <- if (is_labelled) class_colours(length(curves)) else tint(class_colours(1L), 0.5)
+  colours <- rep_len(colours, length(curves))
+  plot_frame(x$time, 0:1, list(...), xlab = "Time", ylab = "Chance of surviving")
+  graphics::abline(h = 0.5, lty = 3L, col = "grey45")
+  for (i in seq_along(curves)) {
+    graphics::lines(x$time[curves[[i]]], x$survival[curves[[i]]], type = "s", col = colours[i],
+                    lwd = if (is_labelled) 2 else 1)
+  }
+  if (is_labelled) top_legend(paste0(names(curves), "  "), col = colours, lwd = 2)
+  invisible(x)
+}
