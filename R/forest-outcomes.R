@@ -2,7 +2,7 @@
 # src/methods/forest/rule.h.
 #   method       its name among those of cart()
 #   core(fit)    the fields that the glue's read_forest_data() takes for it
-#   mtry(n_predictors), nodesize(fit), minbucket   its defaults
+#   mtry(n_predictors), nodesize(fit), minbucket(nodesize)   its defaults
 #   link         a name in `ensemble_links`
 #   extra_types  what predict() gives besides the outcome's own types
 #   is_by_tree   whether the core knows its loss, for the error after each tree and for importance
@@ -12,7 +12,7 @@ new_forest_kind <- function(method, core, ...) {
   utils::modifyList(list(
     method = method, core = core, mtry = function(n_predictors) max(n_predictors / 3, sqrt(n_predictors)),
    
-    nodesize = function(fit) 5L, minbucket = 1L, link = "identity",
+    nodesize = function(fit) 5L, minbucket = function(nodesize) 1L, link = "identity",
     extra_types = c("trees", "se"), is_by_tree = FALSE, can_be_monotone = function(fit) TRUE
   ), list(...))
 }
@@ -74,11 +74,12 @@ forest_kinds <- list(
   classes = new_forest_kind("class", one_value_core, is_by_tree = TRUE, mtry = sqrt,
                             nodesize = class_nodesize,
                             can_be_monotone = function(fit) nlevels(fit$y) == 2L),
-  rates = new_forest_kind("poisson", rates_core, nodesize = rates_nodesize, link = "rate"),
+  rates = new_forest_kind("poisson", rates_core, nodesize = rates_nodesize, link = "rate",
+                          minbucket = function(nodesize) max(nodesize %/% 4, 1)),
   multivariate = new_forest_kind("mrt", multivariate_core, extra_types = "se",
                                  can_be_monotone = function(fit) FALSE),
   survival = new_forest_kind("exp", survival_core, mtry = sqrt, nodesize = survival_nodesize,
-                             minbucket = 3L, extra_types = "trees",
+                             minbucket = function(nodesize) 3L, extra_types = "trees",
                              can_be_monotone = function(fit) FALSE)
 )
 

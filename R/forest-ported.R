@@ -86,6 +86,9 @@ ported_fields <- list(
   num.samples = function(fit) nobs(fit),
   num.independent.variables = function(fit) length(fit$schema$names),
   min.node.size = function(fit) fit$control$nodesize,
+  max.depth = function(fit) fit$control$maxdepth,
+  replace = function(fit) fit$sampling$replace,
+  dependent.variable.name = function(fit) term_label(fit$schema$response),
   votes = function(fit) predict(fit, type = "prob"),
   classes = function(fit) fit$schema$classes,
   confusion.matrix = function(fit) fit$confusion[, fit$schema$classes, drop = FALSE],
@@ -109,6 +112,10 @@ field_advice <- c(
   forest = "call `forest_tree()` for any of its trees",
   survival = "call `predict()` with `type = \"survival\"`",
   chf = "call `predict()` with `type = \"survival\"`, and take minus its logarithm",
+  terms = "call `formula()` on the forest",
+  coefs = "`boosted_trees()` needs no correction of bias",
+  splitrule = "`print()` names the kind of forest",
+  importance.mode = "`variable_importance()` takes the `type`",
   type = "`print()` names the kind of forest",
   treetype = "`print()` names the kind of forest"
 )
@@ -134,3 +141,26 @@ field_advice <- c(
                      " for this kind of response"
                    }, ".", class = "coppice_error_model")
 }
+
+# What those packages' own generics say of a coppice forest, if they are loaded.
+refusal <- function(ours) {
+  force(ours)
+  function(x, ...) abort("For a coppice forest, call ", ours, ".", class = "coppice_error_model")
+}
+
+#' @rawNamespace S3method(randomForest::importance, coppice_forest, refuse_importance)
+#' @rawNamespace S3method(ranger::importance, coppice_forest, refuse_importance)
+refuse_importance <- refusal("`variable_importance()`")
+
+#' @rawNamespace S3method(randomForest::partialPlot, coppice_forest, refuse_partial_plot)
+refuse_partial_plot <- refusal("`plot(partial_dependence())`")
+
+#' @rawNamespace S3method(randomForest::grow, coppice_forest, refuse_grow)
+refuse_grow <- refusal("`add_trees()`")
+
+#' @rawNamespace S3method(randomForest::outlier, coppice_forest, refuse_outlier)
+refuse_outlier <- refusal("`outlier_scores(proximity())`")
+
+#' @rawNamespace S3method(randomForest::margin, coppice_forest, refuse_predictions)
+#' @rawNamespace S3method(ranger::predictions, coppice_forest, refuse_predictions)
+refuse_predictions <- refusal("`predict()`, which gives the out-of-bag predictions")

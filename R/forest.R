@@ -82,7 +82,8 @@
 #'   it for one number, a rate or two classes.
 #' @param minsplit In place of `nodesize`, the fewest rows in a node that may be
 #'   split.
-#' @param minbucket The fewest distinct rows in a leaf: by default 1, or 3 for survival times.
+#' @param minbucket The fewest distinct rows in a leaf: by default 1, but 3 for survival times,
+#'   and a quarter of `nodesize` for counts.
 #' @param maxdepth,maxnodes The greatest depth of a node, and the most leaves in
 #'   a tree.
 #' @param replace Whether to sample with replacement.
@@ -209,7 +210,7 @@ forest_limits <- function(fit, mtry, nodesize, minsplit, minbucket, maxdepth, ma
       mtry %||% max(floor(usual_mtry), 1), 1, max(n_predictors, 1), "mtry"
     ))),
     nodesize = check_row_limit(floor(check_number(nodesize, 1)), "nodesize"),
-    minbucket = check_row_limit(minbucket %||% kind$minbucket, "minbucket"),
+    minbucket = check_row_limit(minbucket %||% kind$minbucket(nodesize), "minbucket"),
     maxdepth = check_count(maxdepth),
     maxnodes = check_count(maxnodes %||% Inf, 1, name = "maxnodes")
   )

@@ -76,7 +76,8 @@ ask_na_action <- function(rows, na_action) {
   attr(answer, "na.action") <- NULL
   if (length(omitted) == 0L && !identical(c(answer), c(frame))) {
     abort_argument("na.action", "may drop rows, as `na.omit` does, but not ",
-                   "change values. Impute before fitting.")
+                   "change values. Call `impute_missing()` before fitting, or leave `na.action` ",
+                   "out: missing predictors are no obstacle.")
   }
   omitted
 }

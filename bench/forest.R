@@ -1,5 +1,6 @@
 # random_forest() beside ranger(). Run from the repository's root:
 # Rscript bench/forest.R
+# COPPICE_PYTHON names a Python that has scikit-learn-intelex and pandas, such as conda-forge's.
 source("bench/common.R")
 install_missing(c(ranger = "0.17.0"))
 
@@ -15,7 +16,11 @@ tables <- list(
   },
   Satellite = function() real_table("Satellite", "mlbench", "classes"),
   diamonds = function() real_table("diamonds", "ggplot2", "price"),
-  ames = function() real_table("ames", "modeldata", "Sale_Price")
+  ames = function() real_table("ames", "modeldata", "Sale_Price"),
+  spam = function() real_table("spam", "kernlab", "type"),
+  Caravan = function() real_table("Caravan", "ISLR2", "Purchase"),
+  DNA = function() real_table("DNA", "mlbench", "Class"),
+  Bikeshare = function() real_table("Bikeshare", "ISLR2", "bikers")[-(13:14)]
 )
 
 # Larger tables get fewer trees, so that ranger finishes in seconds.
@@ -25,7 +30,8 @@ tree_count <- function(table) {
 
 fit_ours <- function(table, ntree = tree_count(table), threads = 2L) {
   set.seed(1)
-  coppice::random_forest(y ~ ., table, ntree = ntree, threads = threads)
+  coppice::random_forest(y ~ ., table, ntree = ntree, threads = threads,
+                         nodesize = if (is.factor(table$y)) 1L else 5L)
 }
 
 # With our settings. Its formula is slow on wide tables, so it is given x and y.
@@ -80,6 +86,18 @@ measure_memory <- function(table) {
   c(peaks, ratio = peaks[["ranger"]] / peaks[["coppice"]])
 }
 
+# The binned forest of scikit-learn-intelex, which takes only numbers.
+compare_binned <- function(table) {
+  file <- tempfile(fileext = ".csv")
+  on.exit(unlink(file))
+  utils::write.csv(data.matrix(table), file, row.names = FALSE)
+  arguments <- c("bench/forest-binned.py", file, tree_count(table), is.factor(table$y))
+  theirs <- as.double(system2(Sys.getenv("COPPICE_PYTHON", "python3"), arguments, stdout = TRUE))
+  ours <- time_side_by_side(ours = function() fit_ours(table), budget = 1)[["ours"]]
+  c(binned = theirs[1L], coppice = ours, ratio = theirs[1L] / ours, "its error" = theirs[2L],
+    "coppice's error" = fit_ours(table)$oob_error)
+}
+
 results <- measure_each(tables, function(table) unlist(compare(table)))
 part <- function(name) {
   kept <- results[c("table", "size", grep(paste0("^", name), names(results), value = TRUE))]
@@ -91,6 +109,10 @@ write_report(
   report_section("Fitting", part("fit"), paste(
     "Seconds on two threads, with the out-of-bag error, at equal trees, mtry and node size.",
     "ranger keeps its default of treating factors as ordered, which is its fastest way."
+  )),
+  report_section("Beside a binned forest", measure_each(tables[c(2:4, 7:9, 11L)], compare_binned), paste(
+    "Seconds to fit scikit-learn-intelex's forest, with its default 256 bins and otherwise at equal",
+    "settings, and the out-of-bag errors."
   )),
   report_section("Prediction", part("predict"), "Seconds to predict every row."),
   report_section("One row", measure_each(tables[c(1L, 8L, 10L)], time_one_row),

@@ -39,6 +39,7 @@ for (model in helpers$contract_models) {
 }
 table <- helpers$contract_table("number", 24L)
 forest <- random_forest(y ~ ., table, ntree = 3L)
+lung_forest <- random_forest(survival::Surv(time, status) ~ age, survival::lung, ntree = 2L)
 invisible(list(
   fitted(boosted_trees(y ~ ., table, learning_rate = 1)), coppice:::cpp_limit_vectors(2L),
   add_trees(forest, 1L), join_forests(forest, random_forest(y ~ ., table, ntree = 1L)),
@@ -49,6 +50,9 @@ invisible(list(
   random_forest(~., table, ntree = 1L), model.matrix(mars_splines(y ~ ., table), table),
   predict_by_cp(cart(y ~ ., table), xval = 2L),
   assess(cart(survival::Surv(time, status) ~ age, survival::lung)),
+  lapply(c("survival", "median"), predict, object = lung_forest, newdata = survival::lung[1:2, ]),
+  boosted_trees(survival::Surv(time, status) ~ age, survival::lung, learning_rate = 1),
+  predict(forest, table, "se"),
   random_forest(y ~ ., table, strata = g, ntree = 1L),
   manual_tree(y ~ ., table, splits = list("1" = ~ x <= 9)), helpers$count_paths(NULL),
   cart(y ~ id, data.frame(y = 1:24, id = bit64::as.integer64(24:1))),

@@ -88,7 +88,7 @@ test_that("bad arguments are named", {
   table <- boost_table()
   bad <- list(ntree = 0, ntree = 1e10, learning_rate = 0, learning_rate = 2, maxnodes = 1e10,
               maxdepth = -1, minbucket = NA, mtry = 9, subsample = 0, l2 = -1, bins = 256,
-              cuts = "all", loss = "cox", quantiles = 1, delta = 1, power = 1.5, monotone = 1,
+              cuts = "all", loss = "hinge", quantiles = 1, delta = 1, power = 1.5, monotone = 1,
               monotone = c(a = 2), monotone = c(none = 1), monotone = c(g = 1), validation = 3,
               validation = table[0L, ], groups = rep(1, nrow(table)))
   for (i in seq_along(bad)) {
@@ -150,13 +150,13 @@ test_that("a sparse matrix gives the dense one's model, in which zero is a numbe
   expect_identical(stopped$sparse, stopped$dense)
 })
 
-test_that("boosting never makes a sparse matrix dense, and other methods do so within the limit", {
+test_that("boosting never makes a sparse matrix dense, and a tool does so within the limit", {
   skip_if_not_installed("Matrix")
   example <- sparse_example()
-  forest <- function(x) withr::with_seed(1, predict(random_forest(x, example$y, ntree = 3), x))
-  expect_identical(forest(example$sparse), forest(example$dense))
+  fit <- boosted_trees(example$sparse, example$y, ntree = 3)
+  expect_identical(shap_values(fit, example$sparse), shap_values(fit, example$dense))
   withr::local_options(coppice.max_bytes = 1e5)
-  expect_error(forest(example$sparse), "Making the sparse matrix", class = "coppice_error_size")
+  expect_error(shap_values(fit, example$sparse), "Making the sparse matrix", class = "coppice_error_size")
   expect_length(predict(boosted_trees(example$sparse, example$y, ntree = 3), example$sparse), 600L)
 })
 

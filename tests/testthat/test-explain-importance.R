@@ -82,7 +82,7 @@ test_that("importance agrees with randomForest's and ranger's", {
   withr::local_seed(1)
   for (classes in c(0L, 3L)) {
     table <- table_to_explain(300L, classes, missing = 0)[-3L]
-    fit <- random_forest(y ~ ., table, ntree = 600, mtry = 2)
+    fit <- random_forest(y ~ ., table, ntree = 600, mtry = 2, nodesize = if (is.factor(table$y)) 1)
     ours <- variable_importance(fit)
     names <- sort(ours$variable)
     peer <- randomForest::randomForest(y ~ ., table, ntree = 600, mtry = 2,
@@ -182,7 +182,7 @@ test_that("any figure can measure importance", {
   withr::local_seed(1)
   for (fit in list(cart(Species ~ ., iris), random_forest(Species ~ ., iris, ntree = 20))) {
     found <- variable_importance(fit, measure = "auc")
-    expect_match(printed(found), "Fall in AUC on held-out folds")
+    expect_match(printed(found), "Fall in AUC out of bag")
     expect_match(found$variable[1L], "Petal")
   }
   expect_error(variable_importance(forest_tree(fit, 1)), "one tree of many.*another `type`")

@@ -60,6 +60,38 @@ test_that("every way of scanning gives one forest", {
   }
 })
 
+test_that("the scan of words gives the forest of the common scan, at every width of vector", {
+  withr::defer(cpp_limit_vectors(2L))
+  cases <- expand.grid(n_classes = c(0L, 2L, 3L, 9L, 70L), missing = c(0, 0.1))
+  for (seed in seq_len(nrow(cases))) {
+    table <- mixed_table(seed, 5000L, cases$n_classes[seed], cases$missing[seed], 6L * seed)
+    table$mostly_zero <- table$smooth^2 * (table$coarse > 0.85)
+    table$rounded <- round(table$smooth, 2L)
+    if (seed == 1L) table$y <- c(1e12, round(table$y[-1L], 1L))
+    grow <- function() withr::with_seed(seed, random_forest(y ~ ., table, ntree = 2, mtry = 5))
+    expected <- with_scan_way("sort", grow())$trees
+    for (width in 0:2) {
+      cpp_limit_vectors(width)
+      run <- count_paths(grow())
+      expect_gt(run$word, 0)
+      expect_identical(run$value$trees, expected, label = paste("The trees of seed", seed))
+    }
+  }
+})
+
+test_that("flat trees give the leaves of packed ones", {
+  table <- mixed_table(1, 1000L, missing = 0.1, n_levels = 40L)
+  table$smooth[1:6] <- c(Inf, -Inf, -0)
+  for (columns in list(1:6, c(1:4, 6L))) {
+    fit <- withr::with_seed(1, random_forest(y ~ ., table[columns], ntree = 5))
+    many <- count_paths(predict(fit, table, "node"))
+    few <- count_paths(lapply(split(table, rep(1:200, each = 5L)), predict, object = fit, type = "node"))
+    expect_gt(many$flat, 0)
+    expect_identical(few$flat, 0)
+    expect_identical(many$value, do.call(rbind, few$value))
+  }
+})
+
 test_that("one seed gives one forest on any number of threads", {
   table <- mixed_table(1, 3000L, 3L, missing = 0.1, n_levels = 80L)
   fits <- lapply(c(1L, 2L, 7L), function(threads) {

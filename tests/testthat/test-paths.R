@@ -12,7 +12,7 @@ test_that("no scan goes uncounted on threads", {
   table <- mixed_table(1, 3000L)
   counts <- lapply(c(1L, 4L), function(threads) {
     withr::local_seed(1)
-    run <- count_paths(random_forest(y ~ ., table, ntree = 8, threads = threads))
+    run <- count_paths(random_forest(y ~ ., table, ntree = 8, minbucket = 2, threads = threads))
     unlist(run[c("table", "sort", "bound")])
   })
   expect_true(all(counts[[1L]] > 0))
