@@ -163,14 +163,17 @@ print.coppice_assessment <- function(x, digits = 3L, ...) {
   }
   figures <- Filter(function(part) is.double(part) && is.null(dim(part)), unclass(x))
   print_figures(unlist(figures[without(names(figures), c("n", "se"))]), x[["se"]], digits)
-  times <- format(x[["by_time"]]$time, digits = digits, trim = TRUE)
-  if (!is.null(x[["by_time"]])) {
-    writeLines(if (length(times) == 1L) paste0("The Brier score is that at time ", times, ".") else {
-      paste0("The Brier score is the mean at ", length(times), " times from ", times[1L], " to ",
-             times[length(times)], ": see `$by_time`.")
-    })
-  }
+  if (!is.null(x[["by_time"]])) writeLines(describe_brier_times(x$by_time$time, digits))
   invisible(x)
+}
+
+describe_brier_times <- function(times, digits) {
+  ends <- vapply(range(times), format, "", digits = digits)
+  if (length(times) == 1L) {
+    return(paste0("The Brier score is that at time ", ends[1L], "."))
+  }
+  paste0("The Brier score is the mean at ", length(times), " times from ", ends[1L], " to ",
+         ends[2L], ": see `$by_time`.")
 }
 
 print_figures <- function(values, errors, digits) {

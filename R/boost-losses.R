@@ -36,7 +36,8 @@ boost_losses <- list(
 )
 
 usual_loss <- function(rows) {
-  if (holds_classes(rows$response)) "log" else if (inherits(rows$response, "Surv")) "cox" else "squared"
+  response <- rows$response
+  if (holds_classes(response)) "log" else if (inherits(response, "Surv")) "cox" else "squared"
 }
 
 # The loss's `name` and `parameters`, as far as the arguments tell them.

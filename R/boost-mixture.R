@@ -32,8 +32,8 @@ quantile_shifts <- function(held_out, weights, probabilities) {
   }, 0)
 }
 
-# For the held-out rows of all the runs: their `values`, any `times`, their `fold`, their `shares` of
-# the weight, the scores that they `start` from, and a column of `sums` for each recipe.
+# For the held-out rows of all the runs: their `values`, any `times`, their `fold`, their `shares`
+# of the weight, the scores that they `start` from, and a column of `sums` for each recipe.
 held_out_sums <- function(run, training, folds) {
   by_fold <- lapply(seq_len(max(1L, folds$n_run)), function(fold) {
     counts <- counts_in_fold(folds, fold, training)

@@ -73,9 +73,15 @@ training_scores <- function(fit, ensemble = as_ensemble(fit)) {
 
 #' @export
 curves_of.coppice_boosted <- function(fit, rows, execution) {
-  risks <- if (is.null(rows)) training_scores(fit) else offset_scores(as_ensemble(fit), rows, execution)
+  risks <- if (is.null(rows)) {
+    training_scores(fit)
+  } else {
+    offset_scores(as_ensemble(fit), rows, execution)
+  }
   baseline <- fit[["baseline"]]
-  if (!is.double(baseline$times) || !isFALSE(is.unsorted(baseline$hazard))) abort_damaged("baseline")
+  if (!is.double(baseline$times) || !isFALSE(is.unsorted(baseline$hazard))) {
+    abort_damaged("baseline")
+  }
   proportional_curves(baseline, risks)
 }
 

@@ -182,7 +182,9 @@ cart_terms <- function(schema, method) {
 kept_training_data <- function(keeps, rows, response) {
   kept <- list()
   if (keeps[["y"]]) kept$y <- response$y
-  if (response$method == "exp") kept$followed <- list(y = rows$y, weights = own_copy(case_weights(rows)))
+  if (response$method == "exp") {
+    kept$followed <- list(y = rows$y, weights = own_copy(case_weights(rows)))
+  }
   if (keeps[["model"]]) {
     has_only_weights <- isTRUE(rows$schema$counts_are_weights)
     kept$model <- rows_frame(if (has_only_weights) growing_rows(rows) else rows)

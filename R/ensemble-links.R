@@ -67,7 +67,11 @@ link_of <- function(ensemble) ensemble_links[[ensemble$link]] %||% abort_damaged
 has_link <- function(ensemble) ensemble$link != "identity"
 
 output_weights <- function(ensemble) {
-  if (ensemble$link %in% c("normalise", "calibrate")) ensemble$link_weights else rep(1, ensemble$width)
+  if (ensemble$link %in% c("normalise", "calibrate")) {
+    ensemble$link_weights
+  } else {
+    rep(1, ensemble$width)
+  }
 }
 
 # Of two classes, an offset adds to the second one's score.

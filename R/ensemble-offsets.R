@@ -1,5 +1,5 @@
-# Forests and boosted models read any offset from the rows that they predict, and it is part of their
-# predictions.
+# Forests and boosted models read any offset from the rows that they predict, and it is part of
+# their predictions.
 
 offset_scores <- function(ensemble, rows, execution) {
   with_offset(cpp_predict(ensemble, rows$table, execution), read_offset(rows), ensemble)

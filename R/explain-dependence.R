@@ -30,9 +30,9 @@
 #'   empty.
 #' @inheritParams assess
 #' @return A data frame with a column for each of `variables`, then `class` for
-#'   classes (or `response`, `quantile` or `time`), `row` (its place among the rows used) for individual curves,
-#'   and the `prediction`: a number or a
-#'   probability. If a predictor has one of those names, ours gets a suffix.
+#'   classes (or `response`, `quantile` or `time`), `row` (its place among the rows used) for
+#'   individual curves, and the `prediction`: a number or a probability. If a predictor has one of
+#'   those names, ours gets a suffix.
 #'
 #'   `plot()` draws curves with ticks at the predictor's deciles, or for two
 #'   predictors a map.
@@ -67,7 +67,7 @@ partial_dependence <- function(fit, data = NULL, variables, ..., grid = NULL, in
   n_curves <- max(1, length(output_names(fit$schema))) * if (individual) rows$table$n_rows else 1
   moved$axes <- grid_axes(shown, moved$schema, grid, n_curves, moved$keeps_values)
 
-  moved$schema[c("outputs", "output_kind", "label")] <- describe_outputs(fit)
+  moved$schema[c("output_kind", "label")] <- describe_outputs(fit)
   rows$offset <- prediction_offset(fit, rows)
   compute <- if (individual) individual_dependence else mean_dependence
   predictions <- compute(fit, rows, moved, execution)
@@ -78,15 +78,20 @@ partial_dependence <- function(fit, data = NULL, variables, ..., grid = NULL, in
   )
 }
 
-# The names of a model's outputs if it has several, what they are, and what their values are called.
+# What a model's outputs are if it has several, and what their values are called.
 describe_outputs <- function(fit) {
   schema <- fit$schema
-  kind <- c("time", "class", "response", "quantile")[
-    match(TRUE, c(inherits(fit, "coppice_survival_at"), lengths(schema[c("classes", "responses")]) > 0L, TRUE))
-  ]
-  label <- switch(kind, time = "Chance of surviving", class = "Probability", response = "Prediction",
-                  if ("risk" %in% outcome_of(fit)$types) "Risk" else term_label(schema$response))
-  list(output_names(schema), kind, label)
+  kind <- if (inherits(fit, "coppice_survival_at")) {
+    "time"
+  } else if (!is.null(schema$classes)) {
+    "class"
+  } else if (!is.null(schema[["responses"]])) {
+    "response"
+  } else {
+    "quantile"
+  }
+  own <- if ("risk" %in% outcome_of(fit)$types) "Risk" else term_label(schema$response)
+  list(kind, switch(kind, time = "Chance of surviving", class = "Probability", response = "", own))
 }
 
 # A view of a model whose outputs are the chances of surviving past its `times`.
@@ -187,7 +192,7 @@ core_grid <- function(grid) {
 }
 
 dependence_table <- function(predictions, axes, schema, n_rows) {
-  classes <- schema$outputs
+  classes <- schema$classes
   sides <- c(
     Map(decode_predictor, axes, seq_along(axes), list(schema)),
     if (!is.null(classes)) {

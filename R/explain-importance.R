@@ -17,8 +17,8 @@
 #'   not use it.
 #' * If `data` is new, the model itself is judged on it.
 #'
-#' In the last three cases, the shuffles follow [set.seed()], and the standard error is that over the
-#' rows.
+#' In the last three cases, the shuffles follow [set.seed()], and the standard error is that over
+#' the rows.
 #'
 #' `"impurity"` is the fall in squared error or Gini impurity at the splits on a
 #' predictor; for a forest, the mean over its trees. For [cart()] it is rpart's
@@ -89,7 +89,11 @@ variable_importance <- function(fit, data = NULL, type = NULL, ..., measure = NU
   if (check_flag(by_class) && outcome$task != "classification") {
     abort_argument("by_class", "needs a model of classes.")
   }
-  n_shuffles <- if (is.logical(p_values)) 99L * check_flag(p_values) else check_count(p_values, 1, 1e6)
+  n_shuffles <- if (is.logical(p_values)) {
+    99L * check_flag(p_values)
+  } else {
+    check_count(p_values, 1, 1e6)
+  }
   vectors <- Filter(length, list(weights = substitute(weights), counts = substitute(counts)))
   given <- c(data = !is.null(data) && n_shuffles == 0L, measure = !is.null(measure),
              by_class = by_class, repeats = !is.null(repeats), lengths(vectors) > 0L)

@@ -66,7 +66,11 @@ plot.coppice_dependence <- function(x, classes = NULL, most = 100L, ...) {
   shown <- shown_outputs(classes, schema)
   is_map <- length(parts$axes) == 2L
   if (dim(parts$curves)[3L] == 1L) most <- 0L
-  panels <- if (is_map || most > 0L || identical(schema$output_kind, "response")) as.list(shown) else list(shown)
+  panels <- if (is_map || most > 0L || identical(schema$output_kind, "response")) {
+    as.list(shown)
+  } else {
+    list(shown)
+  }
   if (length(panels) > most_dependence_panels) {
     abort_argument("classes", "must choose at most ", most_dependence_panels,
                    ", since each has a panel.")
@@ -90,7 +94,7 @@ dependence_parts <- function(x) {
   axes <- lapply(unclass(x)[seq_along(schema$names)], function(values) {
     unique(as.double(unclass(values)))
   })
-  shape <- c(prod(lengths(axes)), max(1L, length(schema$outputs)))
+  shape <- c(prod(lengths(axes)), max(1L, length(schema$classes)))
   if (is.null(schema) || !identical(attr(x, "n_rows"), nrow(x)) ||
         any(vapply(axes, is.unsorted, NA))) {
     abort_argument("x", "must be whole, as `partial_dependence()` gave it.")
@@ -103,18 +107,20 @@ dependence_parts <- function(x) {
 }
 
 shown_outputs <- function(wanted, schema) {
-  classes <- schema$outputs
+  classes <- schema$classes
+  is_pair <- length(classes) == 2L && schema$output_kind == "class"
   if (is.null(wanted)) {
-    return(if (length(schema$classes) == 2L) 2L else seq_len(max(1L, length(classes))))
+    return(if (is_pair) 2L else seq_len(max(1L, length(classes))))
   }
   if (length(wanted) == 0L || !all(wanted %in% classes)) {
-    abort_argument("classes", "must be among the model's ", c(class = "classes", response = "responses", time = "times", quantile = "quantiles")[[schema$output_kind]], ".")
+    abort_argument("classes", "must be among the model's ", schema$output_kind,
+                   if (schema$output_kind == "class") "es." else "s.")
   }
   match(wanted, classes)
 }
 
 output_label <- function(schema, shown) {
-  name <- schema$outputs[shown]
+  name <- schema$classes[shown]
   if (length(name) != 1L) {
     return(schema$label)
   }
@@ -151,14 +157,15 @@ plot_dependence_on_one <- function(parts, shown, most, arguments) {
     graphics::matpoints(means, heights, col = colours, pch = 19L)
   }
   if (length(shown) > 1L) {
-    top_legend(parts$schema$outputs[shown], col = colours, pch = 19L)
+    prefix <- if (parts$schema$output_kind == "time") "time "
+    top_legend(paste0(prefix, parts$schema$classes[shown], " "), col = colours, pch = 19L)
   }
 }
 
 plot_dependence_map <- function(parts, k, arguments) {
   grid <- list(variables = 1:2, axes = parts$axes,
                scores = parts$means[, k, drop = FALSE])
-  if (is.null(parts$schema$classes)) parts$schema$response <- as.name(output_label(parts$schema, k))
-  parts$schema$classes <- parts$schema$classes[k]
+  parts$schema$response <- as.name(output_label(parts$schema, k))
+  parts$schema$classes <- if (parts$schema$output_kind == "class") parts$schema$classes[k]
   plot_joint_effect(grid, parts, arguments)
 }

@@ -1,6 +1,7 @@
-# Calibration of a forest's probabilities, which tune_settings() does. Shares of votes are usually too
-# cautious, and yet a share of 0 claims too much. So each has a small `floor` added and is raised to a
-# `power`, and they are scaled to sum to 1 again. That leaves the likeliest class as it was.
+# Calibration of a forest's probabilities, which tune_settings() does. Shares of votes are usually
+# too cautious, and yet a share of 0 claims too much. So each has a small `floor` added and is
+# raised to a `power`, and they are scaled to sum to 1 again. That leaves the likeliest class as it
+# was.
 
 # The parts of a forest's ensemble that its calibration changes.
 calibration_link <- function(fit) {

@@ -59,10 +59,12 @@ importance_p_values.coppice_forest <- function(fit, rows, found, importance, n_s
   table <- rows$table
   n_reached <- 1
   for (i in seq_len(n_shuffles)) {
-    rows$table <- table_rows(table, replace(seq_len(table$n_rows), used, used[sample.int(length(used))]))
+    shuffled <- replace(seq_len(table$n_rows), used, used[sample.int(length(used))])
+    rows$table <- table_rows(table, shuffled)
     wanted$seeds[] <- draw_seed()
     other <- grow_forest(fit, training_set(fit, rows$table), wanted, without_progress(execution))
-    n_reached <- n_reached + !(importance(other, rows, without_progress(execution))$means < found$means)
+    by_chance <- importance(other, rows, without_progress(execution))$means
+    n_reached <- n_reached + (by_chance >= found$means)
     report_progress(execution, i, n_shuffles)
   }
   n_reached / (n_shuffles + 1)

@@ -92,7 +92,8 @@ check_forest_size <- function(fit, n_trees) {
 
 #' @export
 kept_rows.coppice_forest <- function(fit) {
-  c(list(columns = fit[["table"]]$columns, response = if (!isTRUE(fit$unsupervised)) kept_response(fit),
+  c(list(columns = fit[["table"]]$columns,
+         response = if (!isTRUE(fit$unsupervised)) kept_response(fit),
          offset = fit[["offset"]], weights = fit[["weights"]][seq_len(fit$n_rows)],
          counts = fit[["counts"]][seq_len(fit$n_rows)]),
     fit[["labels"]])

@@ -21,7 +21,8 @@ with_out_of_bag <- function(fit, found) {
   width <- ncol(found$scores) / length(stages)
   errors <- found$errors[seq_len(fit$ntree)]
   for (i in seq_along(stages)) {
-    fit$oob_scores <- as_oob_scores(fit, found$scores[, (i - 1L) * width + seq_len(width), drop = FALSE])
+    columns <- (i - 1L) * width + seq_len(width)
+    fit$oob_scores <- as_oob_scores(fit, found$scores[, columns, drop = FALSE])
     predictions <- oob_predictions(fit, rows_judged_out_of_bag(fit))
     # For the last tree too, since a running sum may differ from this in its last digits.
     errors[stages[i]] <- outcome_of(fit)$mean_loss(predictions)

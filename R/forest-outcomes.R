@@ -1,17 +1,18 @@
-# What a forest needs to know of each outcome. The core has a rule for each, in the same order: see
-# src/methods/forest/rule.h.
+# What a forest needs to know of each outcome. The core's src/methods/forest/rule.h has a rule for
+# each, in the same order.
 #   method       its name among those of cart()
 #   core(fit)    the fields that the glue's read_forest_data() takes for it
 #   mtry(n_predictors), nodesize(fit), minbucket(nodesize)   its defaults
 #   link         a name in `ensemble_links`
 #   extra_types  what predict() gives besides the outcome's own types
 #   is_by_tree   whether the core knows its loss, for the error after each tree and for importance
-#   can_be_monotone(fit)
+#   can_be_monotone(fit)   whether it takes `monotone`
 
 new_forest_kind <- function(method, core, ...) {
   utils::modifyList(list(
-    method = method, core = core, mtry = function(n_predictors) max(n_predictors / 3, sqrt(n_predictors)),
-   
+    method = method, core = core,
+    mtry = function(n_predictors) max(n_predictors / 3, sqrt(n_predictors)),
+
     nodesize = function(fit) 5L, minbucket = function(nodesize) 1L, link = "identity",
     extra_types = c("trees", "se"), is_by_tree = FALSE, can_be_monotone = function(fit) TRUE
   ), list(...))
@@ -106,7 +107,7 @@ check_forest_offset <- function(rows) {
   if (rows$schema$outcome == "rates") {
     check_exposures(exposures(rows), rows)
   } else if (!is.null(rows$offset)) {
-    abort_argument("formula", "has an offset, which this model cannot use. A forest takes one only ",
-                   "for counts, with `method = \"poisson\"`.")
+    abort_argument("formula", "has an offset, which this model cannot use. A forest takes one ",
+                   "only for counts, with `method = \"poisson\"`.")
   }
 }

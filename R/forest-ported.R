@@ -1,4 +1,5 @@
-# What a script written for randomForest or ranger is told, where coppice spells something otherwise.
+# What a script written for randomForest or ranger is told, where coppice spells something
+# otherwise.
 
 fitting_advice <- c(
   importance = "call `variable_importance()` on the forest",
@@ -55,8 +56,8 @@ predict_advice <- c(
 
 ported_types <- c(vote = "prob", votes = "prob", terminalNodes = "node", quantiles = "quantile")
 
-new_rows_advice <- paste(" New rows go in `newdata`. The result is then the predictions themselves,",
-                         "with no `$predictions` to take out.")
+new_rows_advice <- paste(" New rows go in `newdata`. The result is then the predictions",
+                         "themselves, with no `$predictions` to take out.")
 
 # Those packages take abbreviations, such as `prox`.
 check_ported_dots <- function(advice, ...) {

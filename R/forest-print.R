@@ -48,7 +48,8 @@ explain_no_splits <- function(fit) {
   if (length(fit$schema$names) == 0L) {
     return("The formula names no predictor.")
   }
-  if (NROW(unique(take_values(fit$y, which(rep_len(forest_weights(fit) %||% 1, NROW(fit$y)) > 0)))) < 2L) {
+  has_weight <- rep_len(forest_weights(fit) %||% 1, NROW(fit$y)) > 0
+  if (NROW(unique(take_values(fit$y, has_weight))) < 2L) {
     return("The response has only one value.")
   }
   reasons <- binding_limits(fit)

@@ -1,5 +1,5 @@
-# Standard errors of a forest's predictions, which ?predict.coppice_forest describes. Without `rows`,
-# the training rows get theirs out of bag.
+# Standard errors of a forest's predictions, which ?predict.coppice_forest describes. Without
+# `rows`, the training rows get theirs out of bag.
 predict_standard_errors <- function(fit, training, rows, execution) {
   if (length(rows_judged_out_of_bag(fit)) < 2L) {
     abort_argument("type", "cannot be \"se\", since too few rows of this forest were out of bag.")
@@ -9,8 +9,11 @@ predict_standard_errors <- function(fit, training, rows, execution) {
                    "probabilities are no plain mean of the training rows' classes.")
   }
   noise <- row_noise(fit)
-  factors <- with_seed(fit$seed, variance_factors(fit, training, noise, without_progress(execution)))
-  if (is.null(fit$sampling$groups)) noise$variances <- noise$variances / pmax(fit[["counts"]] %||% 1, 1)
+  factors <- with_seed(fit$seed,
+                       variance_factors(fit, training, noise, without_progress(execution)))
+  if (is.null(fit$sampling$groups)) {
+    noise$variances <- noise$variances / pmax(fit[["counts"]] %||% 1, 1)
+  }
   errors <- cpp_forest_standard_errors(fit$trees, training, rows$table, noise, execution)
   errors <- replace(errors, is.nan(errors), NA) * rep(sqrt(factors), each = nrow(errors))
   names <- output_names(fit$schema)
@@ -40,9 +43,9 @@ row_noise <- function(fit) {
   list(variances = rowsum(squares * weights, groups) / c(rowsum(weights, groups)), units = groups)
 }
 
-# The formula for the variance takes the leaves as given, but they too change with the training rows.
-# To measure what that adds, small forests are grown on thirds of the rows. Any two of them are
-# independent, so the variance can be seen in how they differ on the remaining third. This gives
+# The formula for the variance takes the leaves as given, but they too change with the training
+# rows. To measure what that adds, small forests are grown on thirds of the rows. Any two of them
+# are independent, so the variance can be seen in how they differ on the remaining third. This gives
 # that over what the formula says, for each output.
 variance_factors <- function(fit, training, noise, execution) {
   strata <- training$sampling$strata

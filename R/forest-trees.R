@@ -171,7 +171,7 @@ check_joinable <- function(forests) {
     abort_argument("...", "must hold forests with the same class weights.")
   }
   if (!all_agree(forests, function(fit) list(fit$schema$outcome, fit[["event_times"]]))) {
-    abort_argument("...", "must hold forests of one kind, with the same event times if they have any.")
+    abort_argument("...", "must hold forests of one kind, and with the same event times.")
   }
   if (!have_same_response(forests)) abort_argument("...", "must hold forests of the same response.")
   trees <- lapply(forests, function(fit) {

@@ -73,7 +73,8 @@ next_trials.coppice_forest <- function(fit, trials, best) {
          nodesize = max(round(nodesize * trial$nodesize), 1))
   }
   more <- if (length(trials) == 0L) {
-    list(own, vary(own, 2), vary(own, 0.5), vary(own, 2, cuts = without(c("best", "random"), own$cuts)))
+    list(own, vary(own, 2), vary(own, 0.5),
+         vary(own, 2, cuts = without(c("best", "random"), own$cuts)))
   } else {
     leader <- trials[[best]]
     list(vary(leader, nodesize = if (leader$nodesize < 3) 8 else 3),

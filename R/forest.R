@@ -9,7 +9,7 @@
 #' | --- | --- | --- | --- | --- |
 #' | `"anova"` | numbers | squared error | a third | 5 |
 #' | `"class"` | classes | Gini impurity | the square root | 1 to 10 |
-#' | `"poisson"` | counts, or `cbind(exposure, count)` | Poisson deviance | a third | about 20 events |
+#' | `"poisson"` | counts, or `cbind(exposure, count)` | Poisson deviance | a third | 20 events |
 #' | `"exp"` | `Surv(time, status)` | minus the log-rank statistic | the square root | 20 |
 #' | `"mrt"` | `cbind(y1, y2)` | the squared errors, standardised | a third | 5 |
 #'
@@ -20,9 +20,9 @@
 #' class a probability of 0 too often. So if the commonest of k classes has r times the rows of the
 #' rarest, it is 1 + 4 (r - 1) / (k - 1), up to 10 and to a twentieth of the rows.
 #'
-#' For counts, write the exposure as `offset(log(exposure))`, and `predict()` gives the expected count
-#' for each new row's exposure. With `cbind(exposure, count)` it gives the rate. Each leaf starts
-#' from a twentieth of an average row, so that no rate is exactly zero.
+#' For counts, write the exposure as `offset(log(exposure))`, and `predict()` gives the expected
+#' count for each new row's exposure. With `cbind(exposure, count)` it gives the rate. Each leaf
+#' starts from a twentieth of an average row, so that no rate is exactly zero.
 #'
 #' For survival times, each leaf keeps the Kaplan-Meier curve of its rows: see [survival_curves()].
 #' Splits use the Poisson approximation to the variance of the log-rank statistic (LeBlanc and
@@ -112,8 +112,9 @@
 #'
 #'   * `oob_error`: the out-of-bag mean squared error, error rate or mean deviance or, for survival
 #'     times, one minus the concordance.
-#'   * `oob_errors`: that of the first 1, 2, 3, ... trees, which `plot()` draws. For counts, survival
-#'     times and several responses it is known at only a few numbers of trees, and else `NA`.
+#'   * `oob_errors`: that of the first 1, 2, 3, ... trees, which `plot()` draws. For counts,
+#'     survival times and several responses it is known at only a few numbers of trees, and else
+#'     `NA`.
 #'   * `oob_times`: for each row, the number of trees that did not see it.
 #'   * `n_never_oob`: the number of rows that every tree saw. They have no
 #'     out-of-bag prediction, and no part in the error.

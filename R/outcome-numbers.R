@@ -27,9 +27,13 @@ number_columns <- function(scores, codes, rows) {
   columns
 }
 
-mse_figure <- function(predictions) mean_figure(row_means(number_residuals(predictions)^2), predictions)
+mse_figure <- function(predictions) {
+  mean_figure(row_means(number_residuals(predictions)^2), predictions)
+}
 
-mae_figure <- function(predictions) mean_figure(row_means(abs(number_residuals(predictions))), predictions)
+mae_figure <- function(predictions) {
+  mean_figure(row_means(abs(number_residuals(predictions))), predictions)
+}
 
 # A row with several responses has the mean of their losses.
 row_means <- function(losses) if (is.matrix(losses)) rowMeans(losses) else losses

@@ -14,7 +14,11 @@ response_names <- function(rows) {
   y <- rows$response
   term <- rows$schema$response
   is_listed <- is_call_to(term, "cbind") && length(term) == ncol(y) + 1L
-  written <- if (is_listed) vapply(as.list(term)[-1L], term_label, "") else paste0("y", seq_len(ncol(y)))
+  written <- if (is_listed) {
+    vapply(as.list(term)[-1L], term_label, "")
+  } else {
+    paste0("y", seq_len(ncol(y)))
+  }
   given <- colnames(y) %||% written
   make.unique(unname(ifelse(nzchar(given), given, written)))
 }

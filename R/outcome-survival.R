@@ -17,7 +17,9 @@ abort_survival_kind <- function(rows) {
 
 read_survival <- function(rows) {
   y <- rows$response
-  if (!inherits(y, "Surv") || !attr(y, "type") %in% c("right", "counting")) abort_survival_kind(rows)
+  if (!inherits(y, "Surv") || !attr(y, "type") %in% c("right", "counting")) {
+    abort_survival_kind(rows)
+  }
   columns <- utils::tail(c("start", "time", "status"), ncol(y))
   matrix(as.double(unclass(y)), ncol = ncol(y), dimnames = list(NULL, columns))
 }

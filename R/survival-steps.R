@@ -25,8 +25,8 @@ median_times <- function(curves) {
     is_known <- !is.na(curves$after(0L))
     n_unreached <- sum(is.na(medians) & is_known)
     if (n_unreached > 0L) {
-      message("The median is not reached for ", count_of(n_unreached, "row"), ", which get NA: the ",
-              "chance of surviving is still above one half after the last event, at time ",
+      message("The median is not reached for ", count_of(n_unreached, "row"), ", and so is NA: ",
+              "the chance of surviving is still above one half after the last event, at time ",
               format(max(curves$times)), ".")
     }
   }
@@ -62,7 +62,9 @@ check_times_are_used <- function(times, type) {
   }
 }
 
-event_times <- function(y, weights) sort(unique(y[y[, "status"] == 1 & (weights %||% 1) > 0, "time"]))
+event_times <- function(y, weights) {
+  sort(unique(y[y[, "status"] == 1 & (weights %||% 1) > 0, "time"]))
+}
 
 # The weight of the rows that are at risk at each of the `times`.
 weight_at_risk <- function(y, weights, times) {
@@ -96,8 +98,9 @@ node_curves <- function(nodes, ends, training) {
   members <- split(seq_along(training$ends), factor(training$ends, seq_along(nodes$depth)))
   curves <- lapply(reached, function(node) {
     # A subtree lasts until the next node that is no deeper than its root.
-    size <- if (nodes$n_splits[node] == 0L) 1L else {
-      match(TRUE, c(nodes$depth[-seq_len(node)], 0L) <= nodes$depth[node])
+    size <- 1L
+    if (nodes$n_splits[node] > 0L) {
+      size <- match(TRUE, c(nodes$depth[-seq_len(node)], 0L) <= nodes$depth[node])
     }
     own <- unlist(members[node - 1L + seq_len(size)], use.names = FALSE)
     kaplan_meier(training$y[own, , drop = FALSE], training$weights[own])

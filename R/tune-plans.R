@@ -38,13 +38,15 @@ usual_values <- list(
   prim_boxes = function(fit) list(peel = c(0.025, 0.05, 0.1), se = c(0, 1, 2))
 )
 
-# cart() keeps its limits in `control`, where `minsplit` and `minbucket` follow from each other unless
-# both are given. A tree that is tuned by `cp` is not pruned again.
+# cart() keeps its limits in `control`, where `minsplit` and `minbucket` follow from each other
+# unless both are given. A tree that is tuned by `cp` is not pruned again.
 #' @export
 change_settings.coppice_cart <- function(fit, recipe, settings) {
   is_limit <- names(settings) %in% names(formals(cart_control))
   control <- recipe$settings$control
-  if (any(c("minsplit", "minbucket") %in% names(settings))) control[c("minsplit", "minbucket")] <- NULL
+  if (any(c("minsplit", "minbucket") %in% names(settings))) {
+    control[c("minsplit", "minbucket")] <- NULL
+  }
   control[names(settings)[is_limit]] <- settings[is_limit]
   recipe$settings$control <- control
   if ("cp" %in% names(settings)) recipe$finish <- NULL

@@ -8,7 +8,8 @@ tuning_table <- function(trials, figures, best, measure) {
     if (is_single) unlist(values, use.names = FALSE) else I(values)
   })
   columns[[measure$name]] <- gather(figures, "value")
-  columns[c("std_error", "is_best")] <- list(gather(figures, "std_error"), seq_along(trials) == best)
+  columns[c("std_error", "is_best")] <-
+    list(gather(figures, "std_error"), seq_along(trials) == best)
   structure(new_data_frame(columns), label = capitalise(paste(figures[[1L]]$source, measure$label)),
             oob_errors = gather(figures, "oob_error"), class = c("coppice_tuning", "data.frame"))
 }

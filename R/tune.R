@@ -35,8 +35,8 @@
 #'   `minbucket = c(5, 20)`. Every combination is tried. Values that are not single numbers or words
 #'   go in a list. For `plot()`, arguments of [plot.default()].
 #' @param data The training rows. By default they are found again through the model's call.
-#' @param measure What to choose by: a figure of [assess()] by its name, or a function. By default it
-#'   is the one by which [rank_models()] ranks.
+#' @param measure What to choose by: a figure of [assess()] by its name, or a function. By default
+#'   it is the one by which [rank_models()] ranks.
 #' @param folds The number of folds, for any model but a forest. By default it is 5.
 #' @param calibrate Whether to calibrate the probabilities of a forest of classes.
 #' @param distribute Whether to share the work among the workers of your `future::plan()`: see
@@ -59,15 +59,16 @@
 tune_settings <- function(fit, ..., data = NULL, measure = NULL, folds = NULL, calibrate = TRUE,
                           distribute = FALSE, threads = NULL) {
   plan <- list(values = check_values_to_try(list(...)), measure = measure,
-               folds = if (!is.null(folds)) check_count(folds, 2), calibrate = check_flag(calibrate))
+               folds = if (!is.null(folds)) check_count(folds, 2),
+               calibrate = check_flag(calibrate))
   tune_model(check_model(fit), plan, data, parent.frame(), check_distribute(distribute), threads)
 }
 
 check_values_to_try <- function(values) {
   names <- names(values) %||% character(length(values))
   if (!all(nzchar(names)) || anyDuplicated(names)) {
-    abort_argument("...", "must name each setting once, as in `minbucket = c(5, 20)`. Give a table ",
-                   "as `data =`.")
+    abort_argument("...", "must name each setting once, as in `minbucket = c(5, 20)`. ",
+                   "Give a table as `data =`.")
   }
   for (name in names) {
     if (name %in% c(not_settings, "na.action", "validation")) {
@@ -125,7 +126,9 @@ tune_rows <- function(fit, recipe, rows, plan, distribute, threads) {
     figures <- c(figures, judge(more, measure, length(trials)))
     trials <- c(trials, more)
     best <- which.min(direction * gather(figures, "value"))
-    if (length(best) == 0L) abort_argument("measure", "has no value on the rows that were held out.")
+    if (length(best) == 0L) {
+      abort_argument("measure", "has no value on the rows that were held out.")
+    }
   }
   tuned <- fit_best(fit, change_settings(fit, recipe, trials[[best]]), rows, plan, execution)
   tuned$tuning <- tuning_table(trials, figures, best, measure)

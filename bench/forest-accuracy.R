@@ -46,7 +46,8 @@ summarise <- function(results) {
   do.call(sprintf, as.list(c(
     list(paste("On these %d tables, the default forest's loss is %.3f times ranger's by the",
                "geometric mean, and at most %.3f. The tuned forest's is %.3f times CatBoost's, and",
-               "at most %.3f. Tuning takes as long as %.1f fits, and at most %.1f."), nrow(results)),
+               "at most %.3f. Tuning takes as long as %.1f fits, and at most %.1f."),
+         nrow(results)),
     both("over ranger"), both("over CatBoost"), both("tuning, in fits")
   )))
 }
@@ -57,7 +58,8 @@ tuning <- measure_each(tuning_tables, compare)
 write_report(
   "forest-accuracy", "Accuracy of random_forest(), as it comes and tuned", "ranger",
   strwrap(width = 100L, paste(
-    "The held-out RMSE or log loss, on the tables and splits of [boosting's page](boost-accuracy.md).",
+    "The held-out RMSE or log loss, on the tables and splits of",
+    "[boosting's page](boost-accuracy.md).",
     "ranger and CatBoost have their defaults, and for classes ranger grows a probability forest.",
     describe_peers("catboost")
   )), "",

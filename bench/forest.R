@@ -99,6 +99,7 @@ compare_binned <- function(table) {
 }
 
 results <- measure_each(tables, function(table) unlist(compare(table)))
+binned <- measure_each(tables[c(2:4, 7:9, 11L)], compare_binned)
 part <- function(name) {
   kept <- results[c("table", "size", grep(paste0("^", name), names(results), value = TRUE))]
   stats::setNames(kept, sub("^[a-z]+[.]", "", names(kept)))
@@ -110,9 +111,9 @@ write_report(
     "Seconds on two threads, with the out-of-bag error, at equal trees, mtry and node size.",
     "ranger keeps its default of treating factors as ordered, which is its fastest way."
   )),
-  report_section("Beside a binned forest", measure_each(tables[c(2:4, 7:9, 11L)], compare_binned), paste(
-    "Seconds to fit scikit-learn-intelex's forest, with its default 256 bins and otherwise at equal",
-    "settings, and the out-of-bag errors."
+  report_section("Beside a binned forest", binned, paste(
+    "Seconds to fit scikit-learn-intelex's forest, with its default 256 bins and otherwise at",
+    "equal settings, and the out-of-bag errors."
   )),
   report_section("Prediction", part("predict"), "Seconds to predict every row."),
   report_section("One row", measure_each(tables[c(1L, 8L, 10L)], time_one_row),

@@ -16,7 +16,8 @@ tables <- with(as.list(getNamespaceInfo("survival", "lazydata")), list(
   veteran = patients(veteran, "time", veteran$status, -(3:4)),
   pbc = patients(pbc, "time", pbc$status == 2, -(1:3)),
   gbsg = patients(gbsg, "rfstime", gbsg$status, 2:9),
-  colon = patients(colon[colon$etype == 2, ], "time", colon$status[colon$etype == 2], c(3:9, 11:14)),
+  colon = patients(colon[colon$etype == 2, ], "time", colon$status[colon$etype == 2],
+                   c(3:9, 11:14)),
   rotterdam = patients(rotterdam, "dtime", rotterdam$death, 2:11),
   flchain = patients(flchain, "futime", flchain$death, c(1:5, 7:8)),
   retinopathy = patients(retinopathy, "futime", retinopathy$status, c(2:6, 9L))
@@ -31,15 +32,20 @@ run_peers <- function(table, fold, times) {
   library(survival)
   options(rf.cores = 2L)
   grow <- function(rows) {
-    ranger::ranger(Surv(time, status) ~ ., rows, num.trees = 100L, num.threads = 2L, verbose = FALSE)
+    ranger::ranger(Surv(time, status) ~ ., rows, num.trees = 100L, num.threads = 2L,
+                   verbose = FALSE)
   }
   x <- as.matrix(table[seq_len(ncol(table) - 2L)])
   lapply(c("ranger", "randomForestSRC", "grf"), loadNamespace)
   kept <- new.env()
   seconds <- time_side_by_side(
     ranger = function() kept$fit <- grow(table),
-    randomForestSRC = function() randomForestSRC::rfsrc(Surv(time, status) ~ ., table, ntree = 100L),
-    grf = function() grf::survival_forest(x, table$time, table$status, num.trees = 100L, num.threads = 2L),
+    randomForestSRC = function() {
+      randomForestSRC::rfsrc(Surv(time, status) ~ ., table, ntree = 100L)
+    },
+    grf = function() {
+      grf::survival_forest(x, table$time, table$status, num.trees = 100L, num.threads = 2L)
+    },
     budget = 1
   )
   set.seed(1)
@@ -79,7 +85,8 @@ compare <- function(table) {
   megabytes <- c(peers$bytes, length(serialize(fit, NULL))) / 1e6
   unlist(list(
     fit = c(coppice = seconds, ratios),
-    size = c(ranger = megabytes[1L], coppice = megabytes[2L], ratio = megabytes[1L] / megabytes[2L]),
+    size = c(ranger = megabytes[1L], coppice = megabytes[2L],
+             ratio = megabytes[1L] / megabytes[2L]),
     accuracy = c("ranger's concordance" = theirs[[1L]], "coppice's concordance" = ours[[1L]],
                  "ranger's Brier score" = theirs[[2L]], "coppice's Brier score" = ours[[2L]])
   ))
@@ -110,12 +117,13 @@ part <- function(name) {
 write_report(
   "survival", "Survival forests", NULL,
   strwrap(width = 100L, paste(
-    "Each package has its own defaults, 100 trees and two threads. The tables are from the survival",
-    "package, whose manual credits them, and their sizes count the status as a column.",
+    "Each package has its own defaults, 100 trees and two threads. The tables are from the",
+    "survival package, whose manual credits them, and their sizes count the status as a column.",
     "flchain and retinopathy had no part in choosing coppice's defaults.",
     describe_peers(c("ranger", "randomForestSRC", "grf"))
   )), "",
-  report_section("Fitting", part("fit"), "coppice's seconds, and how many times as long each peer takes."),
+  report_section("Fitting", part("fit"),
+                 "coppice's seconds, and how many times as long each peer takes."),
   report_section("The model", part("size"), "Megabytes, when serialised."),
   report_section("Accuracy", part("accuracy"), "Each third of the rows is held out in turn."),
   report_section("A long table", measure_each(list("Friedman 1" = long_table), measure_long),

@@ -117,9 +117,9 @@ forest_tasks <- list(
     ranger::ranger(x = x, y = table$y, num.trees = 20, mtry = mtry)
   }),
   tune_settings = task(tune_settings(forest, data = table)),
-  survival_curves = task(survival_curves(fit, utils::head(table, 100L), times = 1:20),
-                         fit = random_forest(x, survival::Surv(rank(table$y), seq_len(nrow(x)) %% 3L > 0L),
-                                             ntree = 20)),
+  survival_curves = task(survival_curves(fit, utils::head(table, 100L), times = 1:20), fit = {
+    random_forest(x, survival::Surv(rank(table$y), seq_len(nrow(x)) %% 3L > 0L), ntree = 20)
+  }),
   variable_importance = task(variable_importance(forest, table)),
   "variable_importance: tree" = task(variable_importance(tree, table)),
   partial_dependence = task(partial_dependence(forest, table, "x2", grid = 20),

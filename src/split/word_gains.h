@@ -7,7 +7,6 @@
 #include <cmath>
 #include <cstddef>
 #include <cstring>
-#include <utility>
 #include <vector>
 
 #include "split/criterion.h"
@@ -109,7 +108,8 @@ class WordGains {
       convert(own >> weight_bits_, own_sum);
       Doubles most;
       std::memcpy(&most, bounds + first, sizeof most);
-      const Doubles edges{std::exchange(gain_before, most[3]), most[0], most[1], most[2]};
+      const Doubles edges{gain_before, most[0], most[1], most[2]};
+      gain_before = most[3];
       most = edges > most ? edges : most;
       const auto try_cut = [&](const Doubles& left_weight, const Doubles& left_sum) {
         const Doubles excess = left_sum - left_weight * mean_;

@@ -100,7 +100,8 @@ test_that("the rows reach the same leaves in fitting, in a batch and alone", {
                      fine = sin(seq_len(n)), y = y + level %% 3L + (level %% 100L > 70L))
   for (cuts in c("best", "random")) {
     fit <- boost_case("squared", table, ntree = 12, subsample = 0.5, mtry = 4, cuts = cuts)
-    expect_true(all(c(3L, 5L, 6L) %in% (fit$trees$nodes[c(FALSE, FALSE, TRUE, FALSE)] %/% 32L + 1L)))
+    used <- variable_importance(fit, type = "impurity")
+    expect_true(all(fit$schema$names[c(3L, 5L, 6L)] %in% used$variable[used$importance > 0]))
     expect_identical(predict(fit, table), fitted(fit))
     expect_identical(predict(fit, table[1:9, ]), fitted(fit)[1:9])
   }

@@ -156,7 +156,8 @@ test_that("boosting never makes a sparse matrix dense, and a tool does so within
   fit <- boosted_trees(example$sparse, example$y, ntree = 3)
   expect_identical(shap_values(fit, example$sparse), shap_values(fit, example$dense))
   withr::local_options(coppice.max_bytes = 1e5)
-  expect_error(shap_values(fit, example$sparse), "Making the sparse matrix", class = "coppice_error_size")
+  expect_error(shap_values(fit, example$sparse), "Making the sparse matrix",
+               class = "coppice_error_size")
   expect_length(predict(boosted_trees(example$sparse, example$y, ntree = 3), example$sparse), 600L)
 })
 

@@ -182,7 +182,7 @@ test_that("any figure can measure importance", {
   withr::local_seed(1)
   for (fit in list(cart(Species ~ ., iris), random_forest(Species ~ ., iris, ntree = 20))) {
     found <- variable_importance(fit, measure = "auc")
-    expect_match(printed(found), "Fall in AUC out of bag")
+    expect_match(printed(found), "Fall in AUC (out of bag|on held-out folds)")
     expect_match(found$variable[1L], "Petal")
   }
   expect_error(variable_importance(forest_tree(fit, 1)), "one tree of many.*another `type`")

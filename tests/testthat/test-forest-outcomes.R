@@ -56,7 +56,8 @@ test_that("several responses share the split that is best for their standardised
   y <- cbind(table$y, table$other)
   fit <- one_tree(cbind(y, other) ~ ., table, maxdepth = 1)
   error <- function(side) sum(stats::residuals(stats::lm(scale(y) ~ side))^2)
-  all <- unlist(lapply(table[1:2], function(x) vapply(sort(x)[-1L], function(cut) error(x < cut), 0)))
+  each_cut <- function(x) vapply(sort(x)[-1L], function(cut) error(x < cut), 0)
+  all <- unlist(lapply(table[1:2], each_cut))
   side <- c(predict(fit, table, "node"))
   expect_equal(error(side), min(all))
   expect_equal(predict(fit, table), cbind(y = ave(table$y, side), other = ave(table$other, side)))
@@ -87,9 +88,12 @@ test_that("every tool works on several responses", {
   shap <- shap_values(fit, mtcars)$qsec
   expect_equal(unname(rowSums(shap)) + attr(shap, "baseline"), predict(fit, mtcars)[, "qsec"])
   dependence <- partial_dependence(fit, mtcars, "wt", grid = list(wt = 3:4))
-  expect_equal(dependence$prediction[c(1L, 3L)], unname(colMeans(predict(fit, transform(mtcars, wt = 3)))))
+  expect_equal(dependence$prediction[c(1L, 3L)],
+               unname(colMeans(predict(fit, transform(mtcars, wt = 3)))))
   expect_true(all(colnames(y) %in% drawn(plot(dependence))$text))
-  by_tree <- vapply(1:60, function(i) predict(forest_tree(fit, i, response = "qsec"), mtcars[1L, ]), 0)
+  by_tree <- vapply(1:60, function(i) {
+    predict(forest_tree(fit, i, response = "qsec"), mtcars[1L, ])
+  }, 0)
   expect_equal(mean(by_tree), unname(predict(fit, mtcars[1L, ])[, "qsec"]))
   expect_named(to_sql(fit), colnames(y))
   expect_equal(generics::augment(fit)$.resid_mpg, residuals(fit)[, "mpg"])

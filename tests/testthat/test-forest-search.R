@@ -85,7 +85,8 @@ test_that("flat trees give the leaves of packed ones", {
   for (columns in list(1:6, c(1:4, 6L))) {
     fit <- withr::with_seed(1, random_forest(y ~ ., table[columns], ntree = 5))
     many <- count_paths(predict(fit, table, "node"))
-    few <- count_paths(lapply(split(table, rep(1:200, each = 5L)), predict, object = fit, type = "node"))
+    few <- count_paths(lapply(split(table, rep(1:200, each = 5L)), predict,
+                              object = fit, type = "node"))
     expect_gt(many$flat, 0)
     expect_identical(few$flat, 0)
     expect_identical(many$value, do.call(rbind, few$value))

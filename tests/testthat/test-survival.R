@@ -144,7 +144,8 @@ test_that("a forest's curve is the mean of its leaves' Kaplan-Meier curves", {
   out_of_bag <- predict(fit, type = "survival", times = c(1, 3))
   for (row in 1:15) {
     expect_equal(c(predict(fit, table[row, ], "survival", times = c(1, 3))), rowMeans(by_tree(row)))
-    expect_equal(unname(out_of_bag[row, ]), rowMeans(by_tree(row)[, bags[row, ] == 0, drop = FALSE]))
+    expect_equal(unname(out_of_bag[row, ]),
+                 rowMeans(by_tree(row)[, bags[row, ] == 0, drop = FALSE]))
   }
 })
 
@@ -168,7 +169,8 @@ test_that("a forest's out-of-bag error is one minus the concordance", {
   expect_equal(1 - fit$oob_error, expected$concordance)
   table$risk <- NULL
   expect_output(print(fit), "concordance 0[.]7")
-  root <- random_forest(survival_formula, table, ntree = 1, maxdepth = 0, replace = FALSE, sampsize = 200)
+  root <- random_forest(survival_formula, table, ntree = 1, maxdepth = 0, replace = FALSE,
+                        sampsize = 200)
   expect_equal(predict(root, table[1L, ]), 1)
   first <- withr::with_seed(1, random_forest(survival_formula, table, ntree = 16))
   expect_equal(fit$oob_errors[16L], first$oob_error)
@@ -236,5 +238,6 @@ test_that("counts of survival times give the boosted model of the table written 
   table <- cbind(survival_table(100L), n = 0:3)
   short <- boosted_trees(survival_formula, table, counts = n, ntree = 10)
   long <- boosted_trees(survival_formula, table[rep(1:100, table$n), 1:5], ntree = 10)
-  expect_equal(predict(short, table, "survival"), predict(long, table, "survival"), tolerance = 1e-6)
+  expect_equal(predict(short, table, "survival"), predict(long, table, "survival"),
+               tolerance = 1e-6)
 })

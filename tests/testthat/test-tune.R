@@ -1,4 +1,4 @@
-test_each_model("tune_settings() gives the same kind of model, which tools can use", function(model, response) {
+test_each_model("tune_settings() gives the same kind of model", function(model, response) {
   table <- contract_table(response)
   fit <- model$fit(y ~ ., table)
   if (model$name == "manual_tree") {
