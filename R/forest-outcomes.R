@@ -12,7 +12,6 @@ new_forest_kind <- function(method, core, ...) {
   utils::modifyList(list(
     method = method, core = core,
     mtry = function(n_predictors) max(n_predictors / 3, sqrt(n_predictors)),
-
     nodesize = function(fit) 5L, minbucket = function(nodesize) 1L, link = "identity",
     extra_types = c("trees", "se"), is_by_tree = FALSE, can_be_monotone = function(fit) TRUE
   ), list(...))

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstddef>
 #include <cstring>
 
 #include "support/sort.h"
@@ -20,13 +21,10 @@ struct Route {
 };
 constexpr std::size_t kWordsInPair = 4;
 
-Route route_at(const std::uint64_t* nodes, std::uint64_t place) {
-  const char* const bytes = reinterpret_cast<const char*>(nodes + place + 2);
-  Route route;
-  // Two loads are quicker than one whose halves must then be taken apart.
-  std::memcpy(&route.slot, bytes, sizeof route.slot);
-  std::memcpy(&route.left_child, bytes + sizeof route.slot, sizeof route.left_child);
-  return route;
+std::uint64_t read_half(const char* first, std::uint64_t place) {
+  std::uint32_t half = 0;
+  std::memcpy(&half, first + place * sizeof(Route), sizeof half);
+  return half;
 }
 
 void put_node(std::uint64_t* nodes, std::uint32_t place, std::uint64_t operand, Route route) {
@@ -46,6 +44,39 @@ bool has_missing(const Column& x, std::size_t first, std::size_t end) {
     for (std::size_t row = first; row < end; ++row) look(row, x[row]);
   }
   return found;
+}
+
+// The rows' steps are independent, so the processor overlaps them. A row that has reached its leaf
+// marks time there until the others have too. The parts of a node come as separate arguments, since
+// a compiler that sees how they are related takes twice the instructions to find them.
+template <bool kHasMasks>
+[[gnu::noinline]] void walk_rows(const std::uint64_t* operands, const char* slots,
+                                 const char* left_children, const std::uint64_t* all_keys,
+                                 std::size_t row_size, Span<const std::uint32_t> rows,
+                                 std::uint32_t* leaves) {
+  constexpr std::size_t kRows = FlatWalker::kRowsInStep;
+  for (std::size_t first = 0; first < rows.size(); first += kRows) {
+    // These are read from memory at each step, which leaves the registers to the places.
+    const std::uint64_t* volatile keys[kRows];
+    std::array<std::uint64_t, kRows> places{};
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < kRows; ++i) keys[i] = all_keys + rows[first + i] * row_size;
+    std::uint64_t any_slot = 0;
+    do {
+      any_slot = 0;
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < kRows; ++i) {
+        const std::uint64_t slot = read_half(slots, places[i]);
+        const std::uint64_t operand = operands[places[i]];
+        const std::uint64_t* const key = keys[i] + slot;
+        const std::uint64_t sum = kHasMasks ? key[0] + (key[1] & operand) : key[0];
+        places[i] = read_half(left_children, places[i]) + (sum >= operand);
+        any_slot |= slot;
+      }
+    } while (any_slot != 0);
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < kRows; ++i) leaves[first + i] = operands[places[i]] - 1;
+  }
 }
 
 }  // namespace
@@ -144,41 +175,10 @@ void FlatWalker::lay_out(const PackedTree& tree, std::uint64_t* nodes) {
 
 void FlatWalker::walk(std::size_t tree, Span<const std::uint32_t> rows,
                       std::uint32_t* leaves) const {
-  has_masks_ ? walk_as<true>(trees_[tree], rows, leaves)
-             : walk_as<false>(trees_[tree], rows, leaves);
-}
-
-// The rows' steps are independent, so the processor overlaps them. A row that has reached its leaf
-// marks time there until the others have too.
-template <bool kHasMasks>
-void FlatWalker::walk_as(const std::uint64_t* nodes, Span<const std::uint32_t> rows,
-                         std::uint32_t* leaves) const {
-  for (std::size_t first = 0; first < rows.size(); first += kRowsInStep) {
-    std::array<const std::uint64_t*, kRowsInStep> keys;
-    std::array<std::uint64_t, kRowsInStep> places{};
-#pragma GCC unroll 8
-    for (std::size_t i = 0; i < kRowsInStep; ++i) keys[i] = keys_ + rows[first + i] * row_size_;
-    const auto step = [&] {
-#pragma GCC unroll 8
-      for (std::size_t i = 0; i < kRowsInStep; ++i) {
-        const Route route = route_at(nodes, places[i]);
-        const std::uint64_t operand = nodes[places[i]];
-        const std::uint64_t* const key = keys[i] + route.slot;
-        const std::uint64_t sum = kHasMasks ? key[0] + (key[1] & operand) : key[0];
-        places[i] = std::uint64_t{route.left_child} + (sum >= operand);
-      }
-    };
-    std::uint32_t any_slot = 0;
-    do {
-      step();
-      step();
-      any_slot = 0;
-#pragma GCC unroll 8
-      for (const std::uint64_t place : places) any_slot |= route_at(nodes, place).slot;
-    } while (any_slot != 0);
-#pragma GCC unroll 8
-    for (std::size_t i = 0; i < kRowsInStep; ++i) leaves[first + i] = nodes[places[i]] - 1;
-  }
+  const char* const routes = reinterpret_cast<const char*>(trees_[tree] + 2);
+  const auto walk_tree = has_masks_ ? walk_rows<true> : walk_rows<false>;
+  walk_tree(trees_[tree], routes + offsetof(Route, slot), routes + offsetof(Route, left_child),
+            keys_, row_size_, rows, leaves);
 }
 
 }  // namespace coppice::ensemble

@@ -32,9 +32,6 @@ class FlatWalker {
   void choose_slots(const Table& table, std::size_t first, std::size_t end);
   void store_value(const Column& x, Variable variable, std::uint64_t* row, double value) const;
   void lay_out(const PackedTree& tree, std::uint64_t* nodes);
-  template <bool kHasMasks>
-  void walk_as(const std::uint64_t* nodes, Span<const std::uint32_t> rows,
-               std::uint32_t* leaves) const;
 
   // A row is an array of keys, which are whole numbers that are ordered as its values are. The
   // first is always zero. A variable has a second key if it has missing values, which are the least

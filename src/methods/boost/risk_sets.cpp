@@ -43,6 +43,7 @@ double RiskSets::evaluate(const double* scores, const double* risks, Weights wei
     loss += events * vector_log(total_risk / weight_at_risk);
     if (hazards != nullptr) steps[run] = events / total_risk;
   }
+  if (hazards == nullptr) return loss;
   double hazard = 0;
   for (std::size_t run = steps.size(); run-- > 0;) {
     hazard += steps[run];
