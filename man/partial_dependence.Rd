@@ -57,9 +57,9 @@ else all.}
 }
 \value{
 A data frame with a column for each of \code{variables}, then \code{class} for
-classes (or \code{response}, \code{quantile} or \code{time}), \code{row} (its place among the rows used) for individual curves,
-and the \code{prediction}: a number or a
-probability. If a predictor has one of those names, ours gets a suffix.
+classes (or \code{response}, \code{quantile} or \code{time}), \code{row} (its place among the rows used) for
+individual curves, and the \code{prediction}: a number or a probability. If a predictor has one of
+those names, ours gets a suffix.
 
 \code{plot()} draws curves with ticks at the predictor's deciles, or for two
 predictors a map.

@@ -72,10 +72,13 @@ part of the prediction.
 
 A prediction is a weighted mean of the training responses, in which a row counts by how often it
 shares a leaf with the new one. Its variance is estimated as the sum of the squares of those
-weights, each times its row's squared out-of-bag residual. The standard error says how much the
-prediction would vary with other training rows. It does not measure bias, such as a forest's
-pull towards the middle at the edge of the data. For the spread of new responses, use an
-interval.
+weights, each times its row's squared out-of-bag residual. That takes the leaves as given,
+although they too would change with other rows. So it is multiplied by a factor, which is found
+by growing small forests on separate thirds of the rows and seeing how much they really differ.
+
+The standard error says how much the prediction would vary with other training rows. It does not
+measure bias, such as a forest's pull towards the middle at the edge of the data. For the spread
+of new responses, use an interval.
 }
 
 \section{Quantiles}{

@@ -63,7 +63,8 @@ By default rows with missing predictors are kept.}
 \item{minsplit}{In place of \code{nodesize}, the fewest rows in a node that may be
 split.}
 
-\item{minbucket}{The fewest distinct rows in a leaf: by default 1, or 3 for survival times.}
+\item{minbucket}{The fewest distinct rows in a leaf: by default 1, but 3 for survival times,
+and a quarter of \code{nodesize} for counts.}
 
 \item{maxdepth, maxnodes}{The greatest depth of a node, and the most leaves in
 a tree.}
@@ -112,8 +113,9 @@ A list of class \code{coppice_forest}, with among others:
 \itemize{
 \item \code{oob_error}: the out-of-bag mean squared error, error rate or mean deviance or, for survival
 times, one minus the concordance.
-\item \code{oob_errors}: that of the first 1, 2, 3, ... trees, which \code{plot()} draws. For counts, survival
-times and several responses it is known at only a few numbers of trees, and else \code{NA}.
+\item \code{oob_errors}: that of the first 1, 2, 3, ... trees, which \code{plot()} draws. For counts,
+survival times and several responses it is known at only a few numbers of trees, and else
+\code{NA}.
 \item \code{oob_times}: for each row, the number of trees that did not see it.
 \item \code{n_never_oob}: the number of rows that every tree saw. They have no
 out-of-bag prediction, and no part in the error.
@@ -134,7 +136,7 @@ survival times or several numbers at once. The arguments have the names and mean
    \code{method} \tab Response \tab A split lowers \tab Default \code{mtry} \tab Default \code{nodesize} \cr
    \code{"anova"} \tab numbers \tab squared error \tab a third \tab 5 \cr
    \code{"class"} \tab classes \tab Gini impurity \tab the square root \tab 1 to 10 \cr
-   \code{"poisson"} \tab counts, or \code{cbind(exposure, count)} \tab Poisson deviance \tab a third \tab about 20 events \cr
+   \code{"poisson"} \tab counts, or \code{cbind(exposure, count)} \tab Poisson deviance \tab a third \tab 20 events \cr
    \code{"exp"} \tab \code{Surv(time, status)} \tab minus the log-rank statistic \tab the square root \tab 20 \cr
    \code{"mrt"} \tab \code{cbind(y1, y2)} \tab the squared errors, standardised \tab a third \tab 5 \cr
 }
@@ -147,9 +149,9 @@ For classes, the default \code{nodesize} is 1 if all are equally common. Pure le
 class a probability of 0 too often. So if the commonest of k classes has r times the rows of the
 rarest, it is 1 + 4 (r - 1) / (k - 1), up to 10 and to a twentieth of the rows.
 
-For counts, write the exposure as \code{offset(log(exposure))}, and \code{predict()} gives the expected count
-for each new row's exposure. With \code{cbind(exposure, count)} it gives the rate. Each leaf starts
-from a twentieth of an average row, so that no rate is exactly zero.
+For counts, write the exposure as \code{offset(log(exposure))}, and \code{predict()} gives the expected
+count for each new row's exposure. With \code{cbind(exposure, count)} it gives the rate. Each leaf
+starts from a twentieth of an average row, so that no rate is exactly zero.
 
 For survival times, each leaf keeps the Kaplan-Meier curve of its rows: see \code{\link[=survival_curves]{survival_curves()}}.
 Splits use the Poisson approximation to the variance of the log-rank statistic (LeBlanc and

@@ -29,8 +29,8 @@ go in a list. For \code{plot()}, arguments of \code{\link[=plot.default]{plot.de
 
 \item{data}{The training rows. By default they are found again through the model's call.}
 
-\item{measure}{What to choose by: a figure of \code{\link[=assess]{assess()}} by its name, or a function. By default it
-is the one by which \code{\link[=rank_models]{rank_models()}} ranks.}
+\item{measure}{What to choose by: a figure of \code{\link[=assess]{assess()}} by its name, or a function. By default
+it is the one by which \code{\link[=rank_models]{rank_models()}} ranks.}
 
 \item{folds}{The number of folds, for any model but a forest. By default it is 5.}
 

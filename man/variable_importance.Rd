@@ -82,8 +82,8 @@ not use it.
 \item If \code{data} is new, the model itself is judged on it.
 }
 
-In the last three cases, the shuffles follow \code{\link[=set.seed]{set.seed()}}, and the standard error is that over the
-rows.
+In the last three cases, the shuffles follow \code{\link[=set.seed]{set.seed()}}, and the standard error is that over
+the rows.
 
 \code{"impurity"} is the fall in squared error or Gini impurity at the splits on a
 predictor; for a forest, the mean over its trees. For \code{\link[=cart]{cart()}} it is rpart's
