@@ -67,7 +67,7 @@ partial_dependence <- function(fit, data = NULL, variables, ..., grid = NULL, in
   n_curves <- max(1, length(output_names(fit$schema))) * if (individual) rows$table$n_rows else 1
   moved$axes <- grid_axes(shown, moved$schema, grid, n_curves, moved$keeps_values)
 
-  moved$schema[c("output_kind", "label")] <- describe_outputs(fit)
+  moved$schema[c("classes", "output_kind", "label")] <- describe_outputs(fit)
   rows$offset <- prediction_offset(fit, rows)
   compute <- if (individual) individual_dependence else mean_dependence
   predictions <- compute(fit, rows, moved, execution)
@@ -78,7 +78,7 @@ partial_dependence <- function(fit, data = NULL, variables, ..., grid = NULL, in
   )
 }
 
-# What a model's outputs are if it has several, and what their values are called.
+# The names of a model's outputs if it has several, what they are, and what their values are called.
 describe_outputs <- function(fit) {
   schema <- fit$schema
   kind <- if (inherits(fit, "coppice_survival_at")) {
@@ -91,7 +91,8 @@ describe_outputs <- function(fit) {
     "quantile"
   }
   own <- if ("risk" %in% outcome_of(fit)$types) "Risk" else term_label(schema$response)
-  list(kind, switch(kind, time = "Chance of surviving", class = "Probability", response = "", own))
+  list(output_names(schema), kind,
+       switch(kind, time = "Chance of surviving", class = "Probability", response = "", own))
 }
 
 # A view of a model whose outputs are the chances of surviving past its `times`.

@@ -157,8 +157,9 @@ plot_dependence_on_one <- function(parts, shown, most, arguments) {
     graphics::matpoints(means, heights, col = colours, pch = 19L)
   }
   if (length(shown) > 1L) {
-    prefix <- if (parts$schema$output_kind == "time") "time "
-    top_legend(paste0(prefix, parts$schema$classes[shown], " "), col = colours, pch = 19L)
+    labels <- parts$schema$classes[shown]
+    if (parts$schema$output_kind == "time") labels <- paste0("time ", labels, " ")
+    top_legend(labels, col = colours, pch = 19L)
   }
 }
 
