@@ -84,7 +84,8 @@ kept_rows.coppice_boosted <- function(fit) {
   list(response = kept_response(fit), offset = fit[["offset"]])
 }
 
-# A validation table is not kept, so a refit runs for the rounds that it chose.
+# A validation table is not kept. If it cut `ntree` short, a refit runs for as many rounds. Without
+# `ntree`, a refit chooses its rounds on folds.
 #' @export
 refit_recipe.coppice_boosted <- function(fit, caller) {
   recipe <- NextMethod()

@@ -5,14 +5,18 @@ survival_counts <- function(rows) {
   status <- unname(rows$y[, "status"])
   exit <- unname(rows$y[, "time"])
   entry <- start_times(rows$y, 0)
-  if (any(exit <= 0 | entry < 0)) {
-    abort_response(rows, "must have positive times.")
-  }
+  if (any(exit < 0 | entry < 0)) abort_response(rows, "must have no negative times.")
+  # A row needs some time at risk, so a time of 0 counts as half of the shortest other one.
+  exit[exit == 0] <- min(exit[exit > 0], 1) / 2
 
   # As in rpart, weights play no part in the time scale. Counts do.
   counts <- row_counts(rows)
   is_seen <- counts > 0
   is_event <- is_seen & status == 1
+  # A fold may have no events, and then there is nothing to stretch the time by.
+  if (!any(is_event)) {
+    return(cbind(exit - entry, status, deparse.level = 0L))
+  }
   knots <- hazard_knots(exit[is_event], max(exit[is_seen]))
   events <- sum_by(rows$counts[is_event], findInterval(exit[is_event], knots, left.open = TRUE),
                    length(knots) - 1L)

@@ -6,7 +6,8 @@ predict_standard_errors <- function(fit, training, rows, execution) {
   }
   if (!is.null(fit[["calibration"]]) || any(fit$trees$class_ratios != 1)) {
     abort_argument("type", "cannot be \"se\" for a forest with `classwt` or calibration, whose ",
-                   "probabilities are no plain mean of the training rows' classes.")
+                   "probabilities are no plain mean of the training rows' classes. ",
+                   "`tune_settings()` takes `calibrate = FALSE`.")
   }
   noise <- row_noise(fit)
   factors <- with_seed(fit$seed,

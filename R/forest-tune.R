@@ -54,7 +54,7 @@ change_settings.coppice_forest <- function(fit, recipe, settings) {
 #' @export
 call_with_settings.coppice_forest <- function(fit, call, settings) {
   if (any(same_limit %in% names(settings))) call <- call[!names(call) %in% same_limit]
-  NextMethod()
+  call_with_settings.default(fit, call, settings)
 }
 
 same_limit <- c("nodesize", "minsplit")

@@ -9,8 +9,8 @@
 #' `predict()` has three types for such a model:
 #'
 #' * `"risk"` is a number that rises with the hazard, so a *higher* risk means an *earlier* event.
-#'   It is about 1 for an average row. It is the default, except for a tree, whose default is the
-#'   same number under rpart's name.
+#'   It is a ratio, so compare it between the rows of one model: see below for each model's scale.
+#'   It is the default, except for a tree, whose default is the same number under rpart's name.
 #' * `"survival"` is a matrix with a row for each row, and a column for each of `times`.
 #' * `"median"` is the time at which the curve falls to one half. If the curve is still above that
 #'   after the last event, the median is not reached: it is `NA`, and a message says so.

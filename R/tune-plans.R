@@ -38,15 +38,15 @@ usual_values <- list(
   prim_boxes = function(fit) list(peel = c(0.025, 0.05, 0.1), se = c(0, 1, 2))
 )
 
+linked_limits <- c("minsplit", "minbucket")
+
 # cart() keeps its limits in `control`, where `minsplit` and `minbucket` follow from each other
 # unless both are given. A tree that is tuned by `cp` is not pruned again.
 #' @export
 change_settings.coppice_cart <- function(fit, recipe, settings) {
   is_limit <- names(settings) %in% names(formals(cart_control))
   control <- recipe$settings$control
-  if (any(c("minsplit", "minbucket") %in% names(settings))) {
-    control[c("minsplit", "minbucket")] <- NULL
-  }
+  if (any(linked_limits %in% names(settings))) control[linked_limits] <- NULL
   control[names(settings)[is_limit]] <- settings[is_limit]
   recipe$settings$control <- control
   if ("cp" %in% names(settings)) recipe$finish <- NULL
@@ -64,8 +64,19 @@ fit_best.coppice_cart <- function(fit, recipe, rows, plan, execution) {
 #' @export
 call_with_settings.coppice_cart <- function(fit, call, settings) {
   if (is.null(call[["control"]])) {
-    return(NextMethod())
+    if (any(linked_limits %in% names(settings))) call <- call[!names(call) %in% linked_limits]
+    return(call_with_settings.default(fit, call, settings))
   }
   recipe <- change_settings(fit, list(settings = list(control = fit$control)), settings)
   call_with_settings.default(fit, call, recipe$settings)
+}
+
+# The model does not keep its validation table, so the tuned one was fitted without it.
+#' @export
+call_with_settings.coppice_boosted <- function(fit, call, settings) {
+  if (!is.null(call[["validation"]])) {
+    call[["validation"]] <- NULL
+    if (!fit$control$chooses_rounds) call[["ntree"]] <- fit$ntree
+  }
+  call_with_settings.default(fit, call, settings)
 }

@@ -22,13 +22,16 @@
 #' | [mars_splines()] | `degree` and `penalty` |
 #' | [prim_boxes()] | `peel` and `se` |
 #'
-#' The model's own settings are tried too, and come first. Among ties, the first wins.
+#' The model's own settings are tried too, and come first. Among ties, the first wins. Where a
+#' trial sets only one of `cart()`'s `minsplit` and `minbucket`, the other follows from it. A
+#' boosted model does not keep its `validation` table, so it is tuned and fitted again without it.
 #'
 #' @section Calibration:
 #' A forest's shares of votes are usually too cautious, and yet a share of 0 claims too much. So its
 #' probabilities are calibrated: a small number is added to each share, each is raised to a power,
 #' and they are scaled to sum to 1 again. The two numbers are those with the least out-of-bag log
 #' loss. The predicted classes do not change, and [shap_values()] still divide the shares of votes.
+#' A calibrated forest gives no standard errors: for those, use `calibrate = FALSE`.
 #'
 #' @param fit Any model.
 #' @param ... Values to try, by the name of the fitting function's argument, as in
@@ -71,7 +74,7 @@ check_values_to_try <- function(values) {
                    "Give a table as `data =`.")
   }
   for (name in names) {
-    if (name %in% c(not_settings, "na.action", "validation")) {
+    if (name %in% c(not_settings, "na.action", "validation", "method")) {
       abort_argument(name, "says which rows are fitted, or how, and is no setting to try.")
     }
     if (length(values[[name]]) == 0L || !is.vector(values[[name]])) {
@@ -101,8 +104,8 @@ tune_model <- function(fit, plan, data, caller, distribute, threads) {
   tuned$origin <- fit$origin
   if (!is_format_1(fit)) {
     tuned$origin$settings <- portable_settings(change_settings(fit, recipe, best)$settings, rows)
-    tuned$origin$tuning <- portable_settings(c(plan, list(start = recipe)), rows)
   }
+  tuned$origin$tuning <- portable_settings(c(plan, list(start = recipe)), rows)
   tuned$na.action <- fit$na.action
   tuned
 }

@@ -37,8 +37,8 @@ that \code{plot()} draws.
 \code{predict()} has three types for such a model:
 \itemize{
 \item \code{"risk"} is a number that rises with the hazard, so a \emph{higher} risk means an \emph{earlier} event.
-It is about 1 for an average row. It is the default, except for a tree, whose default is the
-same number under rpart's name.
+It is a ratio, so compare it between the rows of one model: see below for each model's scale.
+It is the default, except for a tree, whose default is the same number under rpart's name.
 \item \code{"survival"} is a matrix with a row for each row, and a column for each of \code{times}.
 \item \code{"median"} is the time at which the curve falls to one half. If the curve is still above that
 after the last event, the median is not reached: it is \code{NA}, and a message says so.

@@ -73,7 +73,9 @@ that is not, since it tunes the model again in each fold.
 }
 
 
-The model's own settings are tried too, and come first. Among ties, the first wins.
+The model's own settings are tried too, and come first. Among ties, the first wins. Where a
+trial sets only one of \code{cart()}'s \code{minsplit} and \code{minbucket}, the other follows from it. A
+boosted model does not keep its \code{validation} table, so it is tuned and fitted again without it.
 }
 
 \section{Calibration}{
@@ -82,6 +84,7 @@ A forest's shares of votes are usually too cautious, and yet a share of 0 claims
 probabilities are calibrated: a small number is added to each share, each is raised to a power,
 and they are scaled to sum to 1 again. The two numbers are those with the least out-of-bag log
 loss. The predicted classes do not change, and \code{\link[=shap_values]{shap_values()}} still divide the shares of votes.
+A calibrated forest gives no standard errors: for those, use \code{calibrate = FALSE}.
 }
 
 \examples{

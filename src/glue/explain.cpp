@@ -70,9 +70,10 @@ Rcpp::NumericMatrix cpp_proximity(SEXP model, SEXP table, SEXP training, SEXP ex
   const Execution how = glue::read_execution(execution);
   std::optional<ensemble::OutOfBag> out_of_bag;
   if (!Rf_isNull(training)) {
-    const glue::BaggedRows rows = glue::read_bagged_rows(training, count_classes(model));
-    glue::require(predictors.n_rows <= rows.table.n_rows, "table");
-    out_of_bag.emplace(rows.plan, seeds_of(model, trees), how);
+    const std::size_t n_bagged = glue::read_table(glue::field(training, "table")).n_rows;
+    glue::require(predictors.n_rows <= n_bagged, "table");
+    out_of_bag.emplace(glue::read_plan(glue::field(training, "sampling"), n_bagged),
+                       seeds_of(model, trees), how);
   }
   const auto n_rows = static_cast<int>(predictors.n_rows);
   Rcpp::NumericMatrix matrix(Rcpp::no_init(n_rows, n_rows));

@@ -238,3 +238,11 @@ test_that("rare classes get larger leaves by default, and a given size holds", {
   expect_equal(c(size(y ~ x, table), size(rare ~ x, table), size(rare ~ x, table, nodesize = 1)),
                c(1, 10, 1))
 })
+
+test_that("a forest of several responses has out-of-bag proximities", {
+  fit <- random_forest(cbind(mpg, qsec) ~ ., mtcars, ntree = 1, nodesize = 100)
+  is_out <- !is.na(predict(fit)[, 1L])
+  near <- unclass(proximity(fit))
+  expect_true(all(near[is_out, is_out] == 1))
+  expect_equal(sum(near[!is_out, ]), sum(!is_out))
+})

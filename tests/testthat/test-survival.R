@@ -241,3 +241,18 @@ test_that("counts of survival times give the boosted model of the table written 
   expect_equal(predict(short, table, "survival"), predict(long, table, "survival"),
                tolerance = 1e-6)
 })
+
+test_that("a survival tree takes a time of zero, and a fold without events", {
+  table <- survival_table()
+  first <- which.min(table$time)
+  table$status[first] <- 1
+  at_once <- replace(table, "time", list(replace(table$time, first, 0)))
+  fit <- cart(survival_formula, at_once, maxdepth = 1)
+  expect_identical(fit$where, cart(survival_formula, table, maxdepth = 1)$where)
+  leaf_size <- sum(fit$where == fit$where[first])
+  expect_equal(c(predict(fit, at_once[first, ], "survival", times = 0)), 1 - 1 / leaf_size)
+  expect_error(cart(survival_formula, transform(table, time = time - 1)), "negative times")
+
+  table$status <- replace(numeric(nrow(table)), first, 1)
+  expect_s3_class(cross_validate(cart(survival_formula, table), folds = 3), "coppice_validation")
+})

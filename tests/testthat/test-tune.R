@@ -122,3 +122,16 @@ test_that("values that cannot be tried are refused by name", {
   expect_error(tune_settings(fit, measure = "auc"), "`measure` must be one of")
   expect_error(tune_settings(fit, data = ozone[-1L, ]), "not what the model was fitted on")
 })
+
+test_that("the call of a tuned model fits that model", {
+  tree <- tune_settings(cart(mpg ~ ., mtcars, minsplit = 20), minbucket = 1:2)
+  expect_identical(update(tree)$frame, tree$frame)
+  forest <- tune_settings(random_forest(mpg ~ ., mtcars, minsplit = 20, ntree = 5), nodesize = 2:3)
+  expect_identical(update(forest)$control$nodesize, forest$control$nodesize)
+  held_out <- ozone[81:111, ]
+  boosted <- boosted_trees(ozone ~ ., ozone[1:80, ], ntree = 500, validation = held_out)
+  tuned <- tune_settings(boosted, maxnodes = c(2, 4), folds = 2)
+  expect_lt(boosted$ntree, 500L)
+  expect_equal(predict(update(tuned), held_out), predict(tuned, held_out))
+  expect_error(tune_settings(forest, method = "poisson"), "no setting to try")
+})
