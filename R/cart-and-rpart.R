@@ -30,6 +30,7 @@
 #'   principal component of their class shares, and the best cut of that order
 #'   is improved one level at a time. rpart's time doubles with each level.
 #' * One class, unused classes, `minbucket = 0` and any fold labels work.
+#' * A survival time may be 0. In the search it counts as half of the shortest other time.
 #' * Pearson and deviance residuals of rates are scaled by the expected count.
 #' * In `print()` and `labels()`, cuts have the digits that they need, and a
 #'   branch lists only the levels that can reach it.
