@@ -13,6 +13,7 @@ articles:
   - ozone
   - surrogates
   - multiway
+  - single-trees
   - forests
   - boosting
   - survival
@@ -31,6 +32,11 @@ reference:
   - predict_by_cp
   - labels.coppice_cart
   - cart-and-rpart
+
+- title: Grow an unbiased or an optimal tree
+  contents:
+  - inference_tree
+  - optimal_tree
 
 - title: Grow a forest
   contents:

@@ -213,8 +213,16 @@ cpp_mars_scores <- function(model, table, execution) {
     .Call(`_coppice_cpp_mars_scores`, model, table, execution)
 }
 
+cpp_inference_tree <- function(input, response, settings, execution) {
+    .Call(`_coppice_cpp_inference_tree`, input, response, settings, execution)
+}
+
 cpp_multiway <- function(input, response, settings, execution) {
     .Call(`_coppice_cpp_multiway`, input, response, settings, execution)
+}
+
+cpp_optimal_tree <- function(input, response, settings, execution) {
+    .Call(`_coppice_cpp_optimal_tree`, input, response, settings, execution)
 }
 
 cpp_prim <- function(input, control, execution) {

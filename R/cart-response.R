@@ -79,9 +79,9 @@ classes_response <- function(rows, parms) {
   shares <- totals / sum(totals)
   prior <- check_prior(parms$prior, classes, shares)
   loss <- check_loss(parms$loss, classes)
-  split <- check_numbered_choice(
-    parms$split %||% 1L, c("gini", "information", "misclassification"), "split"
-  )
+  criteria <- c("gini", "information", "misclassification")
+  split <- check_numbered_choice(own_criterion_name(parms$split, criteria) %||% 1L, criteria,
+                                 "split")
   labels <- as.integer(y)
   list(
     core = list(

@@ -13,7 +13,7 @@
 #' | `"poisson"` | counts, or `cbind(exposure, count)` | `shrink`, `method` |
 #' | `"exp"` | a `survival::Surv()` object | `shrink`, `method` |
 #'
-#' * `split` is `"gini"` (the default), `"information"` or
+#' * `split` is `"gini"` (the default), `"information"` (or `"entropy"`) or
 #'   `"misclassification"`.
 #' * `prior` has a probability for each class, by default its share of the
 #'   weight.

@@ -128,3 +128,22 @@ check_graphical_dots <- function(...) {
   if (length(unknown) > 0L) unknown <- setdiff(unknown, names(graphics::par()))
   if (length(unknown) > 0L) abort_unknown_argument(unknown[1L])
 }
+
+# Textbooks and packages have several names for each splitting criterion.
+criterion_synonyms <- list(
+  c("gain", "information", "entropy", "information_gain", "info_gain"),
+  c("gain_ratio", "ratio"),
+  c("accuracy", "misclassification", "error"),
+  c("chisq", "chi_square", "chi_squared", "chi2"),
+  c("variance", "squared_error", "mse", "anova")
+)
+
+# The one among `choices` that means the same as `name`, or else `name` itself.
+own_criterion_name <- function(name, choices) {
+  for (synonyms in criterion_synonyms) {
+    if (is.character(name) && isTRUE(name %in% synonyms) && any(choices %in% synonyms)) {
+      return(intersect(choices, synonyms))
+    }
+  }
+  name
+}

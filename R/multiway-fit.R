@@ -55,7 +55,7 @@ check_criterion <- function(criterion, y) {
   } else {
     "variance"
   }
-  check_choice(criterion %||% choices[1L], choices, "criterion")
+  check_choice(own_criterion_name(criterion, choices) %||% choices[1L], choices, "criterion")
 }
 
 fit_multiway <- function(rows, request, settings, title, threads) {
@@ -113,6 +113,9 @@ as_multiway_nodes <- function(nodes) {
 #' | `"accuracy"` | fall in the share of rows outside the majority |
 #' | `"chisq"` | chi-square statistic of branches against classes |
 #' | `"variance"` | fall in variance; the only one for a numeric response |
+#'
+#' Other usual names work too: `"entropy"` or `"information"` for the gain, `"misclassification"`
+#' for accuracy, `"chi_square"`, and `"squared_error"` or `"mse"` for the variance.
 #'
 #' [split_scores()] computes them, and [growth_steps()] shows them at each node.
 #'

@@ -47,10 +47,10 @@ split_scores <- function(formula, data = NULL, criterion = NULL, weights = NULL,
     rows <- read_multiway_rows(request)
     nodes <- root_nodes(rows)
   }
+  criterion <- check_criterion(criterion, rows$y)
   # Of the criteria, only chi-square grows with the number of rows.
-  if (identical(criterion, "chisq")) abort_if_ambiguous(rows)
-  score_predictors(nodes, find_node(node %||% nodes$id[1L], nodes), rows,
-                   check_criterion(criterion, rows$y))
+  if (criterion == "chisq") abort_if_ambiguous(rows)
+  score_predictors(nodes, find_node(node %||% nodes$id[1L], nodes), rows, criterion)
 }
 
 find_node <- function(node, nodes) {

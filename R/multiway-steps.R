@@ -9,6 +9,7 @@
 #'
 #' * For [cart()] the candidates are the primary split and its `maxcompete`
 #'   competitors. Only `improve` reflects priors, losses and costs.
+#' * For [inference_tree()] the only candidate is the winner, with its p-value.
 #' * For [reptree()], and [id3()] with a window, the rows are those that the tree
 #'   was grown on. Nor are the tiny fractions of rows that [multiway-trees]
 #'   describes listed where they took no part.
@@ -171,11 +172,25 @@ method_working.coppice_cart <- function(fit, nodes, at, rows) {
   stored <- match(paste(found$node, found$splits$variable),
                   paste(roles$node[kept], given$variable))
   working$candidates$improve <- as.double(fit[["splits"]][kept[stored], 3L])
-  if (!has_plain_scores(fit)) {
-    working$candidates[c("impurity", "gain", "gain_ratio", "before")] <-
-      list(rep(NA_real_, length(stored)))
-    working$branches[c("mean", "impurity")] <- NULL
-    working$criterion <- "deviance"
-  }
+  if (!has_plain_scores(fit)) working <- without_impurities(working)
   c(working, list(title = "CART tree", decider = "improve"))
+}
+
+# An inference tree searches for no split but that of the predictor whose test won.
+#' @export
+method_working.coppice_inference_tree <- function(fit, nodes, at, rows) {
+  settings <- multiway_settings(check_criterion(NULL, rows$y), missing = "discount")
+  found <- find_candidates(nodes, at, rows, settings, nodes, searches = FALSE)
+  working <- without_impurities(label_candidates(found, nodes, rows, settings$criterion))
+  working$candidates$p_value <- nodes$p_value[found$node]
+  c(working, list(decider = "p_value"))
+}
+
+# For splits that were not chosen by a fall in impurity.
+without_impurities <- function(working) {
+  working$candidates[c("impurity", "gain", "gain_ratio", "before")] <-
+    list(rep(NA_real_, nrow(working$candidates)))
+  working$branches[c("mean", "impurity")] <- NULL
+  working$criterion <- "deviance"
+  working
 }

@@ -82,7 +82,8 @@ nodes_diagram <- function(fit, nodes, labels, look) {
   questions <- leaves
   variable <- schema$names[nodes$variable[primary_splits(nodes)]]
   questions$title[] <- if (look$splits) variable else ""
-  questions$detail[] <- if (look$all) join_lines(headline, counts) else ""
+  questions$detail[] <- join_lines(p_value_labels(nodes),
+                                   if (look$all) join_lines(headline, counts) else "")
   questions$is_round <- TRUE
   questions$has_chart <- FALSE
   if (!look$all) questions$fill <- "white"

@@ -1,16 +1,16 @@
 #' Survival curves, risks and medians
 #'
-#' [cart()], [random_forest()] and [boosted_trees()] take a response of survival times,
-#' `Surv(time, status) ~ .`, in which `status` says whether each row's event was seen or its time is
-#' *censored*. `survival_curves()` gives each row's chance of surviving past each time, as a table
-#' that `plot()` draws.
+#' [cart()], [inference_tree()], [random_forest()] and [boosted_trees()] take a response of survival
+#' times, `Surv(time, status) ~ .`, in which `status` says whether each row's event was seen or its
+#' time is *censored*. `survival_curves()` gives each row's chance of surviving past each time, as a
+#' table that `plot()` draws.
 #'
 #' @section Types of prediction:
 #' `predict()` has three types for such a model:
 #'
 #' * `"risk"` is a number that rises with the hazard, so a *higher* risk means an *earlier* event.
 #'   It is a ratio, so compare it between the rows of one model: see below for each model's scale.
-#'   It is the default, except for a tree, whose default is the same number under rpart's name.
+#'   It is the default, except for `cart()`, whose default is the same number under rpart's name.
 #' * `"survival"` is a matrix with a row for each row, and a column for each of `times`.
 #' * `"median"` is the time at which the curve falls to one half. If the curve is still above that
 #'   after the last event, the median is not reached: it is `NA`, and a message says so.

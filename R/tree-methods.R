@@ -16,7 +16,7 @@ keep_training <- function(fit, rows, execution, own_scores = FALSE) {
     training$own <- seq_len(rows$table$n_rows)
     training$scores <- score_table(fit, rows$table, execution)
   }
-  training$y <- c(unclass(rows$y), use.names = FALSE)
+  training$y <- if (is.matrix(rows$y)) rows$y else c(unclass(rows$y), use.names = FALSE)
   training$weights <- own_copy(relative_weights(rows))
   fit$training <- training
   fit
@@ -32,7 +32,8 @@ keep_training <- function(fit, rows, execution, own_scores = FALSE) {
 #' @param type `"response"` for numbers; `"class"` (the default) or `"prob"` for
 #'   classes; or `"node"`, the number in [tree_nodes()] of the row's leaf. A row
 #'   that a missing value spreads over several leaves gets the number of the
-#'   node at which it is first divided.
+#'   node at which it is first divided. For survival times, see [survival_curves()].
+#' @param times For `type = "survival"`, the times at which the curves are read.
 #' @param ... Must be empty.
 #' @inheritParams cart
 #' @return A value, or a row of a matrix of probabilities, for each row of the
@@ -44,16 +45,22 @@ keep_training <- function(fit, rows, execution, own_scores = FALSE) {
 #' predict(fit, flowers, type = "prob")
 #' sum(residuals(fit))
 #' @export
-predict.coppice_tree <- function(object, newdata = NULL, type = NULL, ...,
+predict.coppice_tree <- function(object, newdata = NULL, type = NULL, ..., times = NULL,
                                  threads = NULL) {
   check_dots_empty(...)
   object <- check_model(object)
   type <- check_prediction_type(type, object, "node")
-  if (is.null(newdata)) {
+  check_times_are_used(times, type)
+  execution <- new_execution(threads, "Predicting")
+  rows <- if (!is.null(newdata)) read_newdata(object$schema, newdata)
+  if (type %in% curve_types) {
+    values <- predict_from_curves(curves_of(object, rows, execution), type, times)
+    return(stats::naresid(if (is.null(rows)) object$na.action, values))
+  }
+  if (is.null(rows)) {
     return(stats::naresid(object$na.action, predict_training(object, type)))
   }
-  table <- read_newdata(object$schema, newdata)$table
-  execution <- new_execution(threads, "Predicting")
+  table <- rows$table
   switch(type,
     node = {
       nodes <- node_table(object)
@@ -63,6 +70,18 @@ predict.coppice_tree <- function(object, newdata = NULL, type = NULL, ...,
                        object$schema$classes),
     shape_prediction(score_table(object, table, execution), object, type)
   )
+}
+
+#' @export
+curves_of.coppice_tree <- function(fit, rows, execution) {
+  nodes <- node_table(fit)
+  training <- fit[["training"]]
+  if (!is.double(training$y) || !identical(dim(training$y), c(length(training$ends), 2L)) ||
+        !all(training$ends %in% seq_along(nodes$id))) {
+    abort_damaged("training")
+  }
+  ends <- if (is.null(rows)) training$ends else end_nodes(nodes, rows$table, execution)
+  node_curves(nodes, ends, training)
 }
 
 predict_training <- function(fit, type = check_prediction_type(NULL, fit)) {
@@ -97,5 +116,6 @@ residuals.coppice_tree <- function(object, ...) {
 }
 
 training_residuals <- function(fit) {
-  outcome_of(fit)$residuals(list(observed = fit$training$y, predicted = predict_training(fit)))
+  checked_residuals(outcome_of(fit),
+                    list(observed = fit$training$y, predicted = predict_training(fit)))
 }

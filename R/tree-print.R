@@ -33,8 +33,10 @@ print.coppice_tree <- function(x, digits = 4L, ...) {
     paste0(format(nodes$id), ") ",
            strrep("|  ", pmin(pmax(nodes$depth - 1L, 0L), deepest_indent)),
            c("root", conditions[-1L]),
-           ifelse(is_leaf, paste0(": ", leaf_labels(x, nodes, digits)), "")),
-    describe_stops(x, nodes)
+           ifelse(is_leaf, paste0(": ", leaf_labels(x, nodes, digits)), ""),
+           sub("(.+)", "  [\\1]", p_value_labels(nodes))),
+    describe_stops(x, nodes),
+    if (is.character(x[["caveat"]])) c("", strwrap(x$caveat))
   ))
   invisible(x)
 }
@@ -59,6 +61,12 @@ leaf_labels.default <- function(fit, nodes, digits) {
   paste0(outcome_of(fit)$format(nodes$value, fit$schema$classes, digits), " (", weight, ")")
 }
 
+# For each node that was tested, such as "p = 0.012". It is "" for any other.
+p_value_labels <- function(nodes) {
+  p <- nodes[["p_value"]] %||% rep(NA_real_, length(nodes$id))
+  ifelse(is.na(p), "", ifelse(p < 0.001, "p < 0.001", sprintf("p = %.3f", p)))
+}
+
 format_weights <- function(x) sprintf("%.15g", round(x, 2L))
 
 #' @rdname print.coppice_tree
@@ -75,7 +83,8 @@ summary.coppice_tree <- function(object, ...) {
     n_leaves = sum(nodes$n_splits == 0L), depth = max(nodes$depth),
     splits = sort(splits[splits > 0L], decreasing = TRUE)
   )
-  if (!is.null(object[["training"]])) {
+  # Survival times are a matrix, and have no residuals.
+  if (!is.null(object[["training"]]) && !is.matrix(object$training$y)) {
     weights <- object$training[["weights"]]
     losses <- training_residuals(object)^2
     if (!is.null(weights) && (!is.numeric(weights) || length(weights) != length(losses))) {

@@ -8,6 +8,7 @@ stop_phrases <- c(
   maxdepth = "it is at the greatest depth allowed",
   stump = "a stump has only one split",
   no_split = "no split is good enough",
+  not_significant = "no predictor's p-value is below alpha",
   minvariance = "its variance is below minvariance",
   collapsed = "its subtree got no more rows right than it does alone",
   pruned = "its subtree was pruned",

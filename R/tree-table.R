@@ -20,6 +20,7 @@
 #
 # A tree may also have:
 #   risk            for each node, its misclassified weight or squared error
+#   p_value         for each node, that of the test which split it or stopped it
 #   takes_missing   for each node, whether training rows with a missing value
 #                   took its branch. It is then its parent's `default_branch`,
 #                   and perhaps no bin leads to it.
@@ -51,6 +52,7 @@ node_table.coppice_tree <- function(fit) {
         anyNA(columns, recursive = TRUE) || !has_sound_sizes(nodes)) {
     abort_damaged("nodes")
   }
+  check_p_values(nodes[["p_value"]], n_nodes)
   n_classes <- length(fit$schema$classes)
   is_by_class <- function(x) is.numeric(x) && identical(dim(x), c(n_nodes, n_classes))
   if (n_classes > 0L && (!is_by_class(nodes$prob) || !is_by_class(nodes$counts %||% nodes$prob) ||
@@ -58,6 +60,12 @@ node_table.coppice_tree <- function(fit) {
     abort_damaged("nodes")
   }
   nodes
+}
+
+check_p_values <- function(p_values, n_nodes) {
+  if (!is.null(p_values) && !(is.double(p_values) && length(p_values) == n_nodes)) {
+    abort_damaged("nodes")
+  }
 }
 
 # R code follows the parents to the root and makes vectors of these sizes, so a wild one would take
@@ -185,7 +193,7 @@ tree_nodes.default <- function(fit) {
   fit <- check_tree(fit)
   nodes <- node_table(fit)
   schema <- fit$schema
-  new_data_frame(list(
+  columns <- list(
     node = nodes$id,
     parent = c(NA, nodes$id[nodes$parent]),
     depth = nodes$depth,
@@ -194,7 +202,9 @@ tree_nodes.default <- function(fit) {
     condition = format_conditions(branch_conditions(nodes, schema), schema),
     n = nodes$n,
     prediction = node_predictions(nodes, schema)
-  ))
+  )
+  columns$p_value <- nodes[["p_value"]]
+  new_data_frame(columns)
 }
 
 check_tree <- function(fit) {

@@ -29,6 +29,10 @@ usual_values <- list(
   },
   c45 = pruned_values, relevance_tree = pruned_values,
   chaid = function(fit) list(alpha = c(0.001, 0.05, 0.2), minbucket = leaf_sizes(fit)),
+  inference_tree = function(fit) list(alpha = c(0.01, 0.05, 0.3), minbucket = leaf_sizes(fit)),
+  optimal_tree = function(fit) {
+    list(maxdepth = seq(min(fit$control$maxdepth, 1L), fit$control$maxdepth), cp = c(0, 0.03))
+  },
   id3 = size_values, random_tree = size_values, reptree = size_values, stump = size_values,
   m5 = function(fit) list(smoothing = c(5, 15, 50), minbucket = pmax(leaf_sizes(fit), 2)),
   lmt = depth_values, nbtree = depth_values,

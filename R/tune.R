@@ -14,7 +14,8 @@
 #' | [boosted_trees()] | `maxnodes` or, if it was given `ntree`, also `learning_rate` |
 #' | [cart()] | `cp` and `minbucket` |
 #' | [c45()], [relevance_tree()] | `confidence` and `minbucket` |
-#' | [chaid()] | `alpha` and `minbucket` |
+#' | [chaid()], [inference_tree()] | `alpha` and `minbucket` |
+#' | [optimal_tree()] | `cp`, and `maxdepth` up to the model's own |
 #' | [id3()], [random_tree()], [reptree()], [stump()] | `minbucket` |
 #' | [m5()] | `smoothing` and `minbucket` |
 #' | [lmt()], [nbtree()], [cart_lines()] | `maxdepth` |

@@ -38,6 +38,7 @@ has up to 16 of its levels. With more, the levels are ordered by the first
 principal component of their class shares, and the best cut of that order
 is improved one level at a time. rpart's time doubles with each level.
 \item One class, unused classes, \code{minbucket = 0} and any fold labels work.
+\item A survival time may be 0. In the search it counts as half of the shortest other time.
 \item Pearson and deviance residuals of rates are scaled by the expected count.
 \item In \code{print()} and \code{labels()}, cuts have the digits that they need, and a
 branch lists only the levels that can reach it.

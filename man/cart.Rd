@@ -87,7 +87,7 @@ in \link{cart-and-rpart}.
 }
 
 \itemize{
-\item \code{split} is \code{"gini"} (the default), \code{"information"} or
+\item \code{split} is \code{"gini"} (the default), \code{"information"} (or \code{"entropy"}) or
 \code{"misclassification"}.
 \item \code{prior} has a probability for each class, by default its share of the
 weight.

@@ -55,6 +55,7 @@ node within the method's limits is left out.
 \itemize{
 \item For \code{\link[=cart]{cart()}} the candidates are the primary split and its \code{maxcompete}
 competitors. Only \code{improve} reflects priors, losses and costs.
+\item For \code{\link[=inference_tree]{inference_tree()}} the only candidate is the winner, with its p-value.
 \item For \code{\link[=reptree]{reptree()}}, and \code{\link[=id3]{id3()}} with a window, the rows are those that the tree
 was grown on. Nor are the tiny fractions of rows that \link{multiway-trees}
 describes listed where they took no part.

@@ -28,6 +28,9 @@ that have them. Among ties the earliest variable and the lowest cut win.
 }
 
 
+Other usual names work too: \code{"entropy"} or \code{"information"} for the gain, \code{"misclassification"}
+for accuracy, \code{"chi_square"}, and \code{"squared_error"} or \code{"mse"} for the variance.
+
 \code{\link[=split_scores]{split_scores()}} computes them, and \code{\link[=growth_steps]{growth_steps()}} shows them at each node.
 }
 

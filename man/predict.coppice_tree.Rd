@@ -6,7 +6,7 @@
 \alias{residuals.coppice_tree}
 \title{Predictions and residuals of a single tree}
 \usage{
-\method{predict}{coppice_tree}(object, newdata = NULL, type = NULL, ..., threads = NULL)
+\method{predict}{coppice_tree}(object, newdata = NULL, type = NULL, ..., times = NULL, threads = NULL)
 
 \method{fitted}{coppice_tree}(object, ...)
 
@@ -21,9 +21,11 @@ training rows.}
 \item{type}{\code{"response"} for numbers; \code{"class"} (the default) or \code{"prob"} for
 classes; or \code{"node"}, the number in \code{\link[=tree_nodes]{tree_nodes()}} of the row's leaf. A row
 that a missing value spreads over several leaves gets the number of the
-node at which it is first divided.}
+node at which it is first divided. For survival times, see \code{\link[=survival_curves]{survival_curves()}}.}
 
 \item{...}{Must be empty.}
+
+\item{times}{For \code{type = "survival"}, the times at which the curves are read.}
 
 \item{threads}{The number of threads: see \link{coppice-package}.}
 }

@@ -27,10 +27,10 @@ at which a training row had its event.}
 A data frame with each \code{row}'s name, a \code{time}, and the \code{survival} from then on.
 }
 \description{
-\code{\link[=cart]{cart()}}, \code{\link[=random_forest]{random_forest()}} and \code{\link[=boosted_trees]{boosted_trees()}} take a response of survival times,
-\code{Surv(time, status) ~ .}, in which \code{status} says whether each row's event was seen or its time is
-\emph{censored}. \code{survival_curves()} gives each row's chance of surviving past each time, as a table
-that \code{plot()} draws.
+\code{\link[=cart]{cart()}}, \code{\link[=inference_tree]{inference_tree()}}, \code{\link[=random_forest]{random_forest()}} and \code{\link[=boosted_trees]{boosted_trees()}} take a response of survival
+times, \code{Surv(time, status) ~ .}, in which \code{status} says whether each row's event was seen or its
+time is \emph{censored}. \code{survival_curves()} gives each row's chance of surviving past each time, as a
+table that \code{plot()} draws.
 }
 \section{Types of prediction}{
 
@@ -38,7 +38,7 @@ that \code{plot()} draws.
 \itemize{
 \item \code{"risk"} is a number that rises with the hazard, so a \emph{higher} risk means an \emph{earlier} event.
 It is a ratio, so compare it between the rows of one model: see below for each model's scale.
-It is the default, except for a tree, whose default is the same number under rpart's name.
+It is the default, except for \code{cart()}, whose default is the same number under rpart's name.
 \item \code{"survival"} is a matrix with a row for each row, and a column for each of \code{times}.
 \item \code{"median"} is the time at which the curve falls to one half. If the curve is still above that
 after the last event, the median is not reached: it is \code{NA}, and a message says so.

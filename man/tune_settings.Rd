@@ -63,7 +63,8 @@ that is not, since it tunes the model again in each fold.
    \code{\link[=boosted_trees]{boosted_trees()}} \tab \code{maxnodes} or, if it was given \code{ntree}, also \code{learning_rate} \cr
    \code{\link[=cart]{cart()}} \tab \code{cp} and \code{minbucket} \cr
    \code{\link[=c45]{c45()}}, \code{\link[=relevance_tree]{relevance_tree()}} \tab \code{confidence} and \code{minbucket} \cr
-   \code{\link[=chaid]{chaid()}} \tab \code{alpha} and \code{minbucket} \cr
+   \code{\link[=chaid]{chaid()}}, \code{\link[=inference_tree]{inference_tree()}} \tab \code{alpha} and \code{minbucket} \cr
+   \code{\link[=optimal_tree]{optimal_tree()}} \tab \code{cp}, and \code{maxdepth} up to the model's own \cr
    \code{\link[=id3]{id3()}}, \code{\link[=random_tree]{random_tree()}}, \code{\link[=reptree]{reptree()}}, \code{\link[=stump]{stump()}} \tab \code{minbucket} \cr
    \code{\link[=m5]{m5()}} \tab \code{smoothing} and \code{minbucket} \cr
    \code{\link[=lmt]{lmt()}}, \code{\link[=nbtree]{nbtree()}}, \code{\link[=cart_lines]{cart_lines()}} \tab \code{maxdepth} \cr

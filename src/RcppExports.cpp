@@ -648,6 +648,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_inference_tree
+Rcpp::List cpp_inference_tree(SEXP input, SEXP response, SEXP settings, SEXP execution);
+RcppExport SEXP _coppice_cpp_inference_tree(SEXP inputSEXP, SEXP responseSEXP, SEXP settingsSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type input(inputSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type response(responseSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_inference_tree(input, response, settings, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_multiway
 Rcpp::List cpp_multiway(SEXP input, SEXP response, SEXP settings, SEXP execution);
 RcppExport SEXP _coppice_cpp_multiway(SEXP inputSEXP, SEXP responseSEXP, SEXP settingsSEXP, SEXP executionSEXP) {
@@ -658,6 +671,19 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type settings(settingsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_multiway(input, response, settings, execution));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_optimal_tree
+Rcpp::List cpp_optimal_tree(SEXP input, SEXP response, SEXP settings, SEXP execution);
+RcppExport SEXP _coppice_cpp_optimal_tree(SEXP inputSEXP, SEXP responseSEXP, SEXP settingsSEXP, SEXP executionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type input(inputSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type response(responseSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type execution(executionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_optimal_tree(input, response, settings, execution));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -849,7 +875,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_coppice_cpp_mars_logistic", (DL_FUNC) &_coppice_cpp_mars_logistic, 4},
     {"_coppice_cpp_mars_basis", (DL_FUNC) &_coppice_cpp_mars_basis, 2},
     {"_coppice_cpp_mars_scores", (DL_FUNC) &_coppice_cpp_mars_scores, 3},
+    {"_coppice_cpp_inference_tree", (DL_FUNC) &_coppice_cpp_inference_tree, 4},
     {"_coppice_cpp_multiway", (DL_FUNC) &_coppice_cpp_multiway, 4},
+    {"_coppice_cpp_optimal_tree", (DL_FUNC) &_coppice_cpp_optimal_tree, 4},
     {"_coppice_cpp_prim", (DL_FUNC) &_coppice_cpp_prim, 3},
     {"_coppice_cpp_prim_find", (DL_FUNC) &_coppice_cpp_prim_find, 3},
     {"_coppice_cpp_paste_runs", (DL_FUNC) &_coppice_cpp_paste_runs, 3},

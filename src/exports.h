@@ -153,9 +153,17 @@ Rcpp::NumericMatrix cpp_mars_basis(SEXP model, SEXP table);
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericMatrix cpp_mars_scores(SEXP model, SEXP table, SEXP execution);
 
+// glue/inference.cpp
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_inference_tree(SEXP input, SEXP response, SEXP settings, SEXP execution);
+
 // glue/multiway.cpp
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_multiway(SEXP input, SEXP response, SEXP settings, SEXP execution);
+
+// glue/optimal.cpp
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_optimal_tree(SEXP input, SEXP response, SEXP settings, SEXP execution);
 
 // glue/prim.cpp
 // [[Rcpp::export(rng = false)]]

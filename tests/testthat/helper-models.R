@@ -40,6 +40,8 @@ contract_models <- list(
   contract_model("stump"),
   contract_model("cart", list(minsplit = 4),
                  slow = list(cp = 0, minsplit = 2, xval = 200)),
+  contract_model("inference_tree", list(minsplit = 4, minbucket = 1)),
+  contract_model("optimal_tree", list(maxdepth = 2)),
   contract_model("mars_splines", list(degree = 2), takes_inf = FALSE,
                  responses = c("number", "two classes", "classes"),
                  slow = list(degree = 3, nk = 300, thresh = 0)),

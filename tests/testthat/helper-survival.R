@@ -12,6 +12,9 @@ survival_formula <- survival::Surv(time, status) ~ .
 
 survival_models <- list(
   cart = function(data, ..., formula = survival_formula) cart(formula, data, ...),
+  inference_tree = function(data, ..., formula = survival_formula) {
+    inference_tree(formula, data, ...)
+  },
   random_forest = function(data, ..., formula = survival_formula) {
     random_forest(formula, data, ntree = 40, ...)
   },

@@ -62,3 +62,11 @@ test_that("split_scores() checks its arguments", {
   expect_error(split_scores(random_forest(play ~ ., weather, ntree = 2)),
                "a single tree")
 })
+
+test_that("a criterion may go by another of its usual names", {
+  expect_identical(split_scores(play ~ ., weather, "entropy"), split_scores(play ~ ., weather))
+  expect_identical(stump(play ~ ., weather, criterion = "misclassification")$title,
+                   "Stump (accuracy)")
+  expect_identical(cart(Species ~ ., iris, parms = list(split = "entropy"))$parms$split, 2L)
+  expect_error(split_scores(play ~ ., weather, "mse"), "must be one of")
+})
