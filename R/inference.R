@@ -44,8 +44,9 @@
 #' @param minbucket The fewest rows in a leaf.
 #' @param maxdepth The greatest depth of a leaf. The root has depth 0.
 #' @return A list of class `coppice_tree`: see [predict.coppice_tree()] and [tree_nodes()], which
-#'   has each node's `p_value`. That of a leaf is the least of any predictor, and `NA` if it was not
-#'   tested. For survival times, see [survival_curves()].
+#'   has each node's `p_value`. That is the least of any predictor, even where the second best was
+#'   split, and `NA` if the node was not tested. For survival times, see
+#'   [survival_curves()].
 #' @references Hothorn, T., Hornik, K. and Zeileis, A. (2006). Unbiased recursive partitioning: a
 #'   conditional inference framework. *Journal of Computational and Graphical Statistics*, 15,
 #'   651-674.

@@ -3,6 +3,8 @@
 # COPPICE_REFERENCE_DATA names a folder whose optimal/ has ConTree's tables, as gzipped text.
 source("bench/common.R")
 use_packages("partykit")
+# Loading it takes longer than a small fit.
+invisible(loadNamespace("partykit"))
 
 # The rows that have a response. partykit takes no text.
 from <- function(name, package, response, without = NULL) {

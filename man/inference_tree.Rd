@@ -49,8 +49,9 @@ By default rows with some predictors missing are kept.}
 }
 \value{
 A list of class \code{coppice_tree}: see \code{\link[=predict.coppice_tree]{predict.coppice_tree()}} and \code{\link[=tree_nodes]{tree_nodes()}}, which
-has each node's \code{p_value}. That of a leaf is the least of any predictor, and \code{NA} if it was not
-tested. For survival times, see \code{\link[=survival_curves]{survival_curves()}}.
+has each node's \code{p_value}. That is the least of any predictor, even where the second best was
+split, and \code{NA} if the node was not tested. For survival times, see
+\code{\link[=survival_curves]{survival_curves()}}.
 }
 \description{
 A tree whose splits are chosen by tests of significance. \code{\link[=cart]{cart()}} tries every cut of every

@@ -100,7 +100,6 @@ class Grower {
         return stop(n_tried == 0 ? Stop::not_significant : Stop::no_split);
       }
       if (auto found = best_split(best->variable, samples, std::min(least_cases, n_cases))) {
-        test.p_value = best->p_value;
         return found;
       }
       candidates.erase(best);

@@ -34,8 +34,7 @@ enum class Stop : std::uint8_t { none, pure, min_split, max_depth, not_significa
 
 struct NodeTest {
   Stop stop = Stop::none;
-  // That of the split's predictor or, at a leaf, the least of any. It allows for the number of
-  // predictors, and is NaN if none was tested.
+  // The least of any predictor. It allows for their number, and is NaN if none was tested.
   double p_value = NAN;
 };
 
