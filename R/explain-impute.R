@@ -1,4 +1,4 @@
-#' Fill in missing values with forests
+#' Fill in missing values
 #'
 #' Predicts the missing values of each column from the other columns, with a
 #' forest grown on the rows that have it (Stekhoven and Buhlmann, 2012). Columns
@@ -8,10 +8,21 @@
 #' No model in this package needs this step. The filled values vary less than
 #' real ones.
 #'
+#' @section Methods that use the class:
+#' Textbooks on ID3 give two older methods, which are here so that they can be studied. Both fill a
+#' gap from the row's class, which is the `response`. So they write the answer into the predictors:
+#' a model judged on such a table looks better than it is, and new rows cannot be filled alike.
+#'
+#' * `"class_mode"` takes the commonest value among the rows of the same class, or for numbers their
+#'   mean.
+#' * `"tree"`, which is Shapiro's method, predicts the value with a [cart()] tree in which the class
+#'   is one more predictor.
+#'
 #' @param data A data frame or a matrix: see [coppice-input].
 #' @param response The name of the column that you mean to predict later, the names of several, or
-#'   `NULL` if there is none. It must be given. Nothing is filled from the response, since such
-#'   values would carry the answer into the predictors, and its own gaps are left.
+#'   `NULL` if there is none. It must be given. By default nothing is filled from it, since such
+#'   values would carry the answer into the predictors. Its own gaps are left.
+#' @param method `"forest"`, or one of the methods that use the class.
 #' @param rounds How often to go through the columns.
 #' @param ntree The number of trees in each forest.
 #' @param ... Settings of [random_forest()], such as `mtry` or `nodesize`.
@@ -21,7 +32,7 @@
 #'   text or a factor with more than 10 values, and fewer than two rows for each. The
 #'   attribute `oob_error` has each filled column's out-of-bag mean squared error
 #'   or error rate. It is from the first round, before a column's own values can
-#'   come back to it through the others.
+#'   come back to it through the others. The other methods have no such error, and give `NA`.
 #' @references Stekhoven, D. J. and Buhlmann, P. (2012). MissForest:
 #'   non-parametric missing value imputation for mixed-type data.
 #'   *Bioinformatics*, 28, 112-118.
@@ -31,7 +42,8 @@
 #' cbind(airquality[4:7, 1:2], filled[4:7, 1:2])
 #' attr(filled, "oob_error")
 #' @export
-impute_missing <- function(data, response, ..., rounds = 3L, ntree = 100L, threads = NULL) {
+impute_missing <- function(data, response, ..., method = "forest", rounds = 3L, ntree = 100L,
+                           threads = NULL) {
   if (!is.data.frame(data) && !is.matrix(data)) {
     abort_argument("data", "must be a data frame or a matrix.")
   }
@@ -43,6 +55,12 @@ impute_missing <- function(data, response, ..., rounds = 3L, ntree = 100L, threa
   }
   source <- as_source(data)
   places <- predictor_places(as.list(source$columns), response)
+  predict_gaps <- switch(
+    check_choice(method, c("forest", "class_mode", "tree")),
+    forest = function(others, y, gaps) forest_fills(others, y, gaps, threads, ntree = ntree, ...),
+    class_mode = class_mode_filler(imputing_class(source$columns, response, ...)),
+    tree = tree_filler(imputing_class(source$columns, response, ...), threads)
+  )
   columns <- lapply(source$columns[places], without_one_column_shape)
   types <- column_types(columns)
   columns <- standardise_columns(columns, types)
@@ -62,14 +80,11 @@ impute_missing <- function(data, response, ..., rounds = 3L, ntree = 100L, threa
     for (i in seq_along(targets)) {
       j <- targets[i]
       others <- (if (round == 1L) seen else known)[-c(j, which(says_nothing))]
-      others <- new_data_frame(others, nrow(data))
-      forest <- allowing_copies(
-        random_forest(x = others, y = responses[[j]], ntree = ntree, threads = threads, ...)
+      found <- allowing_copies(
+        predict_gaps(new_data_frame(others, nrow(data)), responses[[j]], gaps[[j]])
       )
-      predicted <- predict(forest, others[gaps[[j]], , drop = FALSE],
-                           threads = threads)
-      known[[j]] <- fill_gaps(columns[[j]], gaps[[j]], predicted, types[j])
-      if (round == 1L) errors[i] <- forest$oob_error
+      known[[j]] <- fill_gaps(columns[[j]], gaps[[j]], found$values, types[j])
+      if (round == 1L) errors[i] <- found$error
     }
   }
   for (j in targets) {

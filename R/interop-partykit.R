@@ -10,6 +10,9 @@
 #' would stop at an inner node, or be spread over its branches as in [c45()],
 #' takes the heaviest branch.
 #'
+#' For survival times the party does as partykit's own do: it predicts each leaf's median, or with
+#' `type = "prob"` its Kaplan-Meier curve.
+#'
 #' @param obj A single tree.
 #' @param data The rows that partykit's plots show in the leaves. By default the
 #'   training rows, which are found again through the model's call.
@@ -128,7 +131,8 @@ predict.coppice_party <- function(object, newdata = NULL, ...) {
 predict_party.coppice_party <- function(party, id, newdata = NULL,
                                         type = "response", ...) {
   classes <- party$info$schema$classes
-  if (...length() > 0L || !type %in% c("response", if (length(classes)) "prob")) {
+  if (...length() > 0L || has_survival_times(party) ||
+        !type %in% c("response", if (length(classes)) "prob")) {
     return(NextMethod())
   }
   ids <- partykit::nodeids(party)
@@ -144,5 +148,7 @@ predict_party.coppice_party <- function(party, id, newdata = NULL,
 # partykit prints through this, and would otherwise work the leaves out anew.
 #' @exportS3Method partykit::as.simpleparty
 as.simpleparty.coppice_party <- function(obj, ...) {
-  `class<-`(obj, c("simpleparty", "party"))
+  if (has_survival_times(obj)) NextMethod() else `class<-`(obj, c("simpleparty", "party"))
 }
+
+has_survival_times <- function(party) inherits(party$fitted[["(response)"]], "Surv")

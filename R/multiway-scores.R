@@ -12,6 +12,8 @@
 #'   tree, in which case `data` is what it was fitted on.
 #' @param criterion By default `"gain"` for classes and `"variance"` for numbers.
 #' @param node For a tree, a node's number in [tree_nodes()].
+#' @param base The base of the logarithms in entropies. The default gives bits. With the number of
+#'   classes, the entropy of the classes is between 0 and 1.
 #' @param ... Must be empty.
 #' @return A data frame with a row for each predictor:
 #'
@@ -19,7 +21,7 @@
 #'   * `impurity`: after the split, as the weighted mean over its branches. `NA`
 #'     for `"chisq"`.
 #'   * `gain`: the fall in impurity, or the chi-square statistic.
-#'   * `split_info`: the entropy of the branches' sizes, in bits.
+#'   * `split_info`: the entropy of the branches' sizes.
 #'   * `gain_ratio`: `gain / split_info`.
 #'   * `split`: its branches, or `NA` if the predictor cannot divide the rows.
 #' @seealso [growth_steps()] for the scores that a method itself compared.
@@ -29,8 +31,9 @@
 #' split_scores(id3(play ~ ., weather), weather, node = 2)
 #' @export
 split_scores <- function(formula, data = NULL, criterion = NULL, weights = NULL, subset = NULL,
-                         na.action = NULL, ..., counts = NULL, node = NULL) {
+                         na.action = NULL, ..., counts = NULL, node = NULL, base = 2) {
   check_dots_empty(...)
+  base <- check_number(base, 2, 1e6)
   if (!missing(formula) && inherits(formula, "coppice_model")) {
     if (!missing(weights) || !missing(counts) || !missing(subset) || !missing(na.action)) {
       abort("A tree brings its own `weights`, `counts`, `subset` and `na.action`.",
@@ -50,7 +53,17 @@ split_scores <- function(formula, data = NULL, criterion = NULL, weights = NULL,
   criterion <- check_criterion(criterion, rows$y)
   # Of the criteria, only chi-square grows with the number of rows.
   if (criterion == "chisq") abort_if_ambiguous(rows)
-  score_predictors(nodes, find_node(node %||% nodes$id[1L], nodes), rows, criterion)
+  scores <- score_predictors(nodes, find_node(node %||% nodes$id[1L], nodes), rows, criterion)
+  in_base(scores, criterion, base)
+}
+
+# Changes the entropies among some scores from bits to another base.
+in_base <- function(scores, criterion, base) {
+  is_entropy <- criterion_measures[[criterion]] == "entropy"
+  entropies <- c("split_info", if (is_entropy) c("impurity", "gain"))
+  scores[entropies] <- scores[entropies] / log2(base)
+  if (!is_entropy) scores$gain_ratio <- scores$gain_ratio * log2(base)
+  scores
 }
 
 find_node <- function(node, nodes) {

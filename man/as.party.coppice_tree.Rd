@@ -28,6 +28,9 @@ numbers, classes and probabilities, so priors and losses still count. There
 is one difference, since partykit sends every row to one leaf. A row that
 would stop at an inner node, or be spread over its branches as in \code{\link[=c45]{c45()}},
 takes the heaviest branch.
+
+For survival times the party does as partykit's own do: it predicts each leaf's median, or with
+\code{type = "prob"} its Kaplan-Meier curve.
 }
 \examples{
 \dontshow{if (requireNamespace("partykit", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -2,18 +2,28 @@
 % Please edit documentation in R/explain-impute.R
 \name{impute_missing}
 \alias{impute_missing}
-\title{Fill in missing values with forests}
+\title{Fill in missing values}
 \usage{
-impute_missing(data, response, ..., rounds = 3L, ntree = 100L, threads = NULL)
+impute_missing(
+  data,
+  response,
+  ...,
+  method = "forest",
+  rounds = 3L,
+  ntree = 100L,
+  threads = NULL
+)
 }
 \arguments{
 \item{data}{A data frame or a matrix: see \link{coppice-input}.}
 
 \item{response}{The name of the column that you mean to predict later, the names of several, or
-\code{NULL} if there is none. It must be given. Nothing is filled from the response, since such
-values would carry the answer into the predictors, and its own gaps are left.}
+\code{NULL} if there is none. It must be given. By default nothing is filled from it, since such
+values would carry the answer into the predictors. Its own gaps are left.}
 
 \item{...}{Settings of \code{\link[=random_forest]{random_forest()}}, such as \code{mtry} or \code{nodesize}.}
+
+\item{method}{\code{"forest"}, or one of the methods that use the class.}
 
 \item{rounds}{How often to go through the columns.}
 
@@ -27,7 +37,7 @@ are rounded. A column with no finite value is left, with a warning, and so is an
 text or a factor with more than 10 values, and fewer than two rows for each. The
 attribute \code{oob_error} has each filled column's out-of-bag mean squared error
 or error rate. It is from the first round, before a column's own values can
-come back to it through the others.
+come back to it through the others. The other methods have no such error, and give \code{NA}.
 }
 \description{
 Predicts the missing values of each column from the other columns, with a
@@ -39,6 +49,19 @@ so no first guess is needed, and each later round uses the values filled in.
 No model in this package needs this step. The filled values vary less than
 real ones.
 }
+\section{Methods that use the class}{
+
+Textbooks on ID3 give two older methods, which are here so that they can be studied. Both fill a
+gap from the row's class, which is the \code{response}. So they write the answer into the predictors:
+a model judged on such a table looks better than it is, and new rows cannot be filled alike.
+\itemize{
+\item \code{"class_mode"} takes the commonest value among the rows of the same class, or for numbers their
+mean.
+\item \code{"tree"}, which is Shapiro's method, predicts the value with a \code{\link[=cart]{cart()}} tree in which the class
+is one more predictor.
+}
+}
+
 \examples{
 set.seed(1)
 filled <- impute_missing(airquality, response = "Temp", threads = 2)

@@ -13,7 +13,8 @@ split_scores(
   na.action = NULL,
   ...,
   counts = NULL,
-  node = NULL
+  node = NULL,
+  base = 2
 )
 }
 \arguments{
@@ -37,6 +38,9 @@ By default rows with some predictors missing are kept.}
 "Weights and counts" in \link{coppice-input}.}
 
 \item{node}{For a tree, a node's number in \code{\link[=tree_nodes]{tree_nodes()}}.}
+
+\item{base}{The base of the logarithms in entropies. The default gives bits. With the number of
+classes, the entropy of the classes is between 0 and 1.}
 }
 \value{
 A data frame with a row for each predictor:
@@ -45,7 +49,7 @@ A data frame with a row for each predictor:
 \item \code{impurity}: after the split, as the weighted mean over its branches. \code{NA}
 for \code{"chisq"}.
 \item \code{gain}: the fall in impurity, or the chi-square statistic.
-\item \code{split_info}: the entropy of the branches' sizes, in bits.
+\item \code{split_info}: the entropy of the branches' sizes.
 \item \code{gain_ratio}: \code{gain / split_info}.
 \item \code{split}: its branches, or \code{NA} if the predictor cannot divide the rows.
 }

@@ -117,3 +117,24 @@ test_that("columns from databases and SPSS are filled by their meaning, and keep
   for (name in names(whole)) expect_identical(filled[[name]], whole[[name]])
   expect_identical(as.character(filled$big), as.character(whole$big))
 })
+
+test_that("the textbooks' methods fill a gap from the row's class", {
+  table <- iris[c("Petal.Length", "Species")]
+  table$size <- cut(iris$Petal.Width, c(0, 0.8, 1.7, 3), c("small", "middle", "large"))
+  gaps <- c(1L, 51L, 101L)
+  table[gaps, c("Petal.Length", "size")] <- NA
+  means <- as.vector(tapply(table$Petal.Length, table$Species, mean, na.rm = TRUE))
+
+  by_mode <- impute_missing(table, "Species", method = "class_mode")
+  expect_equal(by_mode$Petal.Length[gaps], means)
+  expect_identical(by_mode$size[gaps], factor(levels(table$size), levels(table$size)))
+  expect_identical(by_mode[-gaps, ], table[-gaps, ], ignore_attr = "oob_error")
+  expect_equal(impute_missing(table[1:2], "Species", method = "tree")$Petal.Length[gaps], means)
+  expect_identical(impute_missing(table[2:3], "Species", method = "tree")$size, by_mode$size)
+
+  table$Species[1L] <- NA
+  expect_equal(impute_missing(table, "Species", method = "class_mode")$Petal.Length[1L],
+               mean(table$Petal.Length, na.rm = TRUE))
+  expect_error(impute_missing(table, NULL, method = "tree"), "one column of classes")
+  expect_error(impute_missing(table, "Species", method = "tree", mtry = 1), "mtry")
+})

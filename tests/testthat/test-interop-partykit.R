@@ -78,12 +78,17 @@ test_that("trees deeper than rpart's, rates and survival convert", {
   expect_gt(max(tree_nodes(fit)$depth), 30L)
   expect_identical(predict(partykit::as.party(fit), table), table$y)
   lung <- package_table("lung", "survival")
-  for (formula in c(survival::Surv(time, status) ~ age + sex,
-                    cbind(time, status) ~ age + sex)) {
-    fit <- cart(formula, lung)
-    expect_equal(predict(partykit::as.party(fit, lung), lung),
-                 unname(predict(fit, lung)))
-  }
+  rates <- cart(cbind(time, status) ~ age + sex, lung)
+  expect_equal(predict(partykit::as.party(rates, lung), lung), unname(predict(rates, lung)))
+
+  formula <- survival::Surv(time, status) ~ age + sex
+  ours <- partykit::as.party(cart(formula, lung), lung)
+  theirs <- partykit::as.party(rpart::rpart(formula, lung, model = TRUE))
+  expect_equal(predict(ours, lung), predict(theirs, lung), ignore_attr = TRUE)
+  expect_equal(predict(ours, lung[1L, ], type = "prob")[[1L]]$surv,
+               predict(theirs, lung[1L, ], type = "prob")[[1L]]$surv)
+  leaves <- function(party) sub(".*: ", "", grep("[(]n = ", capture.output(party), value = TRUE))
+  expect_setequal(leaves(ours), leaves(theirs))
 })
 
 test_that("models in the leaves and lost data are errors", {

@@ -70,3 +70,12 @@ test_that("a criterion may go by another of its usual names", {
   expect_identical(cart(Species ~ ., iris, parms = list(split = "entropy"))$parms$split, 2L)
   expect_error(split_scores(play ~ ., weather, "mse"), "must be one of")
 })
+
+test_that("entropies can be to the base of the number of classes", {
+  scores <- split_scores(Species ~ Petal.Length, iris, base = 3)
+  expect_equal(c(scores$impurity + scores$gain, scores$impurity), c(1, 2 / 3 * log(2, 3)))
+  for (criterion in c("gain", "gini")) {
+    scores <- split_scores(Species ~ ., iris, criterion, base = 3)
+    expect_equal(scores$gain_ratio, scores$gain / scores$split_info)
+  }
+})
