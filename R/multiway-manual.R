@@ -11,10 +11,15 @@
 #' | --- | --- |
 #' | `~ x <= 2.5`, or with `<`, `>`, `>=` | the rows for which it holds, then the rest |
 #' | `~ g == "a"`, `~ g %in% c("a", "b")` | likewise |
+#' | `~ x + 2 * z <= 5`, `~ x > 1 & g == "a"` | likewise |
 #' | `~ g` | a child for each level |
 #' | `~ x` | the two sides of the cut with the most gain |
 #' | a method, such as `c45` | the subtree that it grows on the node's rows |
 #' | `NULL` | none: the node becomes a leaf |
+#'
+#' A test of several variables becomes one more predictor, such as `I(x + 2 * z)`, which any method
+#' that finishes the tree may use too. `split_node()` cannot add one, so give it in `splits`, or as a
+#' term of the formula.
 #'
 #' Whatever lay below the node is replaced. To give a method other settings, wrap
 #' it: `function(...) c45(..., minbucket = 10)`. It gets the node's `weights`,
@@ -54,6 +59,7 @@ manual_tree <- function(formula, data = NULL, weights = NULL, subset = NULL, na.
     abort_argument("finish", "must be a method, such as `c45`.")
   }
   request <- new_request("manual_tree", match.call())
+  request$formula <- with_joint_terms(request$formula, splits)
   rows <- read_multiway_rows(request)
   tree <- list(nodes = root_nodes(rows), growth = list(stop = "manual"))
   # print() shows this whenever the tree is only a root.
@@ -160,12 +166,42 @@ node_data <- function(rows, row, fractions, response) {
 
 comparisons <- c("<", "<=", ">", ">=", "==", "%in%")
 
+is_split_formula <- function(split) inherits(split, "formula") && length(split) == 2L
+
+# A test of several variables, rewritten as a comparison of one term. Any other gives NULL.
+joint_test <- function(split) {
+  test <- if (is_split_formula(split)) split[[2L]]
+  operator <- if (is.call(test) && length(test) == 3L) term_label(test[[1L]]) else ""
+  if (operator %in% c("&", "|")) {
+    call("==", call("I", test), TRUE)
+  } else if (operator %in% comparisons && length(all.vars(test[[2L]])) > 1L) {
+    if (!is_call_to(test[[2L]], "I")) test[[2L]] <- call("I", test[[2L]])
+    test
+  }
+}
+
+# The rows of a refit take the place of the formula, and have these terms already.
+with_joint_terms <- function(formula, splits) {
+  if (inherits(formula, "formula") && length(formula) == 3L) {
+    for (test in Filter(length, lapply(splits, joint_test))) {
+      # The formula may have the term without I(), as in `y ~ log(a / b)`.
+      written <- labels(stats::terms(formula, allowDotAsName = TRUE))
+      if (!term_label(test[[2L]][[2L]]) %in% written) {
+        formula[[3L]] <- call("+", formula[[3L]], test[[2L]])
+      }
+    }
+  }
+  formula
+}
+
 read_split <- function(formula, nodes, at, rows) {
-  if (!inherits(formula, "formula") || length(formula) != 2L) {
+  if (!is_split_formula(formula)) {
     abort_argument("split", "must be a formula such as `~ x <= 2`, a method ",
                    "or NULL.")
   }
-  term <- formula[[2L]]
+  joint <- joint_test(formula)
+  is_joint <- !is.null(joint) && term_label(joint[[2L]]) %in% rows$schema$names
+  term <- if (is_joint) joint else formula[[2L]]
   is_test <- !term_label(term) %in% rows$schema$names && length(term) == 3L &&
     term_label(term[[1L]]) %in% comparisons
   name <- term_label(if (is_test) term[[2L]] else term)

@@ -62,12 +62,17 @@ A split is one of these:\tabular{ll}{
    Split \tab Children \cr
    \code{~ x <= 2.5}, or with \code{<}, \code{>}, \code{>=} \tab the rows for which it holds, then the rest \cr
    \code{~ g == "a"}, \code{~ g \%in\% c("a", "b")} \tab likewise \cr
+   \code{~ x + 2 * z <= 5}, \code{~ x > 1 & g == "a"} \tab likewise \cr
    \code{~ g} \tab a child for each level \cr
    \code{~ x} \tab the two sides of the cut with the most gain \cr
    a method, such as \code{c45} \tab the subtree that it grows on the node's rows \cr
    \code{NULL} \tab none: the node becomes a leaf \cr
 }
 
+
+A test of several variables becomes one more predictor, such as \code{I(x + 2 * z)}, which any method
+that finishes the tree may use too. \code{split_node()} cannot add one, so give it in \code{splits}, or as a
+term of the formula.
 
 Whatever lay below the node is replaced. To give a method other settings, wrap
 it: \code{function(...) c45(..., minbucket = 10)}. It gets the node's \code{weights},

@@ -77,3 +77,17 @@ test_that("a split that cannot be made says why", {
   expect_error(split_node(id3(play ~ ., weather), 1, ~ windy), "manual_tree")
   expect_error(split_node(fit, 1, ~ g, iris[1:9, ]), class = "coppice_error")
 })
+
+test_that("a split may test two variables", {
+  fit <- manual_tree(Species ~ ., iris, splits = list(
+    "1" = ~ Petal.Length < 3 & Sepal.Width > 2, "3" = ~ Petal.Length + 3 * Petal.Width <= 10
+  ))
+  expected <- with(iris, ifelse(Petal.Length < 3 & Sepal.Width > 2, 2L,
+                                ifelse(Petal.Length + 3 * Petal.Width <= 10, 4L, 5L)))
+  expect_identical(predict(fit, iris[1:4], type = "node"), expected)
+  expect_gt(assess(cross_validate(fit, folds = 3))$accuracy, 0.9)
+  expect_identical(nrow(tree_nodes(split_node(fit, 2, ~ Petal.Length + 3 * Petal.Width < 2))), 7L)
+  expect_error(split_node(fit, 2, ~ Petal.Length - Petal.Width < 1), "not a predictor")
+  own <- manual_tree(mpg ~ log(hp / wt), mtcars, splits = list("1" = ~ log(hp / wt) < 4))
+  expect_identical(own$schema$names, "log(hp/wt)")
+})
