@@ -18,8 +18,8 @@
 #' | `NULL` | none: the node becomes a leaf |
 #'
 #' A test of several variables becomes one more predictor, such as `I(x + 2 * z)`, which any method
-#' that finishes the tree may use too. `split_node()` cannot add one, so give it in `splits`, or as a
-#' term of the formula.
+#' that finishes the tree may use too. `split_node()` cannot add one, so give it in `splits`, or as
+#' a term of the formula.
 #'
 #' Whatever lay below the node is replaced. To give a method other settings, wrap
 #' it: `function(...) c45(..., minbucket = 10)`. It gets the node's `weights`,

@@ -71,8 +71,8 @@ A split is one of these:\tabular{ll}{
 
 
 A test of several variables becomes one more predictor, such as \code{I(x + 2 * z)}, which any method
-that finishes the tree may use too. \code{split_node()} cannot add one, so give it in \code{splits}, or as a
-term of the formula.
+that finishes the tree may use too. \code{split_node()} cannot add one, so give it in \code{splits}, or as
+a term of the formula.
 
 Whatever lay below the node is replaced. To give a method other settings, wrap
 it: \code{function(...) c45(..., minbucket = 10)}. It gets the node's \code{weights},
