@@ -1,7 +1,7 @@
 # random_forest() beside ranger(). Run from the repository's root:
 # Rscript bench/forest.R
-# COPPICE_PYTHON names a Python that has scikit-learn-intelex and pandas. With conda-forge's, ask for
-# a scikit-learn below 1.8, which is as far as it works.
+# COPPICE_PYTHON names a Python that has scikit-learn-intelex and pandas. With conda-forge's, ask
+# for a scikit-learn below 1.8, which is as far as it works.
 source("bench/common.R")
 install_missing(c(ranger = "0.17.0"))
 # Loading it takes longer than a small fit.

@@ -45,6 +45,14 @@ struct Split {
 // Sends every number down the first branch, which leaves only the missing ones to go elsewhere.
 inline Split presence_split(Variable variable) { return {variable, {0}, {0, 0}}; }
 
+// A cut of an ordered factor's codes becomes a split by its levels, so that their labels are shown.
+inline Split with_levels_for_codes(Split split, const Column& x) {
+  if (x.scale() != Scale::ordered) return split;
+  Split by_level{split.variable, {}, std::vector<Branch>(x.n_levels())};
+  for (std::uint32_t i = 0; i < x.n_levels(); ++i) by_level.branches[i] = split.branch_for(i + 1);
+  return by_level;
+}
+
 struct Node {
   NodeId first_child = 0;
   std::uint32_t n_children = 0;

@@ -98,3 +98,9 @@ test_that("the print and the plot show p-values, and say why a root was not spli
   expect_equal(growth_steps(fit)$candidates$p_value[1L], tree_nodes(fit)$p_value[1L])
   expect_output(print(update(fit, alpha = 0.01)), "below alpha")
 })
+
+test_that("a split of an ordered factor shows its labels", {
+  table <- data.frame(size = gl(4L, 10L, labels = 1:4 * 10, ordered = TRUE), y = gl(2L, 20L))
+  expect_identical(tree_nodes(inference_tree(y ~ size, table))$condition[-1L],
+                   c("size in {10, 20}", "size in {30, 40}"))
+})

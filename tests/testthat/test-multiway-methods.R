@@ -232,7 +232,7 @@ test_that("a relevance tree follows the user's measure, and is pruned", {
 
 test_that("bad settings are named", {
   fails <- function(fit, name) expect_error(fit, name, class = "coppice_error")
-  fails(id3(play ~ ., weather, criterion = "entropy"), "`criterion`")
+  fails(id3(play ~ ., weather, criterion = "twoing"), "`criterion`")
   fails(id3(play ~ ., weather, window = 0), "`window`")
   for (method in list(id3, c45, adtree, lmt, nbtree)) {
     fails(method(mpg ~ ., mtcars), "needs classes")

@@ -127,3 +127,9 @@ test_that("a factor of many levels is used, and the tree is then not called opti
   expect_false(fit$is_optimal)
   expect_output(print(fit), "`g` has too many levels")
 })
+
+test_that("a split of an ordered factor shows its labels", {
+  table <- data.frame(size = gl(4L, 10L, labels = 1:4 * 10, ordered = TRUE), y = gl(2L, 20L))
+  expect_identical(tree_nodes(optimal_tree(y ~ size, table))$condition[-1L],
+                   c("size in {10, 20}", "size in {30, 40}"))
+})

@@ -158,7 +158,9 @@ class Grower {
       return split;
     }
     const Neighbours rows = find_neighbours(problem_.ranks[variable], samples, division.last_low);
-    return Split{variable, {cut_above(x[rows.below])}, {0, 1}, x[rows.above] - x[rows.below], true};
+    const double below = x[rows.below];
+    return with_levels_for_codes(
+        {variable, {cut_above(below)}, {0, 1}, x[rows.above] - below, true}, x);
   }
 
   Branch heavier_branch(const Split& split, Samples samples) const {

@@ -58,7 +58,7 @@ Placed place_cut(const Problem& problem, Variable variable, Span<const Keyed> it
     const double cut = cut_between(x[position_of(items[n_low - 1])], above);
     split = {variable, {cut}, {0, 1}, cut < above ? above - cut : 0};
   }
-  placed.node.splits.push_back(std::move(split));
+  placed.node.splits.push_back(with_levels_for_codes(std::move(split), x));
   return placed;
 }
 
