@@ -95,9 +95,10 @@ test_that("every tool works on several responses", {
     predict(forest_tree(fit, i, response = "qsec"), mtcars[1L, ])
   }, 0)
   expect_equal(mean(by_tree), unname(predict(fit, mtcars[1L, ])[, "qsec"]))
-  expect_named(to_sql(fit), colnames(y))
   expect_equal(generics::augment(fit)$.resid_mpg, residuals(fit)[, "mpg"])
   expect_error(random_forest(cbind(Sepal.Length, Species) ~ ., iris), "`Species` holds classes")
+  skip_if_not_installed("RSQLite")
+  expect_named(to_sql(fit), colnames(y))
 })
 
 test_that("random cuts are uniform between a node's extremes", {
