@@ -11,12 +11,14 @@
 #' @param xval The number of folds, or a fold label for each row.
 #' @param cp The values at which to prune. By default there is one for each row of the cp table, in
 #'   the middle of the range in which that subtree is best.
-#' @param type `"vector"` for the mean, the rate or the class's number, or `"prob"` for the
-#'   probabilities of classes.
+#' @param type `"vector"`, the default, for the mean, the rate or the class's number, or `"prob"`
+#'   for the probabilities of classes. `"matrix"` gives all that describes a node: the rate and the
+#'   events, the class and each one's weight, or a user's whole label. For several responses it is
+#'   the only type, and gives their means.
 #' @param data The table that the tree was fitted on, if that cannot be found from here.
 #' @inheritParams cart
-#' @return A matrix with a row for each fitted row and a column for each `cp`. For `"prob"` it is an
-#'   array whose third dimension is the class.
+#' @return A matrix with a row for each fitted row and a column for each `cp`. For `"prob"` and
+#'   `"matrix"` it is an array, whose third dimension has each node's numbers.
 #'
 #'   With `counts`, the rows that one row stands for fall into different folds. The result then has
 #'   a row for each fitted row and each fold that holds some of it. Its attribute `rows` says which
@@ -30,12 +32,12 @@
 #' # The mean absolute error of each subtree.
 #' colMeans(abs(predicted - mtcars$mpg))
 #' @export
-predict_by_cp <- function(fit, xval = 10L, cp = NULL, type = "vector", data = NULL,
-                          threads = NULL) {
+predict_by_cp <- function(fit, xval = 10L, cp = NULL, type = NULL, data = NULL, threads = NULL) {
   fit <- check_model(fit, "coppice_cart", "a tree from `cart()`")
   classes <- fit$schema$classes
   check_wants_numbers(type, fit)
-  type <- check_choice(type, c("vector", if (!is.null(classes)) "prob"))
+  types <- c(if (fit$method != "mrt") "vector", if (!is.null(classes)) "prob", "matrix")
+  type <- check_choice(type %||% types[1L], types, "type")
   cp <- check_cps(cp %||% middle_cps(fit))
   control <- merge_cart_control(fit$control, list())
   control$xval <- check_xval(xval)
@@ -45,10 +47,10 @@ predict_by_cp <- function(fit, xval = 10L, cp = NULL, type = "vector", data = NU
   execution <- new_execution(threads, "Growing trees")
 
   rows <- growing_rows(model_rows(fit, data, parent.frame(), in_order = TRUE))
-  response <- cart_response(rows, fit$parms)
+  response <- fitted_response(fit, rows, parent.frame())
   cost <- refit_recipe.coppice_model(fit, parent.frame())$settings$cost
-  settings <- c(cart_settings(control, cost, rows), list(cps = cp, all_outputs = type == "prob"))
-  n_outputs <- if (type == "prob") 1L + length(classes) else 1L
+  settings <- c(cart_settings(control, cost, rows), list(cps = cp, all_outputs = type != "vector"))
+  n_outputs <- if (type == "vector") 1L else 1L + fit$numresp
   n_held_out <- max(rows$table$n_rows, sum(settings$held_out > 0))
   check_fits_in_memory(8 * n_held_out * length(cp) * n_outputs, "These predictions")
 
@@ -80,12 +82,12 @@ arrange_held_out <- function(folds, rows, cp, response, type) {
   labels <- list(row_labels(rows)[number], format(cp))
   values <- joined("outputs")
   values[is.na(values)] <- NA
-  if (type == "prob") {
-    outputs <- matrix(values, ncol = 1L + length(response$classes), byrow = TRUE)
-    shares <- class_probabilities(outputs[, -1L, drop = FALSE], response$core$prior_ratios)
-    values <- aperm(array(shares, c(length(cp), length(number), ncol(shares))), c(2L, 1L, 3L))
+  if (type != "vector") {
+    outputs <- matrix(values, length(cp) * length(number), byrow = TRUE)
+    details <- held_out_details(outputs, response, type)
+    values <- aperm(array(details, c(length(cp), length(number), ncol(details))), c(2L, 1L, 3L))
     values <- values[in_order, , , drop = FALSE]
-    dimnames(values) <- c(labels, list(response$classes))
+    dimnames(values) <- c(labels, list(colnames(details)))
   } else {
     values <- matrix(values + !is.null(response$classes), ncol = length(cp), byrow = TRUE)
     values <- `dimnames<-`(values[in_order, , drop = FALSE], labels)
@@ -94,4 +96,17 @@ arrange_held_out <- function(folds, rows, cp, response, type) {
     return(values)
   }
   structure(values, rows = number, counts = joined("counts")[in_order])
+}
+
+# From the core's `outputs`, the probabilities of classes or else what `yval2` has.
+held_out_details <- function(outputs, response, type) {
+  if (type == "prob") {
+    shares <- class_probabilities(outputs[, -1L, drop = FALSE], response$core$prior_ratios)
+    return(`colnames<-`(shares, response$classes))
+  }
+  outputs[, 1L] <- outputs[, 1L] + !is.null(response$classes)
+  if (response$method != "mrt") {
+    return(outputs)
+  }
+  `colnames<-`(node_details(response$outputs(outputs), response), colnames(response$y))
 }

@@ -20,6 +20,7 @@ cart_nodes <- function(fit, competitors, surrogates) {
   nodes$id <- id
   nodes$margin <- rep(NA_real_, length(nodes$variable))
   nodes$margin[nodes$n_cuts > 0L] <- as.double(fit$growth$margin)[match(nodes$cuts, fit$growth$cut)]
+  if (fit$method == "mrt") nodes$means <- check_means(frame$yval2, nodes, fit$schema)
   n_classes <- length(fit$schema$classes)
   if (n_classes > 0L) {
     details <- unname(frame$yval2)
@@ -33,4 +34,11 @@ cart_nodes <- function(fit, competitors, surrogates) {
 check_frame <- function(fit) {
   cpp_check_frame(fit)
   unclass(.subset2(fit, "frame"))
+}
+
+check_means <- function(means, nodes, schema) {
+  if (!is.double(means) || !identical(dim(means), c(length(nodes$id), length(schema$responses)))) {
+    abort_damaged("frame")
+  }
+  `colnames<-`(means, schema$responses)
 }

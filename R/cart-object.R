@@ -6,8 +6,12 @@ deepest_numbered_node <- 30L # 2^31 is too large for an integer
 
 cart_stops <- c("minsplit", "pure", "maxdepth", "no_split", "cp")
 
+# These report a split's improvement as a share of its node's risk.
+squared_error_methods <- c("anova", "mrt")
+
 cart_components <- function(grown, response, rows, settings) {
   nodes <- grown$nodes
+  nodes$outputs <- (response$outputs %||% identity)(nodes$outputs)
   splits <- grown$splits
   names <- rows$schema$names
   root_risk <- nodes$risk[1L]
@@ -23,7 +27,7 @@ cart_components <- function(grown, response, rows, settings) {
     ncompete = nodes$n_primaries - is_inner, nsurrogate = nodes$n_surrogates
   )
   frame$yval2 <- node_details(nodes$outputs, response)
-  if (response$method == "anova") {
+  if (response$method %in% squared_error_methods) {
     is_primary <- sequence(n_splits) <= rep(nodes$n_primaries, n_splits)
     splits$score <- splits$score /
       ifelse(is_primary, rep(nodes$risk, n_splits), 1)
@@ -34,7 +38,7 @@ cart_components <- function(grown, response, rows, settings) {
     frame = number_nodes(new_data_frame(frame)),
     where = stats::setNames(grown$where, row_labels(rows)),
     cptable = cp_table(grown$steps, settings$cp, nodes$weight[1L]),
-    numresp = ncol(nodes$outputs) + !is.null(response$classes)
+    numresp = NCOL(frame$yval2 %||% 1) - length(response$classes)
   )
   if (any(is_inner)) {
     fields$splits <- matrix(
@@ -64,6 +68,9 @@ relative_to <- function(risks, root_risk, otherwise) {
 
 # rpart's `yval2`.
 node_details <- function(outputs, response) {
+  if (response$method == "mrt") {
+    return(outputs[, -1L, drop = FALSE])
+  }
   if (is.null(response$classes)) {
     return(if (ncol(outputs) > 1L) outputs)
   }
@@ -114,14 +121,14 @@ number_nodes <- function(frame) {
 }
 
 # Adds what rpart's users and tools expect beside the tree itself.
-as_rpart_object <- function(fit) {
+as_rpart_object <- function(fit, ylevels) {
   schema <- fit$schema
   fit$terms <- cart_terms(schema, fit$method)
   if (!is.null(fit[["model"]])) attr(fit$model, "terms") <- fit$terms
   fit$ordered <- stats::setNames(schema$types == "ordered", schema$names)
   is_factor <- schema$types %in% c("factor", "ordered")
   attr(fit, "xlevels") <- stats::setNames(schema$levels, schema$names)[is_factor]
-  attr(fit, "ylevels") <- schema$classes
+  attr(fit, "ylevels") <- schema$classes %||% ylevels
   refresh_cart(fit)
 }
 
@@ -144,7 +151,8 @@ cart_importance <- function(fit) {
   }
   names <- unique(dimnames(splits)[[1L]])
   groups <- list(group = match(dimnames(splits)[[1L]], names), n_groups = length(names))
-  totals <- stats::setNames(cpp_frame_importance(fit, groups, fit$method == "anova"), names)
+  totals <- cpp_frame_importance(fit, groups, fit$method %in% squared_error_methods)
+  names(totals) <- names
   totals <- totals[!is.na(totals)]
   totals[if (anyDuplicated(totals)) order(-totals, names(totals)) else order(-totals)]
 }

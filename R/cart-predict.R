@@ -8,7 +8,8 @@
 #'     for classes.
 #'   * `"prob"`: a matrix of class probabilities. The default for classes.
 #'   * `"class"`: a factor.
-#'   * `"matrix"`: the node's row of `frame$yval2`.
+#'   * `"matrix"`: the node's row of `frame$yval2`. For several responses that is their means, and
+#'     the default.
 #'   * `"node"`: the number of the node at which the row ends, as in
 #'     [tree_nodes()].
 #'   * `"risk"`, `"survival"` or `"median"`, for survival times: see [survival_curves()]. The risk
@@ -38,8 +39,8 @@ predict.coppice_cart <- function(object, newdata = NULL, type = NULL,
   object <- check_model(object)
   frame <- check_frame(object)
   usual <- outcome_of(object)$types
-  types <- union(c(intersect(c("prob", "class"), usual), "vector", "matrix", "node"),
-                 without(usual, "response"))
+  types <- unique(c(intersect(c("prob", "class"), usual), if (object$method == "mrt") "matrix",
+                    "vector", "matrix", "node", without(usual, "response")))
   check_wants_numbers(type, object)
   # "m" is short for "matrix", as it is in rpart.
   type <- if (identical(type, "m")) "matrix" else check_choice(type %||% types[1L], types, "type")
@@ -58,20 +59,18 @@ predict.coppice_cart <- function(object, newdata = NULL, type = NULL,
     ends <- end_nodes(node_table(object), rows$table, execution)
     node_values(frame, ends, type, classes, execution, row_labels(rows))
   }
+  if (type == "matrix" && object$method == "mrt") colnames(values) <- object$schema$responses
   if (is.null(rows)) stats::naresid(object$na.action, values) else values
 }
 
 #' @export
-curves_of.coppice_cart <- function(fit, rows, execution) {
-  training <- c(.subset2(fit, "followed"), list(ends = training_ends(fit)))
-  if (is.null(training$y)) {
+followed_rows.coppice_cart <- function(fit) {
+  followed <- .subset2(fit, "followed")
+  if (is.null(followed)) {
     abort("This tree was saved by coppice 0.1.0, which did not keep its survival times. For ",
           "curves, fit it again.", class = "coppice_error_model")
   }
-  if (!is.double(training$y) || NROW(training$y) != length(training$ends)) abort_damaged("followed")
-  nodes <- node_table(fit)
-  ends <- if (is.null(rows)) training$ends else end_nodes(nodes, rows$table, execution)
-  node_curves(nodes, unname(ends), training)
+  c(followed, list(ends = unname(training_ends(fit))))
 }
 
 training_ends <- function(fit) {
@@ -120,12 +119,14 @@ residuals.coppice_cart <- function(object, type = "usual", ...) {
   y <- .subset2(object, "y")
   if (is.null(y)) {
     rows <- model_rows(object, NULL, parent.frame(), in_order = TRUE)
-    y <- cart_response(growing_rows(rows), object$parms)$y
+    y <- fitted_response(object, growing_rows(rows), parent.frame())$y
   }
   ends <- training_ends(object)
   predicted <- frame$yval[ends]
   residuals <- switch(object$method,
     anova = y - predicted,
+    mrt = y - frame$yval2[ends, , drop = FALSE],
+    user = checked_residuals(outcome_of(object), list(observed = y, predicted = predicted)),
     class = if (type == "usual") {
       object$parms$loss[cbind(y, predicted)]
     } else {

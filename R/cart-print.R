@@ -48,12 +48,14 @@ print.coppice_cart <- function(x, minlength = 0L, spaces = 2L, cp = NULL,
   writeLines(c(
     describe_cart_rows(fit), "",
     paste0("node), split, n, ",
-           if (is_class) "loss, yval, (yprob)" else "deviance, yval"),
+           switch(fit$method, class = "loss, yval, (yprob)", "deviance, yval",
+                  mrt = paste0("deviance, (", paste(fit$schema$responses, collapse = " "), ")"))),
     "      * denotes terminal node", "",
     paste0(indent, sprintf("%*d", nchar(max(nodes$id)), nodes$id), ") ",
            c("root", conditions[-1L]), " ", format_whole(nodes$n), " ",
            format_risks(fit$frame$dev, is_class, digits), " ",
-           format_node_values(nodes, fit$schema, digits, nsmall),
+           ask_user_text(fit, "print", attr(fit, "ylevels"), digits, nsmall) %||%
+             format_node_values(nodes, fit$schema, digits, nsmall),
            c("  ", " *")[1L + (nodes$n_splits == 0L)]),
     explain_stops(fit, nodes)
   ))
@@ -86,6 +88,10 @@ shorten_levels <- function(schema, minlength, ...) {
 }
 
 format_node_values <- function(nodes, schema, digits, nsmall) {
+  if (!is.null(nodes[["means"]])) {
+    means <- apply(nodes$means, 2L, format_numbers, digits)
+    return(paste0("(", paste_rows(means, length(nodes$id)), ")"))
+  }
   if (is.null(nodes$prob)) {
     return(format_numbers(nodes$value, digits))
   }
@@ -111,7 +117,7 @@ describe_cart_rows <- function(fit) {
 
 cart_titles <- c(anova = "Regression tree:", class = "Classification tree:",
                  poisson = "Rates regression tree:",
-                 exp = "Survival regression tree:")
+                 exp = "Survival regression tree:", mrt = "Multivariate regression tree:")
 
 #' @rdname print.coppice_cart
 #' @export
@@ -119,7 +125,7 @@ printcp <- function(x, digits = getOption("digits") - 2L) {
   check_has_cptable(x)
   digits <- check_count(digits, 1, 22)
   root <- lapply(unclass(x$frame)[c("dev", "n")], `[`, 1L)
-  writeLines(c("", cart_titles[x$method], deparse(x$call, 70L), "",
+  writeLines(c("", cart_titles[names(cart_titles) == x$method], deparse(x$call, 70L), "",
                "Variables actually used in tree construction:"))
   used <- without(unique(as.character(x$frame$var)), leaf_marker)
   print.default(used[order(used)], quote = FALSE)

@@ -6,7 +6,7 @@ cart_arguments <- c("na.action", "parms", "cost")
 #' @export
 refit_recipe.coppice_cart <- function(fit, caller) {
   recipe <- NextMethod()
-  recipe$settings$method <- fit$method
+  recipe$settings$method <- if (fit$method == "user") fit$functions[user_functions] else fit$method
   xval <- fit$control$xval
   if (is.null(fit$growth$rule) || is_edited_elsewhere(fit)) {
     pruning <- list(cp = pruning_cp(fit))

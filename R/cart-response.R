@@ -1,11 +1,14 @@
 # rpart's name for each outcome.
-cart_outcomes <- c(anova = "numbers", poisson = "rates", class = "classes", exp = "survival")
+cart_outcomes <- c(anova = "numbers", poisson = "rates", class = "classes", exp = "survival",
+                   mrt = "multivariate")
 
-cart_method <- function(method, response) {
+# `method` is as the user gave it: NULL, a name, or a list of functions.
+cart_outcome <- function(method, response) {
   if (is.list(method)) {
-    abort_argument("method", "cannot be a list of functions in `cart()`.")
+    return(user_outcome(response))
   }
-  check_choice(method %||% default_cart_method(response), names(cart_outcomes), "method")
+  method <- check_choice(method %||% default_cart_method(response), names(cart_outcomes), "method")
+  cart_outcomes[[method]]
 }
 
 default_cart_method <- function(response) {
@@ -14,7 +17,7 @@ default_cart_method <- function(response) {
   } else if (inherits(response, "Surv")) {
     "exp"
   } else if (NCOL(response) > 1L) {
-    "poisson"
+    if (NCOL(response) == 2L) "poisson" else "mrt"
   } else {
     "anova"
   }
@@ -25,19 +28,32 @@ default_cart_method <- function(response) {
 #   y       the response as rpart keeps it
 #   parms   with the defaults filled in
 #   classes for "class" only
-cart_response <- function(rows, parms) {
+#   functions   for "user" only, which is any `method` that is a list of the user's functions
+cart_response <- function(rows, parms, method = NULL) {
   if (!is.null(rows$offset) && !is.numeric(rows$offset) ||
         !all(abs(rows$offset %||% 0) <= largest_magnitude) %in% TRUE) {
     abort_data("The offset must be finite numbers, and not missing.")
   }
-  method <- names(cart_outcomes)[match(rows$schema$outcome, cart_outcomes)]
+  user <- if (is.list(method)) method
+  method <- if (is.null(user)) names(which(cart_outcomes == rows$schema$outcome)) else "user"
   response <- switch(method,
+    user = user_response(rows, parms, user),
+    mrt = several_response(rows, parms),
     anova = anova_response(rows),
     class = classes_response(rows, parms),
     poisson = rates_response(rows$y, rows, parms),
     exp = rates_response(survival_counts(rows), rows, parms)
   )
   c(response, list(method = method))
+}
+
+# What cart_response() gave when the tree was fitted.
+fitted_response <- function(fit, rows, caller) {
+  if (fit$method != "user") {
+    return(cart_response(rows, fit$parms))
+  }
+  settings <- refit_recipe(fit, caller)$settings
+  cart_response(rows, settings$parms, settings$method)
 }
 
 # Completes abbreviated names, as rpart does.
@@ -64,6 +80,24 @@ anova_response <- function(rows) {
   if (!is.null(rows$offset)) y <- y - as.double(rows$offset)
   list(core = list(criterion = core_criterion("squared_error"), values = y),
        y = stats::setNames(y, row_labels(rows)))
+}
+
+# To be `scaled`, the responses are divided by their standard deviations, which the `outputs` of the
+# nodes are then multiplied by again.
+several_response <- function(rows, parms) {
+  if (!is.null(rows$offset)) {
+    abort_argument("formula", "has an offset, which several responses cannot have.")
+  }
+  y <- rows$y
+  is_scaled <- check_flag(check_parms(parms, "scale")$scale %||% FALSE, "scale")
+  scales <- if (is_scaled) response_scales(y, row_weights(rows)) else rep(1, ncol(y))
+  list(core = list(criterion = core_criterion("squared_errors"), values = t(y) / scales,
+                   n_responses = ncol(y)),
+       y = `rownames<-`(y, row_labels(rows)), parms = list(scale = is_scaled),
+       outputs = function(outputs) {
+         means <- outputs[, -1L, drop = FALSE] * rep(scales, each = nrow(outputs))
+         cbind(rowMeans(means), means)
+       })
 }
 
 class_parms <- c("prior", "loss", "split")

@@ -49,7 +49,7 @@ root_saving <- function(grown) {
 
 # Arguments that give a split, as text, or NULL if none of those tried does. A split that saves more
 # than cp by itself is kept whatever grows below it, so each trial needs to grow only one split.
-advise_on_root <- function(grown, rows, parms, control, cost, execution) {
+advise_on_root <- function(grown, rows, method, parms, control, cost, execution) {
   if (!cart_stops[grown$nodes$stop[1L]] %in% c("minsplit", "no_split", "cp")) {
     return(NULL)
   }
@@ -59,7 +59,7 @@ advise_on_root <- function(grown, rows, parms, control, cost, execution) {
       trial <- control
       trial[names(changes)] <- changes
       trial[c("cp", "maxdepth", "xval", "maxcompete")] <- list(0, 1L, 0L, 0L)
-      response <- cart_response(rows, eval(changes$parms, baseenv()) %||% parms)
+      response <- cart_response(rows, eval(changes$parms, baseenv()) %||% parms, method)
       settings <- cart_settings(trial, cost, rows)
       saving <- root_saving(cpp_cart(rows, response$core, settings, execution))
     }

@@ -42,9 +42,13 @@ describe_cart_nodes <- function(fit, cp, digits) {
 describe_node_fit <- function(fit, nodes, digits) {
   frame <- fit$frame
   show <- function(x) sprintf("%.*g", digits, x)
-  if (fit$method == "anova") {
-    return(paste0("  mean=", show(frame$yval), ", MSE=",
-                  show(frame$dev / frame$wt)))
+  if (fit$method == "user") {
+    return(ask_user_text(fit, "summary", frame$dev, frame$wt, attr(fit, "ylevels"), digits) %||%
+             paste0("  yval=", show(frame$yval), ", deviance=", show(frame$dev)))
+  }
+  if (fit$method %in% squared_error_methods) {
+    means <- paste_rows(show(nodes[["means"]] %||% nodes$value), length(nodes$id))
+    return(paste0("  mean=", means, ", MSE=", show(frame$dev / frame$wt)))
   }
   if (fit$method != "class") {
     return(paste0("  events=", show(frame$yval2[, 2L]), ",  estimated rate=",

@@ -12,6 +12,8 @@
 #' | `"class"` | classes | `split`, `prior`, `loss` |
 #' | `"poisson"` | counts, or `cbind(exposure, count)` | `shrink`, `method` |
 #' | `"exp"` | a `survival::Surv()` object | `shrink`, `method` |
+#' | `"mrt"` | several numbers, as in `cbind(y1, y2)` | `scale` |
+#' | a list of functions | any: see [cart-user-methods] | any |
 #'
 #' * `split` is `"gini"` (the default), `"information"` (or `"entropy"`) or
 #'   `"misclassification"`.
@@ -23,6 +25,13 @@
 #'   node's rate towards the overall one. The default is 1, and 0 turns it off.
 #' * `method` judges held-out counts by `"deviance"` (the default) or by their
 #'   square roots, `"sqrt"`, for which `shrink` defaults to 0.
+#' * `scale` says whether several responses are each divided by their standard deviation in
+#'   choosing splits. It is `FALSE` by default, which suits responses in one unit, such as counts of
+#'   species. Otherwise set it, or the response with the largest numbers will decide the tree.
+#'
+#' `"mrt"` is the multivariate regression tree of De'ath (2002). Its risk is the sum of the
+#' responses' squared errors, and a leaf predicts the mean of each. Two columns are taken for
+#' `"poisson"`, as in rpart, unless you name the method.
 #'
 #' An `offset()` in the formula is subtracted from an `"anova"` response, and
 #' multiplies exposure by its exponential. `predict()` does not add it back.
@@ -51,6 +60,10 @@
 #' @param cost A positive cost for each predictor, by which the improvements of
 #'   its splits are divided.
 #' @param ... Arguments of [cart_control()].
+#' @param split_missing Whether a node may split on whether a value is missing. That helps where the
+#'   gap itself says something, as when a test is done only on patients who look ill. Each predictor
+#'   that has missing values then gets a partner, such as `is.na(x)`. By default, missing values are
+#'   only routed by surrogates, as in rpart.
 #' @param threads The number of threads: see [coppice-package].
 #' @return A list of class `coppice_cart`, with the components of an rpart
 #'   object, chiefly:
@@ -68,6 +81,9 @@
 #'   deeper than 30 does not, and its nodes are numbered 1, 2, 3 and so on.
 #' @references Breiman, L., Friedman, J. H., Olshen, R. A. and Stone, C. J.
 #'   (1984). *Classification and Regression Trees*. Wadsworth.
+#'
+#'   De'ath, G. (2002). Multivariate regression trees: a new technique for modeling
+#'   species-environment relationships. *Ecology*, 83, 1105-1117.
 #' @seealso [predict.coppice_cart()], [prune.coppice_cart()], [predict_by_cp()],
 #'   [tree_nodes()]
 #' @examples
@@ -80,10 +96,13 @@
 #' # Calling a virginica anything else costs five times as much.
 #' loss <- rbind(c(0, 1, 1), c(1, 0, 1), c(5, 5, 0))
 #' cart(Species ~ ., iris, parms = list(loss = loss))
+#'
+#' # Two responses at once.
+#' cart(cbind(mpg, qsec) ~ ., mtcars, method = "mrt", parms = list(scale = TRUE))
 #' @export
 cart <- function(formula, data = NULL, weights = NULL, subset = NULL, na.action = NULL,
                  method = NULL, model = FALSE, x = FALSE, y = !model, parms = NULL, control = NULL,
-                 cost = NULL, ..., counts = NULL, threads = NULL) {
+                 cost = NULL, ..., counts = NULL, split_missing = FALSE, threads = NULL) {
   control <- merge_cart_control(control, list(...))
   execution <- new_execution(threads, "Growing trees")
   request <- new_request("cart", match.call())
@@ -95,14 +114,16 @@ cart <- function(formula, data = NULL, weights = NULL, subset = NULL, na.action 
     model <- FALSE
   }
   keeps <- c(model = check_flag(model), x = check_flag(x), y = check_flag(y))
-  rows <- read_rows(request, function(rows) cart_outcomes[[cart_method(method, rows$response)]],
+  request$marks_missing <- check_flag(split_missing)
+  rows <- read_rows(request, function(rows) cart_outcome(method, rows$response),
                     takes_offset = TRUE, drops_blank_rows = TRUE)
   if (leaf_marker %in% rows$schema$names) {
     abort_data("Rename the column `", leaf_marker, "`: it marks leaves.")
   }
   rows <- note_counts_as_weights(rows)
   growing <- growing_rows(rows)
-  response <- cart_response(growing, parms)
+  response <- cart_response(growing, parms, method)
+  if (response$method == "user") control$xval <- 0L
   settings <- cart_settings(control, cost, growing)
 
   grown <- cpp_cart(growing, response$core, settings, execution)
@@ -113,13 +134,14 @@ cart <- function(formula, data = NULL, weights = NULL, subset = NULL, na.action 
     list(number_kinds = number_kinds(growing, grown$splits$variable)),
     kept_training_data(keeps, rows, response)
   )
+  fields$functions <- response$functions
   # A refit is never printed, and so needs no advice.
   if (length(grown$nodes$n) == 1L && !is.null(rows$origin)) {
     fields$growth$root_saving <- root_saving(grown)
-    fields$growth$advice <- advise_on_root(grown, growing, parms, control, cost, execution)
+    fields$growth$advice <- advise_on_root(grown, growing, method, parms, control, cost, execution)
   }
   fit <- new_model(fields, rows, request, c("coppice_cart", "coppice_tree"))
-  limit_leaves(as_rpart_object(fit), control$maxleaves)
+  limit_leaves(as_rpart_object(fit, response$ylevels), control$maxleaves)
 }
 
 # The weights and counts that a model frame holds, as the names of their columns.
@@ -133,22 +155,25 @@ cart_settings <- function(control, cost, rows) {
   # The slack keeps 0.07 of 100 rows from rounding up to 8.
   least_rows <- ceiling(control$minshare * n_cases(rows) * (1 - 4 * .Machine$double.eps))
   control$minbucket <- max(control$minbucket, least_rows)
-  control$costs <- check_costs(cost, rows$schema$names)
+  control$costs <- check_costs(cost, rows$schema)
   control <- c(control, core_folds(rows, control$xval))
   control$way <- core_scan_way()
   control
 }
 
-check_costs <- function(cost, names) {
+# To know whether a value is missing costs as much as the value.
+check_costs <- function(cost, schema) {
   if (is.null(cost)) {
-    return(rep(1, length(names)))
+    return(rep(1, length(schema$names)))
   }
+  names <- utils::head(schema$names, length(schema$names) - length(schema$marked))
   if (!is.numeric(cost) || length(cost) != length(names) ||
         !all(is.finite(cost) & cost > 0)) {
     abort_argument("cost", "must be a positive number for each of the ",
                    count_of(length(names), "predictor"), ".")
   }
-  as.double(cost[order_by_name(names(cost), names, "cost")])
+  cost <- as.double(cost[order_by_name(names(cost), names, "cost")])
+  c(cost, cost[match(schema$marked, names)])
 }
 
 limit_leaves <- function(fit, most_leaves) {

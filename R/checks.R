@@ -133,6 +133,7 @@ check_graphical_dots <- function(...) {
 criterion_synonyms <- list(
   c("gain", "information", "entropy", "information_gain", "info_gain"),
   c("gain_ratio", "ratio"),
+  c("gini", "gini_index"),
   c("accuracy", "misclassification", "error"),
   c("chisq", "chi_square", "chi_squared", "chi2"),
   c("variance", "squared_error", "mse", "anova")

@@ -36,9 +36,9 @@ as_ensemble.coppice_tree <- function(fit) tree_ensemble(node_table(fit))
 # A node table as an ensemble of one.
 tree_ensemble <- function(nodes) {
   classifies <- !is.null(nodes$prob)
-  outputs <- if (classifies) nodes$prob else nodes$value
+  outputs <- nodes$prob %||% nodes[["means"]] %||% nodes$value
   if (!is.double(outputs)) storage.mode(outputs) <- "double"
-  width <- if (classifies) dim(outputs)[2L] else 1L
+  width <- NCOL(outputs)
   list(nodes = nodes, outputs = outputs,
        weights = as.double(nodes$weight), spreads = isTRUE(nodes$spreads),
        labels = if (classifies) nodes$value, width = width, classifies = classifies,

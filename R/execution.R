@@ -42,7 +42,7 @@ draw_seed <- function() sample.int(.Machine$integer.max, 1L)
 
 # The core's enumerations, in its order. They cross over as positions from 0.
 core_criteria <- c("squared_error", "poisson", "gini", "entropy",
-                   "misclassification", "chi_square")
+                   "misclassification", "chi_square", "squared_errors")
 core_scan_ways <- c("fastest", "table", "sort", "bound")
 
 core_criterion <- function(name) match(name, core_criteria) - 1L

@@ -32,12 +32,11 @@ rates_nodesize <- function(fit) {
 }
 
 multivariate_core <- function(fit) {
-  weights <- proportions(forest_weights(fit) %||% rep(1, nrow(fit$y)))
+  weights <- forest_weights(fit) %||% rep(1, nrow(fit$y))
   by_row <- t(fit$y)
   deviations <- by_row - by_row[, which.max(weights)]
-  spreads <- sqrt(c((deviations - c(deviations %*% weights))^2 %*% weights))
   list(values = c(by_row), width = nrow(by_row),
-       standardised = c(deviations / ifelse(spreads > 1e-150, spreads, 1)))
+       standardised = c(deviations / response_scales(fit$y, weights)))
 }
 
 # A leaf's risk is the number of events that the training rows would be expected to have at its

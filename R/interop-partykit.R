@@ -65,7 +65,7 @@ party_nodes <- function(nodes, schema) {
   reachable <- reachable_levels(nodes, seq_along(ids), nodes$variable[first_split], schema)
   built <- vector("list", length(ids))
   for (i in rev(ids)) {
-    info <- list(prediction = predictions[i], n = c(n = nodes$n[i]))
+    info <- list(prediction = take_values(predictions, i), n = c(n = nodes$n[i]))
     if (!is.null(nodes$prob)) {
       info$distribution <- stats::setNames(nodes$prob[i, ], schema$classes)
     }
@@ -140,6 +140,8 @@ predict_party.coppice_party <- function(party, id, newdata = NULL,
   if (type == "prob") {
     prob <- do.call(rbind, unname(lapply(infos, `[[`, "distribution")))
     prob[match(id, ids), , drop = FALSE]
+  } else if (is.matrix(infos[[1L]]$prediction)) {
+    do.call(rbind, lapply(infos, `[[`, "prediction"))[match(id, ids), , drop = FALSE]
   } else {
     unlist(lapply(infos, `[[`, "prediction"), use.names = FALSE)[match(id, ids)]
   }

@@ -7,8 +7,9 @@
 #'
 #' The *loss* is the weight of the misclassified rows, or for numbers the squared error. A tree's
 #' *cost* is its loss as a share of the root's, plus `cp` for each split. The tree of least cost is
-#' found, and among equals the smallest. Least on the training rows does not mean least on
-#' new ones: with few rows, choose `maxdepth` and `cp` by [tune_settings()].
+#' found. Every split is charged a billionth at least, so that among equals the smallest tree wins.
+#' Least on the training rows does not mean least on new ones: with few rows, choose `maxdepth` and
+#' `cp` by [tune_settings()].
 #'
 #' @section The splits that are searched:
 #' Every cut of a number or an ordered factor is considered, and every way to divide a factor's

@@ -84,3 +84,12 @@ multivariate_outcome <- utils::modifyList(numbers_outcome, list(
     paste0(show(loss), " (mean R-squared ", show(r_squared_figure(predictions)$value), ")")
   }
 ))
+
+# Each response's standard deviation, or 1 if it has none to speak of. Measuring from one of the
+# rows makes that of a constant exactly zero.
+response_scales <- function(y, weights) {
+  shares <- weights / sum(weights)
+  deviations <- t(y) - y[which.max(shares), ]
+  scales <- sqrt(c((deviations - c(deviations %*% shares))^2 %*% shares))
+  ifelse(scales > 1e-150, scales, 1)
+}

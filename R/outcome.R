@@ -44,7 +44,7 @@ outcome_of <- function(x) {
   if (!is.character(kind) || length(kind) != 1L) abort_damaged("schema")
   switch(kind, numbers = numbers_outcome, classes = classes_outcome, rates = rates_outcome,
          quantiles = quantiles_outcome, survival = survival_outcome,
-         multivariate = multivariate_outcome, abort_damaged("schema"))
+         multivariate = multivariate_outcome, opaque = opaque_outcome, abort_damaged("schema"))
 }
 
 # For methods that take either classes or numbers.

@@ -9,9 +9,19 @@ leaf_text.default <- function(fit, nodes, digits) {
   predicted <- node_predictions(nodes, fit$schema)
   if (is.factor(predicted)) {
     quote_labels(as.character(predicted))
+  } else if (is.matrix(predicted)) {
+    paste0("\n", join_responses(predicted, digits, " = ", "\n"))
   } else {
     format_apart(predicted, digits)
   }
+}
+
+# For each row of a matrix of `means`, each response's name, the `verb` and its mean.
+join_responses <- function(means, digits, verb, separator) {
+  parts <- lapply(colnames(means), function(name) {
+    paste0(name, verb, format_apart(means[, name], digits))
+  })
+  do.call(paste, c(parts, sep = separator))
 }
 
 # With `digits` digits, or more if the numbers differ only in later ones.

@@ -34,7 +34,8 @@ read_users_rows <- function(request, needs_response, takes_offset) {
   vectors <- with_frequencies_as_counts(vectors, source, if (length(formula) == 3L) formula[[2L]])
   not_in_dot <- c(if (isTRUE(source$is_table)) "Freq", unlist(lapply(vectors, `[[`, "columns")))
 
-  rows <- evaluate_formula(formula, source, not_in_dot, needs_response, takes_offset)
+  rows <- evaluate_formula(formula, source, not_in_dot, needs_response, takes_offset,
+                           isTRUE(request$marks_missing))
   for (name in names(vectors)) {
     rows[[name]] <- check_vector_length(vectors[[name]]$value, name, rows$table$n_rows)
   }
@@ -46,7 +47,8 @@ read_users_rows <- function(request, needs_response, takes_offset) {
 }
 
 # Every row of `source`, with the half of the schema that computes its values.
-evaluate_formula <- function(formula, source, not_in_dot, needs_response, takes_offset) {
+evaluate_formula <- function(formula, source, not_in_dot, needs_response, takes_offset,
+                             marks_missing = FALSE) {
   home <- environment(formula)
   columns <- source$columns
   response <- if (length(formula) == 3L) read_response_term(formula[[2L]], columns, home)
@@ -55,6 +57,10 @@ evaluate_formula <- function(formula, source, not_in_dot, needs_response, takes_
   check_formula_parts(parts, home, needs_response, takes_offset)
 
   values <- evaluate_terms(parts$labels, parts$calls, columns, home, search_home = TRUE)
+  if (marks_missing) {
+    parts <- with_missing_marks(parts, values)
+    values[utils::tail(parts$labels, length(parts$marked))] <- lapply(values[parts$marked], is.na)
+  }
   offset_calls <- lapply(parts$offsets, `[[`, 2L)
   offsets <- lapply(offset_calls, evaluate_term, columns, home)
   everything <- c(response$values, values, offset = offsets)
@@ -82,6 +88,18 @@ evaluate_formula <- function(formula, source, not_in_dot, needs_response, takes_
     offset = Reduce(`+`, lapply(offsets, `[[`, "value")),
     row_names = source$row_names, number = seq_len(n_rows)
   )
+}
+
+# Adds a term `is.na(x)` for each term that has missing `values`. Their labels are `marked`.
+with_missing_marks <- function(parts, values) {
+  marked <- which(vapply(values, function(x) is.null(dim(x)) && anyNA(x), NA))
+  calls <- lapply(marked, function(j) call("is.na", parts$calls[[j]] %||% as.name(parts$labels[j])))
+  labels <- vapply(calls, term_label, "", USE.NAMES = FALSE)
+  is_new <- !labels %in% parts$labels
+  parts$marked <- parts$labels[marked[is_new]]
+  parts$labels <- c(parts$labels, labels[is_new])
+  parts$calls <- c(parts$calls, unname(calls[is_new]))
+  parts
 }
 
 check_formula_parts <- function(parts, home, needs_response, takes_offset) {
@@ -112,6 +130,7 @@ formula_schema <- function(parts, formula, source) {
   used <- c(schema$call_variables, schema$response_variables)
   schema$loose <- without(unique(c(parts$labels[!is_computed], used)), names(source$columns))
   schema$column_units <- column_units(source$columns[c(parts$labels[!is_computed], used)])
+  schema$marked <- parts$marked
   schema$n_unnamed <- count_unnamed(names(source$columns))
   mentioned <- unlist(lapply(c(parts$calls[is_computed], others), all.names))
   environment(formula) <- portable_environment(without(mentioned, used), home)

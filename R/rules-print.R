@@ -31,7 +31,9 @@ rule_openings <- function(rules) {
 rule_outcomes <- function(rules, digits) {
   response <- attr(rules, "response") %||% "the response"
   model <- rules[["model"]]
-  if (!is.factor(rules$prediction)) {
+  if (is.matrix(rules$prediction)) {
+    join_responses(rules$prediction, digits, " is about ", " and ")
+  } else if (!is.factor(rules$prediction)) {
     model %||% paste(response, "is about",
                      format_apart(rules$prediction, digits))
   } else if (is.null(model)) {

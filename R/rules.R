@@ -60,7 +60,7 @@ rule_columns.coppice_tree <- function(fit, digits) {
   weight <- own_share(nodes$weight, nodes)[ends]
   rules <- list(
     node = nodes$id[ends], rule = rule_text(nodes, schema, ends, digits),
-    prediction = node_predictions(nodes, schema)[ends], n = n[ends],
+    prediction = take_values(node_predictions(nodes, schema), ends), n = n[ends],
     support = weight / nodes$weight[1L]
   )
   if (has_leaf_models(fit)) {

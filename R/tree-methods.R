@@ -75,14 +75,20 @@ predict.coppice_tree <- function(object, newdata = NULL, type = NULL, ..., times
 #' @export
 curves_of.coppice_tree <- function(fit, rows, execution) {
   nodes <- node_table(fit)
-  training <- fit[["training"]]
-  if (!is.double(training$y) || !identical(dim(training$y), c(length(training$ends), 2L)) ||
+  training <- followed_rows(fit)
+  if (!is.double(training$y) || !identical(nrow(training$y), length(training$ends)) ||
         !all(training$ends %in% seq_along(nodes$id))) {
     abort_damaged("training")
   }
   ends <- if (is.null(rows)) training$ends else end_nodes(nodes, rows$table, execution)
   node_curves(nodes, ends, training)
 }
+
+# The survival times `y` of a tree's training rows, their `weights`, and the node where each `ends`.
+followed_rows <- function(fit) UseMethod("followed_rows")
+
+#' @export
+followed_rows.default <- function(fit) fit[["training"]]
 
 predict_training <- function(fit, type = check_prediction_type(NULL, fit)) {
   nodes <- node_table(fit)

@@ -20,6 +20,7 @@
 #
 # A tree may also have:
 #   risk            for each node, its misclassified weight or squared error
+#   means           for several responses, a matrix of each one's mean
 #   p_value         for each node, that of the test which split it or stopped it
 #   takes_missing   for each node, whether training rows with a missing value
 #                   took its branch. It is then its parent's `default_branch`,
@@ -123,7 +124,8 @@ primary_splits <- function(nodes) {
 }
 
 node_predictions <- function(nodes, schema) {
-  outcome_of(list(schema = schema))$point(nodes$value, nodes$value, schema$classes)
+  outcome_of(list(schema = schema))$point(nodes[["means"]] %||% nodes$value, nodes$value,
+                                          schema$classes)
 }
 
 # The row of the node table at which each row of `table` ends. A row that is spread over several

@@ -47,8 +47,7 @@ branch lists only the levels that can reach it.
 
 \section{Not taken over}{
 
-\code{method} cannot be a list of the user's own functions. Settings that are out
-of range, unknown, or given both in \code{control} and beside it with different
+Settings that are out of range, unknown, or given both in \code{control} and beside it with different
 values are errors. Named priors and costs are matched by name. A fit with
 more than 500 predictors has no \code{terms}, whose size grows with their square.
 }

@@ -19,6 +19,7 @@ cart(
   cost = NULL,
   ...,
   counts = NULL,
+  split_missing = FALSE,
   threads = NULL
 )
 }
@@ -52,6 +53,11 @@ its splits are divided.}
 \item{counts}{How many identical rows each row stands for. It may be a column of \code{data}. See
 "Weights and counts" in \link{coppice-input}.}
 
+\item{split_missing}{Whether a node may split on whether a value is missing. That helps where the
+gap itself says something, as when a test is done only on patients who look ill. Each predictor
+that has missing values then gets a partner, such as \code{is.na(x)}. By default, missing values are
+only routed by surrogates, as in rpart.}
+
 \item{threads}{The number of threads: see \link{coppice-package}.}
 }
 \value{
@@ -84,6 +90,8 @@ in \link{cart-and-rpart}.
    \code{"class"} \tab classes \tab \code{split}, \code{prior}, \code{loss} \cr
    \code{"poisson"} \tab counts, or \code{cbind(exposure, count)} \tab \code{shrink}, \code{method} \cr
    \code{"exp"} \tab a \code{survival::Surv()} object \tab \code{shrink}, \code{method} \cr
+   \code{"mrt"} \tab several numbers, as in \code{cbind(y1, y2)} \tab \code{scale} \cr
+   a list of functions \tab any: see \link{cart-user-methods} \tab any \cr
 }
 
 \itemize{
@@ -97,7 +105,14 @@ predicted one, and zeros on the diagonal.
 node's rate towards the overall one. The default is 1, and 0 turns it off.
 \item \code{method} judges held-out counts by \code{"deviance"} (the default) or by their
 square roots, \code{"sqrt"}, for which \code{shrink} defaults to 0.
+\item \code{scale} says whether several responses are each divided by their standard deviation in
+choosing splits. It is \code{FALSE} by default, which suits responses in one unit, such as counts of
+species. Otherwise set it, or the response with the largest numbers will decide the tree.
 }
+
+\code{"mrt"} is the multivariate regression tree of De'ath (2002). Its risk is the sum of the
+responses' squared errors, and a leaf predicts the mean of each. Two columns are taken for
+\code{"poisson"}, as in rpart, unless you name the method.
 
 An \code{offset()} in the formula is subtracted from an \code{"anova"} response, and
 multiplies exposure by its exponential. \code{predict()} does not add it back.
@@ -122,10 +137,16 @@ prune(fit, rule = "1se")
 # Calling a virginica anything else costs five times as much.
 loss <- rbind(c(0, 1, 1), c(1, 0, 1), c(5, 5, 0))
 cart(Species ~ ., iris, parms = list(loss = loss))
+
+# Two responses at once.
+cart(cbind(mpg, qsec) ~ ., mtcars, method = "mrt", parms = list(scale = TRUE))
 }
 \references{
 Breiman, L., Friedman, J. H., Olshen, R. A. and Stone, C. J.
 (1984). \emph{Classification and Regression Trees}. Wadsworth.
+
+De'ath, G. (2002). Multivariate regression trees: a new technique for modeling
+species-environment relationships. \emph{Ecology}, 83, 1105-1117.
 }
 \seealso{
 \code{\link[=predict.coppice_cart]{predict.coppice_cart()}}, \code{\link[=prune.coppice_cart]{prune.coppice_cart()}}, \code{\link[=predict_by_cp]{predict_by_cp()}},

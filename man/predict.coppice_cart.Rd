@@ -32,7 +32,8 @@ training rows.}
 for classes.
 \item \code{"prob"}: a matrix of class probabilities. The default for classes.
 \item \code{"class"}: a factor.
-\item \code{"matrix"}: the node's row of \code{frame$yval2}.
+\item \code{"matrix"}: the node's row of \code{frame$yval2}. For several responses that is their means, and
+the default.
 \item \code{"node"}: the number of the node at which the row ends, as in
 \code{\link[=tree_nodes]{tree_nodes()}}.
 \item \code{"risk"}, \code{"survival"} or \code{"median"}, for survival times: see \code{\link[=survival_curves]{survival_curves()}}. The risk

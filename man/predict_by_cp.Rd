@@ -8,7 +8,7 @@ predict_by_cp(
   fit,
   xval = 10L,
   cp = NULL,
-  type = "vector",
+  type = NULL,
   data = NULL,
   threads = NULL
 )
@@ -21,16 +21,18 @@ predict_by_cp(
 \item{cp}{The values at which to prune. By default there is one for each row of the cp table, in
 the middle of the range in which that subtree is best.}
 
-\item{type}{\code{"vector"} for the mean, the rate or the class's number, or \code{"prob"} for the
-probabilities of classes.}
+\item{type}{\code{"vector"}, the default, for the mean, the rate or the class's number, or \code{"prob"}
+for the probabilities of classes. \code{"matrix"} gives all that describes a node: the rate and the
+events, the class and each one's weight, or a user's whole label. For several responses it is
+the only type, and gives their means.}
 
 \item{data}{The table that the tree was fitted on, if that cannot be found from here.}
 
 \item{threads}{The number of threads: see \link{coppice-package}.}
 }
 \value{
-A matrix with a row for each fitted row and a column for each \code{cp}. For \code{"prob"} it is an
-array whose third dimension is the class.
+A matrix with a row for each fitted row and a column for each \code{cp}. For \code{"prob"} and
+\code{"matrix"} it is an array, whose third dimension has each node's numbers.
 
 With \code{counts}, the rows that one row stands for fall into different folds. The result then has
 a row for each fitted row and each fold that holds some of it. Its attribute \code{rows} says which

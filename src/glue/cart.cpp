@@ -5,24 +5,70 @@
 #include "glue/folds.h"
 #include "methods/cart/fit.h"
 #include "methods/cart/fold_trees.h"
+#include "methods/cart/user_method.h"
 
 namespace coppice::glue {
 namespace {
 
 using Rcpp::Named;
 
-// The response, and the labels that it may point into.
+// `response` has the functions that user_response() makes in R, which check what the user's give.
+std::unique_ptr<cart::UserMethod> read_user_method(SEXP response, const Table& table) {
+  const auto rows_of = [](Samples samples) {
+    return each<int>(samples, [](const Sample& sample) { return sample.row + 1; });
+  };
+  const auto weights_of = [](Samples samples) {
+    return each<double>(samples, [](const Sample& sample) { return sample.weight; });
+  };
+  const std::size_t n_outputs = count(response, "n_outputs");
+  const auto evaluate = [=, ask = Rcpp::Function(field(response, "evaluate"))](Samples samples) {
+    auto found = Rcpp::as<std::vector<double>>(ask(rows_of(samples), weights_of(samples)));
+    require(n_outputs > 0 && found.size() == 1 + n_outputs, "eval");
+    return found;
+  };
+  const auto split = [=, &table, ask = Rcpp::Function(field(response, "split"))](Variable variable,
+                                                                                 Samples samples) {
+    const Rcpp::RObject found = ask(variable + 1.0, rows_of(samples), weights_of(samples));
+    const Column& x = table.columns[variable];
+    const Span<const double> goodness =
+        reals(found, "goodness", x.is_nominal() ? kAnySize : samples.size() - 1);
+    const Span<const double> direction =
+        reals(found, "direction", goodness.size() + x.is_nominal());
+    const auto is_level = [&](double level) { return level >= 1 && level <= x.n_levels(); };
+    require(!x.is_nominal() || std::all_of(direction.begin(), direction.end(), is_level), "split");
+    return cart::UserScores{{goodness.begin(), goodness.end()},
+                            {direction.begin(), direction.end()}};
+  };
+  return std::make_unique<cart::UserMethod>(cart::UserMethod{n_outputs, evaluate, split});
+}
+
+// The response, and what it may point into.
 struct CartResponse {
   std::vector<std::uint32_t> labels;
+  std::unique_ptr<cart::UserMethod> user;
   std::unique_ptr<cart::Response> model;
   SplitRules rules;
 };
 
-CartResponse read_response(SEXP response, std::size_t n_rows, Weights weights, Counts counts) {
+CartResponse read_response(SEXP response, const Table& table, Weights weights, Counts counts) {
+  const std::size_t n_rows = table.n_rows;
   CartResponse result;
-  result.rules.criterion = choice(response, "criterion", CriterionKind::misclassification);
+  if (!Rf_isNull(field(response, "evaluate"))) {
+    result.user = read_user_method(response, table);
+    result.model = cart::user_response(*result.user);
+    return result;
+  }
+  result.rules.criterion = choice(response, "criterion", CriterionKind::squared_errors);
   if (result.rules.criterion == CriterionKind::squared_error) {
     result.model = cart::number_response(reals(response, "values", n_rows), weights);
+  } else if (result.rules.criterion == CriterionKind::squared_errors) {
+    const std::size_t n_responses = count(response, "n_responses");
+    require(n_responses > 0, "n_responses");
+    const Span<const double> values = reals(response, "values", n_rows * n_responses);
+    result.model = cart::numbers_response(values, n_responses, weights);
+    result.rules.responses = values.data();
+    result.rules.n_responses = n_responses;
+    result.rules.search_subsets_fully();
   } else if (result.rules.criterion == CriterionKind::poisson) {
     result.model =
         cart::rate_response(reals(response, "exposures", n_rows), reals(response, "events", n_rows),
@@ -56,13 +102,15 @@ struct CartCall {
         weights(read_weights(input, table.n_rows)),
         counts(read_counts(input, table.n_rows)),
         how(read_execution(execution)),
-        target(read_response(response, table.n_rows, weights, counts)),
+        target(read_response(response, table, weights, counts)),
         folds(read_folds(control, table.n_rows, counts)),
         ranks(rank_table(table, how)),
         problem{table,         ranks,
                 weights,       counts,
                 *target.model, reals(control, "costs", ranks.size()),
                 target.rules,  read_control(control)} {
+    problem.user = target.user.get();
+    if (problem.user != nullptr) how.threads = 1;
     problem.rules.min_rows = std::max<std::size_t>(1, row_count(control, "minbucket"));
     problem.rules.way = choice(control, "way", ScanWay::bound);
     Row row = 0;

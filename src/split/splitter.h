@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "data/counts.h"
@@ -49,6 +50,13 @@ struct SplitRules {
   const double* responses = nullptr;
   std::size_t n_responses = 0;
   ScanWay way = ScanWay::fastest;
+
+  // For responses of which no order of the levels is sure to hold the best subset. 2^15 subsets for
+  // each node and variable still take under a millisecond.
+  void search_subsets_fully() {
+    most_levels_to_enumerate = 16;
+    polishes_subsets = true;
+  }
 };
 
 enum class MissingSide : std::uint8_t { none, low, high };
@@ -71,6 +79,8 @@ struct Division {
   // For numbers and rates, a caller may allow only cuts across which the mean rises (1) or falls
   // (-1) from the low side to the high.
   int direction = 0;
+  // A splitter that ranks the sides in a way of its own says here which comes first.
+  std::optional<bool> low_goes_left;
   // Whether the column last searched was seen to have one value in the whole node.
   bool was_constant = false;
 };

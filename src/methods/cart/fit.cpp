@@ -8,9 +8,6 @@
 namespace coppice::cart {
 namespace {
 
-// 2^15 subsets for each node and variable still take under a millisecond.
-constexpr std::size_t kMostLevelsToEnumerate = 16;
-
 // Rows of count 0 take no part in a fit, but each is told the node at which it would end.
 std::vector<Row> uncounted_rows(const Problem& problem) {
   std::vector<Row> rows;
@@ -34,12 +31,14 @@ void count_routed_rows(const Problem& problem, const Split& primary, Samples sam
   }
 }
 
-void list_competitors(Fit& fit, NodeId id, Grower& grower, Worker& worker) {
+void list_competitors(const Problem& problem, Fit& fit, NodeId id, Grower& grower, Worker& worker) {
   const NodeRecord& record = fit.grown.records[id];
   const Split& primary = fit.grown.tree[id].splits[0];
   std::vector<ScoredSplit>& splits = fit.primaries[id];
-  splits = grower.primaries().competitors(fit.grown.samples_of(id), primary.variable,
-                                          record.least_gain, worker);
+  splits = problem.user != nullptr
+               ? record.competitors
+               : grower.primaries().competitors(fit.grown.samples_of(id), primary.variable,
+                                                record.least_gain, worker);
   splits.insert(splits.begin(), {primary, record.primary_score, 0, record.primary_count});
 }
 
@@ -83,7 +82,7 @@ Fit fit(const Problem& problem, const Folds& folds, const Execution& execution) 
     const NodeId id = nodes[task / 2];
     if (tree[id].is_leaf()) return;
     if (task % 2 == 0) {
-      list_competitors(result, id, growers.of(worker, problem), worker);
+      list_competitors(problem, result, id, growers.of(worker, problem), worker);
     } else {
       list_surrogates(problem, result.grown, id, growers.of(worker, problem), worker);
     }
@@ -97,9 +96,7 @@ Fit fit(const Problem& problem, const Folds& folds, const Execution& execution) 
 void choose_subset_search(Span<const std::uint32_t> labels, Counts counts, SplitRules& rules) {
   Row row = 0;
   while (row < labels.size() && (labels[row] <= 1 || counts[row] == 0)) ++row;
-  if (row == labels.size()) return;
-  rules.most_levels_to_enumerate = kMostLevelsToEnumerate;
-  rules.polishes_subsets = true;
+  if (row < labels.size()) rules.search_subsets_fully();
 }
 
 void find_ends(const Problem& problem, const GrownTree& grown, Span<const NodeId> order,

@@ -114,7 +114,7 @@ FoldErrors fold_errors(const Problem& problem, const WholeTable& whole, FoldPart
   const Weights weights = own_weights.empty() ? problem.weights : Weights(own_weights.data());
   const GrownTree& grown = fold.grown;
   const auto loss = [&](Row row, NodeId id) {
-    return grown.response->held_out_loss(row, grown.outputs_of(id)[0]);
+    return grown.response->held_out_loss(row, grown.outputs_of(id));
   };
   return {fold.share,
           hold_out(grown.tree, grown.costs, problem.table, parts.held_out, weights, loss)};

@@ -52,21 +52,22 @@ class Grower::Method {
     if (record.stop != Stop::none) return 0;
 
     record.least_gain = kLeastGainShare * largest_gain_;
-    std::optional<ScoredSplit> primary =
+    std::vector<ScoredSplit> found =
         grower_.primaries_.best(grown_.samples_of(growing.id), record.least_gain, worker_);
-    if (!primary) {
+    if (found.empty()) {
       record.stop = Stop::no_split;
       return 0;
     }
-    // Improvements in squared error are compared within a node, as shares of its own risk.
-    if (problem_.rules.criterion != CriterionKind::squared_error) {
-      const double cost = problem_.variable_costs[primary->split.variable];
-      largest_gain_ = std::max(largest_gain_, primary->score * cost);
+    ScoredSplit& primary = found[0];
+    if (!problem_.has_relative_gains()) {
+      const double cost = problem_.variable_costs[primary.split.variable];
+      largest_gain_ = std::max(largest_gain_, primary.score * cost);
     }
-    record.primary_score = primary->score;
-    record.primary_count = primary->count;
-    grown_.tree[growing.id].splits.push_back(std::move(primary->split));
-    divide_rows(growing, primary->last_low);
+    record.competitors.assign(found.begin() + 1, found.end());
+    record.primary_score = primary.score;
+    record.primary_count = primary.count;
+    grown_.tree[growing.id].splits.push_back(std::move(primary.split));
+    divide_rows(growing, primary.last_low);
     if (growing.id == 0) note_root_saving();
     return 2;
   }
@@ -209,11 +210,11 @@ class Grower::Method {
   }
 
   void count_stopped_risk(NodeId id, Samples stopped) {
-    const double prediction = grown_.outputs_of(id)[0];
     for (const Sample& sample : stopped) {
       const double weight = grown_.response->risk_weight(sample.row);
       if (weight == 0) continue;
-      grown_.costs[id].stopped_risk += weight * grown_.response->loss(sample.row, prediction);
+      grown_.costs[id].stopped_risk +=
+          weight * grown_.response->loss(sample.row, grown_.outputs_of(id));
     }
   }
 

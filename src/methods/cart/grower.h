@@ -22,6 +22,8 @@ struct NodeRecord {
   double least_gain = 0;
   double primary_score = 0;
   std::size_t primary_count = 0;
+  // Only those that came with the primary split: see PrimarySearch::best().
+  std::vector<ScoredSplit> competitors;
   // Surrogates are sought during growth only if some row needs them.
   bool has_surrogates = false;
   std::vector<ScoredSplit> surrogates;

@@ -26,8 +26,9 @@ class PrimarySearch {
  public:
   explicit PrimarySearch(const Problem& problem);
 
-  // A variable must gain more than `least_gain`, before its cost is taken into account.
-  std::optional<ScoredSplit> best(Samples samples, double least_gain, Worker& worker);
+  // The primary split, or nothing. A variable must gain more than `least_gain`, before its cost is
+  // taken into account. A user's functions are slow to call, so their competitors follow at once.
+  std::vector<ScoredSplit> best(Samples samples, double least_gain, Worker& worker);
 
   // The best split of each of the next best variables.
   std::vector<ScoredSplit> competitors(Samples samples, Variable primary, double least_gain,

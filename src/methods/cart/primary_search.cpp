@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "methods/cart/node_search.h"
+#include "methods/cart/user_method.h"
 
 namespace coppice::cart {
 namespace {
@@ -68,12 +69,13 @@ Split cut_split(const Problem& problem, Variable variable, Samples samples, Rank
 }
 
 PrimarySearch::PrimarySearch(const Problem& problem)
-    : problem_(problem), splitter_(make_splitter(problem.rules)) {}
+    : problem_(problem),
+      splitter_(problem.user != nullptr ? make_user_splitter(problem)
+                                        : make_splitter(problem.rules)) {}
 
-std::optional<ScoredSplit> PrimarySearch::best(Samples samples, double least_gain, Worker& worker) {
-  std::vector<ScoredSplit> found = best_splits(samples, 1, std::nullopt, least_gain, worker);
-  if (found.empty()) return std::nullopt;
-  return std::move(found[0]);
+std::vector<ScoredSplit> PrimarySearch::best(Samples samples, double least_gain, Worker& worker) {
+  const std::size_t n_competitors = problem_.user != nullptr ? problem_.control.max_competitors : 0;
+  return best_splits(samples, 1 + n_competitors, std::nullopt, least_gain, worker);
 }
 
 std::vector<ScoredSplit> PrimarySearch::competitors(Samples samples, Variable primary,
@@ -120,13 +122,16 @@ ScoredSplit PrimarySearch::describe(const Candidate& candidate, Samples samples)
     });
   };
 
+  const auto low_goes_left = [&](const SideMeans& means) {
+    return division.low_goes_left.value_or(means.low_side_is_lower());
+  };
+
   if (!column.is_nominal) {
     const SideMeans means = means_by([&](Rank rank) { return rank <= division.last_low; });
-    return {cut_split(problem_, candidate.variable, samples, division.last_low,
-                      means.low_side_is_lower()),
-            candidate.score, 0,
-            count_observed(column, samples, problem_.counts, means.n_observed()),
-            division.last_low};
+    return {
+        cut_split(problem_, candidate.variable, samples, division.last_low, low_goes_left(means)),
+        candidate.score, 0, count_observed(column, samples, problem_.counts, means.n_observed()),
+        division.last_low};
   }
 
   std::vector<std::uint8_t> is_low(column.n_ranks + std::size_t{1});
@@ -134,7 +139,7 @@ ScoredSplit PrimarySearch::describe(const Candidate& candidate, Samples samples)
   const SideMeans means = means_by([&](Rank level) { return is_low[level] != 0; });
   Split split{candidate.variable, {}, std::vector<Branch>(column.n_ranks, kNoBranch)};
   for (const Rank level : division.levels) {
-    split.branches[level - 1] = (is_low[level] != 0) == means.low_side_is_lower() ? kLeft : kRight;
+    split.branches[level - 1] = (is_low[level] != 0) == low_goes_left(means) ? kLeft : kRight;
   }
   return {std::move(split), candidate.score, 0,
           count_observed(column, samples, problem_.counts, means.n_observed())};

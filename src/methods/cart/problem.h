@@ -27,6 +27,8 @@ struct Control {
   bool excuses_missing_surrogates;
 };
 
+struct UserMethod;
+
 // What a tree is grown on. The folds' trees share it, unless there are counts: each fold then has
 // weights and counts of its own.
 struct Problem {
@@ -38,6 +40,14 @@ struct Problem {
   Span<const double> variable_costs;
   SplitRules rules;
   Control control;
+  // If this is not null, it finds the splits in place of the criterion in `rules`.
+  const UserMethod* user = nullptr;
+
+  // Improvements in squared error are compared only within a node, as shares of its own risk.
+  bool has_relative_gains() const {
+    return user == nullptr && (rules.criterion == CriterionKind::squared_error ||
+                               rules.criterion == CriterionKind::squared_errors);
+  }
 };
 
 }  // namespace coppice::cart

@@ -2,11 +2,34 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "split/criterion.h"
 
 namespace coppice::cart {
 namespace {
+
+// Sets the mean of value_of(sample), and returns the squared error about it. Measuring from one of
+// the values makes that of a constant response exactly zero.
+template <class ValueOf>
+double mean_and_risk(Samples samples, ValueOf value_of, double& mean) {
+  const auto counts = [](const Sample& sample) { return sample.weight > 0; };
+  const double origin = value_of(*std::find_if(samples.begin(), samples.end(), counts));
+  double weight = 0;
+  double sum = 0;
+  for (const Sample& sample : samples) {
+    weight += sample.weight;
+    sum += sample.weight * (value_of(sample) - origin);
+  }
+  const double shift = sum / weight;
+  double risk = 0;
+  for (const Sample& sample : samples) {
+    const double residual = value_of(sample) - origin - shift;
+    risk += sample.weight * residual * residual;
+  }
+  mean = origin + shift;
+  return risk;
+}
 
 class NumberResponse final : public Response {
  public:
@@ -18,33 +41,64 @@ class NumberResponse final : public Response {
   Sample sample(Row row, double weight) const override { return {row, 0, weight, values_[row]}; }
   std::size_t n_outputs() const override { return 1; }
 
-  // Measuring from one of the values makes the risk of a constant response exactly zero.
   double summarise(Samples samples, double* outputs) const override {
-    const auto counts = [](const Sample& sample) { return sample.weight > 0; };
-    const double origin = std::find_if(samples.begin(), samples.end(), counts)->value;
-    double weight = 0;
-    double sum = 0;
-    for (const Sample& sample : samples) {
-      weight += sample.weight;
-      sum += sample.weight * (sample.value - origin);
-    }
-    const double shift = sum / weight;
-    double risk = 0;
-    for (const Sample& sample : samples) {
-      const double residual = sample.value - origin - shift;
-      risk += sample.weight * residual * residual;
-    }
-    outputs[0] = origin + shift;
-    return risk;
+    return mean_and_risk(
+        samples, [](const Sample& sample) { return sample.value; }, outputs[0]);
   }
 
-  double loss(Row row, double prediction) const override {
-    return (values_[row] - prediction) * (values_[row] - prediction);
+  double loss(Row row, const double* outputs) const override {
+    return (values_[row] - outputs[0]) * (values_[row] - outputs[0]);
   }
   double risk_weight(Row row) const override { return weights_[row]; }
 
  private:
   Span<const double> values_;
+  Weights weights_;
+};
+
+class NumbersResponse final : public Response {
+ public:
+  NumbersResponse(Span<const double> values, std::size_t n_responses, Weights weights)
+      : values_(values), n_responses_(n_responses), weights_(weights) {}
+
+  std::unique_ptr<Response> for_tree(Samples /*training*/, Weights weights) const override {
+    return std::make_unique<NumbersResponse>(values_, n_responses_, weights);
+  }
+  // Its value only decides which side of a split is the left one.
+  Sample sample(Row row, double weight) const override {
+    return {row, 0, weight, mean_of(responses_of(row))};
+  }
+  std::size_t n_outputs() const override { return 1 + n_responses_; }
+
+  double summarise(Samples samples, double* outputs) const override {
+    double risk = 0;
+    for (std::size_t k = 0; k < n_responses_; ++k) {
+      risk += mean_and_risk(
+          samples, [&](const Sample& sample) { return responses_of(sample.row)[k]; },
+          outputs[1 + k]);
+    }
+    outputs[0] = mean_of(outputs + 1);
+    return risk;
+  }
+
+  double loss(Row row, const double* outputs) const override {
+    double sum = 0;
+    for (std::size_t k = 0; k < n_responses_; ++k) {
+      const double residual = responses_of(row)[k] - outputs[1 + k];
+      sum += residual * residual;
+    }
+    return sum;
+  }
+  double risk_weight(Row row) const override { return weights_[row]; }
+
+ private:
+  const double* responses_of(Row row) const { return &values_[row * n_responses_]; }
+  double mean_of(const double* values) const {
+    return std::accumulate(values, values + n_responses_, 0.0) / static_cast<double>(n_responses_);
+  }
+
+  Span<const double> values_;
+  std::size_t n_responses_;
   Weights weights_;
 };
 
@@ -99,12 +153,12 @@ class ClassResponse final : public Response {
     return risks_[best];
   }
 
-  double loss(Row row, double prediction) const override {
-    return loss_of(labels_[row], static_cast<std::size_t>(prediction));
+  double loss(Row row, const double* outputs) const override {
+    return loss_of(labels_[row], static_cast<std::size_t>(outputs[0]));
   }
   double risk_weight(Row row) const override { return weights_[row] * prior_ratios_[labels_[row]]; }
-  double held_out_loss(Row row, double prediction) const override {
-    return loss(row, prediction) * prior_ratios_[labels_[row]];
+  double held_out_loss(Row row, const double* outputs) const override {
+    return loss(row, outputs) * prior_ratios_[labels_[row]];
   }
 
  private:
@@ -148,20 +202,20 @@ class RateResponse final : public Response {
     outputs[1] = totals.events;
     double deviance = 0;
     for (const Sample& sample : samples) {
-      if (sample.weight > 0) deviance += weights_[sample.row] * loss(sample.row, rate);
+      if (sample.weight > 0) deviance += weights_[sample.row] * loss(sample.row, outputs);
     }
     return deviance > kTieShare * totals.events ? deviance : 0;
   }
 
-  double loss(Row row, double rate) const override {
+  double loss(Row row, const double* outputs) const override {
     const double events = events_[row];
-    const double expected = rate * exposures_[row];
+    const double expected = outputs[0] * exposures_[row];
     return 2 * (expected - events + (events > 0 ? events * std::log(events / expected) : 0));
   }
   double risk_weight(Row row) const override { return weights_[row]; }
-  double held_out_loss(Row row, double rate) const override {
-    if (!options_.compares_roots) return loss(row, rate);
-    const double difference = std::sqrt(events_[row]) - std::sqrt(rate * exposures_[row]);
+  double held_out_loss(Row row, const double* outputs) const override {
+    if (!options_.compares_roots) return loss(row, outputs);
+    const double difference = std::sqrt(events_[row]) - std::sqrt(outputs[0] * exposures_[row]);
     return difference * difference;
   }
 
@@ -190,6 +244,11 @@ class RateResponse final : public Response {
 
 std::unique_ptr<Response> number_response(Span<const double> values, Weights weights) {
   return std::make_unique<NumberResponse>(values, weights);
+}
+
+std::unique_ptr<Response> numbers_response(Span<const double> values, std::size_t n_responses,
+                                           Weights weights) {
+  return std::make_unique<NumbersResponse>(values, n_responses, weights);
 }
 
 std::unique_ptr<Response> class_response(Span<const std::uint32_t> labels, Weights weights,

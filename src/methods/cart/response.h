@@ -26,18 +26,23 @@ class Response {
   // Writes a node's outputs, and returns its risk.
   virtual double summarise(Samples samples, double* outputs) const = 0;
 
-  // The loss of giving this prediction to a row.
-  virtual double loss(Row row, double prediction) const = 0;
+  // The loss of a row at a node that has these outputs.
+  virtual double loss(Row row, const double* outputs) const = 0;
 
   // The weight of that loss in a node's risk.
   virtual double risk_weight(Row row) const = 0;
 
   // The loss by which cross-validation judges a held-out row.
-  virtual double held_out_loss(Row row, double prediction) const { return loss(row, prediction); }
+  virtual double held_out_loss(Row row, const double* outputs) const { return loss(row, outputs); }
 };
 
 // Outputs: the mean.
 std::unique_ptr<Response> number_response(Span<const double> values, Weights weights);
+
+// Outputs: the mean of the responses' means, then each one's. `values` has the responses of each
+// row side by side.
+std::unique_ptr<Response> numbers_response(Span<const double> values, std::size_t n_responses,
+                                           Weights weights);
 
 // Outputs: the class of least expected loss, from 0, then each class's weight. `losses` has a
 // column for each predicted class. `prior_ratios` are the priors over the classes' shares.

@@ -19,8 +19,8 @@ constexpr double kLeastChildShare = 0.01;
 constexpr std::size_t kPredictorsToTry = 2;
 constexpr double kLeastPValue = 1.4916681462400413e-154;
 
-constexpr std::size_t kMostLevelsToEnumerate = 16;
-constexpr double kTieShare = 1e-10;
+// A p-value loses more to rounding than a gain does.
+constexpr double kTiedTestShare = 10 * kTieShare;
 
 struct Candidate {
   Variable variable;
@@ -30,9 +30,9 @@ struct Candidate {
   // A tie goes to this one, and so to the later predictor.
   bool is_as_strong_as(const Candidate& other) const {
     if (std::max(p_value, other.p_value) < kLeastPValue) {
-      return statistic >= other.statistic * (1 - kTieShare);
+      return statistic >= other.statistic * (1 - kTiedTestShare);
     }
-    return p_value <= other.p_value * (1 + kTieShare);
+    return p_value <= other.p_value * (1 + kTiedTestShare);
   }
 };
 
@@ -143,8 +143,7 @@ class Grower {
         problem_.n_classes > 0 ? CriterionKind::chi_square : CriterionKind::squared_error;
     rules.n_classes = problem_.n_classes;
     rules.min_rows = static_cast<std::size_t>(std::max(std::ceil(least_cases), 1.0));
-    rules.most_levels_to_enumerate = kMostLevelsToEnumerate;
-    rules.polishes_subsets = true;
+    rules.search_subsets_fully();
     const std::unique_ptr<Splitter> splitter = make_splitter(rules);
     splitter->open(samples, problem_.cases.counts);
     Division division;

@@ -11,8 +11,6 @@
 namespace coppice::optimal {
 namespace {
 
-constexpr double kTieShare = 1e-11;
-
 // Numbers are moved and scaled to lie around 0, so that sums of their squares lose nothing.
 std::vector<Sample> standardised(const Problem& problem, double mean) {
   std::vector<Sample> samples(problem.samples.begin(), problem.samples.end());
