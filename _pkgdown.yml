@@ -31,6 +31,7 @@ reference:
   - prune.coppice_cart
   - predict_by_cp
   - labels.coppice_cart
+  - cart-user-methods
   - cart-and-rpart
 
 - title: Grow an unbiased or an optimal tree

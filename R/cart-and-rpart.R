@@ -37,14 +37,17 @@
 #'
 #' @section Not taken over:
 #' Settings that are out of range, unknown, or given both in `control` and beside it with different
-#' values are errors. Named priors and costs are matched by name. A fit with
-#' more than 500 predictors has no `terms`, whose size grows with their square.
+#' values are errors. Named priors and costs are matched by name. A fit with more than
+#' 500 predictors has no `terms`, whose size grows with their square.
 #'
 #' @section rpart's own tools:
 #' `snip.rpart()`, `path.rpart()` and `rsq.rpart()` take a `cart()` fit.
-#' [predict_by_cp()] takes the place of `xpred.rpart()`. Unlike that, it uses
-#' the fit's `cost`, and grows larger trees if asked for a smaller `cp` than the
-#' fit's.
+#' coppice has its own [printcp()], [plotcp()], `prune()` and [xpred.rpart()], so attach it after
+#' rpart. Unlike rpart's, that `xpred.rpart()` uses the fit's `cost`, and grows larger trees if
+#' asked for a smaller `cp` than the fit's.
+#'
+#' In the source, `tools/rpart-scripts.R` runs rpart's own tests and examples with `cart()` in its
+#' place, and traces each difference to one of the exceptions on this page.
 #'
 #' @name cart-and-rpart
 NULL

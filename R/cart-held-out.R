@@ -7,14 +7,19 @@
 #' The values are those of `rpart::xpred.rpart()` for rpart's tree and the same folds or seed, with
 #' the exceptions in [cart-and-rpart].
 #'
-#' @param fit A tree from [cart()].
+#' `xpred.rpart()` is the same under rpart's name, so that scripts for rpart run as they are. Attach
+#' coppice after rpart, or write `coppice::xpred.rpart()`. rpart's own can crash R unless `rpart()`
+#' has just grown the same tree, since it relies on what that call left in memory.
+#'
+#' @param fit A tree from [cart()]. `xpred.rpart()` hands one of rpart's trees on to rpart.
+#' @param return.all Whether to give the type `"matrix"`, where a node has several numbers.
 #' @param xval The number of folds, or a fold label for each row.
 #' @param cp The values at which to prune. By default there is one for each row of the cp table, in
 #'   the middle of the range in which that subtree is best.
 #' @param type `"vector"`, the default, for the mean, the rate or the class's number, or `"prob"`
 #'   for the probabilities of classes. `"matrix"` gives all that describes a node: the rate and the
-#'   events, the class and each one's weight, or a user's whole label. For several responses it is
-#'   the only type, and gives their means.
+#'   events, the class with each one's weight and their total, or a user's whole label. For
+#'   several responses it is the only type, and gives their means.
 #' @param data The table that the tree was fitted on, if that cannot be found from here.
 #' @inheritParams cart
 #' @return A matrix with a row for each fitted row and a column for each `cp`. For `"prob"` and
@@ -33,6 +38,20 @@
 #' colMeans(abs(predicted - mtcars$mpg))
 #' @export
 predict_by_cp <- function(fit, xval = 10L, cp = NULL, type = NULL, data = NULL, threads = NULL) {
+  held_out_by_cp(fit, xval, cp, type, data, threads, parent.frame())
+}
+
+#' @rdname predict_by_cp
+#' @export
+xpred.rpart <- function(fit, xval = 10L, cp, return.all = FALSE) {
+  if (!inherits(fit, "coppice_model") && inherits(fit, "rpart")) {
+    return(eval.parent(replace(match.call(), 1L, expression(rpart::xpred.rpart))))
+  }
+  type <- if (check_flag(return.all) && is.list(fit) && isTRUE(fit$numresp > 1L)) "matrix"
+  held_out_by_cp(fit, xval, if (!missing(cp)) cp, type, NULL, NULL, parent.frame())
+}
+
+held_out_by_cp <- function(fit, xval, cp, type, data, threads, caller) {
   fit <- check_model(fit, "coppice_cart", "a tree from `cart()`")
   classes <- fit$schema$classes
   check_wants_numbers(type, fit)
@@ -46,9 +65,9 @@ predict_by_cp <- function(fit, xval = 10L, cp = NULL, type = NULL, data = NULL, 
   control$cp <- min(control$cp, cp)
   execution <- new_execution(threads, "Growing trees")
 
-  rows <- growing_rows(model_rows(fit, data, parent.frame(), in_order = TRUE))
-  response <- fitted_response(fit, rows, parent.frame())
-  cost <- refit_recipe.coppice_model(fit, parent.frame())$settings$cost
+  rows <- growing_rows(model_rows(fit, data, caller, in_order = TRUE))
+  response <- fitted_response(fit, rows, caller)
+  cost <- refit_recipe.coppice_model(fit, caller)$settings$cost
   settings <- c(cart_settings(control, cost, rows), list(cps = cp, all_outputs = type != "vector"))
   n_outputs <- if (type == "vector") 1L else 1L + fit$numresp
   n_held_out <- max(rows$table$n_rows, sum(settings$held_out > 0))
@@ -98,15 +117,18 @@ arrange_held_out <- function(folds, rows, cp, response, type) {
   structure(values, rows = number, counts = joined("counts")[in_order])
 }
 
-# From the core's `outputs`, the probabilities of classes or else what `yval2` has.
+# From the core's `outputs`, the probabilities of classes or else all that describes a node.
 held_out_details <- function(outputs, response, type) {
   if (type == "prob") {
     shares <- class_probabilities(outputs[, -1L, drop = FALSE], response$core$prior_ratios)
     return(`colnames<-`(shares, response$classes))
   }
-  outputs[, 1L] <- outputs[, 1L] + !is.null(response$classes)
-  if (response$method != "mrt") {
-    return(outputs)
-  }
-  `colnames<-`(node_details(response$outputs(outputs), response), colnames(response$y))
+  switch(response$method,
+    class = {
+      weights <- outputs[, -1L, drop = FALSE]
+      cbind(outputs[, 1L] + 1, weights, weights %*% response$core$prior_ratios)
+    },
+    mrt = `colnames<-`(node_details(response$outputs(outputs), response), colnames(response$y)),
+    outputs
+  )
 }

@@ -123,6 +123,8 @@ number_nodes <- function(frame) {
 # Adds what rpart's users and tools expect beside the tree itself.
 as_rpart_object <- function(fit, ylevels) {
   schema <- fit$schema
+  # Scripts for rpart may pick these by their positions.
+  fit <- `oldClass<-`(unclass(fit)[union(c("frame", "where", "call"), names(fit))], class(fit))
   fit$terms <- cart_terms(schema, fit$method)
   if (!is.null(fit[["model"]])) attr(fit$model, "terms") <- fit$terms
   fit$ordered <- stats::setNames(schema$types == "ordered", schema$names)
@@ -130,6 +132,15 @@ as_rpart_object <- function(fit, ylevels) {
   attr(fit, "xlevels") <- stats::setNames(schema$levels, schema$names)[is_factor]
   attr(fit, "ylevels") <- schema$classes %||% ylevels
   refresh_cart(fit)
+}
+
+# Scripts for rpart compare two trees through all of their parts but the call. `origin` and `schema`
+# record how a tree was asked for as much as the call does, so they are left out along with it.
+#' @export
+`[.coppice_cart` <- function(x, ...) {
+  parts <- unclass(x)[...]
+  is_bare_tree <- "frame" %in% names(parts) && !"call" %in% names(parts)
+  if (is_bare_tree) parts[!names(parts) %in% c("origin", "schema")] else parts
 }
 
 # What must be worked out again whenever the tree changes.

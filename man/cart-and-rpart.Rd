@@ -48,15 +48,18 @@ branch lists only the levels that can reach it.
 \section{Not taken over}{
 
 Settings that are out of range, unknown, or given both in \code{control} and beside it with different
-values are errors. Named priors and costs are matched by name. A fit with
-more than 500 predictors has no \code{terms}, whose size grows with their square.
+values are errors. Named priors and costs are matched by name. A fit with more than
+500 predictors has no \code{terms}, whose size grows with their square.
 }
 
 \section{rpart's own tools}{
 
 \code{snip.rpart()}, \code{path.rpart()} and \code{rsq.rpart()} take a \code{cart()} fit.
-\code{\link[=predict_by_cp]{predict_by_cp()}} takes the place of \code{xpred.rpart()}. Unlike that, it uses
-the fit's \code{cost}, and grows larger trees if asked for a smaller \code{cp} than the
-fit's.
+coppice has its own \code{\link[=printcp]{printcp()}}, \code{\link[=plotcp]{plotcp()}}, \code{prune()} and \code{\link[=xpred.rpart]{xpred.rpart()}}, so attach it after
+rpart. Unlike rpart's, that \code{xpred.rpart()} uses the fit's \code{cost}, and grows larger trees if
+asked for a smaller \code{cp} than the fit's.
+
+In the source, \code{tools/rpart-scripts.R} runs rpart's own tests and examples with \code{cart()} in its
+place, and traces each difference to one of the exceptions on this page.
 }
 

@@ -61,8 +61,9 @@ many more for.
 \details{
 The \emph{loss} is the weight of the misclassified rows, or for numbers the squared error. A tree's
 \emph{cost} is its loss as a share of the root's, plus \code{cp} for each split. The tree of least cost is
-found, and among equals the smallest. Least on the training rows does not mean least on
-new ones: with few rows, choose \code{maxdepth} and \code{cp} by \code{\link[=tune_settings]{tune_settings()}}.
+found. Every split is charged a billionth at least, so that among equals the smallest tree wins.
+Least on the training rows does not mean least on new ones: with few rows, choose \code{maxdepth} and
+\code{cp} by \code{\link[=tune_settings]{tune_settings()}}.
 }
 \section{The splits that are searched}{
 

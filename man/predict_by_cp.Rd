@@ -2,6 +2,7 @@
 % Please edit documentation in R/cart-held-out.R
 \name{predict_by_cp}
 \alias{predict_by_cp}
+\alias{xpred.rpart}
 \title{Cross-validated predictions for each cp}
 \usage{
 predict_by_cp(
@@ -12,9 +13,11 @@ predict_by_cp(
   data = NULL,
   threads = NULL
 )
+
+xpred.rpart(fit, xval = 10L, cp, return.all = FALSE)
 }
 \arguments{
-\item{fit}{A tree from \code{\link[=cart]{cart()}}.}
+\item{fit}{A tree from \code{\link[=cart]{cart()}}. \code{xpred.rpart()} hands one of rpart's trees on to rpart.}
 
 \item{xval}{The number of folds, or a fold label for each row.}
 
@@ -23,12 +26,14 @@ the middle of the range in which that subtree is best.}
 
 \item{type}{\code{"vector"}, the default, for the mean, the rate or the class's number, or \code{"prob"}
 for the probabilities of classes. \code{"matrix"} gives all that describes a node: the rate and the
-events, the class and each one's weight, or a user's whole label. For several responses it is
-the only type, and gives their means.}
+events, the class with each one's weight and the node's share, or a user's whole label. For
+several responses it is the only type, and gives their means.}
 
 \item{data}{The table that the tree was fitted on, if that cannot be found from here.}
 
 \item{threads}{The number of threads: see \link{coppice-package}.}
+
+\item{return.all}{Whether to give the type \code{"matrix"}, where a node has several numbers.}
 }
 \value{
 A matrix with a row for each fitted row and a column for each \code{cp}. For \code{"prob"} and
@@ -46,6 +51,10 @@ predictions themselves, you can judge the subtrees by any figure that you choose
 \details{
 The values are those of \code{rpart::xpred.rpart()} for rpart's tree and the same folds or seed, with
 the exceptions in \link{cart-and-rpart}.
+
+\code{xpred.rpart()} is the same under rpart's name, so that scripts for rpart run as they are. Attach
+coppice after rpart, or write \code{coppice::xpred.rpart()}. rpart's own can crash R unless \code{rpart()}
+has just grown the same tree, since it relies on what that call left in memory.
 }
 \examples{
 set.seed(1)

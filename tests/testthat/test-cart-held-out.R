@@ -59,3 +59,15 @@ test_that("predict_by_cp() checks its arguments", {
   }
   expect_error(predict_by_cp(lm(mpg ~ wt, mtcars)), "`cart\\(\\)`")
 })
+
+test_that("xpred.rpart() gives all that rpart's does, for either kind of tree", {
+  skip_if_not_installed("rpart")
+  table <- rpart::kyphosis
+  folds <- rep_len(1:3, nrow(table))
+  for (formula in c(Kyphosis ~ Age + Start, cbind(Age, Number) ~ Start, Age ~ Start)) {
+    ours <- cart(formula, table)
+    theirs <- rpart::rpart(formula, table)
+    expected <- xpred.rpart(theirs, folds, return.all = TRUE)
+    expect_equal(xpred.rpart(ours, folds, return.all = TRUE), expected, ignore_attr = "dimnames")
+  }
+})

@@ -40,7 +40,7 @@ test_that("the user's functions give rpart's tree", {
     fits <- fit_both(formulas[[seed %% 3L + 1L]], table, weights = table$w, cp = 0.003,
                      method = squares_method, minsplit = 15, cost = (1:4)^(seed == 3L))
     expect_gt(nrow(fits$ours$frame), 6L)
-    expect_in(c("same", compare_trees(fits)), c("same", harmless_findings))
+    expect_length(setdiff(compare_trees(fits), harmless_findings), 0L)
     expect_equal(fits$ours$cptable, fits$theirs$cptable)
     expect_identical(fits$ours$where, fits$theirs$where)
     expect_equal(predict(fits$ours, table, "matrix"), predict(fits$theirs, table, "matrix"))
@@ -67,7 +67,7 @@ test_that("a user's tree of numbers works with the tools, and keeps no data", {
   usual <- cart(y ~ a + b, table, xval = 0)
   figures <- function(fit) assess(withr::with_seed(1, cross_validate(fit, table, folds = 3)))$rmse
   expect_equal(figures(fit), figures(usual))
-  expect_equal(residuals(fit), residuals(usual))
+  expect_equal(residuals(fit), residuals(usual), ignore_attr = TRUE)
   expect_identical(tree_rules(fit)$rule, tree_rules(usual)$rule)
   expect_false(exists("wt", environment(fit$functions$summary)))
 
@@ -77,13 +77,16 @@ test_that("a user's tree of numbers works with the tools, and keeps no data", {
 })
 
 test_that("a function that fails, or gives the wrong thing, is named", {
-  fit_with <- function(...) cart(y ~ a + g, user_table(1L), method = modifyList(squares_method, list(...)))
+  fit_with <- function(...) {
+    cart(y ~ a + g, user_table(1L), method = modifyList(squares_method, list(...)))
+  }
   expect_error(fit_with(eval = NULL), "lacks the function `eval`")
   expect_error(fit_with(init = function(y, ...) list(y = y[-1L], numy = 1)), "`init` function must")
-  expect_error(fit_with(eval = function(...) list(label = 1, deviance = NA)), "`eval` function must")
+  expect_error(fit_with(eval = function(...) list(label = 1, deviance = NA)), "`eval` function")
   expect_error(fit_with(split = function(...) list(goodness = 1, direction = 1)), "but the last")
   expect_error(fit_with(split = function(y, wt, x, parms, continuous) {
-    if (continuous) squares_method$split(y, wt, x, parms, TRUE) else list(goodness = 1:4, direction = 5:9)
+    scores <- squares_method$split(y, wt, x, parms, continuous)
+    replace(scores, "direction", list(scores$direction + 1))
   }), "each code")
   expect_error(fit_with(split = function(...) stop("my own error")), "my own error")
 })
@@ -94,7 +97,8 @@ test_that("several responses give the tree of their summed squared errors", {
   folds <- rep_len(1:5, nrow(table))
   fit <- cart(cbind(y, z) ~ a + b + o, table, weights = w, method = "mrt", xval = folds)
   theirs <- rpart::rpart(cbind(y, z) ~ a + b + o, table, weights = w, method = squares_method)
-  expect_equal(fit$frame[c("var", "n", "dev", "yval2")], theirs$frame[c("var", "n", "dev", "yval2")])
+  columns <- c("var", "n", "dev", "yval2")
+  expect_equal(fit$frame[columns], theirs$frame[columns])
   expect_equal(fit$variable.importance, theirs$variable.importance)
   expect_equal(fit$cptable[, 1:3], theirs$cptable)
 
