@@ -24,6 +24,10 @@ articles:
   - ecosystem
 
 reference:
+- title: Start here
+  contents:
+  - coppice-glossary
+
 - title: Grow a CART tree
   contents:
   - cart

@@ -99,10 +99,10 @@ describe_signs <- function(fit) {
 
 #' Show an alternating tree
 #'
-#' `print()` shows each splitter node as its rule's number, in the order in
-#' which boosting found the rules, and each prediction node as its value in
-#' square brackets. A row's score is the sum of the values that it reaches, and
-#' `plogis(2 * score)` is the probability of the class of positive scores.
+#' `print()` lists the nodes of a tree from [adtree()]. A splitter node has the number of its rule,
+#' which counts the rules in the order in which they were found. A prediction node has its value in
+#' square brackets. A row's score is the sum of the values that it reaches, and `plogis(2 * score)`
+#' is the probability of the class of positive scores.
 #'
 #' `plot()` draws splitters with round ends and prediction
 #' nodes as boxes, coloured by the class that they favour. A row follows every

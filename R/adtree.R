@@ -1,21 +1,21 @@
 #' Alternating decision trees
 #'
-#' Boosts Freund and Mason's alternating tree for two classes. Each iteration
-#' tries every test under every prediction node, and adds the one rule that
-#' lowers the exponential loss most.
+#' An alternating tree tells two classes apart by adding up the points of many small rules, as a
+#' scoring sheet does. It is built by boosting, one rule at a time, and yet can be drawn and read as
+#' one tree (Freund and Mason, 1999). [coppice-glossary] defines the terms.
 #'
-#' A *splitter node* asks a question and has two *prediction nodes* below it,
-#' each with a value. A prediction node may have any number of splitters, and a
-#' row goes down all of them. Its score is the sum of the values that it
-#' reaches. A positive score means the later of the two classes, whose
-#' probability is `plogis(2 * score)`. A missing value stops a path, so that
-#' neither the rule nor those below it add anything.
+#' A *splitter node* asks a question and has two *prediction nodes* below it, each with a value. A
+#' prediction node may have any number of splitters, and a row goes down all of them. Its score is
+#' the sum of the values that it reaches. A positive score means the second of the two classes,
+#' whose probability is `plogis(2 * score)`. A missing value stops a path, so that neither the rule
+#' nor those below it add anything.
 #'
-#' Numbers and ordered factors are cut, and other factors are asked for one
-#' level. As in Weka, a value is half the log of the ratio of the classes'
-#' weights with 1 added to each, and a test that wins again in the same place
-#' adds to its rule's values. Boosting ends early if no test gains. For
-#' identifiers and factors of 16 or more levels, see [many-levels].
+#' Each iteration tries every question under every prediction node, and adds the one rule that
+#' lowers the exponential loss most. A question compares a number or an ordered factor with a cut,
+#' or asks whether another factor has one given level. As in Weka, a value is half the log of the
+#' ratio of the classes' weights with 1 added to each, and a test that wins again in the same place
+#' adds to its rule's values. Boosting ends early if no test gains. For identifiers and factors of
+#' 16 or more levels, see [many-levels].
 #'
 #' @inheritParams cart
 #' @param weights Case weights, which may be a column of `data`. Only their
@@ -28,7 +28,7 @@
 #' @return A list of class `coppice_adtree`, with:
 #'
 #'   * `root`: the value of the root.
-#'   * `iterations`: as given or chosen.
+#'   * `iterations`: the number of iterations, as you gave it or as cross-validation chose it.
 #'   * `cv_error`: with `"cv"`, the error rate after 0, 1, 2, ... iterations.
 #'
 #'   `coef()` lists its prediction nodes.
@@ -166,7 +166,8 @@ predict.coppice_adtree <- function(object, newdata = NULL, type = NULL, ...,
   }
   if (is.null(newdata)) {
     if (type == "contributions") {
-      abort_argument("newdata", "is needed for contributions.")
+      abort_argument("newdata", "is needed for `type = \"contributions\"`, since the model ",
+                     "keeps only the total score of each training row.")
     }
     return(stats::naresid(object$na.action, shape(object$scores)))
   }

@@ -15,7 +15,10 @@ boost_folds <- function(rows) {
 # Each group is dealt whole, in the stratum of its first row.
 group_folds <- function(rows, n_folds) {
   group <- match(rows$groups, unique(rows$groups))
-  if (max(group) < 2L) abort_argument("groups", "must have at least two labels.")
+  if (max(group) < 2L) {
+    abort_argument("groups", "must have at least two labels, so that a group can be held ",
+                   "out.")
+  }
   strata <- outcome_of(rows)$strata(rows)[!duplicated(group)]
   core_folds(rows, assign_folds(max(group), min(n_folds, max(group)), strata)[group])
 }

@@ -1,6 +1,7 @@
 #' Predictions of a boosted model
 #'
-#' Any `offset()` of the formula is computed from `newdata`, and is part of the prediction.
+#' A boosted model adds up its trees, and turns the sum into a number or into probabilities. Any
+#' `offset()` of the formula is computed from `newdata`, and is part of the prediction.
 #'
 #' @param object A model from [boosted_trees()].
 #' @param newdata The rows to predict: see [coppice-input]. It may be a sparse matrix. Without it,
@@ -47,7 +48,10 @@ predict_boosted_scores <- function(object, rows, type, ntree, execution) {
   link <- link_of(ensemble)
   if (type == "link") ensemble$link <- "identity"
   if (is.null(rows)) {
-    if (!is.null(ntree)) abort_argument("newdata", "is needed with `ntree`.")
+    if (!is.null(ntree)) {
+      abort_argument("newdata", "is needed with `ntree`, since the model keeps its training ",
+                     "rows' predictions only after the last round.")
+    }
     scores <- training_scores(object, ensemble)
   } else {
     if (!is.null(ntree)) {

@@ -2,7 +2,8 @@
 #'
 #' `print()` gives the model's size and its losses, and `summary()` adds the settings of each
 #' recipe. `plot()` draws the learning curves: the loss after each round, dashed on the rows that
-#' were fitted and solid on those that were held out. A point marks where each recipe was cut.
+#' were fitted and solid on those that were held out. A point marks the round at which each recipe
+#' was stopped.
 #'
 #' The held-out rows have chosen the rounds and the weights, so their loss is a little optimistic.
 #' [cross_validate()] gives one that is not.

@@ -1,7 +1,9 @@
 #' Settings for `cart()`
 #'
-#' The first nine are those of `rpart::rpart.control()`, with its defaults.
-#' Sizes count rows, not weights. A row with a count is that many rows.
+#' These settings say how large a tree may grow, and what is reported about it. You can also give
+#' them to [cart()] directly. The first nine are those of `rpart::rpart.control()`, with its
+#' defaults. Sizes are numbers of rows, whatever their weights, and a row with a count is that many
+#' rows. [coppice-glossary] defines the terms.
 #'
 #' @param minsplit The fewest rows in a node that may be split. If only
 #'   `minbucket` is given, three times that.
@@ -16,8 +18,8 @@
 #'   if those fail as well, it follows the majority.
 #' @param xval The number of cross-validation folds, 0 for none, or a fold label
 #'   for each row.
-#' @param surrogatestyle With 0, a row that lacks a surrogate's variable counts
-#'   against it. With 1 such rows are left out.
+#' @param surrogatestyle How surrogates are ranked. With 0, a row that lacks a surrogate's variable
+#'   counts as a disagreement. With 1 such rows are left out.
 #' @param maxdepth The greatest depth of a node, where the root's is 0. It may
 #'   exceed 30, or be `Inf`.
 #' @param maxleaves The most leaves. A larger tree is pruned to the largest in

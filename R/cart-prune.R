@@ -4,11 +4,13 @@ generics::prune
 
 #' Prune a `cart()` tree
 #'
-#' Cuts a tree back to one of the subtrees in its cp table. `prune()` works on
-#' the trees of both coppice and rpart, whichever was attached last.
+#' A large tree follows the luck of its training rows. Pruning removes the splits that gain least,
+#' and so cuts the tree back to one of the subtrees that [printcp()] lists. `prune()` works on the
+#' trees of both coppice and rpart, whichever was attached last.
 #'
 #' @param tree A tree from [cart()].
-#' @param cp Keep only the splits whose complexity is greater than this.
+#' @param cp The complexity parameter. Only splits that save more than this share of the root's risk
+#'   are kept.
 #' @param rule In place of `cp`: `"min"` takes the subtree with the least
 #'   cross-validated error, and `"1se"` the smallest whose error is within one
 #'   standard error of that.
@@ -17,8 +19,8 @@ generics::prune
 #' @examples
 #' set.seed(1)
 #' fit <- cart(Ozone ~ ., airquality, cp = 0, minsplit = 5)
-#' prune(fit, cp = 0.05)
 #' prune(fit, rule = "1se")
+#' prune(fit, cp = 0.05)
 #' @export
 #' @rawNamespace S3method(rpart::prune, coppice_cart)
 prune.coppice_cart <- function(tree, cp = NULL, rule = NULL, ...) {

@@ -31,7 +31,8 @@ pruning_cp <- function(fit) {
     return(NULL)
   }
   if (count_leaves(node_table(fit)) != max(fit$cptable[, "nsplit"]) + 1L) {
-    abort_argument("fit", "was snipped by hand, which cannot be repeated on other rows.")
+    abort_argument("fit", "was snipped by hand, which cannot be repeated on other rows. ",
+                   "Prune it with `prune()` instead.")
   }
   min(fit$cptable[, "CP"])
 }

@@ -1,9 +1,13 @@
 #' Classification and regression trees
 #'
-#' Grows a binary tree by the method of Breiman, Friedman, Olshen and Stone
-#' (1984), and cross-validates the sequence of its pruned subtrees. It takes the
-#' arguments of `rpart::rpart()` and gives the same results, with the exceptions
-#' in [cart-and-rpart].
+#' Grows a decision tree, which predicts by asking a series of yes-or-no questions about a row. Each
+#' question is the one that best separates the responses of the rows that reach it. This is the
+#' method of Breiman, Friedman, Olshen and Stone (1984), and the one to start with. It also
+#' cross-validates each size of tree, so that [prune()] can choose among them. [coppice-glossary]
+#' defines the terms.
+#'
+#' It takes the arguments of `rpart::rpart()` and gives the same results, with the exceptions in
+#' [cart-and-rpart].
 #'
 #' @section Methods:
 #' | `method` | Response | Entries of `parms` |
@@ -17,12 +21,13 @@
 #'
 #' * `split` is `"gini"` (the default), `"information"` (or `"entropy"`) or
 #'   `"misclassification"`.
-#' * `prior` has a probability for each class, by default its share of the
-#'   weight.
-#' * `loss` is a matrix with a row for each true class, a column for each
-#'   predicted one, and zeros on the diagonal.
-#' * `shrink` is the coefficient of variation of the prior that draws each
-#'   node's rate towards the overall one. The default is 1, and 0 turns it off.
+#' * `prior` has a probability for each class, which by default is its share of the training rows.
+#'   Equal priors make a rare class count as much as a common one.
+#' * `loss` says what each kind of mistake costs. It is a matrix with a row for each true class, a
+#'   column for each predicted one, and zeros on the diagonal.
+#' * `shrink` draws each node's rate towards the overall one, so that a node without events does not
+#'   get a rate of 0. It is the coefficient of variation of a prior for the rates, so a smaller
+#'   value draws them more. The default is 1, and 0 turns it off.
 #' * `method` judges held-out counts by `"deviance"` (the default) or by their
 #'   square roots, `"sqrt"`, for which `shrink` defaults to 0.
 #' * `scale` says whether several responses are each divided by their standard deviation in
@@ -52,8 +57,8 @@
 #' @param na.action A function that drops incomplete rows, such as [na.omit()].
 #'   By default rows with some predictors missing are kept.
 #' @param method See Methods. By default the response decides.
-#' @param model,x,y Whether to keep the model frame, the matrix of predictors
-#'   and the response in the result.
+#' @param model,x,y Whether to keep the model frame, the matrix of predictors and the response in
+#'   the result.
 #' @param parms A list of the method's parameters: see Methods.
 #' @param control A list from [cart_control()] or `rpart::rpart.control()`, or
 #'   a list of some of their arguments.
@@ -64,7 +69,8 @@
 #'   gap itself says something, as when a test is done only on patients who look ill. Each predictor
 #'   that has missing values then gets a partner, such as `is.na(x)`. By default, missing values are
 #'   only routed by surrogates, as in rpart.
-#' @param threads The number of threads: see [coppice-package].
+#' @param threads How many of the processor's cores to use. By default it uses all of them: see
+#'   [coppice-package].
 #' @return A list of class `coppice_cart`, with the components of an rpart
 #'   object, chiefly:
 #'
@@ -118,7 +124,7 @@ cart <- function(formula, data = NULL, weights = NULL, subset = NULL, na.action 
   rows <- read_rows(request, function(rows) cart_outcome(method, rows$response),
                     takes_offset = TRUE, drops_blank_rows = TRUE)
   if (leaf_marker %in% rows$schema$names) {
-    abort_data("Rename the column `", leaf_marker, "`: it marks leaves.")
+    abort_data("Rename the column `", leaf_marker, "`: the tree uses that name for its leaves.")
   }
   rows <- note_counts_as_weights(rows)
   growing <- growing_rows(rows)

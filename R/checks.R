@@ -103,6 +103,12 @@ check_dots_empty <- function(...) {
   }
   named <- setdiff(names(substitute(list(...))), "")
   if (length(named) == 0L) abort_argument("...", "holds an unnamed argument.")
+  # New rows are `newdata` to predict(), and `data` to the tools that also read the response.
+  own <- intersect(names(formals(sys.function(sys.parent()))), c("newdata", "data"))
+  if (named[1L] %in% c("data", "newdata", "new_data") && length(own) > 0L) {
+    abort_argument(named[1L], "is not an argument of this function. Give the rows as `", own[1L],
+                   "`.")
+  }
   abort_unknown_argument(named[1L])
 }
 

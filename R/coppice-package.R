@@ -9,8 +9,8 @@
 #' A result that would take more than 8 GB, such as the proximities of a million
 #' rows, is refused at once. `options(coppice.max_bytes = )` sets that limit.
 #'
-#' @seealso [cart()] for a first tree, and [coppice-input] for what every model
-#'   does with awkward data.
+#' @seealso [cart()] for a first tree, [coppice-glossary] for the terms, and [coppice-input] for
+#'   what every model does with awkward data.
 #' @keywords internal
 #' @useDynLib coppice, .registration = TRUE
 #' @importFrom Rcpp sourceCpp

@@ -1,9 +1,11 @@
 #' How a prediction depends on one or two predictors
 #'
-#' Sets a predictor to each value of a grid in every row, and averages the
-#' model's predictions (Friedman, 2001), by the rows' weights and counts. Individual
-#' curves leave out the averaging: where they are not parallel, the predictor
-#' interacts with others.
+#' Shows how a model's prediction changes with one predictor, while the others stay as they are. The
+#' predictor is set to the same value in every row, and the predictions are averaged, by the rows'
+#' weights and counts. Doing that for each value of a grid gives a curve (Friedman, 2001).
+#'
+#' *Individual* curves leave out the averaging, so there is one for each row. Where they are not
+#' parallel, the predictor's effect depends on the others, which is called an interaction.
 #'
 #' Where the predictions include an `offset()`, each row keeps its own.
 #'
@@ -15,10 +17,9 @@
 #'   found again through the model's call.
 #' @param variables The names of one or two predictors. Setting `x` also moves every term that uses
 #'   it, such as `log(x)` or `poly(x, 2)`. A term may be named itself if no other uses its variable.
-#' @param grid The most values of a number, or a named list of values for some
-#'   of `variables`. By default 51 values for one predictor and 21 each for two,
-#'   evenly spread over their range. A predictor with fewer keeps its own, and a
-#'   factor has the levels that occur.
+#' @param grid How many values of a numeric predictor to use, or a named list of the values
+#'   themselves. By default 51 values for one predictor and 21 each for two, evenly spread over
+#'   their range. A predictor with fewer keeps its own, and a factor has the levels that occur.
 #' @param individual Whether to give a curve for each row.
 #' @param times For survival times, those at which to give the chance of surviving. By default the
 #'   prediction is the risk.

@@ -1,11 +1,13 @@
 #' How much each predictor matters
 #'
-#' Measures the importance of a model's predictors, and sorts them by it.
+#' Ranks a model's predictors by how much its accuracy depends on them. That describes the model,
+#' and does not show that a predictor causes the response. [coppice-glossary] defines the terms.
 #'
 #' @section Types:
-#' `"permutation"`, the default, is how much worse the predictions get when one predictor is
-#' shuffled. It is always measured on rows that the model has not seen, because on its own rows even
-#' an identifier would seem to matter.
+#' `"permutation"`, the default, is how much worse the predictions get when one predictor's values
+#' are shuffled among the rows, which breaks its link with the response. It is always measured on
+#' rows that the model has not seen, because on its own rows even an identifier would seem to
+#' matter.
 #'
 #' * A forest judges each tree on its out-of-bag rows (Breiman, 2001). The shuffles follow from the
 #'   forest's own seed. The standard error is that of the mean over the trees: it tells whether
@@ -44,9 +46,9 @@
 #' @param data For permutation, rows with their response. By default the
 #'   training rows, which are found again through the model's call.
 #' @param type `"permutation"`, `"impurity"` or `"terms"`.
-#' @param measure What gets worse: a figure of [assess()], or a function. By default the mean
-#'   squared error, the Brier score, the deviance, the concordance or, for several responses, the
-#'   mean R-squared.
+#' @param measure The figure by which the predictions are judged: one of [assess()] by its name, or
+#'   a function. By default the mean squared error, the Brier score, the deviance, the concordance
+#'   or, for several responses, the mean R-squared.
 #' @param by_class Whether to give the permutation importance among the rows of
 #'   each class.
 #' @param repeats How often each predictor is shuffled: by default five times, or once out of bag.

@@ -16,12 +16,13 @@
 #' of new responses, use an interval.
 #'
 #' @section Quantiles:
-#' Each tree shares one vote among the rows that it grew the new row's leaf
-#' from, which gives a distribution of responses (Meinshausen, 2006). That
-#' distribution tends to be too wide in the middle, and it ends at the responses of a few
-#' neighbours. So by default it is calibrated. Its outer 5% on each side becomes a straight tail, in
-#' proportion to its width. Then each probability is replaced by the place that the training
-#' responses fall below that often, in their own out-of-bag distributions.
+#' A quantile is a value below which a given share of the responses should fall. To find one, each
+#' tree divides one vote among the training rows that are in the new row's leaf. The votes of all
+#' the trees give a distribution of responses (Meinshausen, 2006). That distribution tends to be too
+#' wide in the middle, and it ends at the responses of a few neighbours. So by default it is
+#' calibrated. First its two ends are extended, by amounts that follow its width. Then the training
+#' rows show where to read it: if 90% of their responses lie below the 85% point of their own
+#' out-of-bag distributions, that point is given as the 90% quantile.
 #'
 #' With n training rows, that gives the probabilities from 1 / (n + 1) to n / (n + 1), and any other
 #' is an error. So a 90% interval needs 19 rows, and a 99% interval 199. If the response has only a

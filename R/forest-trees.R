@@ -8,9 +8,9 @@
 #' `in_bag_counts()` tells how often each tree drew each row. For a row with `counts`, that is the
 #' draws of all its copies together.
 #'
-#' `add_trees()` gives the very forest that a larger `ntree` would have given. So it does
-#' for a boosted model that was given its `ntree` and no `validation`. Any other boosted model goes
-#' on from its present predictions, on all its rows and with the recipe that has the most weight.
+#' `add_trees()` gives exactly the forest that a larger `ntree` would have given. The same holds for
+#' a boosted model that was given its `ntree` and no `validation`. Any other boosted model goes on
+#' from its present predictions, on all its rows and with the recipe that has the most weight.
 #'
 #' `join_forests()` makes one forest of several with the same predictors and
 #' response. If they were grown from the same rows and sampled them in the same
@@ -19,16 +19,16 @@
 #'
 #' @param fit A forest from [random_forest()] or, except for `in_bag_counts()`, a model from
 #'   [boosted_trees()].
-#' @param index Which tree.
+#' @param index The number of the tree, from 1.
 #' @param response For a forest of several responses, the name of the one whose means the tree
 #'   shows. By default it is the first.
 #' @param ntree The number of trees to add, or of rounds of boosting.
-#' @param ... Forests.
+#' @param ... The forests to join.
 #' @param data The training data: see [random_forest()].
 #' @inheritParams cart
-#' @return A tree whose node sizes count rows as often as they were drawn; a
-#'   matrix with a row for each training row and a column for each tree; or a
-#'   forest.
+#' @return `forest_tree()` gives a tree, in whose nodes a row counts as often as it was drawn.
+#'   `in_bag_counts()` gives a matrix with a row for each training row and a column for each tree.
+#'   The other two give the larger model.
 #' @examples
 #' set.seed(1)
 #' forest <- random_forest(Species ~ ., iris, ntree = 50, threads = 2)

@@ -1,8 +1,9 @@
 #' Choose `mtry` by out-of-bag error
 #'
-#' Grows a forest again with each of several values of `mtry`. All use the same
-#' bags, so their errors differ by less noise than separate forests' would. The
-#' best figure of several is a little optimistic. [tune_settings()] does the same for any setting.
+#' `mtry` is the number of predictors that each node of a forest tries. This grows the forest again
+#' with each of several values of it. All use the same bags, so their errors differ by less noise
+#' than separate forests' would. The best figure of several is a little optimistic.
+#' [tune_settings()] does the same for any setting.
 #'
 #' @inheritParams forest_tree
 #' @param mtry The values to try. By default the forest's own, halved and
@@ -27,7 +28,7 @@ tune_mtry <- function(fit, mtry = NULL, ntree = fit$ntree, data = NULL,
   fit <- check_forest(fit)
   n_predictors <- max(length(fit$schema$names), 1L)
   mtry <- mtry %||% pmin(pmax(round(fit$mtry * 2^(-3:3)), 1), n_predictors)
-  if (length(mtry) == 0L) abort_argument("mtry", "must hold a value.")
+  if (length(mtry) == 0L) abort_argument("mtry", "must have at least one value to try.")
   mtry <- sort(unique(vapply(mtry, check_count, 0L, 1, n_predictors, "mtry")))
   plan <- list(values = list(mtry = mtry, ntree = check_count(ntree, 1, most_trees)),
                measure = measure %||% outcome_of(fit)$loss, calibrate = FALSE)

@@ -1,8 +1,14 @@
 #' Random forests
 #'
-#' Grows Breiman's (2001) random forest, with exact splits, for numbers, classes, counts of events,
-#' survival times or several numbers at once. The arguments have the names and meanings of
-#' `randomForest::randomForest()`. Bagging is the case in which `mtry` is the number of predictors.
+#' Grows many deep trees and averages their predictions, which is usually far more accurate than one
+#' tree (Breiman, 2001). The trees differ because each is grown on its own random sample of the
+#' rows, and each node tries only `mtry` predictors, drawn at random. The rows that a tree did not
+#' see give the forest a fair estimate of its own error, the *out-of-bag* error. [coppice-glossary]
+#' defines the terms.
+#'
+#' The response may be numbers, classes, counts of events, survival times or several numbers at
+#' once. The arguments have the names and meanings of `randomForest::randomForest()`. Bagging is the
+#' case in which `mtry` is the number of predictors.
 #'
 #' @section Kinds of response:
 #' | `method` | Response | A split lowers | Default `mtry` | Default `nodesize` |
@@ -21,8 +27,8 @@
 #' rarest, it is 1 + 4 (r - 1) / (k - 1), up to 10 and to a twentieth of the rows.
 #'
 #' For counts, write the exposure as `offset(log(exposure))`, and `predict()` gives the expected
-#' count for each new row's exposure. With `cbind(exposure, count)` it gives the rate. Each leaf
-#' starts from a twentieth of an average row, so that no rate is exactly zero.
+#' count for each new row's exposure. With `cbind(exposure, count)` it gives the rate. A twentieth
+#' of an average row is added to each leaf, so that no rate is exactly zero.
 #'
 #' For survival times, each leaf keeps the Kaplan-Meier curve of its rows: see [survival_curves()].
 #' Splits use the Poisson approximation to the variance of the log-rank statistic (LeBlanc and
@@ -32,8 +38,8 @@
 #' so their units do not matter. A row that lacks any of them is dropped.
 #'
 #' @section Missing values and factors:
-#' Each split tries the missing values on both sides, and keeps the better. If
-#' it met none, it sends them to its heavier side.
+#' Each split tries the missing values on both sides, and keeps the better. If the node had no
+#' missing values in training, new ones go to the side that had more weight.
 #'
 #' A factor is split into any two subsets of the levels in the node, so the
 #' order of its levels does not matter. For numbers and two classes, the best
@@ -48,8 +54,8 @@
 #'
 #' @section Counts:
 #' With `counts`, bags are drawn from the table written out, and `sampsize`, `nodesize` and
-#' `minbucket` count its rows. The work is that of the short table. A row's out-of-bag prediction is
-#' that of one of its copies, and has the weight of them all.
+#' `minbucket` count its rows. The work is that of the short table. One of a row's copies gives its
+#' out-of-bag prediction, which then counts once for each copy.
 #'
 #' @section Without a response:
 #' With `~ .` or only `x`, the forest learns to tell the rows from a copy in
@@ -73,7 +79,8 @@
 #' @param method The kind of response: see "Kinds of response".
 #' @param ntree The number of trees.
 #' @param mtry The number of predictors that each node tries.
-#' @param nodesize A node with no more rows than this, counting repeats, is not split.
+#' @param nodesize A node with no more rows than this is not split. A row that was drawn twice
+#'   counts twice.
 #' @param cuts `"best"` to try every cut of a predictor, or `"random"` to try one that is drawn
 #'   between its least and greatest value in the node. That gives *extremely randomised trees*
 #'   (Geurts and others, 2006), whose predictions are smoother.
@@ -96,11 +103,11 @@
 #' @param groups A label for each row, such as a column of `data`. Rows with one
 #'   label are drawn together, so that the out-of-bag error is that for a new
 #'   group.
-#' @param classwt The priors of the classes, which need not sum to 1; equal ones
-#'   make rare classes count as much as common ones. They weight the splits and
-#'   the predicted probabilities. Since weights cannot tip a pure leaf, they also raise the default
-#'   `nodesize`: if a row of one of k classes counts as r rows of another, it is
-#'   1 + 4 (r - 1) / (k - 1), up to a twentieth of the rows.
+#' @param classwt The priors of the classes, which need not sum to 1; equal ones make rare classes
+#'   count as much as common ones. They weight the splits and the predicted probabilities. A pure
+#'   leaf predicts its one class whatever the priors are, so they also raise the default `nodesize`:
+#'   if a row of one of k classes counts as r rows of another, it is 1 + 4 (r - 1) / (k - 1), up to
+#'   a twentieth of the rows.
 #' @param x,y In place of `formula` and `data`: a table of predictors, and the
 #'   response. They may also be the first two arguments. `x` may be a sparse matrix of the Matrix
 #'   package. It gives the forest of the dense one, but is not made dense to fit or to predict.

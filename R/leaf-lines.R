@@ -1,7 +1,8 @@
 #' A regression tree with a straight line in each leaf
 #'
-#' Grows a [cart()] regression tree, and replaces each leaf's mean by the
-#' least-squares line on the predictor of the split just above it.
+#' A regression tree predicts in steps, since each leaf gives one number. This grows a [cart()]
+#' regression tree, and replaces each leaf's mean by the least-squares line on the predictor of the
+#' split just above it.
 #'
 #' A leaf keeps its mean if that predictor is a factor, or if fewer than three
 #' of its rows have it, or if it does not vary there. A row that lacks the

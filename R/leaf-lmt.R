@@ -1,13 +1,14 @@
 #' Logistic model trees
 #'
-#' Grows Landwehr, Hall and Frank's tree with a logistic regression in each
-#' leaf, for two or more classes.
+#' Grows a tree with a logistic regression in each leaf, for two or more classes (Landwehr, Hall and
+#' Frank, 2005). The splits follow sharp changes and the regressions follow smooth ones, so the tree
+#' can stay small. [coppice-glossary] defines the terms.
 #'
-#' Nodes are split as in C4.5. LogitBoost fits the root's model, adding to each
-#' class's function the best regression on one term at each iteration, and each
-#' child carries on from its parent with its own rows. The tree is then pruned
-#' by cost complexity, as [cart()] is, to the size with the least
-#' cross-validated error. That may be one leaf: a logistic regression.
+#' Nodes are split as in [c45()]. The regressions are fitted by LogitBoost, which at each iteration
+#' adds to each class's score the best straight line in a single term. A child starts from its
+#' parent's regression, and goes on with only its own rows. The tree is then pruned by cost
+#' complexity, as [cart()] is, to the size with the least cross-validated error. That may be one
+#' leaf: a logistic regression.
 #'
 #' A number is one term, and each level of a factor another. A missing value
 #' counts as the column's mean or commonest level. Predictors must be finite.
@@ -19,8 +20,8 @@
 #'   for the number, up to 200, that gives the root's probabilities the least
 #'   cross-validated squared error; or `"aic"` to stop in each node when
 #'   Akaike's criterion first rises.
-#' @param trim Each iteration leaves out the rows that are already fitted best,
-#'   up to this share of their working weight. This and `"aic"` are Sumner,
+#' @param trim LogitBoost gives little weight to rows that it already fits well. Each iteration
+#'   leaves out the lightest rows, up to this share of all the weight. This and `"aic"` are Sumner,
 #'   Frank and Hall's speed-ups.
 #' @param prune If `FALSE`, every subtree that saves training errors is kept.
 #' @param xval The number of folds.

@@ -1,15 +1,16 @@
 #' Model trees for numbers
 #'
-#' `m5()` grows Wang and Witten's M5', a regression tree with a linear model in
-#' each leaf.
+#' Grows a regression tree with a linear model in each leaf, in place of a mean. It can follow a
+#' slope with one leaf where an ordinary tree needs many. The method is Wang and Witten's (1997)
+#' M5', and has four steps. [coppice-glossary] defines the terms.
 #'
 #' 1. **Growing.** Each split lowers the standard deviation most, and leaves a
 #'    fifth of the node's rows on each side at least. A node whose deviation is
 #'    under 5% of the root's is not split.
-#' 2. **Models.** Each inner node gets a least-squares model of what the splits
-#'    below it test, up to the 200 terms that gain most. Constant and collinear
-#'    terms are left out. Then the weakest term is dropped while its F statistic
-#'    is under 2.
+#' 2. **Models.** Each inner node gets a least-squares model, whose terms are the predictors that
+#'    the splits below it use. If there are more than 200, it takes those that gain most. Constant
+#'    and collinear terms are left out. Then the weakest term is dropped while its F statistic is
+#'    under 2.
 #' 3. **Pruning.** A node becomes a leaf if its model's error is no more than
 #'    its subtree's. The root mean squared error of `v` parameters on `n` rows
 #'    is first multiplied by `(n + v) / (n - v)`.
@@ -26,8 +27,9 @@
 #' @param minsplit The fewest rows in a node that is split.
 #' @param minbucket The fewest rows in a branch.
 #' @param maxdepth The greatest depth of a node, that of the root being 0.
-#' @param prune Whether to prune.
-#' @param smoothing How many rows a node's model counts for. 0 turns it off.
+#' @param prune Whether to take step 3, which prunes the tree.
+#' @param smoothing How strongly step 4 draws a prediction towards those of the nodes above, as a
+#'   number of rows. 0 turns it off.
 #' @return A list of class `coppice_m5`: see [model-trees].
 #' @references Wang, Y. and Witten, I. H. (1997). Induction of model trees for
 #'   predicting continuous classes. *Poster papers of the 9th European

@@ -63,12 +63,11 @@ model_coefficients <- function(fit, origins = numeric(length(fit$schema$names)))
 #' are those of other trees. In [tree_nodes()] and in plots, a node's mean or
 #' classes describe its training rows, and are not what its model predicts.
 #'
-#' A model sums its coefficients, each times its term: a predictor, or a
-#' condition that counts as 1 or 0. For classes there is a sum for each class,
-#' and the probabilities are in proportion to their exponentials. So with two
-#' classes `lmt()` gives the first only zeros, and the second the log odds. The
-#' coefficients of `nbtree()` are the logarithms of each class's probability and
-#' of each condition's probability within the class; `print()` shows the
+#' A model sums its coefficients, each times its term: a predictor, or a condition that counts as 1
+#' or 0. For classes there is a sum for each class, and the probabilities are in proportion to their
+#' exponentials. With two classes, the first class's coefficients in `lmt()` are all zero, so the
+#' second's sum is its log odds. The coefficients of `nbtree()` are the logarithms of each class's
+#' probability and of each condition's probability within the class; `print()` shows the
 #' probabilities themselves.
 #'
 #' A printed model, worked by hand, gives what `predict()` gives. To keep its

@@ -20,8 +20,8 @@
 #' then put in a *group*, and the model shows `group(name)`.
 #'
 #' The splits of model trees and the bounds of boxes are shown as the sets of levels that they stand
-#' for. `cart_lines()` leaves no row out of its scores, and so uses the factor only if a level's
-#' mean is more signal than noise.
+#' for. In `cart_lines()` a row does count towards its own score, so the factor is used only if the
+#' levels' means are more signal than noise.
 #'
 #' The model's `level_scores` is a list with the score or group of each level of each such factor.
 #' It is empty for a factor that was left out. A level without training rows counts as missing.

@@ -96,7 +96,7 @@ coefficient_table <- function(fit, digits) {
 #' @export
 model.matrix.coppice_mars <- function(object, data, ...) {
   check_dots_empty(...)
-  if (missing(data)) abort_argument("data", "is needed: a model keeps no rows.")
+  if (missing(data)) abort_argument("data", "is needed: the model does not keep its training rows.")
   table <- read_newdata(check_mars(object)$schema, data, "data")$table
   basis <- cpp_mars_basis(object, scored_table(table, object))
   check_finite_terms(object, table)

@@ -1,10 +1,14 @@
 #' Multivariate adaptive regression splines
 #'
-#' Fits a sum of products of hinges, `h(x - t) = max(0, x - t)`, by the method
-#' of Friedman (1991). A forward pass adds the pair of terms that lowers the
-#' squared error most, trying every earlier term as their parent, every
-#' predictor and every knot `t`. A backward pass then drops terms one at a time,
-#' and the best of these submodels is kept.
+#' Fits a regression whose lines may bend (Friedman, 1991). It finds the bends much as a tree finds
+#' its cuts, but its predictions have no steps. Its terms are *hinges*, `h(x - t) = max(0, x - t)`,
+#' which are flat on one side of the *knot* `t` and slope on the other, and products of hinges.
+#' [coppice-glossary] defines the terms.
+#'
+#' A forward pass adds two mirrored hinges at a time, choosing the predictor and the knot that lower
+#' the squared error most. They may be multiplied by an earlier term, their *parent*. A backward
+#' pass then drops terms one at a time. The size that is kept is the one with the least *GCV*
+#' (generalised cross-validation), which is the training error with a charge for each term and knot.
 #'
 #' @section Predictors:
 #' * An unordered factor enters through indicators of single levels, and an
@@ -35,16 +39,16 @@
 #' @param degree The most predictors in one term. 1 gives an additive model.
 #' @param nk The most terms that the forward pass makes, with the intercept. By
 #'   default one more than twice the predictors, but from 21 to 201.
-#' @param penalty The parameters that GCV charges for each knot.
+#' @param penalty How many parameters GCV counts for each knot. More gives a smaller model.
 #' @param nprune The most terms in the final model, with the intercept.
 #' @param thresh The forward pass stops when a step would raise R-squared by
 #'   less than this, or when R-squared is within this of 1.
-#' @param minspan,endspan The rows from one knot to the next, and the rows
-#'   beyond the outermost knots, which is doubled in products. 0 takes
-#'   Friedman's rules.
-#' @param pmethod How the number of terms is chosen: `"backward"` by generalised
-#'   cross-validation (GCV), `"cv"` by cross-validating both passes, or `"none"`
-#'   to keep all that `nprune` allows. By default `"cv"` if `nfold` is given.
+#' @param minspan,endspan The fewest rows between one knot and the next, and the fewest beyond the
+#'   outermost knots. The second is doubled in products. With 0, they follow from the size of the
+#'   table by Friedman's rules.
+#' @param pmethod How the number of terms is chosen: `"backward"` by GCV, `"cv"` by cross-validating
+#'   both passes, or `"none"` to keep all that `nprune` allows. By default `"cv"` if `nfold` is
+#'   given.
 #' @param nfold The number of folds, by default 10 for `"cv"` and otherwise 0.
 #' @param ... Must be empty.
 #' @return A list of class `coppice_mars`, with:

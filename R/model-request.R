@@ -10,12 +10,24 @@ new_request <- function(name, call, frame = parent.frame(), caller = parent.fram
   written <- function(argument) eval(call("substitute", as.name(argument)), frame)
   vectors <- lapply(stats::setNames(nm = intersect(row_vector_names, given)), written)
   list(
-    name = name, call = call, caller = caller,
+    name = name, call = with_dots_written_out(call, caller), caller = caller,
     formula = if (!eval(quote(missing(formula)), frame)) frame$formula,
     data = frame$data, na_action = frame$na.action,
     subset = written("subset"), vectors = vectors[lengths(vectors) > 0L],
     settings = c(mget(without(given, not_settings), frame), eval(quote(list(...)), frame))
   )
+}
+
+# An argument that came through the `...` of a wrapper stands in a call as `..1`, which means
+# nothing once the wrapper has returned.
+with_dots_written_out <- function(call, caller) {
+  for (i in which(vapply(call, is.name, NA))) {
+    place <- as.integer(sub("^[.][.]([0-9]+)$|.*", "\\1", as.character(call[[i]])))
+    if (!is.na(place) && exists("...", caller, inherits = FALSE)) {
+      call[i] <- as.list(substitute(list(...), caller))[1L + place]
+    }
+  }
+  call
 }
 
 # These give the rows, or say how to run and what to keep. None changes the model that rows give.

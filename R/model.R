@@ -122,8 +122,9 @@ describe_rows <- function(fit) {
 #' @param formula. A change to the formula, in which `.` is what stood there.
 #' @param evaluate Whether to fit the model, or only return the new call.
 #' @param ... For `update()`, arguments to change; `NULL` removes one.
-#' @return A number; a formula; a model or call; and a data frame of the response,
-#'   the predictors and any `(offset)` and `(weights)`.
+#' @return `nobs()` gives a number, and `formula()` a formula. `update()` gives the new model, or
+#'   its call. `model.frame()` gives a data frame of the response, the predictors and any `(offset)`
+#'   and `(weights)`.
 #' @examples
 #' fit <- cart(Species ~ ., iris)
 #' nobs(fit)

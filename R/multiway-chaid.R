@@ -1,7 +1,9 @@
 #' CHAID trees
 #'
-#' Grows a tree by Kass's chi-square automatic interaction detection. It stops
-#' when no split is significant, and is not pruned.
+#' Grows a tree by tests of significance, as is common in the analysis of surveys. It merges the
+#' categories of a predictor whose responses do not differ clearly, and gives a branch to each group
+#' that remains. It stops when no split is significant, and is not pruned. The name stands for
+#' chi-square automatic interaction detection (Kass, 1980). [coppice-glossary] defines the terms.
 #'
 #' At each node, for each predictor:
 #'
@@ -36,8 +38,8 @@
 #' @inheritParams c45
 #' @param alpha,alpha_merge,alpha_resplit Significance levels: see Details.
 #'   `alpha_resplit` must not be above `alpha_merge`, and 0 turns step 2 off.
-#' @param bins A number with more distinct values than this is cut, once, at
-#'   that many quantiles. A value too common for one bin gets its own.
+#' @param bins A numeric predictor with more distinct values than this is first divided into that
+#'   many categories of about equal size. A value too common for one bin gets its own.
 #' @param minbucket The fewest rows in a branch.
 #' @return A tree: see [multiway-trees].
 #' @references Kass, G. V. (1980). An exploratory technique for investigating

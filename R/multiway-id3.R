@@ -1,10 +1,13 @@
 #' ID3 trees
 #'
-#' Grows an unpruned tree by Quinlan's ID3. A node is split by the variable with
-#' the best score, until it is pure or no variable can divide it. If no variable
-#' gains anything, the first that can divide the node is taken, since two
-#' variables may tell the class together though neither does alone. Rows that
-#' lack a variable are shared among its branches before it is scored.
+#' Grows a classification tree by Quinlan's ID3, the simplest of the methods and the one that
+#' textbooks work by hand. A factor gets a branch for each level, and the tree is not pruned.
+#' [growth_steps()] shows the working, and [coppice-glossary] defines the terms.
+#'
+#' A node is split by the variable with the best score, until it is pure or no variable can divide
+#' it. If no variable gains anything, the first that can divide the node is taken, since two
+#' variables may tell the class together though neither does alone. Rows that lack a variable are
+#' shared among its branches before it is scored.
 #'
 #' @inheritParams c45
 #' @param criterion See [multiway-trees]. `"gain_ratio"` is the plain ratio,
@@ -37,8 +40,9 @@ id3 <- function(formula, data = NULL, weights = NULL, subset = NULL, na.action =
 
 #' A tree with one split
 #'
-#' Makes the single best split, for classes or numbers. Missing values are a
-#' branch of their own, and count towards the score as one.
+#' Makes the single best split, for classes or numbers. Such a tree is called a stump, and shows how
+#' much one predictor alone can do. Missing values get a branch of their own, which counts in the
+#' split's score like any other.
 #'
 #' @inheritParams c45
 #' @param criterion See [multiway-trees]. By default `"gain"` for classes and
@@ -77,8 +81,8 @@ with_stump_stops <- function(fit) {
 #'
 #' @inheritParams stump
 #' @inheritParams c45
-#' @param mtry By default, one more than the whole part of the base-2 logarithm
-#'   of the number of predictors.
+#' @param mtry The number of predictors that each node draws. By default it is one more than the
+#'   whole part of the base-2 logarithm of the number of predictors.
 #' @param minbucket The number of rows that two of a split's branches must have.
 #'   With 0, even the fraction of a row with missing values can be split off.
 #' @return A tree: see [multiway-trees].

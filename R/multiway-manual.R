@@ -1,9 +1,9 @@
 #' A tree whose splits you give
 #'
-#' `manual_tree()` starts from a root, which is node 1, and makes your `splits`
-#' in order. `split_node()` makes one more. New nodes take the next numbers, so
-#' the root's first two children are 2 and 3. [split_scores()] shows what each
-#' predictor offers at a node.
+#' Builds a tree from splits that you choose yourself, so that you can redraw a published tree or
+#' try an idea. `manual_tree()` starts from a root, which is node 1, and makes your `splits` in
+#' order. `split_node()` makes one more. New nodes take the next numbers, so the root's first two
+#' children are 2 and 3. [split_scores()] shows what each predictor offers at a node.
 #'
 #' A split is one of these:
 #'

@@ -1,7 +1,8 @@
 #' A tree that picks variables by your own measure
 #'
-#' At each node, every variable offers a split as in [id3()], and the one that
-#' `relevance` rates highest is made. The tree is pruned as in [c45()].
+#' Grows a classification tree in which a function of your own chooses the splits. At each node, the
+#' split that [id3()] would make on each predictor is rated by `relevance`, and the best is made.
+#' The tree is pruned as in [c45()].
 #'
 #' @inheritParams c45
 #' @param relevance A function that gives one number, the greater the better, or

@@ -1,10 +1,10 @@
 #' Trees with reduced-error pruning
 #'
-#' Holds out some rows, and grows a tree on the others for as long as a split
-#' gains anything, for classes or numbers. From the bottom up, a subtree then becomes a leaf unless
-#' it makes fewer errors, or has less squared error, on the held-out rows.
-#' Lastly those rows are fitted back, so that the leaves predict from all the
-#' rows. [set.seed()] fixes which are held out.
+#' Grows a tree of classes or numbers on some of the rows, and prunes it by its errors on the
+#' others. The tree first grows for as long as a split gains anything. Then, from the bottom up, a
+#' subtree becomes a leaf unless it does better than a leaf on the held-out rows. Lastly those rows
+#' are added to the leaves, so that the predictions come from all the rows. [set.seed()] fixes which
+#' are held out.
 #'
 #' @inheritParams stump
 #' @inheritParams c45

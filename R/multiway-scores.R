@@ -1,7 +1,7 @@
 #' Score each predictor's split
 #'
-#' Gives the table that one works out by hand to choose a split: for the whole
-#' of the data, or at one node of a tree.
+#' Gives the table that one works out by hand to choose a split. It shows how much each predictor's
+#' split would lower the impurity, either of the whole table or of one node of a tree.
 #'
 #' A factor has a branch for each level. Anything else is cut in two where the
 #' gain is greatest. Rows that lack a predictor are shared among its branches.
@@ -36,7 +36,8 @@ split_scores <- function(formula, data = NULL, criterion = NULL, weights = NULL,
   base <- check_number(base, 2, 1e6)
   if (!missing(formula) && inherits(formula, "coppice_model")) {
     if (!missing(weights) || !missing(counts) || !missing(subset) || !missing(na.action)) {
-      abort("A tree brings its own `weights`, `counts`, `subset` and `na.action`.",
+      abort("A tree brings its own `weights`, `counts`, `subset` and `na.action`, so leave ",
+            "those out.",
             class = "coppice_error_argument")
     }
     fit <- check_tree(formula)
@@ -73,7 +74,7 @@ find_node <- function(node, nodes) {
 }
 
 score_predictors <- function(nodes, at, rows, criterion) {
-  if (nodes$weight[at] == 0) abort_argument("node", "has no rows.")
+  if (nodes$weight[at] == 0) abort_argument("node", "has no rows, so there is no split to score.")
   found <- offered_splits(nodes, at, rows, criterion)
   names <- rows$schema$names
   scores <- tabulate_candidates(found, rows, criterion)$candidates

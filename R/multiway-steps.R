@@ -1,8 +1,8 @@
 #' How a tree grew, node by node
 #'
-#' For each node of a single tree: its rows, the splits that were in the running
-#' and the winner, or why it is a leaf. `print()` goes level by level, and with
-#' `long = TRUE` lists the rows and writes out the sums.
+#' Shows the working behind a single tree. For each node it gives the rows, the splits that were
+#' compared and the one that won, or else the reason why the node is a leaf. `print()` goes level by
+#' level, and with `long = TRUE` lists the rows and writes out the sums.
 #'
 #' The scores are those of the tree's own method. A predictor that cannot split a
 #' node within the method's limits is left out.
@@ -10,11 +10,11 @@
 #' * For [cart()] the candidates are the primary split and its `maxcompete`
 #'   competitors. Only `improve` reflects priors, losses and costs.
 #' * For [inference_tree()] the only candidate is the winner, with its p-value.
-#' * For [reptree()], and [id3()] with a window, the rows are those that the tree
-#'   was grown on. Nor are the tiny fractions of rows that [multiway-trees]
-#'   describes listed where they took no part.
-#' * For a tree whose method has no such scores, as [manual_tree()] has not, they
-#'   are those of [split_scores()].
+#' * For [reptree()], and [id3()] with a window, the rows are those that the tree was grown on. The
+#'   tiny fractions of rows that [multiway-trees] describes are not listed in the nodes where they
+#'   took no part.
+#' * [manual_tree()], [optimal_tree()] and some others do not choose a split by such scores. For
+#'   them, the scores are those of [split_scores()].
 #'
 #' @param fit A single tree.
 #' @param data The data that it was fitted on. By default, that in its call.

@@ -1,7 +1,9 @@
 #' Bump hunting with the patient rule induction method
 #'
-#' Finds boxes, which are simple rules on the predictors, in which the response
-#' has an unusually high or low mean (Friedman and Fisher, 1999).
+#' Finds the groups of rows in which the response is unusually high or low, such as the days with
+#' the most ozone (Friedman and Fisher, 1999). Each group is a *box*: a rule that sets bounds on a
+#' few predictors. A box's *support* is the share of the rows that it holds. Use this method to find
+#' the extremes, and a tree to describe all the rows. [coppice-glossary] defines the terms.
 #'
 #' @section The steps:
 #' 1. **Peeling** starts from all rows, and keeps taking off the thin slice that
@@ -31,14 +33,15 @@
 #' @inheritParams mars_splines
 #' @param direction Whether to seek `"high"` or `"low"` means. With two classes,
 #'   the mean is the share of the second.
-#' @param maxboxes The most boxes.
+#' @param maxboxes The most boxes to find.
 #' @param minbucket The fewest rows in a box. By default 2% of the rows, and at
 #'   least 7.
 #' @param peel,paste The share of a box's weight in one slice. `paste = 0` turns
 #'   pasting off.
 #' @param xval The number of folds, or a fold for each row. With 0 the choice
 #'   rests on the training means, which favours small boxes.
-#' @param se See Choosing. Smaller values give smaller, more extreme boxes.
+#' @param se How many standard errors better a smaller box must be to be chosen in step 2. Smaller
+#'   values give smaller, more extreme boxes.
 #' @param support To choose for yourself: for the first box, the second and so
 #'   on, the share of all the weight at which to stop peeling, or `NA` to leave
 #'   that box to cross-validation. The nearest point of the trajectory is taken,
@@ -46,9 +49,9 @@
 #' @param simplify Whether to drop redundant bounds.
 #' @return A list of class `coppice_prim`, with:
 #'
-#'   * `boxes`: a row for each box, and a last one numbered 0 for the rows in
-#'     none, with their number `n`, their share of the weight `support`, and
-#'     their `mean`. Means of the training rows flatter the boxes.
+#'   * `boxes`: a row for each box, and a last one numbered 0 for the rows in none, with their
+#'     number `n`, their share of the weight `support`, and their `mean`. These means are of the
+#'     training rows, and so are more extreme than those of new rows will be.
 #'   * `trajectory`: a row for each `step` in the peeling of each `box`, with
 #'     the `variable` that was peeled, `n`, `support`, `mean`, the mean of the
 #'     held-out rows `cv_mean`, its standard error `se`, and whether the step

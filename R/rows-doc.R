@@ -1,6 +1,6 @@
 #' What every model does with its input
 #'
-#' All models read their data through one layer, so these rules hold for each.
+#' All models read their data in the same way, so these rules hold for each.
 #'
 #' @section Training data:
 #' * `data` is a data frame, tibble, data.table, matrix or `table()` of counts.
@@ -8,11 +8,11 @@
 #'   time differences. Text is read as a factor. [boosted_trees()] fits a sparse matrix of the
 #'   Matrix package as it is. The other methods make it dense, and refuse one for which memory is
 #'   too small.
-#' * A column counts for what it means, whether or not the package that made it is loaded. bit64's
-#'   integers are numbers, and so is a matrix of one column. In haven's labelled columns, the values
-#'   that SPSS calls missing are missing. Such a column is a factor if every other value has a
-#'   label, and otherwise numbers. If `NA` is a level, as after [addNA()], it is a level like any
-#'   other.
+#' * Special columns from other packages are understood, whether or not those packages are loaded.
+#'   bit64's integers are numbers, and so is a matrix of one column. In haven's labelled columns,
+#'   the values that SPSS calls missing are missing. Such a column is a factor if every other value
+#'   has a label, and otherwise numbers. If `NA` is a level, as after [addNA()], it is a level like
+#'   any other.
 #' * Any column name works, and so do terms such as `log(x)` and `poly(x, 2)`.
 #'   `y ~ . - id` leaves `id` out altogether. Interactions are an error.
 #' * A row must get the same prediction alone as among others. So what a term learns from the
@@ -35,8 +35,9 @@
 #'   survey do. Multiplying them all by a constant changes no split, prediction or figure of
 #'   accuracy.
 #' * `counts` say how many identical rows each row stands for. The model, its folds, its bags and
-#'   its figures are those of the table written out, at the cost of the short one. They must be
-#'   whole numbers, and may sum to 1e15.
+#'   its figures are those of the table *written out*, in which each row is repeated that many
+#'   times. The work is only that of the short table. They must be whole numbers, and may sum to
+#'   1e15.
 #' * A `table()`, a column called `Freq` that is given as `weights`, and hardhat's frequency weights
 #'   are counts. The one exception is that [cart()] reads a data frame's `weights` as rpart does.
 #' * Other whole numbers could be either. Where that matters, as it does to the tests of [chaid()],
@@ -54,9 +55,10 @@
 #'   fitted.
 #'
 #' @section A model's rows:
-#' A model does not keep its training table, only a fingerprint of the rows. A tool that needs those
-#' rows, such as [cross_validate()], takes them from its `data`, from the model if you asked it to
-#' keep them, or else from the table that the model's call names.
+#' A model does not keep its training table, only a fingerprint: a few numbers by which it can
+#' recognise those rows. A tool that needs those rows, such as [cross_validate()], takes them from
+#' its `data`, from the model if you asked it to keep them, or else from the table that the model's
+#' call names.
 #'
 #' * The tool gets exactly the fitted rows, or stops and says how the table differs. A tool that
 #'   lines rows up with what the model stores, such as a forest's bags, also needs their order.
@@ -64,7 +66,7 @@
 #'   rows, and is fitted with the values that the settings had at first.
 #' * `weights`, `groups` and `strata` that come from columns, as `w` and `train$w` do, are read from
 #'   any table with those columns. Any other vector belongs to the fitted rows in their order. The
-#'   model keeps it, and never lays it on another table.
+#'   model keeps such a vector, and never applies it to another table.
 #'
 #' @section Saved models:
 #' A model is a plain list, to be saved with [saveRDS()]. It holds copies of its settings and of the

@@ -46,6 +46,8 @@ number_fold_labels <- function(labels, rows) {
                    "the ", count_of(n_rows, "row"), ".")
   }
   distinct <- sort(unique(labels))
-  if (length(distinct) < 2L) abort_argument("xval", "has only one fold.")
+  if (length(distinct) < 2L) {
+    abort_argument("xval", "has only one fold, and cross-validation needs two or more.")
+  }
   match(labels, distinct)
 }

@@ -26,7 +26,9 @@ read_rows <- function(request, outcome = usual_outcome, needs_response = TRUE,
 }
 
 read_users_rows <- function(request, needs_response, takes_offset) {
-  if (is.null(request$formula)) abort_argument("formula", "is missing.")
+  if (is.null(request$formula)) {
+    abort_argument("formula", "is missing. It names the response and predictors, as in `y ~ .`.")
+  }
   formula <- check_formula(request$formula, request$caller)
   source <- as_source(request$data)
   homes <- list(request$caller, environment(formula))

@@ -1,8 +1,9 @@
 #' A tree, or PRIM's boxes, as rules
 #'
-#' One rule for each leaf, with the conditions on each variable merged into one.
-#' The result prints as sentences. PRIM's rules are tried in turn, and the last
-#' is for the rest. For a forest, take one of its trees with [forest_tree()].
+#' Writes a tree as a list of if-then rules, one for each leaf. A rule has the conditions on the way
+#' from the root, with those on the same predictor merged into one. The result prints as sentences.
+#' PRIM's rules are tried in turn, and the last is for the rest. For a forest, take one of its trees
+#' with [forest_tree()].
 #'
 #' `rule` is for reading: it has the primary splits, with rounded cuts.
 #' `expression` is for computing: it has the exact cuts and follows surrogates,

@@ -2,14 +2,14 @@
 
 #' Print a single tree
 #'
-#' `print()` lists the nodes. After each leaf's prediction stand the weight of
-#' its training rows and, for classes, the part of that weight which it gets
-#' wrong. A tree that has no split says why, and how to get one. A tree that
-#' `maxdepth` stopped says so.
+#' `print()` lists the nodes. Each leaf has its prediction and, in brackets, the number of its
+#' training rows. For classes, `yes (10/2)` means that 2 of those 10 rows are not "yes". With
+#' weights, these numbers are sums of weights. A tree that has no split says why, and how to get
+#' one. A tree that `maxdepth` stopped says so.
 #'
-#' `summary()` gives the tree's size, the variables that it splits on and its fit
-#' to the training rows, with their weights and counts. That fit flatters the
-#' tree: [cross_validate()] gives a fair one.
+#' `summary()` gives the tree's size, the variables that it splits on and its fit to the training
+#' rows, with their weights and counts. A tree always does better on those rows than on new ones,
+#' and [cross_validate()] gives a fair figure.
 #'
 #' @param x,object A tree, such as one from [c45()].
 #' @param digits Significant digits. A cut gets more if it needs them.

@@ -171,17 +171,19 @@ classes_at <- function(labels, places) {
 
 #' The nodes of a tree, as a data frame
 #'
+#' Gives what `print()` shows of a tree as a table, so that you can sort, filter or save it.
+#'
 #' @param fit A single tree, such as one from [cart()].
 #' @return A data frame with a row for each node, parents before children:
 #'
 #'   * `node`, `parent`: the numbers that `predict(type = "node")` gives.
 #'   * `depth`: 0 at the root.
-#'   * `is_leaf`.
+#'   * `is_leaf`: whether the node has no split.
 #'   * `variable`: what the node splits on, or `NA` at a leaf.
 #'   * `condition`: the branch into the node, or `NA` at the root.
 #'   * `n`: its training rows.
-#'   * `prediction`: its number or class. For a node that holds a model, the
-#'     mean or the commonest class of its rows.
+#'   * `prediction`: its number or class. For a node that holds a model, the mean or the commonest
+#'     class of its rows. For several responses it is a matrix.
 #'
 #'   In a tree from [adtree()], only splitters have a `variable`, and the
 #'   `prediction` of the other nodes is what they add to the score.

@@ -131,7 +131,8 @@ tune_rows <- function(fit, recipe, rows, plan, distribute, threads) {
     trials <- c(trials, more)
     best <- which.min(direction * gather(figures, "value"))
     if (length(best) == 0L) {
-      abort_argument("measure", "has no value on the rows that were held out.")
+      abort_argument("measure", "has no value on the rows that were held out. ",
+                     "Choose another, or use fewer `folds`.")
     }
   }
   tuned <- fit_best(fit, change_settings(fit, recipe, trials[[best]]), rows, plan, execution)

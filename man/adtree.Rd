@@ -42,36 +42,37 @@ fewest with the least cross-validated error.}
 \item{max_iterations, xval}{With \code{iterations = "cv"}, the most iterations to
 try, and the number of folds.}
 
-\item{threads}{The number of threads: see \link{coppice-package}.}
+\item{threads}{How many of the processor's cores to use. By default it uses all of them: see
+\link{coppice-package}.}
 }
 \value{
 A list of class \code{coppice_adtree}, with:
 \itemize{
 \item \code{root}: the value of the root.
-\item \code{iterations}: as given or chosen.
+\item \code{iterations}: the number of iterations, as you gave it or as cross-validation chose it.
 \item \code{cv_error}: with \code{"cv"}, the error rate after 0, 1, 2, ... iterations.
 }
 
 \code{coef()} lists its prediction nodes.
 }
 \description{
-Boosts Freund and Mason's alternating tree for two classes. Each iteration
-tries every test under every prediction node, and adds the one rule that
-lowers the exponential loss most.
+An alternating tree tells two classes apart by adding up the points of many small rules, as a
+scoring sheet does. It is built by boosting, one rule at a time, and yet can be drawn and read as
+one tree (Freund and Mason, 1999). \link{coppice-glossary} defines the terms.
 }
 \details{
-A \emph{splitter node} asks a question and has two \emph{prediction nodes} below it,
-each with a value. A prediction node may have any number of splitters, and a
-row goes down all of them. Its score is the sum of the values that it
-reaches. A positive score means the later of the two classes, whose
-probability is \code{plogis(2 * score)}. A missing value stops a path, so that
-neither the rule nor those below it add anything.
+A \emph{splitter node} asks a question and has two \emph{prediction nodes} below it, each with a value. A
+prediction node may have any number of splitters, and a row goes down all of them. Its score is
+the sum of the values that it reaches. A positive score means the second of the two classes,
+whose probability is \code{plogis(2 * score)}. A missing value stops a path, so that neither the rule
+nor those below it add anything.
 
-Numbers and ordered factors are cut, and other factors are asked for one
-level. As in Weka, a value is half the log of the ratio of the classes'
-weights with 1 added to each, and a test that wins again in the same place
-adds to its rule's values. Boosting ends early if no test gains. For
-identifiers and factors of 16 or more levels, see \link{many-levels}.
+Each iteration tries every question under every prediction node, and adds the one rule that
+lowers the exponential loss most. A question compares a number or an ordered factor with a cut,
+or asks whether another factor has one given level. As in Weka, a value is half the log of the
+ratio of the classes' weights with 1 added to each, and a test that wins again in the same place
+adds to its rule's values. Boosting ends early if no test gains. For identifiers and factors of
+16 or more levels, see \link{many-levels}.
 }
 \examples{
 fit <- adtree(factor(am) ~ ., mtcars, iterations = 4)

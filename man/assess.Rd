@@ -23,7 +23,8 @@ are found again through the model's call.}
 \link{coppice-input}. Either may be a column of \code{data}. By default they are the
 model's own, if \code{data} has their column or is its training table in the same order.}
 
-\item{threads}{The number of threads: see \link{coppice-package}.}
+\item{threads}{How many of the processor's cores to use. By default it uses all of them: see
+\link{coppice-package}.}
 
 \item{times}{For survival times, those at which the Brier score is found. By default they are 20
 evenly spaced ones, up to the time that a tenth of the training rows outlasted.}

@@ -51,13 +51,17 @@ By default rows with missing predictors are kept.}
 \item{counts}{How many identical rows each row stands for. It may be a column of \code{data}. See
 "Weights and counts" in \link{coppice-input}.}
 
-\item{loss}{What is to be made small: see "Losses". By default it is \code{"log"} for classes,
-\code{"cox"} for survival times, \code{"quantile"} if \code{quantiles} are given, and otherwise \code{"squared"}.}
+\item{loss}{The measure of error that boosting lowers: see "Losses". By default it is \code{"log"} for
+classes, \code{"cox"} for survival times, \code{"quantile"} if \code{quantiles} are given, and otherwise
+\code{"squared"}.}
 
 \item{ntree}{The number of rounds. By default the data decide. A round adds one tree, or one for
 each quantile, or for each class if there are more than two.}
 
-\item{learning_rate}{What each tree's values are multiplied by, above 0 and at most 1.}
+\item{learning_rate}{The number by which each tree's values are multiplied, above 0 and at most
+\enumerate{
+\item A lower rate needs more rounds, and is usually more accurate.
+}}
 
 \item{maxnodes, maxdepth}{The most leaves in a tree, up to 4,096, and the greatest depth of a
 node. If only \code{maxdepth} is given, it is the only limit.}
@@ -97,7 +101,8 @@ together, so that the rounds are chosen for a new group.}
 also be the first two arguments. \code{x} may be a sparse matrix of the Matrix package, which is
 fitted and predicted without being made dense. Its zeros are numbers, and not missing values.}
 
-\item{threads}{The number of threads: see \link{coppice-package}.}
+\item{threads}{How many of the processor's cores to use. By default it uses all of them: see
+\link{coppice-package}.}
 }
 \value{
 A list of class \code{coppice_boosted}, with among others:
@@ -111,17 +116,20 @@ A list of class \code{coppice_boosted}, with among others:
 \description{
 Adds up many small trees, each fitted to what the trees before it got wrong (Friedman, 2001).
 With no settings, \code{boosted_trees(y ~ ., data)} chooses its own by cross-validation, and is
-usually the most accurate model in the package.
+usually the most accurate model in the package. \link{coppice-glossary} defines the terms.
 }
 \section{What happens by default}{
 
-The rows are dealt into five folds, with each class or quartile shared out and each of the
-\code{groups} kept whole. Three \emph{recipes} (trees of 16 leaves with the best cuts, and of 4 and of 32
-leaves with random cuts, or larger ones in a long table) are each boosted five times, leaving out
-one fold each time. A recipe is cut at the round where its loss on the held-out folds is least.
-The model is the average of the five runs of each recipe, weighted as gives the least held-out
-loss. \code{summary()} shows the recipes and their weights. A setting that you give holds in every
-recipe. Quantiles are then moved until the right share of the held-out rows is below each.
+No one set of settings suits every table, so three are tried, which are called \emph{recipes}. They
+have trees of 16 leaves with the best cuts, and of 4 and of 32 leaves with random cuts. A table
+of many rows gets larger trees.
+
+The rows are divided into five folds with similar responses, and each of the \code{groups} is kept
+whole. Each recipe is boosted five times, leaving out one fold each time, and is stopped at the
+round where its loss on the held-out folds is least. The five runs are averaged. The model is
+then the weighted mean of the three recipes that has the least held-out loss. \code{summary()} shows
+the recipes and their weights. A setting that you give holds in every recipe. Quantiles are then
+moved until the right share of the held-out rows is below each.
 
 A table of more than 100,000 rows holds out one tenth of them instead. With a \code{validation} table,
 that is what is held out, and each recipe is run once on all of \code{data}.
@@ -143,11 +151,12 @@ the sums of the loss's first and second derivatives over a leaf, its value is
 \eqn{-G / (H + l2)} times the learning rate. For the absolute and quantile losses it is the
 quantile of the leaf's residuals times that rate, and for Huber's loss a robust mean of them.
 
-Each split tries the missing values on both sides, and keeps the better. If it met none, it sends
-them to its heavier side, with any level that it did not meet. A factor is split into its best
-two subsets of levels. Each level beyond eight costs the split what a level would gain by chance,
-so an identifier is passed over and a factor that says something is not. A split that picks out
-only a few levels pays only for those.
+Each split tries the missing values on both sides, and keeps the better. If the node had none in
+training, new ones go to the side that had more weight, as does a level that it had not seen. A
+factor is split into its best two subsets of levels. Many levels can fit anything by chance, so
+for each level beyond eight, what a level would gain by chance is taken off the split's gain. An
+identifier is thus passed over, and a factor that says something is not. If a split picks out
+only a few levels, only those are counted.
 }
 
 \section{Losses}{

@@ -39,12 +39,13 @@ By default rows with some predictors missing are kept.}
 \item{counts}{How many identical rows each row stands for. It may be a column of \code{data}. See
 "Weights and counts" in \link{coppice-input}.}
 
-\item{criterion}{See \link{multiway-trees}. With any but \code{"gain_ratio"}, the best
-score wins outright. Only entropy is charged for its cuts.}
+\item{criterion}{See \link{multiway-trees}. With any but \code{"gain_ratio"}, the best score wins outright.
+Only with the criteria of entropy is the gain of a number reduced for its cuts.}
 
-\item{prune}{Whether to prune.}
+\item{prune}{Whether to prune the tree after growing it.}
 
-\item{confidence}{Above 0 and at most 0.5. Less prunes more.}
+\item{confidence}{How pessimistic the estimate of errors is, above 0 and at most 0.5. A smaller
+value prunes more.}
 
 \item{raise}{Whether pruning may replace a node by its heaviest branch.}
 
@@ -54,26 +55,29 @@ score wins outright. Only entropy is charged for its cuts.}
 
 \item{maxdepth}{The greatest depth of a leaf. The root's is 0.}
 
-\item{threads}{The number of threads: see \link{coppice-package}.}
+\item{threads}{How many of the processor's cores to use. By default it uses all of them: see
+\link{coppice-package}.}
 }
 \value{
 A tree: see \link{multiway-trees}.
 }
 \description{
-Grows and prunes a tree by Release 8 of Quinlan's C4.5, as Weka's J48 does.
+Grows and prunes a classification tree in which a factor gets a branch for each level. C4.5 is
+Quinlan's successor to \code{\link[=id3]{id3()}}: it favours predictors with many values less, and prunes without
+holding out any rows. This is its Release 8, as in Weka's J48. \link{multiway-trees} defines the
+criteria, and \link{coppice-glossary} the other terms.
 }
 \details{
-Among the variables whose gain is at least the mean, the one with the best
-gain ratio splits the node. A row that lacks a variable adds nothing to its
-gain. The gain of a numeric variable is reduced by the bits needed to name
-one of its cuts, and its threshold is a value in the data. Each side of a
-threshold needs a tenth of the node's mean size of a class, but no more than
-25 rows and no fewer than \code{minbucket}.
+Among the variables whose gain is at least the mean, the one with the best gain ratio splits the
+node. A row that lacks a variable adds nothing to its gain. The gain of a numeric variable is
+reduced by the bits needed to name one of its cuts, and its threshold is a value in the data.
+Each side of a threshold must have a tenth of the node's rows, divided by the number of classes.
+That demand is never more than 25 rows, and never less than \code{minbucket}.
 
-A subtree that gets no more training rows right than a leaf would is always
-dropped. Pruning then charges each leaf the upper confidence limit of its
-errors, and from the bottom up replaces a subtree by a leaf, or by its
-heaviest branch, if that is charged no more.
+A subtree that gets no more training rows right than a leaf would is always dropped. Pruning then
+takes a pessimistic estimate of each leaf's errors, the upper end of a confidence interval.
+Working from the bottom up, it replaces a subtree by a leaf, or by its largest branch, if the
+estimate is no worse for that.
 }
 \section{Differences from J48}{
 

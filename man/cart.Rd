@@ -37,8 +37,8 @@ By default rows with some predictors missing are kept.}
 
 \item{method}{See Methods. By default the response decides.}
 
-\item{model, x, y}{Whether to keep the model frame, the matrix of predictors
-and the response in the result.}
+\item{model, x, y}{Whether to keep the model frame, the matrix of predictors and the response in
+the result.}
 
 \item{parms}{A list of the method's parameters: see Methods.}
 
@@ -58,7 +58,8 @@ gap itself says something, as when a test is done only on patients who look ill.
 that has missing values then gets a partner, such as \code{is.na(x)}. By default, missing values are
 only routed by surrogates, as in rpart.}
 
-\item{threads}{The number of threads: see \link{coppice-package}.}
+\item{threads}{How many of the processor's cores to use. By default it uses all of them: see
+\link{coppice-package}.}
 }
 \value{
 A list of class \code{coppice_cart}, with the components of an rpart
@@ -78,10 +79,15 @@ It inherits from \code{rpart}, so \code{rpart.plot::rpart.plot()} draws it. A tr
 deeper than 30 does not, and its nodes are numbered 1, 2, 3 and so on.
 }
 \description{
-Grows a binary tree by the method of Breiman, Friedman, Olshen and Stone
-(1984), and cross-validates the sequence of its pruned subtrees. It takes the
-arguments of \code{rpart::rpart()} and gives the same results, with the exceptions
-in \link{cart-and-rpart}.
+Grows a decision tree, which predicts by asking a series of yes-or-no questions about a row. Each
+question is the one that best separates the responses of the rows that reach it. This is the
+method of Breiman, Friedman, Olshen and Stone (1984), and the one to start with. It also
+cross-validates each size of tree, so that \code{\link[=prune]{prune()}} can choose among them. \link{coppice-glossary}
+defines the terms.
+}
+\details{
+It takes the arguments of \code{rpart::rpart()} and gives the same results, with the exceptions in
+\link{cart-and-rpart}.
 }
 \section{Methods}{
 \tabular{lll}{
@@ -97,12 +103,13 @@ in \link{cart-and-rpart}.
 \itemize{
 \item \code{split} is \code{"gini"} (the default), \code{"information"} (or \code{"entropy"}) or
 \code{"misclassification"}.
-\item \code{prior} has a probability for each class, by default its share of the
-weight.
-\item \code{loss} is a matrix with a row for each true class, a column for each
-predicted one, and zeros on the diagonal.
-\item \code{shrink} is the coefficient of variation of the prior that draws each
-node's rate towards the overall one. The default is 1, and 0 turns it off.
+\item \code{prior} has a probability for each class, which by default is its share of the training rows.
+Equal priors make a rare class count as much as a common one.
+\item \code{loss} says what each kind of mistake costs. It is a matrix with a row for each true class, a
+column for each predicted one, and zeros on the diagonal.
+\item \code{shrink} draws each node's rate towards the overall one, so that a node without events does not
+get a rate of 0. It is the coefficient of variation of a prior for the rates, so a smaller
+value draws them more. The default is 1, and 0 turns it off.
 \item \code{method} judges held-out counts by \code{"deviance"} (the default) or by their
 square roots, \code{"sqrt"}, for which \code{shrink} defaults to 0.
 \item \code{scale} says whether several responses are each divided by their standard deviation in

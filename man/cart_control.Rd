@@ -39,8 +39,8 @@ if those fail as well, it follows the majority.}
 \item{xval}{The number of cross-validation folds, 0 for none, or a fold label
 for each row.}
 
-\item{surrogatestyle}{With 0, a row that lacks a surrogate's variable counts
-against it. With 1 such rows are left out.}
+\item{surrogatestyle}{How surrogates are ranked. With 0, a row that lacks a surrogate's variable
+counts as a disagreement. With 1 such rows are left out.}
 
 \item{maxdepth}{The greatest depth of a node, where the root's is 0. It may
 exceed 30, or be \code{Inf}.}
@@ -55,8 +55,10 @@ and \code{minbucket} holds.}
 A list of the settings.
 }
 \description{
-The first nine are those of \code{rpart::rpart.control()}, with its defaults.
-Sizes count rows, not weights. A row with a count is that many rows.
+These settings say how large a tree may grow, and what is reported about it. You can also give
+them to \code{\link[=cart]{cart()}} directly. The first nine are those of \code{rpart::rpart.control()}, with its
+defaults. Sizes are numbers of rows, whatever their weights, and a row with a count is that many
+rows. \link{coppice-glossary} defines the terms.
 }
 \examples{
 cart(mpg ~ ., mtcars, control = cart_control(minsplit = 5, maxleaves = 4))

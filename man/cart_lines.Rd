@@ -33,14 +33,16 @@ no cross-validation, so \code{xval} is not one of them.}
 \item{counts}{How many identical rows each row stands for. It may be a column of \code{data}. See
 "Weights and counts" in \link{coppice-input}.}
 
-\item{threads}{The number of threads: see \link{coppice-package}.}
+\item{threads}{How many of the processor's cores to use. By default it uses all of them: see
+\link{coppice-package}.}
 }
 \value{
 A list of class \code{coppice_cart_lines}: see \link{model-trees}.
 }
 \description{
-Grows a \code{\link[=cart]{cart()}} regression tree, and replaces each leaf's mean by the
-least-squares line on the predictor of the split just above it.
+A regression tree predicts in steps, since each leaf gives one number. This grows a \code{\link[=cart]{cart()}}
+regression tree, and replaces each leaf's mean by the least-squares line on the predictor of the
+split just above it.
 }
 \details{
 A leaf keeps its mean if that predictor is a factor, or if fewer than three

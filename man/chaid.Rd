@@ -42,8 +42,8 @@ By default rows with some predictors missing are kept.}
 \item{alpha, alpha_merge, alpha_resplit}{Significance levels: see Details.
 \code{alpha_resplit} must not be above \code{alpha_merge}, and 0 turns step 2 off.}
 
-\item{bins}{A number with more distinct values than this is cut, once, at
-that many quantiles. A value too common for one bin gets its own.}
+\item{bins}{A numeric predictor with more distinct values than this is first divided into that
+many categories of about equal size. A value too common for one bin gets its own.}
 
 \item{minsplit}{The fewest rows in a node that is split.}
 
@@ -51,14 +51,17 @@ that many quantiles. A value too common for one bin gets its own.}
 
 \item{maxdepth}{The greatest depth of a leaf. The root's is 0.}
 
-\item{threads}{The number of threads: see \link{coppice-package}.}
+\item{threads}{How many of the processor's cores to use. By default it uses all of them: see
+\link{coppice-package}.}
 }
 \value{
 A tree: see \link{multiway-trees}.
 }
 \description{
-Grows a tree by Kass's chi-square automatic interaction detection. It stops
-when no split is significant, and is not pruned.
+Grows a tree by tests of significance, as is common in the analysis of surveys. It merges the
+categories of a predictor whose responses do not differ clearly, and gives a branch to each group
+that remains. It stops when no split is significant, and is not pruned. The name stands for
+chi-square automatic interaction detection (Kass, 1980). \link{coppice-glossary} defines the terms.
 }
 \details{
 At each node, for each predictor:

@@ -4,7 +4,7 @@
 \alias{coppice-input}
 \title{What every model does with its input}
 \description{
-All models read their data through one layer, so these rules hold for each.
+All models read their data in the same way, so these rules hold for each.
 }
 \section{Training data}{
 
@@ -14,11 +14,11 @@ Predictors are numbers, logicals, text, factors, ordered factors, dates, date-ti
 time differences. Text is read as a factor. \code{\link[=boosted_trees]{boosted_trees()}} fits a sparse matrix of the
 Matrix package as it is. The other methods make it dense, and refuse one for which memory is
 too small.
-\item A column counts for what it means, whether or not the package that made it is loaded. bit64's
-integers are numbers, and so is a matrix of one column. In haven's labelled columns, the values
-that SPSS calls missing are missing. Such a column is a factor if every other value has a
-label, and otherwise numbers. If \code{NA} is a level, as after \code{\link[=addNA]{addNA()}}, it is a level like any
-other.
+\item Special columns from other packages are understood, whether or not those packages are loaded.
+bit64's integers are numbers, and so is a matrix of one column. In haven's labelled columns,
+the values that SPSS calls missing are missing. Such a column is a factor if every other value
+has a label, and otherwise numbers. If \code{NA} is a level, as after \code{\link[=addNA]{addNA()}}, it is a level like
+any other.
 \item Any column name works, and so do terms such as \code{log(x)} and \code{poly(x, 2)}.
 \code{y ~ . - id} leaves \code{id} out altogether. Interactions are an error.
 \item A row must get the same prediction alone as among others. So what a term learns from the
@@ -45,8 +45,9 @@ declared class has a column of probabilities, used or not.
 survey do. Multiplying them all by a constant changes no split, prediction or figure of
 accuracy.
 \item \code{counts} say how many identical rows each row stands for. The model, its folds, its bags and
-its figures are those of the table written out, at the cost of the short one. They must be
-whole numbers, and may sum to 1e15.
+its figures are those of the table \emph{written out}, in which each row is repeated that many
+times. The work is only that of the short table. They must be whole numbers, and may sum to
+1e15.
 \item A \code{table()}, a column called \code{Freq} that is given as \code{weights}, and hardhat's frequency weights
 are counts. The one exception is that \code{\link[=cart]{cart()}} reads a data frame's \code{weights} as rpart does.
 \item Other whole numbers could be either. Where that matters, as it does to the tests of \code{\link[=chaid]{chaid()}},
@@ -71,9 +72,10 @@ fitted.
 
 \section{A model's rows}{
 
-A model does not keep its training table, only a fingerprint of the rows. A tool that needs those
-rows, such as \code{\link[=cross_validate]{cross_validate()}}, takes them from its \code{data}, from the model if you asked it to
-keep them, or else from the table that the model's call names.
+A model does not keep its training table, only a fingerprint: a few numbers by which it can
+recognise those rows. A tool that needs those rows, such as \code{\link[=cross_validate]{cross_validate()}}, takes them from
+its \code{data}, from the model if you asked it to keep them, or else from the table that the model's
+call names.
 \itemize{
 \item The tool gets exactly the fitted rows, or stops and says how the table differs. A tool that
 lines rows up with what the model stores, such as a forest's bags, also needs their order.
@@ -81,7 +83,7 @@ lines rows up with what the model stores, such as a forest's bags, also needs th
 rows, and is fitted with the values that the settings had at first.
 \item \code{weights}, \code{groups} and \code{strata} that come from columns, as \code{w} and \code{train$w} do, are read from
 any table with those columns. Any other vector belongs to the fitted rows in their order. The
-model keeps it, and never lays it on another table.
+model keeps such a vector, and never applies it to another table.
 }
 }
 

@@ -28,8 +28,9 @@
 \item{evaluate}{Whether to fit the model, or only return the new call.}
 }
 \value{
-A number; a formula; a model or call; and a data frame of the response,
-the predictors and any \code{(offset)} and \code{(weights)}.
+\code{nobs()} gives a number, and \code{formula()} a formula. \code{update()} gives the new model, or
+its call. \code{model.frame()} gives a data frame of the response, the predictors and any \code{(offset)}
+and \code{(weights)}.
 }
 \description{
 \code{nobs()} is the number of rows that were fitted, or the sum of their \code{counts}. \code{formula()} is the

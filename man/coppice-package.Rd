@@ -24,8 +24,8 @@ rows, is refused at once. \code{options(coppice.max_bytes = )} sets that limit.
 }
 
 \seealso{
-\code{\link[=cart]{cart()}} for a first tree, and \link{coppice-input} for what every model
-does with awkward data.
+\code{\link[=cart]{cart()}} for a first tree, \link{coppice-glossary} for the terms, and \link{coppice-input} for
+what every model does with awkward data.
 }
 \author{
 \strong{Maintainer}: The coppice authors \email{maintainers@coppice.invalid}

@@ -19,7 +19,7 @@ join_forests(..., data = NULL, threads = NULL)
 \item{fit}{A forest from \code{\link[=random_forest]{random_forest()}} or, except for \code{in_bag_counts()}, a model from
 \code{\link[=boosted_trees]{boosted_trees()}}.}
 
-\item{index}{Which tree.}
+\item{index}{The number of the tree, from 1.}
 
 \item{data}{The training data: see \code{\link[=random_forest]{random_forest()}}.}
 
@@ -28,14 +28,15 @@ shows. By default it is the first.}
 
 \item{ntree}{The number of trees to add, or of rounds of boosting.}
 
-\item{threads}{The number of threads: see \link{coppice-package}.}
+\item{threads}{How many of the processor's cores to use. By default it uses all of them: see
+\link{coppice-package}.}
 
-\item{...}{Forests.}
+\item{...}{The forests to join.}
 }
 \value{
-A tree whose node sizes count rows as often as they were drawn; a
-matrix with a row for each training row and a column for each tree; or a
-forest.
+\code{forest_tree()} gives a tree, in whose nodes a row counts as often as it was drawn.
+\code{in_bag_counts()} gives a matrix with a row for each training row and a column for each tree.
+The other two give the larger model.
 }
 \description{
 \code{forest_tree()} gives one tree as an ordinary tree, which can be printed,
@@ -47,9 +48,9 @@ a boosted model's tree are what it adds to a score, which its title names.
 \code{in_bag_counts()} tells how often each tree drew each row. For a row with \code{counts}, that is the
 draws of all its copies together.
 
-\code{add_trees()} gives the very forest that a larger \code{ntree} would have given. So it does
-for a boosted model that was given its \code{ntree} and no \code{validation}. Any other boosted model goes
-on from its present predictions, on all its rows and with the recipe that has the most weight.
+\code{add_trees()} gives exactly the forest that a larger \code{ntree} would have given. The same holds for
+a boosted model that was given its \code{ntree} and no \code{validation}. Any other boosted model goes on
+from its present predictions, on all its rows and with the recipe that has the most weight.
 
 \code{join_forests()} makes one forest of several with the same predictors and
 response. If they were grown from the same rows and sampled them in the same

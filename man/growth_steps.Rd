@@ -45,9 +45,9 @@ number of \code{candidates}.
 }
 }
 \description{
-For each node of a single tree: its rows, the splits that were in the running
-and the winner, or why it is a leaf. \code{print()} goes level by level, and with
-\code{long = TRUE} lists the rows and writes out the sums.
+Shows the working behind a single tree. For each node it gives the rows, the splits that were
+compared and the one that won, or else the reason why the node is a leaf. \code{print()} goes level by
+level, and with \code{long = TRUE} lists the rows and writes out the sums.
 }
 \details{
 The scores are those of the tree's own method. A predictor that cannot split a
@@ -56,11 +56,11 @@ node within the method's limits is left out.
 \item For \code{\link[=cart]{cart()}} the candidates are the primary split and its \code{maxcompete}
 competitors. Only \code{improve} reflects priors, losses and costs.
 \item For \code{\link[=inference_tree]{inference_tree()}} the only candidate is the winner, with its p-value.
-\item For \code{\link[=reptree]{reptree()}}, and \code{\link[=id3]{id3()}} with a window, the rows are those that the tree
-was grown on. Nor are the tiny fractions of rows that \link{multiway-trees}
-describes listed where they took no part.
-\item For a tree whose method has no such scores, as \code{\link[=manual_tree]{manual_tree()}} has not, they
-are those of \code{\link[=split_scores]{split_scores()}}.
+\item For \code{\link[=reptree]{reptree()}}, and \code{\link[=id3]{id3()}} with a window, the rows are those that the tree was grown on. The
+tiny fractions of rows that \link{multiway-trees} describes are not listed in the nodes where they
+took no part.
+\item \code{\link[=manual_tree]{manual_tree()}}, \code{\link[=optimal_tree]{optimal_tree()}} and some others do not choose a split by such scores. For
+them, the scores are those of \code{\link[=split_scores]{split_scores()}}.
 }
 }
 \examples{

@@ -52,17 +52,22 @@ counts are those of all the rows.}
 
 \item{maxdepth}{The greatest depth of a leaf. The root's is 0.}
 
-\item{threads}{The number of threads: see \link{coppice-package}.}
+\item{threads}{How many of the processor's cores to use. By default it uses all of them: see
+\link{coppice-package}.}
 }
 \value{
 A tree: see \link{multiway-trees}.
 }
 \description{
-Grows an unpruned tree by Quinlan's ID3. A node is split by the variable with
-the best score, until it is pure or no variable can divide it. If no variable
-gains anything, the first that can divide the node is taken, since two
-variables may tell the class together though neither does alone. Rows that
-lack a variable are shared among its branches before it is scored.
+Grows a classification tree by Quinlan's ID3, the simplest of the methods and the one that
+textbooks work by hand. A factor gets a branch for each level, and the tree is not pruned.
+\code{\link[=growth_steps]{growth_steps()}} shows the working, and \link{coppice-glossary} defines the terms.
+}
+\details{
+A node is split by the variable with the best score, until it is pure or no variable can divide
+it. If no variable gains anything, the first that can divide the node is taken, since two
+variables may tell the class together though neither does alone. Rows that lack a variable are
+shared among its branches before it is scored.
 }
 \examples{
 id3(play ~ ., weather)

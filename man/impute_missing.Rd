@@ -29,7 +29,8 @@ values would carry the answer into the predictors. Its own gaps are left.}
 
 \item{ntree}{The number of trees in each forest.}
 
-\item{threads}{The number of threads: see \link{coppice-package}.}
+\item{threads}{How many of the processor's cores to use. By default it uses all of them: see
+\link{coppice-package}.}
 }
 \value{
 \code{data} with its columns' types unchanged, so that integers and dates

@@ -45,7 +45,8 @@ By default rows with some predictors missing are kept.}
 
 \item{maxdepth}{The greatest depth of a leaf. The root has depth 0.}
 
-\item{threads}{The number of threads: see \link{coppice-package}.}
+\item{threads}{How many of the processor's cores to use. By default it uses all of them: see
+\link{coppice-package}.}
 }
 \value{
 A list of class \code{coppice_tree}: see \code{\link[=predict.coppice_tree]{predict.coppice_tree()}} and \code{\link[=tree_nodes]{tree_nodes()}}, which

@@ -45,8 +45,8 @@ for the number, up to 200, that gives the root's probabilities the least
 cross-validated squared error; or \code{"aic"} to stop in each node when
 Akaike's criterion first rises.}
 
-\item{trim}{Each iteration leaves out the rows that are already fitted best,
-up to this share of their working weight. This and \code{"aic"} are Sumner,
+\item{trim}{LogitBoost gives little weight to rows that it already fits well. Each iteration
+leaves out the lightest rows, up to this share of all the weight. This and \code{"aic"} are Sumner,
 Frank and Hall's speed-ups.}
 
 \item{minsplit}{The fewest rows in a node that is split.}
@@ -59,7 +59,8 @@ Frank and Hall's speed-ups.}
 
 \item{xval}{The number of folds.}
 
-\item{threads}{The number of threads: see \link{coppice-package}.}
+\item{threads}{How many of the processor's cores to use. By default it uses all of them: see
+\link{coppice-package}.}
 }
 \value{
 A list of class \code{coppice_lmt}: see \link{model-trees}. It also has:
@@ -70,15 +71,16 @@ training \code{error} and \code{cv_error}.
 }
 }
 \description{
-Grows Landwehr, Hall and Frank's tree with a logistic regression in each
-leaf, for two or more classes.
+Grows a tree with a logistic regression in each leaf, for two or more classes (Landwehr, Hall and
+Frank, 2005). The splits follow sharp changes and the regressions follow smooth ones, so the tree
+can stay small. \link{coppice-glossary} defines the terms.
 }
 \details{
-Nodes are split as in C4.5. LogitBoost fits the root's model, adding to each
-class's function the best regression on one term at each iteration, and each
-child carries on from its parent with its own rows. The tree is then pruned
-by cost complexity, as \code{\link[=cart]{cart()}} is, to the size with the least
-cross-validated error. That may be one leaf: a logistic regression.
+Nodes are split as in \code{\link[=c45]{c45()}}. The regressions are fitted by LogitBoost, which at each iteration
+adds to each class's score the best straight line in a single term. A child starts from its
+parent's regression, and goes on with only its own rows. The tree is then pruned by cost
+complexity, as \code{\link[=cart]{cart()}} is, to the size with the least cross-validated error. That may be one
+leaf: a logistic regression.
 
 A number is one term, and each level of a factor another. A missing value
 counts as the column's mean or commonest level. Predictors must be finite.

@@ -44,28 +44,31 @@ By default rows with some predictors missing are kept.}
 
 \item{maxdepth}{The greatest depth of a node, that of the root being 0.}
 
-\item{prune}{Whether to prune.}
+\item{prune}{Whether to take step 3, which prunes the tree.}
 
-\item{smoothing}{How many rows a node's model counts for. 0 turns it off.}
+\item{smoothing}{How strongly step 4 draws a prediction towards those of the nodes above, as a
+number of rows. 0 turns it off.}
 
-\item{threads}{The number of threads: see \link{coppice-package}.}
+\item{threads}{How many of the processor's cores to use. By default it uses all of them: see
+\link{coppice-package}.}
 }
 \value{
 A list of class \code{coppice_m5}: see \link{model-trees}.
 }
 \description{
-\code{m5()} grows Wang and Witten's M5', a regression tree with a linear model in
-each leaf.
+Grows a regression tree with a linear model in each leaf, in place of a mean. It can follow a
+slope with one leaf where an ordinary tree needs many. The method is Wang and Witten's (1997)
+M5', and has four steps. \link{coppice-glossary} defines the terms.
 }
 \details{
 \enumerate{
 \item \strong{Growing.} Each split lowers the standard deviation most, and leaves a
 fifth of the node's rows on each side at least. A node whose deviation is
 under 5\% of the root's is not split.
-\item \strong{Models.} Each inner node gets a least-squares model of what the splits
-below it test, up to the 200 terms that gain most. Constant and collinear
-terms are left out. Then the weakest term is dropped while its F statistic
-is under 2.
+\item \strong{Models.} Each inner node gets a least-squares model, whose terms are the predictors that
+the splits below it use. If there are more than 200, it takes those that gain most. Constant
+and collinear terms are left out. Then the weakest term is dropped while its F statistic is
+under 2.
 \item \strong{Pruning.} A node becomes a leaf if its model's error is no more than
 its subtree's. The root mean squared error of \code{v} parameters on \code{n} rows
 is first multiplied by \code{(n + v) / (n - v)}.

@@ -52,10 +52,10 @@ By default rows with some predictors missing are kept.}
 A tree: see \link{multiway-trees}.
 }
 \description{
-\code{manual_tree()} starts from a root, which is node 1, and makes your \code{splits}
-in order. \code{split_node()} makes one more. New nodes take the next numbers, so
-the root's first two children are 2 and 3. \code{\link[=split_scores]{split_scores()}} shows what each
-predictor offers at a node.
+Builds a tree from splits that you choose yourself, so that you can redraw a published tree or
+try an idea. \code{manual_tree()} starts from a root, which is node 1, and makes your \code{splits} in
+order. \code{split_node()} makes one more. New nodes take the next numbers, so the root's first two
+children are 2 and 3. \code{\link[=split_scores]{split_scores()}} shows what each predictor offers at a node.
 }
 \details{
 A split is one of these:\tabular{ll}{

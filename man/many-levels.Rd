@@ -27,8 +27,8 @@ One number cannot describe three or more classes. Levels with similar effects on
 then put in a \emph{group}, and the model shows \code{group(name)}.
 
 The splits of model trees and the bounds of boxes are shown as the sets of levels that they stand
-for. \code{cart_lines()} leaves no row out of its scores, and so uses the factor only if a level's
-mean is more signal than noise.
+for. In \code{cart_lines()} a row does count towards its own score, so the factor is used only if the
+levels' means are more signal than noise.
 
 The model's \code{level_scores} is a list with the score or group of each level of each such factor.
 It is empty for a factor that was left out. A level without training rows counts as missing.

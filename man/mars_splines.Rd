@@ -42,20 +42,20 @@ By default rows with some predictors missing are kept.}
 \item{nk}{The most terms that the forward pass makes, with the intercept. By
 default one more than twice the predictors, but from 21 to 201.}
 
-\item{penalty}{The parameters that GCV charges for each knot.}
+\item{penalty}{How many parameters GCV counts for each knot. More gives a smaller model.}
 
 \item{nprune}{The most terms in the final model, with the intercept.}
 
 \item{thresh}{The forward pass stops when a step would raise R-squared by
 less than this, or when R-squared is within this of 1.}
 
-\item{minspan, endspan}{The rows from one knot to the next, and the rows
-beyond the outermost knots, which is doubled in products. 0 takes
-Friedman's rules.}
+\item{minspan, endspan}{The fewest rows between one knot and the next, and the fewest beyond the
+outermost knots. The second is doubled in products. With 0, they follow from the size of the
+table by Friedman's rules.}
 
-\item{pmethod}{How the number of terms is chosen: \code{"backward"} by generalised
-cross-validation (GCV), \code{"cv"} by cross-validating both passes, or \code{"none"}
-to keep all that \code{nprune} allows. By default \code{"cv"} if \code{nfold} is given.}
+\item{pmethod}{How the number of terms is chosen: \code{"backward"} by GCV, \code{"cv"} by cross-validating
+both passes, or \code{"none"} to keep all that \code{nprune} allows. By default \code{"cv"} if \code{nfold} is
+given.}
 
 \item{nfold}{The number of folds, by default 10 for \code{"cv"} and otherwise 0.}
 
@@ -64,7 +64,8 @@ to keep all that \code{nprune} allows. By default \code{"cv"} if \code{nfold} is
 \item{counts}{How many identical rows each row stands for. It may be a column of \code{data}. See
 "Weights and counts" in \link{coppice-input}.}
 
-\item{threads}{The number of threads: see \link{coppice-package}.}
+\item{threads}{How many of the processor's cores to use. By default it uses all of them: see
+\link{coppice-package}.}
 }
 \value{
 A list of class \code{coppice_mars}, with:
@@ -79,11 +80,16 @@ R-squared when its terms are dropped and the others fitted again.
 }
 }
 \description{
-Fits a sum of products of hinges, \code{h(x - t) = max(0, x - t)}, by the method
-of Friedman (1991). A forward pass adds the pair of terms that lowers the
-squared error most, trying every earlier term as their parent, every
-predictor and every knot \code{t}. A backward pass then drops terms one at a time,
-and the best of these submodels is kept.
+Fits a regression whose lines may bend (Friedman, 1991). It finds the bends much as a tree finds
+its cuts, but its predictions have no steps. Its terms are \emph{hinges}, \code{h(x - t) = max(0, x - t)},
+which are flat on one side of the \emph{knot} \code{t} and slope on the other, and products of hinges.
+\link{coppice-glossary} defines the terms.
+}
+\details{
+A forward pass adds two mirrored hinges at a time, choosing the predictor and the knot that lower
+the squared error most. They may be multiplied by an earlier term, their \emph{parent}. A backward
+pass then drops terms one at a time. The size that is kept is the one with the least \emph{GCV}
+(generalised cross-validation), which is the training error with a charge for each term and knot.
 }
 \section{Predictors}{
 

@@ -33,12 +33,11 @@ are those of other trees. In \code{\link[=tree_nodes]{tree_nodes()}} and in plot
 classes describe its training rows, and are not what its model predicts.
 }
 \details{
-A model sums its coefficients, each times its term: a predictor, or a
-condition that counts as 1 or 0. For classes there is a sum for each class,
-and the probabilities are in proportion to their exponentials. So with two
-classes \code{lmt()} gives the first only zeros, and the second the log odds. The
-coefficients of \code{nbtree()} are the logarithms of each class's probability and
-of each condition's probability within the class; \code{print()} shows the
+A model sums its coefficients, each times its term: a predictor, or a condition that counts as 1
+or 0. For classes there is a sum for each class, and the probabilities are in proportion to their
+exponentials. With two classes, the first class's coefficients in \code{lmt()} are all zero, so the
+second's sum is its log odds. The coefficients of \code{nbtree()} are the logarithms of each class's
+probability and of each condition's probability within the class; \code{print()} shows the
 probabilities themselves.
 
 A printed model, worked by hand, gives what \code{predict()} gives. To keep its

@@ -45,23 +45,26 @@ By default rows with some predictors missing are kept.}
 
 \item{saving}{The share of a node's errors that a split must save.}
 
-\item{threads}{The number of threads: see \link{coppice-package}.}
+\item{threads}{How many of the processor's cores to use. By default it uses all of them: see
+\link{coppice-package}.}
 }
 \value{
 A list of class \code{coppice_nbtree}: see \link{model-trees}.
 }
 \description{
-Grows Kohavi's NBTree. Each variable offers a node the split that C4.5 would
-make on it. The split whose children's naive Bayes models make the fewest
-errors is taken, if they make fewer than the node's own by the share
-\code{saving}. Otherwise the node is a leaf.
+Grows a tree with a naive Bayes classifier in each leaf (Kohavi, 1996). Naive Bayes multiplies
+together the evidence of each predictor, as if they were independent within a class. The splits
+set apart the groups of rows for which that is not so. \link{coppice-glossary} defines the terms.
 }
 \details{
-Errors are counted by leaving out each row in turn, where Kohavi uses five
-folds, so nothing is random. Of a row with a count, one copy is left out.
-In each model, numbers and ordered factors are
-put in bins by Fayyad and Irani's minimum description length rule, and every
-count has 1 added to it.
+In each node, the split that \code{\link[=c45]{c45()}} would make on each predictor is tried. The split whose
+children's naive Bayes models make the fewest errors is taken, if they make fewer than the node's
+own by the share \code{saving}. Otherwise the node is a leaf.
+
+Errors are counted by leaving out each row in turn, where Kohavi uses five folds, so nothing is
+random. If a row has a count, one of its copies is left out. In each model, numbers and ordered
+factors are put in bins by Fayyad and Irani's minimum description length rule, and every count
+has 1 added to it.
 
 A model ignores a missing value, and a level that none of its rows had. A row
 that a split cannot place, for lack of a value or because its level has no

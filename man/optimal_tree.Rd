@@ -45,7 +45,8 @@ By default rows with some predictors missing are kept.}
 
 \item{time_limit}{The most seconds to search for.}
 
-\item{threads}{The number of threads: see \link{coppice-package}.}
+\item{threads}{How many of the processor's cores to use. By default it uses all of them: see
+\link{coppice-package}.}
 }
 \value{
 A list of class \code{coppice_tree}: see \code{\link[=predict.coppice_tree]{predict.coppice_tree()}} and \code{\link[=tree_nodes]{tree_nodes()}}. It has

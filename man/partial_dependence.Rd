@@ -32,10 +32,9 @@ it, such as \code{log(x)} or \code{poly(x, 2)}. A term may be named itself if no
 \item{...}{For \code{plot()}, arguments of \code{\link[=plot.default]{plot.default()}}. Otherwise it must be
 empty.}
 
-\item{grid}{The most values of a number, or a named list of values for some
-of \code{variables}. By default 51 values for one predictor and 21 each for two,
-evenly spread over their range. A predictor with fewer keeps its own, and a
-factor has the levels that occur.}
+\item{grid}{How many values of a numeric predictor to use, or a named list of the values
+themselves. By default 51 values for one predictor and 21 each for two, evenly spread over
+their range. A predictor with fewer keeps its own, and a factor has the levels that occur.}
 
 \item{individual}{Whether to give a curve for each row.}
 
@@ -46,7 +45,8 @@ prediction is the risk.}
 \link{coppice-input}. Either may be a column of \code{data}. By default they are the
 model's own, if \code{data} has their column or is its training table in the same order.}
 
-\item{threads}{The number of threads: see \link{coppice-package}.}
+\item{threads}{How many of the processor's cores to use. By default it uses all of them: see
+\link{coppice-package}.}
 
 \item{x}{What \code{partial_dependence()} returned.}
 
@@ -65,12 +65,14 @@ those names, ours gets a suffix.
 predictors a map.
 }
 \description{
-Sets a predictor to each value of a grid in every row, and averages the
-model's predictions (Friedman, 2001), by the rows' weights and counts. Individual
-curves leave out the averaging: where they are not parallel, the predictor
-interacts with others.
+Shows how a model's prediction changes with one predictor, while the others stay as they are. The
+predictor is set to the same value in every row, and the predictions are averaged, by the rows'
+weights and counts. Doing that for each value of a grid gives a curve (Friedman, 2001).
 }
 \details{
+\emph{Individual} curves leave out the averaging, so there is one for each row. Where they are not
+parallel, the predictor's effect depends on the others, which is called an interaction.
+
 Where the predictions include an \code{offset()}, each row keeps its own.
 
 If the predictor is correlated with others, some of these rows are unlike any

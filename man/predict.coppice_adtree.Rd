@@ -29,7 +29,8 @@ whose rows sum to the scores. It needs \code{newdata}.
 
 \item{...}{Must be empty.}
 
-\item{threads}{The number of threads: see \link{coppice-package}.}
+\item{threads}{How many of the processor's cores to use. By default it uses all of them: see
+\link{coppice-package}.}
 }
 \value{
 A value, or a row of a matrix, for each row of the data. \code{fitted()}

@@ -43,7 +43,8 @@ which holds the log odds of that class if there are two.
 \item{times}{The times at which curves are read, in any order. By default they are all the times
 at which a training row had its event.}
 
-\item{threads}{The number of threads: see \link{coppice-package}.}
+\item{threads}{How many of the processor's cores to use. By default it uses all of them: see
+\link{coppice-package}.}
 }
 \value{
 A value for each row, or a matrix with a named column for each class or quantile. The
@@ -51,7 +52,8 @@ residual of a class is 1 if it is predicted wrongly, and else 0. With several qu
 residuals are from the one nearest the median.
 }
 \description{
-Any \code{offset()} of the formula is computed from \code{newdata}, and is part of the prediction.
+A boosted model adds up its trees, and turns the sum into a number or into probabilities. Any
+\code{offset()} of the formula is computed from \code{newdata}, and is part of the prediction.
 }
 \examples{
 fit <- boosted_trees(Species ~ ., iris, ntree = 30, threads = 2)

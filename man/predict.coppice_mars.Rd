@@ -28,7 +28,8 @@ training rows.}
 
 \item{...}{Must be empty.}
 
-\item{threads}{The number of threads: see \link{coppice-package}.}
+\item{threads}{How many of the processor's cores to use. By default it uses all of them: see
+\link{coppice-package}.}
 
 \item{data}{The rows at which to compute the terms.}
 }

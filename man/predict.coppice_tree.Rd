@@ -27,7 +27,8 @@ node at which it is first divided. For survival times, see \code{\link[=survival
 
 \item{times}{For \code{type = "survival"}, the times at which the curves are read.}
 
-\item{threads}{The number of threads: see \link{coppice-package}.}
+\item{threads}{How many of the processor's cores to use. By default it uses all of them: see
+\link{coppice-package}.}
 }
 \value{
 A value, or a row of a matrix of probabilities, for each row of the

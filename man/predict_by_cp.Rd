@@ -26,12 +26,13 @@ the middle of the range in which that subtree is best.}
 
 \item{type}{\code{"vector"}, the default, for the mean, the rate or the class's number, or \code{"prob"}
 for the probabilities of classes. \code{"matrix"} gives all that describes a node: the rate and the
-events, the class with each one's weight and the node's share, or a user's whole label. For
+events, the class with each one's weight and their total, or a user's whole label. For
 several responses it is the only type, and gives their means.}
 
 \item{data}{The table that the tree was fitted on, if that cannot be found from here.}
 
-\item{threads}{The number of threads: see \link{coppice-package}.}
+\item{threads}{How many of the processor's cores to use. By default it uses all of them: see
+\link{coppice-package}.}
 
 \item{return.all}{Whether to give the type \code{"matrix"}, where a node has several numbers.}
 }

@@ -40,7 +40,7 @@ By default rows with some predictors missing are kept.}
 \item{direction}{Whether to seek \code{"high"} or \code{"low"} means. With two classes,
 the mean is the share of the second.}
 
-\item{maxboxes}{The most boxes.}
+\item{maxboxes}{The most boxes to find.}
 
 \item{minbucket}{The fewest rows in a box. By default 2\% of the rows, and at
 least 7.}
@@ -51,7 +51,8 @@ pasting off.}
 \item{xval}{The number of folds, or a fold for each row. With 0 the choice
 rests on the training means, which favours small boxes.}
 
-\item{se}{See Choosing. Smaller values give smaller, more extreme boxes.}
+\item{se}{How many standard errors better a smaller box must be to be chosen in step 2. Smaller
+values give smaller, more extreme boxes.}
 
 \item{support}{To choose for yourself: for the first box, the second and so
 on, the share of all the weight at which to stop peeling, or \code{NA} to leave
@@ -65,14 +66,15 @@ and then simplified and pasted.}
 \item{counts}{How many identical rows each row stands for. It may be a column of \code{data}. See
 "Weights and counts" in \link{coppice-input}.}
 
-\item{threads}{The number of threads: see \link{coppice-package}.}
+\item{threads}{How many of the processor's cores to use. By default it uses all of them: see
+\link{coppice-package}.}
 }
 \value{
 A list of class \code{coppice_prim}, with:
 \itemize{
-\item \code{boxes}: a row for each box, and a last one numbered 0 for the rows in
-none, with their number \code{n}, their share of the weight \code{support}, and
-their \code{mean}. Means of the training rows flatter the boxes.
+\item \code{boxes}: a row for each box, and a last one numbered 0 for the rows in none, with their
+number \code{n}, their share of the weight \code{support}, and their \code{mean}. These means are of the
+training rows, and so are more extreme than those of new rows will be.
 \item \code{trajectory}: a row for each \code{step} in the peeling of each \code{box}, with
 the \code{variable} that was peeled, \code{n}, \code{support}, \code{mean}, the mean of the
 held-out rows \code{cv_mean}, its standard error \code{se}, and whether the step
@@ -81,8 +83,10 @@ was \code{chosen}. A last peeling that gave no box is included.
 }
 }
 \description{
-Finds boxes, which are simple rules on the predictors, in which the response
-has an unusually high or low mean (Friedman and Fisher, 1999).
+Finds the groups of rows in which the response is unusually high or low, such as the days with
+the most ozone (Friedman and Fisher, 1999). Each group is a \emph{box}: a rule that sets bounds on a
+few predictors. A box's \emph{support} is the share of the rows that it holds. Use this method to find
+the extremes, and a tree to describe all the rows. \link{coppice-glossary} defines the terms.
 }
 \section{The steps}{
 

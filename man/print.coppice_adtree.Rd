@@ -37,10 +37,10 @@ rows) and \code{value}. \code{\link[=tree_nodes]{tree_nodes()}} lists the splitt
 training rows. \code{print()} and \code{plot()} return \code{x} invisibly.
 }
 \description{
-\code{print()} shows each splitter node as its rule's number, in the order in
-which boosting found the rules, and each prediction node as its value in
-square brackets. A row's score is the sum of the values that it reaches, and
-\code{plogis(2 * score)} is the probability of the class of positive scores.
+\code{print()} lists the nodes of a tree from \code{\link[=adtree]{adtree()}}. A splitter node has the number of its rule,
+which counts the rules in the order in which they were found. A prediction node has its value in
+square brackets. A row's score is the sum of the values that it reaches, and \code{plogis(2 * score)}
+is the probability of the class of positive scores.
 }
 \details{
 \code{plot()} draws splitters with round ends and prediction

@@ -28,7 +28,8 @@
 \description{
 \code{print()} gives the model's size and its losses, and \code{summary()} adds the settings of each
 recipe. \code{plot()} draws the learning curves: the loss after each round, dashed on the rows that
-were fitted and solid on those that were held out. A point marks where each recipe was cut.
+were fitted and solid on those that were held out. A point marks the round at which each recipe
+was stopped.
 }
 \details{
 The held-out rows have chosen the rounds and the weights, so their loss is a little optimistic.

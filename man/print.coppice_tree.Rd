@@ -22,15 +22,15 @@
 either \code{confusion} and \code{accuracy} or \code{rmse}.
 }
 \description{
-\code{print()} lists the nodes. After each leaf's prediction stand the weight of
-its training rows and, for classes, the part of that weight which it gets
-wrong. A tree that has no split says why, and how to get one. A tree that
-\code{maxdepth} stopped says so.
+\code{print()} lists the nodes. Each leaf has its prediction and, in brackets, the number of its
+training rows. For classes, \code{yes (10/2)} means that 2 of those 10 rows are not "yes". With
+weights, these numbers are sums of weights. A tree that has no split says why, and how to get
+one. A tree that \code{maxdepth} stopped says so.
 }
 \details{
-\code{summary()} gives the tree's size, the variables that it splits on and its fit
-to the training rows, with their weights and counts. That fit flatters the
-tree: \code{\link[=cross_validate]{cross_validate()}} gives a fair one.
+\code{summary()} gives the tree's size, the variables that it splits on and its fit to the training
+rows, with their weights and counts. A tree always does better on those rows than on new ones,
+and \code{\link[=cross_validate]{cross_validate()}} gives a fair figure.
 }
 \examples{
 fit <- c45(Species ~ ., iris)

@@ -21,7 +21,8 @@ outlier_scores(x, classes = NULL)
 and gets 0 if there are none. That is the default for the training rows,
 which the trees that saw them have sorted by their response.}
 
-\item{threads}{The number of threads: see \link{coppice-package}.}
+\item{threads}{How many of the processor's cores to use. By default it uses all of them: see
+\link{coppice-package}.}
 
 \item{x}{What \code{proximity()} returned.}
 

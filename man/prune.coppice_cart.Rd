@@ -9,7 +9,8 @@
 \arguments{
 \item{tree}{A tree from \code{\link[=cart]{cart()}}.}
 
-\item{cp}{Keep only the splits whose complexity is greater than this.}
+\item{cp}{The complexity parameter. Only splits that save more than this share of the root's risk
+are kept.}
 
 \item{rule}{In place of \code{cp}: \code{"min"} takes the subtree with the least
 cross-validated error, and \code{"1se"} the smallest whose error is within one
@@ -21,12 +22,13 @@ standard error of that.}
 The pruned tree.
 }
 \description{
-Cuts a tree back to one of the subtrees in its cp table. \code{prune()} works on
-the trees of both coppice and rpart, whichever was attached last.
+A large tree follows the luck of its training rows. Pruning removes the splits that gain least,
+and so cuts the tree back to one of the subtrees that \code{\link[=printcp]{printcp()}} lists. \code{prune()} works on the
+trees of both coppice and rpart, whichever was attached last.
 }
 \examples{
 set.seed(1)
 fit <- cart(Ozone ~ ., airquality, cp = 0, minsplit = 5)
-prune(fit, cp = 0.05)
 prune(fit, rule = "1se")
+prune(fit, cp = 0.05)
 }

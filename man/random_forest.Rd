@@ -58,7 +58,8 @@ By default rows with missing predictors are kept.}
 
 \item{mtry}{The number of predictors that each node tries.}
 
-\item{nodesize}{A node with no more rows than this, counting repeats, is not split.}
+\item{nodesize}{A node with no more rows than this is not split. A row that was drawn twice
+counts twice.}
 
 \item{minsplit}{In place of \code{nodesize}, the fewest rows in a node that may be
 split.}
@@ -91,11 +92,11 @@ is sampled on its own, by default in proportion to its size.}
 label are drawn together, so that the out-of-bag error is that for a new
 group.}
 
-\item{classwt}{The priors of the classes, which need not sum to 1; equal ones
-make rare classes count as much as common ones. They weight the splits and
-the predicted probabilities. Since weights cannot tip a pure leaf, they also raise the default
-\code{nodesize}: if a row of one of k classes counts as r rows of another, it is
-1 + 4 (r - 1) / (k - 1), up to a twentieth of the rows.}
+\item{classwt}{The priors of the classes, which need not sum to 1; equal ones make rare classes
+count as much as common ones. They weight the splits and the predicted probabilities. A pure
+leaf predicts its one class whatever the priors are, so they also raise the default \code{nodesize}:
+if a row of one of k classes counts as r rows of another, it is 1 + 4 (r - 1) / (k - 1), up to
+a twentieth of the rows.}
 
 \item{x, y}{In place of \code{formula} and \code{data}: a table of predictors, and the
 response. They may also be the first two arguments. \code{x} may be a sparse matrix of the Matrix
@@ -106,7 +107,8 @@ package. It gives the forest of the dense one, but is not made dense to fit or t
 \item{distribute}{Whether to share the work among the workers of your
 \code{future::plan()}: see \link{coppice-distributed}.}
 
-\item{threads}{The number of threads: see \link{coppice-package}.}
+\item{threads}{How many of the processor's cores to use. By default it uses all of them: see
+\link{coppice-package}.}
 }
 \value{
 A list of class \code{coppice_forest}, with among others:
@@ -127,9 +129,16 @@ prediction, and the class's error rate. Any weights are scaled to average 1.
 A field of randomForest or ranger, such as \verb{$votes}, gives its value or says what to call.
 }
 \description{
-Grows Breiman's (2001) random forest, with exact splits, for numbers, classes, counts of events,
-survival times or several numbers at once. The arguments have the names and meanings of
-\code{randomForest::randomForest()}. Bagging is the case in which \code{mtry} is the number of predictors.
+Grows many deep trees and averages their predictions, which is usually far more accurate than one
+tree (Breiman, 2001). The trees differ because each is grown on its own random sample of the
+rows, and each node tries only \code{mtry} predictors, drawn at random. The rows that a tree did not
+see give the forest a fair estimate of its own error, the \emph{out-of-bag} error. \link{coppice-glossary}
+defines the terms.
+}
+\details{
+The response may be numbers, classes, counts of events, survival times or several numbers at
+once. The arguments have the names and meanings of \code{randomForest::randomForest()}. Bagging is the
+case in which \code{mtry} is the number of predictors.
 }
 \section{Kinds of response}{
 \tabular{lllll}{
@@ -150,8 +159,8 @@ class a probability of 0 too often. So if the commonest of k classes has r times
 rarest, it is 1 + 4 (r - 1) / (k - 1), up to 10 and to a twentieth of the rows.
 
 For counts, write the exposure as \code{offset(log(exposure))}, and \code{predict()} gives the expected
-count for each new row's exposure. With \code{cbind(exposure, count)} it gives the rate. Each leaf
-starts from a twentieth of an average row, so that no rate is exactly zero.
+count for each new row's exposure. With \code{cbind(exposure, count)} it gives the rate. A twentieth
+of an average row is added to each leaf, so that no rate is exactly zero.
 
 For survival times, each leaf keeps the Kaplan-Meier curve of its rows: see \code{\link[=survival_curves]{survival_curves()}}.
 Splits use the Poisson approximation to the variance of the log-rank statistic (LeBlanc and
@@ -163,8 +172,8 @@ so their units do not matter. A row that lacks any of them is dropped.
 
 \section{Missing values and factors}{
 
-Each split tries the missing values on both sides, and keeps the better. If
-it met none, it sends them to its heavier side.
+Each split tries the missing values on both sides, and keeps the better. If the node had no
+missing values in training, new ones go to the side that had more weight.
 
 A factor is split into any two subsets of the levels in the node, so the
 order of its levels does not matter. For numbers and two classes, the best
@@ -181,8 +190,8 @@ another predictor in its place.
 \section{Counts}{
 
 With \code{counts}, bags are drawn from the table written out, and \code{sampsize}, \code{nodesize} and
-\code{minbucket} count its rows. The work is that of the short table. A row's out-of-bag prediction is
-that of one of its copies, and has the weight of them all.
+\code{minbucket} count its rows. The work is that of the short table. One of a row's copies gives its
+out-of-bag prediction, which then counts once for each copy.
 }
 
 \section{Without a response}{

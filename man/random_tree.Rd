@@ -37,8 +37,8 @@ By default rows with some predictors missing are kept.}
 \item{counts}{How many identical rows each row stands for. It may be a column of \code{data}. See
 "Weights and counts" in \link{coppice-input}.}
 
-\item{mtry}{By default, one more than the whole part of the base-2 logarithm
-of the number of predictors.}
+\item{mtry}{The number of predictors that each node draws. By default it is one more than the
+whole part of the base-2 logarithm of the number of predictors.}
 
 \item{criterion}{See \link{multiway-trees}. By default \code{"gain"} for classes and
 \code{"variance"} for numbers.}
@@ -50,7 +50,8 @@ With 0, even the fraction of a row with missing values can be split off.}
 
 \item{maxdepth}{The greatest depth of a leaf. The root's is 0.}
 
-\item{threads}{The number of threads: see \link{coppice-package}.}
+\item{threads}{How many of the processor's cores to use. By default it uses all of them: see
+\link{coppice-package}.}
 }
 \value{
 A tree: see \link{multiway-trees}.

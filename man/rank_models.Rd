@@ -61,7 +61,8 @@ model's own, if \code{data} has their column or is its training table in the sam
 \item{distribute}{Whether to share the folds among the workers of your
 \code{future::plan()}: see \link{coppice-distributed}.}
 
-\item{threads}{The number of threads: see \link{coppice-package}.}
+\item{threads}{How many of the processor's cores to use. By default it uses all of them: see
+\link{coppice-package}.}
 
 \item{x}{The result of \code{rank_models()}.}
 }

@@ -45,17 +45,15 @@ the packages data.table and utf8.
 }
 \section{CSV files}{
 
-A line of names stands above the rows. Commas, semicolons, tabs or bars
-separate the values, and a value in double quotes may hold any of them, or a
-line break. Empty rows and columns are left out, and so is a title above the
-names, with a message. A title with as many separators as a row cannot be told
-from the names, and needs \code{skip}. A first column without a name holds the names
-of the rows, as \code{\link[=write.csv]{write.csv()}} and \code{\link[=write.table]{write.table()}} save them.
+The first line has the names of the columns. Commas, semicolons, tabs or bars separate the
+values, and a value in double quotes may hold any of them, or a line break. Empty rows and
+columns are left out, and so is a title above the names, with a message. A title with as many
+separators as a row cannot be told from the names, and needs \code{skip}. A first column without a
+name holds the names of the rows, as \code{\link[=write.csv]{write.csv()}} and \code{\link[=write.table]{write.table()}} save them.
 
-A column of numbers becomes numeric, even if it is the last, so write
-\code{factor(y) ~ .} for classes that are coded as numbers. A column of codes stays
-labels: that is one with a whole number that has a leading zero, as the
-postcode 01234 does, or more than 15 digits.
+A column of numbers becomes numeric, even if it is the last, so write \code{factor(y) ~ .} for classes
+that are coded as numbers. A column of codes is read as a factor. Codes are recognised by a whole
+number with a leading zero, such as the postcode 01234, or with more than 15 digits.
 
 There is a warning for a column that has text among its numbers, and for
 labels that differ only in case, in width or by a final full stop.

@@ -45,9 +45,10 @@ Rows that lack the variable are left out. With \code{weights}, the matrix is
 scaled to the node's effective size: see \link{multiway-trees}. If the function
 has an argument called \code{variable}, that gets the variable's name.}
 
-\item{prune}{Whether to prune.}
+\item{prune}{Whether to prune the tree after growing it.}
 
-\item{confidence}{Above 0 and at most 0.5. Less prunes more.}
+\item{confidence}{How pessimistic the estimate of errors is, above 0 and at most 0.5. A smaller
+value prunes more.}
 
 \item{minsplit}{The fewest rows in a node that is split.}
 
@@ -55,14 +56,16 @@ has an argument called \code{variable}, that gets the variable's name.}
 
 \item{maxdepth}{The greatest depth of a leaf. The root's is 0.}
 
-\item{threads}{The number of threads: see \link{coppice-package}.}
+\item{threads}{How many of the processor's cores to use. By default it uses all of them: see
+\link{coppice-package}.}
 }
 \value{
 A tree: see \link{multiway-trees}.
 }
 \description{
-At each node, every variable offers a split as in \code{\link[=id3]{id3()}}, and the one that
-\code{relevance} rates highest is made. The tree is pruned as in \code{\link[=c45]{c45()}}.
+Grows a classification tree in which a function of your own chooses the splits. At each node, the
+split that \code{\link[=id3]{id3()}} would make on each predictor is rated by \code{relevance}, and the best is made.
+The tree is pruned as in \code{\link[=c45]{c45()}}.
 }
 \examples{
 cramers_v <- function(counts) {

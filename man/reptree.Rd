@@ -55,17 +55,18 @@ the root's is not split.}
 
 \item{maxdepth}{The greatest depth of a leaf. The root's is 0.}
 
-\item{threads}{The number of threads: see \link{coppice-package}.}
+\item{threads}{How many of the processor's cores to use. By default it uses all of them: see
+\link{coppice-package}.}
 }
 \value{
 A tree: see \link{multiway-trees}.
 }
 \description{
-Holds out some rows, and grows a tree on the others for as long as a split
-gains anything, for classes or numbers. From the bottom up, a subtree then becomes a leaf unless
-it makes fewer errors, or has less squared error, on the held-out rows.
-Lastly those rows are fitted back, so that the leaves predict from all the
-rows. \code{\link[=set.seed]{set.seed()}} fixes which are held out.
+Grows a tree of classes or numbers on some of the rows, and prunes it by its errors on the
+others. The tree first grows for as long as a split gains anything. Then, from the bottom up, a
+subtree becomes a leaf unless it does better than a leaf on the held-out rows. Lastly those rows
+are added to the leaves, so that the predictions come from all the rows. \code{\link[=set.seed]{set.seed()}} fixes which
+are held out.
 }
 \examples{
 set.seed(1)

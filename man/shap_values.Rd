@@ -11,7 +11,8 @@ shap_values(fit, newdata, threads = NULL)
 
 \item{newdata}{The rows to explain: see \link{coppice-input}.}
 
-\item{threads}{The number of threads: see \link{coppice-package}.}
+\item{threads}{How many of the processor's cores to use. By default it uses all of them: see
+\link{coppice-package}.}
 }
 \value{
 For numbers, a matrix with a row for each row and a column for each

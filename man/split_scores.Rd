@@ -55,8 +55,8 @@ for \code{"chisq"}.
 }
 }
 \description{
-Gives the table that one works out by hand to choose a split: for the whole
-of the data, or at one node of a tree.
+Gives the table that one works out by hand to choose a split. It shows how much each predictor's
+split would lower the impurity, either of the whole table or of one node of a tree.
 }
 \details{
 A factor has a branch for each level. Anything else is cut in two where the

@@ -43,14 +43,16 @@ branch for each level.}
 
 \item{minbucket}{The number of rows that two of a split's branches must have.}
 
-\item{threads}{The number of threads: see \link{coppice-package}.}
+\item{threads}{How many of the processor's cores to use. By default it uses all of them: see
+\link{coppice-package}.}
 }
 \value{
 A tree: see \link{multiway-trees}.
 }
 \description{
-Makes the single best split, for classes or numbers. Missing values are a
-branch of their own, and count towards the score as one.
+Makes the single best split, for classes or numbers. Such a tree is called a stump, and shows how
+much one predictor alone can do. Missing values get a branch of their own, which counts in the
+split's score like any other.
 }
 \examples{
 stump(play ~ ., weather)

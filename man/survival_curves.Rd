@@ -17,7 +17,8 @@ survival_curves(fit, newdata, times = NULL, threads = NULL)
 \item{times}{The times at which curves are read, in any order. By default they are all the times
 at which a training row had its event.}
 
-\item{threads}{The number of threads: see \link{coppice-package}.}
+\item{threads}{How many of the processor's cores to use. By default it uses all of them: see
+\link{coppice-package}.}
 
 \item{x}{What \code{survival_curves()} returned.}
 

@@ -14,19 +14,19 @@ A data frame with a row for each node, parents before children:
 \itemize{
 \item \code{node}, \code{parent}: the numbers that \code{predict(type = "node")} gives.
 \item \code{depth}: 0 at the root.
-\item \code{is_leaf}.
+\item \code{is_leaf}: whether the node has no split.
 \item \code{variable}: what the node splits on, or \code{NA} at a leaf.
 \item \code{condition}: the branch into the node, or \code{NA} at the root.
 \item \code{n}: its training rows.
-\item \code{prediction}: its number or class. For a node that holds a model, the
-mean or the commonest class of its rows.
+\item \code{prediction}: its number or class. For a node that holds a model, the mean or the commonest
+class of its rows. For several responses it is a matrix.
 }
 
 In a tree from \code{\link[=adtree]{adtree()}}, only splitters have a \code{variable}, and the
 \code{prediction} of the other nodes is what they add to the score.
 }
 \description{
-The nodes of a tree, as a data frame
+Gives what \code{print()} shows of a tree as a table, so that you can sort, filter or save it.
 }
 \examples{
 tree_nodes(cart(Species ~ ., iris))

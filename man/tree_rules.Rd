@@ -25,9 +25,10 @@ mean or the commonest class of its rows.
 }
 }
 \description{
-One rule for each leaf, with the conditions on each variable merged into one.
-The result prints as sentences. PRIM's rules are tried in turn, and the last
-is for the rest. For a forest, take one of its trees with \code{\link[=forest_tree]{forest_tree()}}.
+Writes a tree as a list of if-then rules, one for each leaf. A rule has the conditions on the way
+from the root, with those on the same predictor merged into one. The result prints as sentences.
+PRIM's rules are tried in turn, and the last is for the rest. For a forest, take one of its trees
+with \code{\link[=forest_tree]{forest_tree()}}.
 }
 \details{
 \code{rule} is for reading: it has the primary splits, with rounded cuts.

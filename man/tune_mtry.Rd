@@ -27,7 +27,8 @@ doubled as far as the number of predictors allows, up to three times.}
 
 \item{data}{The training data: see \code{\link[=random_forest]{random_forest()}}.}
 
-\item{threads}{The number of threads: see \link{coppice-package}.}
+\item{threads}{How many of the processor's cores to use. By default it uses all of them: see
+\link{coppice-package}.}
 
 \item{measure}{What to compare, on the out-of-bag predictions: a figure of \code{\link[=assess]{assess()}} by its
 name, or a function. By default the mean squared error or the Brier score, which unlike the
@@ -43,9 +44,10 @@ for the measure; that name, as \code{measure}; the best \code{mtry}; and the \co
 it.
 }
 \description{
-Grows a forest again with each of several values of \code{mtry}. All use the same
-bags, so their errors differ by less noise than separate forests' would. The
-best figure of several is a little optimistic. \code{\link[=tune_settings]{tune_settings()}} does the same for any setting.
+\code{mtry} is the number of predictors that each node of a forest tries. This grows the forest again
+with each of several values of it. All use the same bags, so their errors differ by less noise
+than separate forests' would. The best figure of several is a little optimistic.
+\code{\link[=tune_settings]{tune_settings()}} does the same for any setting.
 }
 \examples{
 set.seed(1)

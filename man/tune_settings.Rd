@@ -39,7 +39,8 @@ it is the one by which \code{\link[=rank_models]{rank_models()}} ranks.}
 \item{distribute}{Whether to share the work among the workers of your \code{future::plan()}: see
 \link{coppice-distributed}.}
 
-\item{threads}{The number of threads: see \link{coppice-package}.}
+\item{threads}{How many of the processor's cores to use. By default it uses all of them: see
+\link{coppice-package}.}
 }
 \value{
 The same kind of model, fitted on all of its rows with the best settings. Its \code{tuning} is

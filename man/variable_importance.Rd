@@ -32,9 +32,9 @@ training rows, which are found again through the model's call.}
 \item{...}{For \code{plot()}, arguments of \code{\link[=plot.default]{plot.default()}}. Otherwise it must be
 empty.}
 
-\item{measure}{What gets worse: a figure of \code{\link[=assess]{assess()}}, or a function. By default the mean
-squared error, the Brier score, the deviance, the concordance or, for several responses, the
-mean R-squared.}
+\item{measure}{The figure by which the predictions are judged: one of \code{\link[=assess]{assess()}} by its name, or
+a function. By default the mean squared error, the Brier score, the deviance, the concordance
+or, for several responses, the mean R-squared.}
 
 \item{by_class}{Whether to give the permutation importance among the rows of
 each class.}
@@ -48,7 +48,8 @@ grow for them: the least p-value is one over that number plus one.}
 \link{coppice-input}. Either may be a column of \code{data}. By default they are the
 model's own, if \code{data} has their column or is its training table in the same order.}
 
-\item{threads}{The number of threads: see \link{coppice-package}.}
+\item{threads}{How many of the processor's cores to use. By default it uses all of them: see
+\link{coppice-package}.}
 
 \item{x}{What \code{variable_importance()} returned.}
 
@@ -63,13 +64,15 @@ it has those rows for each \code{class}. Its attributes are the \code{type}, and
 \code{plot()} draws two standard errors on each side.
 }
 \description{
-Measures the importance of a model's predictors, and sorts them by it.
+Ranks a model's predictors by how much its accuracy depends on them. That describes the model,
+and does not show that a predictor causes the response. \link{coppice-glossary} defines the terms.
 }
 \section{Types}{
 
-\code{"permutation"}, the default, is how much worse the predictions get when one predictor is
-shuffled. It is always measured on rows that the model has not seen, because on its own rows even
-an identifier would seem to matter.
+\code{"permutation"}, the default, is how much worse the predictions get when one predictor's values
+are shuffled among the rows, which breaks its link with the response. It is always measured on
+rows that the model has not seen, because on its own rows even an identifier would seem to
+matter.
 \itemize{
 \item A forest judges each tree on its out-of-bag rows (Breiman, 2001). The shuffles follow from the
 forest's own seed. The standard error is that of the mean over the trees: it tells whether

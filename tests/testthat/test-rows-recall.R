@@ -170,3 +170,11 @@ test_that("rows come back with the model's levels, however the table declares th
   expect_equal(c(model.frame(fit, table))[-1L], c(model.frame(fit))[-1L])
   expect_s3_class(cross_validate(fit, table, folds = 2), "coppice_validation")
 })
+
+test_that("a model that was fitted through a wrapper's dots finds its table", {
+  wrapper <- function(method, ...) method(...)
+  cars <- mtcars[1:25, ]
+  fit <- wrapper(cart, mpg ~ wt, cars, xval = 0)
+  expect_identical(fit$call$data, quote(cars))
+  expect_identical(model.frame(fit)$mpg, cars$mpg)
+})
