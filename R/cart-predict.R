@@ -38,10 +38,8 @@ predict.coppice_cart <- function(object, newdata = NULL, type = NULL,
   check_dots_empty(...)
   object <- check_model(object)
   frame <- check_frame(object)
-  usual <- outcome_of(object)$types
-  types <- unique(c(intersect(c("prob", "class"), usual), if (object$method == "mrt") "matrix",
-                    "vector", "matrix", "node", without(usual, "response")))
-  check_wants_numbers(type, object)
+  types <- cart_prediction_types(object)
+  if (!isTRUE(type %in% types)) check_wants_numbers(type, object)
   # "m" is short for "matrix", as it is in rpart.
   type <- if (identical(type, "m")) "matrix" else check_choice(type %||% types[1L], types, "type")
   check_times_are_used(times, type)
@@ -50,7 +48,7 @@ predict.coppice_cart <- function(object, newdata = NULL, type = NULL,
   if (!is.null(rows) && !is.null(na.action)) {
     rows <- drop_rows(rows, as.integer(ask_na_action(rows, na.action)))
   }
-  classes <- object$schema$classes
+  classes <- object$schema$classes %||% attr(object, "ylevels")
   values <- if (type %in% curve_types) {
     predict_from_curves(curves_of(object, rows, execution), type, times)
   } else if (is.null(rows)) {
@@ -61,6 +59,14 @@ predict.coppice_cart <- function(object, newdata = NULL, type = NULL,
   }
   if (type == "matrix" && object$method == "mrt") colnames(values) <- object$schema$responses
   if (is.null(rows)) stats::naresid(object$na.action, values) else values
+}
+
+# The default comes first.
+cart_prediction_types <- function(fit) {
+  usual <- outcome_of(fit)$types
+  unique(c(intersect(c("prob", "class"), usual), if (fit$method == "mrt") "matrix", "vector",
+           "matrix", "node", without(usual, "response"),
+           if (!is.null(attr(fit, "ylevels"))) "class"))
 }
 
 #' @export

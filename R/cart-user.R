@@ -12,7 +12,10 @@
 #' * `parms`: whatever they are to get as `parms`.
 #' * `numresp`: how many numbers describe a node, and `numy`: how many columns `y` has.
 #' * If you wish, `summary(yval, dev, wt, ylevel, digits)`, which describes nodes for `summary()`,
-#'   `print(yval, ylevel, digits, nsmall)` for `print()`, and the `ylevels` that those get.
+#'   `print(yval, ylevel, digits, nsmall)` for `print()`, and
+#'   `text(yval, dev, wt, ylevel, digits, n, use.n)` for `plot()`.
+#' * For classes, their names as `ylevels`. If a label starts with the number of a class,
+#'   `predict(type = "class")` then gives its name.
 #'
 #' `eval(y, wt, parms)` describes the rows of one node. It returns a list of the `label`, which is
 #' `numresp` numbers of which the first is the prediction, and the `deviance`, which is the risk by
@@ -37,14 +40,14 @@
 #' a label as a prediction of it. They refuse any other response.
 #'
 #' @examples
-#' # Medians and absolute errors, in place of means and squared errors.
+#' # Medians and absolute errors in place of means and squared errors, for numeric predictors.
 #' spread <- function(y) sum(abs(y - median(y)))
 #' robust <- list(
 #'   init = function(y, offset, parms, wt) list(y = y, parms = NULL, numresp = 1, numy = 1),
 #'   eval = function(y, wt, parms) list(label = median(y), deviance = spread(y)),
 #'   split = function(y, wt, x, parms, continuous) {
-#'     left <- sapply(seq_along(y)[-1], function(i) spread(y[1:(i - 1)]) + spread(y[-(1:(i - 1))]))
-#'     list(goodness = spread(y) - left, direction = rep(-1, length(left)))
+#'     after <- sapply(seq_len(length(y) - 1), function(i) spread(y[1:i]) + spread(y[-(1:i)]))
+#'     list(goodness = spread(y) - after, direction = rep(-1, length(after)))
 #'   }
 #' )
 #' cart(ozone ~ ., ozone, method = robust)
@@ -133,4 +136,11 @@ abort_user <- function(name, what) {
 ask_user_text <- function(fit, name, ...) {
   describe <- if (fit$method == "user") fit[["functions"]][[name]]
   if (is.function(describe)) as.character(describe(fit$frame$yval2 %||% fit$frame$yval, ...))
+}
+
+#' @export
+leaf_text.coppice_cart <- function(fit, nodes, digits) {
+  frame <- fit$frame
+  ask_user_text(fit, "text", frame$dev, frame$wt, attr(fit, "ylevels"), digits, frame$n, FALSE) %||%
+    NextMethod()
 }

@@ -13,7 +13,7 @@ read_opaque <- function(rows) {
 }
 
 opaque_outcome <- utils::modifyList(numbers_outcome, list(
-  noun = "a response of the user's own", task = "user's method",
+  noun = "your own kind of response", task = "user's method",
   read = read_opaque,
   check = function(rows) NULL,
   strata = function(rows) rep(1L, rows$table$n_rows),

@@ -4,7 +4,7 @@
 source("bench/common.R")
 use_packages("partykit")
 # Loading it takes longer than a small fit.
-invisible(loadNamespace("partykit"))
+invisible(lapply(c("partykit", "rpart"), loadNamespace))
 
 # The rows that have a response. partykit takes no text.
 from <- function(name, package, response, without = NULL) {
@@ -119,8 +119,35 @@ time_search <- function(table) {
   list(seconds = seconds[["elapsed"]], gap = fit$gap)
 }
 
+# Squared error, written in R as a user would.
+own_method <- list(
+  init = function(y, offset, parms, wt) list(y = y, parms = NULL, numresp = 1L, numy = 1L),
+  eval = function(y, wt, parms) list(label = mean(y), deviance = sum((y - mean(y))^2)),
+  split = function(y, wt, x, parms, continuous) {
+    n <- length(y)
+    left <- cumsum(y - mean(y))[-n]
+    list(goodness = left^2 * n / seq_along(left) / (n - seq_along(left)), direction = sign(left))
+  }
+)
+
+compare_methods <- function(table) {
+  table$other <- table$x1 + stats::rnorm(nrow(table))
+  times <- time_side_by_side(
+    rpart = function() rpart::rpart(y ~ . - other, table, method = own_method),
+    cart = function() cart(y ~ . - other, table, method = own_method),
+    mrt = function() cart(cbind(y, other) ~ ., table, method = "mrt", threads = 2L),
+    anova = function() cart(y ~ . - other, table, threads = 2L), budget = 0.5
+  )
+  list("rpart, own functions" = times[["rpart"]], "cart, own functions" = times[["cart"]],
+       ratio = times[["rpart"]] / times[["cart"]], "two responses" = times[["mrt"]],
+       "one response" = times[["anova"]])
+}
+
+sizes <- lapply(c(small = 1e3, middling = 1e4, large = 1e5), function(n) function() friedman(n))
+
 write_report(
-  "single-trees", "Inference trees and optimal trees", "partykit",
+  "single-trees", "Inference trees, optimal trees and other single trees",
+  c("partykit", "rpart"),
   report_section("inference_tree()", measure_each(tables, compare_inference), paste(
     "Seconds at the defaults, beside `ctree(majority = TRUE)`. Where two splits tie exactly,",
     "rounding decides in partykit, and the trees differ from there down."
@@ -132,5 +159,9 @@ write_report(
   )),
   report_section("Other searches", measure_each(lapply(other_searches, function(search) {
     function() structure(search[[1L]](), settings = search[-1L])
-  }), time_search), "The depth is 3 unless it is given. A gap above 0 means that time ran out.")
+  }), time_search), "The depth is 3 unless it is given. A gap above 0 means that time ran out."),
+  report_section("Other methods of cart()", measure_each(sizes, compare_methods), paste(
+    "Seconds on Friedman 1. Both packages spend most of their time in the user's own functions.",
+    "`method = \"mrt\"` has no peer on CRAN, so it stands beside the tree of one response."
+  ))
 )

@@ -17,7 +17,10 @@ response, and returns a list:
 \item \code{parms}: whatever they are to get as \code{parms}.
 \item \code{numresp}: how many numbers describe a node, and \code{numy}: how many columns \code{y} has.
 \item If you wish, \code{summary(yval, dev, wt, ylevel, digits)}, which describes nodes for \code{summary()},
-\code{print(yval, ylevel, digits, nsmall)} for \code{print()}, and the \code{ylevels} that those get.
+\code{print(yval, ylevel, digits, nsmall)} for \code{print()}, and
+\code{text(yval, dev, wt, ylevel, digits, n, use.n)} for \code{plot()}.
+\item For classes, their names as \code{ylevels}. If a label starts with the number of a class,
+\code{predict(type = "class")} then gives its name.
 }
 
 \code{eval(y, wt, parms)} describes the rows of one node. It returns a list of the \code{label}, which is
@@ -47,14 +50,14 @@ a label as a prediction of it. They refuse any other response.
 }
 
 \examples{
-# Medians and absolute errors, in place of means and squared errors.
+# Medians and absolute errors in place of means and squared errors, for numeric predictors.
 spread <- function(y) sum(abs(y - median(y)))
 robust <- list(
   init = function(y, offset, parms, wt) list(y = y, parms = NULL, numresp = 1, numy = 1),
   eval = function(y, wt, parms) list(label = median(y), deviance = spread(y)),
   split = function(y, wt, x, parms, continuous) {
-    left <- sapply(seq_along(y)[-1], function(i) spread(y[1:(i - 1)]) + spread(y[-(1:(i - 1))]))
-    list(goodness = spread(y) - left, direction = rep(-1, length(left)))
+    after <- sapply(seq_len(length(y) - 1), function(i) spread(y[1:i]) + spread(y[-(1:i)]))
+    list(goodness = spread(y) - after, direction = rep(-1, length(after)))
   }
 )
 cart(ozone ~ ., ozone, method = robust)

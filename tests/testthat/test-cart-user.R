@@ -76,6 +76,22 @@ test_that("a user's tree of numbers works with the tools, and keeps no data", {
                cart(y ~ a + b, table[rep(1:120, table$n), ], method = squares_method)$frame)
 })
 
+test_that("a user's classes are predicted and drawn by name", {
+  method <- modifyList(squares_method, list(
+    init = function(y, offset, parms, wt) {
+      list(y = as.integer(y), numresp = 1, numy = 1, ylevels = levels(y),
+           text = function(yval, dev, wt, ylevel, digits, n, use.n) toupper(ylevel[yval]))
+    },
+    eval = function(y, wt, parms) {
+      list(label = which.max(tabulate(y)), deviance = length(y) - max(tabulate(y)))
+    }
+  ))
+  fit <- cart(Species ~ Petal.Width, iris, method = method)
+  expect_identical(predict(fit, iris, type = "class"),
+                   predict(cart(Species ~ Petal.Width, iris), iris, type = "class"))
+  expect_true("VIRGINICA" %in% drawn(plot(fit))$text)
+})
+
 test_that("a function that fails, or gives the wrong thing, is named", {
   fit_with <- function(...) {
     cart(y ~ a + g, user_table(1L), method = modifyList(squares_method, list(...)))
