@@ -45,8 +45,11 @@
 #' @references Kass, G. V. (1980). An exploratory technique for investigating
 #'   large quantities of categorical data. *Applied Statistics*, 29, 119-127.
 #' @examples
-#' chaid(Survived ~ Class + Sex + Age, as.data.frame(Titanic), counts = Freq)
+#' chaid(Species ~ ., iris)
 #' chaid(Temp ~ Ozone + Month, airquality)
+#'
+#' # Each row of this table stands for `Freq` passengers.
+#' chaid(Survived ~ Class + Sex + Age, as.data.frame(Titanic), counts = Freq)
 #' @export
 chaid <- function(formula, data = NULL, weights = NULL, subset = NULL, na.action = NULL, ...,
                   counts = NULL, alpha = 0.05, alpha_merge = 0.05, alpha_resplit = alpha_merge,

@@ -43,17 +43,16 @@
 #'   doubt.
 #' @return A data frame. Outside ARFF files, a column of labels is a factor with
 #'   its levels in the order in which they appear.
-#' @examples
+#' @examplesIf requireNamespace("data.table") && requireNamespace("utf8")
 #' file <- tempfile()
+#' writeLines(c("sky,heat,play", "sun,29.5,no", "rain,12.5,yes"), file)
+#' read_training_set(file)
+#'
+#' # Patera's format, and Weka's.
+#' writeLines(c("3 2", "sky,play", "sun,no", "cloud,yes", "rain,yes"), file)
+#' read_training_set(file)
 #' writeLines(c("@relation days", "@attribute sky {sun, rain}",
 #'              "@attribute heat real", "@data", "rain, 12.5", "sun, ?"), file)
-#' read_training_set(file)
-#' @examplesIf requireNamespace("data.table") && requireNamespace("utf8")
-#'
-#' writeLines(c("sky;heat;play", "sun;29,5;no", "rain;12,5;yes"), file)
-#' read_training_set(file)
-#'
-#' writeLines(c("3 2", "sky,play", "sun,no", "cloud,yes", "rain,yes"), file)
 #' read_training_set(file)
 #' @export
 read_training_set <- function(file, numbers = TRUE, na = c("", "?", "NA"), sep = "auto",

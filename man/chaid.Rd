@@ -96,8 +96,11 @@ With \code{weights}, each group is tested at its effective size: see
 is given more, the sizes are corrected for that too.
 }
 \examples{
-chaid(Survived ~ Class + Sex + Age, as.data.frame(Titanic), counts = Freq)
+chaid(Species ~ ., iris)
 chaid(Temp ~ Ozone + Month, airquality)
+
+# Each row of this table stands for `Freq` passengers.
+chaid(Survived ~ Class + Sex + Age, as.data.frame(Titanic), counts = Freq)
 }
 \references{
 Kass, G. V. (1980). An exploratory technique for investigating

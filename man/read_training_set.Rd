@@ -75,16 +75,16 @@ dates with parts other than \code{yyyy}, \code{MM}, \code{dd}, \code{HH}, \code{
 }
 
 \examples{
+\dontshow{if (requireNamespace("data.table") && requireNamespace("utf8")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 file <- tempfile()
+writeLines(c("sky,heat,play", "sun,29.5,no", "rain,12.5,yes"), file)
+read_training_set(file)
+
+# Patera's format, and Weka's.
+writeLines(c("3 2", "sky,play", "sun,no", "cloud,yes", "rain,yes"), file)
+read_training_set(file)
 writeLines(c("@relation days", "@attribute sky {sun, rain}",
              "@attribute heat real", "@data", "rain, 12.5", "sun, ?"), file)
-read_training_set(file)
-\dontshow{if (requireNamespace("data.table") && requireNamespace("utf8")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-
-writeLines(c("sky;heat;play", "sun;29,5;no", "rain;12,5;yes"), file)
-read_training_set(file)
-
-writeLines(c("3 2", "sky,play", "sun,no", "cloud,yes", "rain,yes"), file)
 read_training_set(file)
 \dontshow{\}) # examplesIf}
 }

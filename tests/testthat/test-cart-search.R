@@ -72,3 +72,29 @@ test_that("cross-validated errors are those of trees fitted to each fold", {
   }, cp)
   expect_equal(rowSums(errors) / fit$frame$dev[1L], fit$cptable[, "xerror"])
 })
+
+test_that("ruling out predictors by histograms changes no tree, and spares scans", {
+  for (seed in 1:12) {
+    withr::local_seed(seed)
+    n <- 3000L
+    table <- data.frame(a = stats::runif(n), b = stats::rexp(n), few = sample(5L, n, TRUE),
+                        g = sample(gl(6L, 1L, n)), many = sample(gl(60L, 1L, n)),
+                        noise = matrix(stats::rnorm(3L * n), n))
+    table$twin <- table$a
+    signal <- with(table, 2 * (a > 0.3) + (b > 4) * 5 + (g %in% 2:3) + few / 3 + stats::rnorm(n))
+    table$y <- list(signal + 1e9, factor(signal > 2), cut(rank(signal), 4L))[[seed %% 3L + 1L]]
+    if (seed %% 2L == 0L) table[1:4] <- lapply(table[1:4], replace, sample(n, 600L), NA)
+    arguments <- c(list(y ~ ., table, cp = 0.002, xval = 2L), list(
+      list(), list(weights = stats::rexp(n) + 0.1), list(counts = sample(0:3, n, TRUE)),
+      list(cost = stats::runif(9L, 0.5, 2), minbucket = 200, usesurrogate = 0)
+    )[[(seed - 1L) %/% 3L + 1L]])
+    runs <- lapply(c("fastest", "bound"), function(way) {
+      withr::local_options(coppice.scan_way = way)
+      count_paths(withr::with_seed(1, do.call(cart, arguments)))
+    })
+    parts <- c("frame", "splits", "csplit", "cptable", "where")
+    expect_equal(runs[[1L]]$value[parts], runs[[2L]]$value[parts])
+    n_scans <- vapply(runs, function(run) run$table + run$sort + run$bound, 0)
+    expect_lt(n_scans[1L], n_scans[2L])
+  }
+})

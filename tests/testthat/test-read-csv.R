@@ -201,3 +201,21 @@ test_that("the thesis's format may have a title", {
   lines <- c("3 2", "sky,play", "sun,0", "rain,1", "sun,1")
   expect_message(expect_identical(read_lines(c("Weather", lines)), read_lines(lines)), "title")
 })
+
+test_that("a file whose bytes are damaged gives a table, or is refused in our own words", {
+  withr::local_seed(1)
+  sound <- lapply(c(
+    "a,b,c\n1,\"x,y\",2.5\n2,z,?\n3,z,4\n", "2 2\nsky,play\nsun,no\nrain,yes\n",
+    "@relation r\n@attribute a {x,'y z'}\n@attribute b real\n@data\nx,1.5\n'y z',?\n"
+  ), charToRaw)
+  file <- withr::local_tempfile()
+  outcomes <- vapply(rep(sound, 40L), function(bytes) {
+    at <- sample.int(length(bytes), 1L)
+    byte <- as.raw(sample(c(0, 10, 13, 34, 37, 39, 44, 64, 123, 255), 1L))
+    damaged <- list(bytes[seq_len(at)], bytes[-at], replace(bytes, at, byte))
+    writeBin(damaged[[sample.int(3L, 1L)]], file)
+    tryCatch(class(suppressMessages(suppressWarnings(read_training_set(file)))),
+             coppice_error = function(e) "refused")
+  }, "")
+  expect_setequal(outcomes, c("data.frame", "refused"))
+})

@@ -60,15 +60,16 @@ Fit fit(const Problem& problem, const Folds& folds, const Execution& execution) 
   PerWorker<Grower> growers(sized);
 
   Fit result;
-  WholeTable whole(problem);
+  WholeTable whole(problem, sized);
   const double least_complexity = problem.control.cp * whole.risk;
   const auto fit_fold = [&](FoldParts<Row> parts, Worker& worker) {
-    return fold_errors(problem, whole, std::move(parts), growers.of(worker, problem), worker);
+    return fold_errors(whole, std::move(parts), growers.of(worker, whole.problem), worker);
   };
   const auto fit_all = [&](Worker& worker) {
     std::vector<Row> rows_to_route = uncounted_rows(problem);
-    result.grown = growers.of(worker, problem)
-                       .grow(std::move(whole.samples), rows_to_route, least_complexity, worker);
+    result.grown = growers.of(worker, whole.problem)
+                       .grow(std::move(whole.samples), whole.screen.of_all_but({}), rows_to_route,
+                             least_complexity, worker);
   };
   const std::vector<FoldErrors> errors = run_folds(folds, whole.rows, sized, fit_fold, fit_all);
 

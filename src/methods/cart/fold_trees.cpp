@@ -42,8 +42,8 @@ struct FoldTree {
 };
 
 // Uses up `parts.training`.
-FoldTree grow_fold(const Problem& problem, const WholeTable& whole, FoldParts<Row>& parts,
-                   Grower& grower, Worker& worker) {
+FoldTree grow_fold(const WholeTable& whole, FoldParts<Row>& parts, Grower& grower, Worker& worker) {
+  const Problem& problem = whole.problem;
   FoldTree fold;
   const auto grow = [&](const Problem& own, Grower& own_grower) {
     fold.share = weight_of(own, parts.training) / whole.weight;
@@ -51,7 +51,11 @@ FoldTree grow_fold(const Problem& problem, const WholeTable& whole, FoldParts<Ro
     // The samples replace the row numbers, whose memory is given back before the tree is grown.
     std::vector<Sample> training = samples_of(own, std::exchange(parts.training, {}));
     std::vector<Row> rows_to_route = parts.held_out;
-    fold.grown = own_grower.grow(std::move(training), rows_to_route,
+    // With counts, a row may be partly in the fold and partly outside it.
+    Histogram histogram = own.counts.are_unit()
+                              ? whole.screen.of_all_but(samples_of(own, parts.held_out))
+                              : whole.screen.of(training);
+    fold.grown = own_grower.grow(std::move(training), std::move(histogram), rows_to_route,
                                  own.control.cp * whole.risk * fold.share, worker);
   };
   if (problem.counts.are_unit()) {
@@ -95,15 +99,20 @@ FoldPredictions predict_fold(const Table& table, const FoldTree& fold, FoldParts
 
 }  // namespace
 
-WholeTable::WholeTable(const Problem& problem)
-    : rows(counted_rows(problem)),
-      samples(samples_of(problem, rows)),
-      weight(weight_of(problem, rows)),
-      risk(root_risk(problem, samples)) {}
+WholeTable::WholeTable(const Problem& given, const Execution& execution)
+    : rows(counted_rows(given)),
+      samples(samples_of(given, rows)),
+      weight(weight_of(given, rows)),
+      risk(root_risk(given, samples)),
+      screen(given, samples, execution),
+      problem(given) {
+  problem.screen = &screen;
+}
 
-FoldErrors fold_errors(const Problem& problem, const WholeTable& whole, FoldParts<Row> parts,
-                       Grower& grower, Worker& worker) {
-  const FoldTree fold = grow_fold(problem, whole, parts, grower, worker);
+FoldErrors fold_errors(const WholeTable& whole, FoldParts<Row> parts, Grower& grower,
+                       Worker& worker) {
+  const Problem& problem = whole.problem;
+  const FoldTree fold = grow_fold(whole, parts, grower, worker);
   // With nothing to learn from, the fold can say nothing in favour of any split.
   if (fold.share == 0) return {1, {{-HUGE_VAL, HUGE_VAL, {HUGE_VAL, HUGE_VAL}, {}}}};
 
@@ -125,11 +134,11 @@ std::vector<FoldPredictions> predict_held_out(const Problem& problem, const Fold
                                               const Execution& execution) {
   const Execution sized = sized_for_folds(execution, problem, folds);
   PerWorker<Grower> growers(sized);
-  const WholeTable whole(problem);
+  const WholeTable whole(problem, sized);
   std::vector<double> complexities;
   for (const double cp : cps) complexities.push_back(cp * whole.risk);
   return run_folds(folds, whole.rows, sized, [&](FoldParts<Row> parts, Worker& worker) {
-    const FoldTree fold = grow_fold(problem, whole, parts, growers.of(worker, problem), worker);
+    const FoldTree fold = grow_fold(whole, parts, growers.of(worker, whole.problem), worker);
     return predict_fold(problem.table, fold, std::move(parts), complexities, n_outputs, worker);
   });
 }

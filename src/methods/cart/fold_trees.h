@@ -6,24 +6,28 @@
 
 #include "data/folds.h"
 #include "methods/cart/grower.h"
+#include "methods/cart/screen.h"
 
 namespace coppice::cart {
 
 // What all the trees of one cross-validation start from.
 struct WholeTable {
-  explicit WholeTable(const Problem& problem);
+  WholeTable(const Problem& given, const Execution& execution);
+  WholeTable(const WholeTable&) = delete;
 
   // All but those of count 0. Rows of no weight count towards a node's size, as they do in rpart.
   std::vector<Row> rows;
   std::vector<Sample> samples;
   double weight;
   double risk;
+  Screen screen;
+  Problem problem;  // the given one, with the screen
 };
 
 // Grows a tree without one fold, and finds the errors of its nodes on that fold. `grower` must be
-// one for `problem`.
-FoldErrors fold_errors(const Problem& problem, const WholeTable& whole, FoldParts<Row> parts,
-                       Grower& grower, Worker& worker);
+// one for `whole.problem`.
+FoldErrors fold_errors(const WholeTable& whole, FoldParts<Row> parts, Grower& grower,
+                       Worker& worker);
 
 struct FoldPredictions {
   std::vector<Row> rows;

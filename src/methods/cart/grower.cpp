@@ -1,6 +1,8 @@
 #include "methods/cart/grower.h"
 
 #include <algorithm>
+#include <array>
+#include <tuple>
 #include <utility>
 
 #include "tree/grow.h"
@@ -18,7 +20,9 @@ struct GrowingNode {
   // no more than the least complexity that is kept, the subtree need not be grown.
   double complexity_bound;
   Span<Row> held_out;
-  Span<Row> held_out_of_child[2];
+  Histogram histogram;
+  std::array<Span<Row>, 2> held_out_of_child{};
+  std::array<Histogram, 2> histogram_of_child{};
 };
 
 }  // namespace
@@ -52,8 +56,9 @@ class Grower::Method {
     if (record.stop != Stop::none) return 0;
 
     record.least_gain = kLeastGainShare * largest_gain_;
-    std::vector<ScoredSplit> found =
-        grower_.primaries_.best(grown_.samples_of(growing.id), record.least_gain, worker_);
+    std::vector<ScoredSplit> found = grower_.primaries_.best(
+        grown_.samples_of(growing.id), problem_.screen->contenders(growing.histogram),
+        record.least_gain, worker_);
     if (found.empty()) {
       record.stop = Stop::no_split;
       return 0;
@@ -72,7 +77,7 @@ class Grower::Method {
     return 2;
   }
 
-  GrowingNode child(const GrowingNode& parent, std::uint32_t branch) const {
+  GrowingNode child(GrowingNode& parent, std::uint32_t branch) const {
     const NodeId left = grown_.tree[parent.id].first_child;
     const double risk = grown_.costs[parent.id].risk;
     double worth = risk;
@@ -81,11 +86,9 @@ class Grower::Method {
       worth = std::max((risk - sibling.subtree_risk) / static_cast<double>(sibling.n_splits + 1),
                        risk - sibling.risk);
     }
-    return {left + branch,
-            parent.depth + 1,
+    return {left + branch, parent.depth + 1,
             std::min(worth, parent.complexity_bound) - grown_.least_complexity,
-            parent.held_out_of_child[branch],
-            {}};
+            parent.held_out_of_child[branch], std::move(parent.histogram_of_child[branch])};
   }
 
   void finish(const GrowingNode& growing) {
@@ -143,6 +146,12 @@ class Grower::Method {
       set_default_branch(node, {grown_.records[left].weight, grown_.records[left + 1].weight});
     }
     count_stopped_risk(growing.id, samples.from(n_left + n_right));
+    if (growing.depth + 1 < problem_.control.max_depth) {
+      std::tie(growing.histogram_of_child[kLeft], growing.histogram_of_child[kRight]) =
+          problem_.screen->of_children(std::move(growing.histogram), samples.first(n_left),
+                                       samples.slice(n_left, n_right),
+                                       samples.from(n_left + n_right));
+    }
 
     const auto [held_left, held_right] = divide(node, growing.held_out, grower_.spare_rows_, false);
     growing.held_out_of_child[kLeft] = growing.held_out.first(held_left);
@@ -225,15 +234,18 @@ class Grower::Method {
   double largest_gain_ = 0;
 };
 
-GrownTree Grower::grow(std::vector<Sample> samples, Span<Row> held_out, double least_complexity,
-                       Worker& worker) {
+GrownTree Grower::grow(std::vector<Sample> samples, Histogram histogram, Span<Row> held_out,
+                       double least_complexity, Worker& worker) {
   GrownTree grown;
   grown.samples = std::move(samples);
   grown.response = problem_.response.for_tree(grown.samples, problem_.weights);
   grown.least_complexity = least_complexity;
   Method method(*this, grown, worker);
   method.start_node(0, 0, grown.samples.size());
-  coppice::grow(method, GrowingNode{0, 0, grown.costs[0].risk, held_out, {}});
+  // Held-out rows are followed only to learn whether they need surrogates.
+  const auto may_not_place = [](const RankedColumn& x) { return x.has_missing || x.is_nominal; };
+  if (std::none_of(problem_.ranks.begin(), problem_.ranks.end(), may_not_place)) held_out = {};
+  coppice::grow(method, GrowingNode{0, 0, grown.costs[0].risk, held_out, std::move(histogram)});
   cap_complexities(grown.tree, grown.costs);
   return grown;
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "methods/cart/node_search.h"
+#include "methods/cart/screen.h"
 #include "prune/cost_complexity.h"
 
 namespace coppice::cart {
@@ -56,8 +57,8 @@ class Grower {
 
   // Keeps the splits that save more than `least_complexity` each. The tree can route `held_out`,
   // whose order changes, as well as its own rows.
-  GrownTree grow(std::vector<Sample> samples, Span<Row> held_out, double least_complexity,
-                 Worker& worker);
+  GrownTree grow(std::vector<Sample> samples, Histogram histogram, Span<Row> held_out,
+                 double least_complexity, Worker& worker);
 
   PrimarySearch& primaries() { return primaries_; }
   SurrogateSearch& surrogates() { return surrogates_; }

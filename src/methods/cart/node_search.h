@@ -28,7 +28,9 @@ class PrimarySearch {
 
   // The primary split, or nothing. A variable must gain more than `least_gain`, before its cost is
   // taken into account. A user's functions are slow to call, so their competitors follow at once.
-  std::vector<ScoredSplit> best(Samples samples, double least_gain, Worker& worker);
+  // Unless `contenders` is empty, only the variables that it marks are searched.
+  std::vector<ScoredSplit> best(Samples samples, const std::vector<bool>& contenders,
+                                double least_gain, Worker& worker);
 
   // The best split of each of the next best variables.
   std::vector<ScoredSplit> competitors(Samples samples, Variable primary, double least_gain,
@@ -42,7 +44,7 @@ class PrimarySearch {
   };
 
   std::vector<ScoredSplit> best_splits(Samples samples, std::size_t n_wanted,
-                                       std::optional<Variable> skipped, double least_gain,
+                                       const std::vector<bool>& contenders, double least_gain,
                                        Worker& worker);
   ScoredSplit describe(const Candidate& candidate, Samples samples) const;
 

@@ -73,19 +73,22 @@ PrimarySearch::PrimarySearch(const Problem& problem)
       splitter_(problem.user != nullptr ? make_user_splitter(problem)
                                         : make_splitter(problem.rules)) {}
 
-std::vector<ScoredSplit> PrimarySearch::best(Samples samples, double least_gain, Worker& worker) {
+std::vector<ScoredSplit> PrimarySearch::best(Samples samples, const std::vector<bool>& contenders,
+                                             double least_gain, Worker& worker) {
   const std::size_t n_competitors = problem_.user != nullptr ? problem_.control.max_competitors : 0;
-  return best_splits(samples, 1 + n_competitors, std::nullopt, least_gain, worker);
+  return best_splits(samples, 1 + n_competitors, contenders, least_gain, worker);
 }
 
 std::vector<ScoredSplit> PrimarySearch::competitors(Samples samples, Variable primary,
                                                     double least_gain, Worker& worker) {
   if (problem_.control.max_competitors == 0) return {};
-  return best_splits(samples, problem_.control.max_competitors, primary, least_gain, worker);
+  std::vector<bool> others(problem_.ranks.size(), true);
+  others[primary] = false;
+  return best_splits(samples, problem_.control.max_competitors, others, least_gain, worker);
 }
 
 std::vector<ScoredSplit> PrimarySearch::best_splits(Samples samples, std::size_t n_wanted,
-                                                    std::optional<Variable> skipped,
+                                                    const std::vector<bool>& contenders,
                                                     double least_gain, Worker& worker) {
   if (!problem_.weights.are_unit()) {
     samples = filter_samples(
@@ -94,7 +97,7 @@ std::vector<ScoredSplit> PrimarySearch::best_splits(Samples samples, std::size_t
   const double tolerance = splitter_->open(samples, problem_.counts).tolerance;
   best_.clear();
   for (Variable variable = 0; variable < problem_.ranks.size(); ++variable) {
-    if (variable == skipped) continue;
+    if (!contenders.empty() && !contenders[variable]) continue;
     const double cost = problem_.variable_costs[variable];
     const double rival = best_.size() < n_wanted ? 0 : best_.back().score * cost;
     division_.gain_to_beat = std::max(least_gain, rival + tolerance);

@@ -27,6 +27,7 @@ struct Control {
   bool excuses_missing_surrogates;
 };
 
+class Screen;
 struct UserMethod;
 
 // What a tree is grown on. The folds' trees share it, unless there are counts: each fold then has
@@ -42,6 +43,8 @@ struct Problem {
   Control control;
   // If this is not null, it finds the splits in place of the criterion in `rules`.
   const UserMethod* user = nullptr;
+  // WholeTable sets this, before any tree is grown.
+  const Screen* screen = nullptr;
 
   // Improvements in squared error are compared only within a node, as shares of its own risk.
   bool has_relative_gains() const {

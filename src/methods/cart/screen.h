@@ -1,0 +1,72 @@
+// Rules out the predictors that cannot have a large node's best split, so that few are scanned.
+//
+// A node has a histogram: its rows summed in a few ranges of each predictor. Only the smaller child
+// is summed afresh, and the larger one's histogram is what is left of its parent's. The cuts
+// between ranges give a gain that some split is sure to reach, and each range a bound on the cuts
+// within it. The splits themselves are still found by the common scan, so the screen changes no
+// tree.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "methods/cart/problem.h"
+#include "support/quad.h"
+
+namespace coppice::cart {
+
+// Empty for a node that is not screened. It is held in quads so that no cell straddles two lines of
+// the cache.
+using Histogram = std::vector<Quad>;
+
+class Screen {
+ public:
+  // `samples` are those of the whole table. A screen that would not repay its cost, or whose
+  // criterion is no sum of squares, gives only empty histograms.
+  Screen(const Problem& problem, Samples samples, const Execution& execution);
+
+  Histogram of(Samples samples) const;
+  // That of the whole table without these samples, which is quicker to find than by the rest.
+  Histogram of_all_but(Samples samples) const;
+  // The histograms of a node's children. `stopped` are its samples that went to neither.
+  std::pair<Histogram, Histogram> of_children(Histogram parent, Samples left, Samples right,
+                                              Samples stopped) const;
+
+  // For each predictor, whether it could have the best split. Empty means that any could.
+  std::vector<bool> contenders(const Histogram& histogram) const;
+
+ private:
+  // A predictor's cells are one for its missing values, and then one for each range.
+  struct Ranges {
+    std::size_t first_cell;
+    std::size_t size;
+    bool are_single_ranks;
+  };
+  struct Gains {
+    double sure = 0;
+    double most = 0;
+  };
+
+  bool suits(Samples samples);
+  void place_rows(const Execution& execution);
+  void add(Histogram& histogram, Samples samples, double sign) const;
+  Gains gains_of(const Histogram& histogram, Variable variable) const;
+
+  const Problem& problem_;
+  // Numbers and two classes have a cell of the count, the weight, the weighted squares and the
+  // weighted sum. More classes have the count, and each one's weight.
+  bool has_many_classes_;
+  std::size_t cell_width_;
+  std::vector<Ranges> ranges_;
+  std::size_t n_cells_ = 0;
+  std::vector<std::uint16_t> cells_of_rows_;  // for each row, that of each predictor
+  Histogram whole_;
+  std::size_t least_samples_ = SIZE_MAX;
+  double origin_ = 0;
+  // More than what rounding can do to a gain, over all the subtractions from the root down.
+  double margin_ = 0;
+};
+
+}  // namespace coppice::cart
