@@ -84,6 +84,8 @@ have_same_values <- function(a, b) {
   if (is.factor(b) || !is.numeric(unclass(b))) {
     return(identical(as.character(a), as.character(b)))
   }
+  # ifelse() gives logicals, and not numbers, if the test is missing in every row.
+  if (is.logical(a)) a <- as.double(a)
   isTRUE(all.equal(as.vector(unclass(a)), as.vector(unclass(b)), tolerance = 1e-7))
 }
 

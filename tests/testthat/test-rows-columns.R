@@ -93,3 +93,8 @@ test_that("such columns are read in a process that has not loaded their packages
     `I(x/2)` = c(-2, -1, 1:3) / 2, `(weights)` = rep(2, 5L)
   ))
 })
+
+test_that("ifelse() of numbers is a term of one row, although it gives logicals for blank rows", {
+  fit <- cart(ozone ~ ifelse(temperature > 80, wind, 0), ozone)
+  expect_equal(unname(predict(fit, ozone)), unname(predict(fit)))
+})
