@@ -3,15 +3,17 @@
 # things that R finishes. The first two are given outputs that have been weighted already.
 #   shap(shap, n_rows)  turns the `baseline` and a column of SHAP `values` for each output into
 #                       those that the user is given
-#   sql(scores)         turns the SQL for each output into the SQL for its prediction. Classes do
-#                       not need it, because no link changes which score is the greatest.
+#   sql(scores, ensemble, dialect)   turns the SQL for each output into the SQL for its prediction
+#   fold(outputs, ensemble)   does to a matrix of leaves any part of the link that is linear, so
+#                             that sql() is left with less to repeat
 #   offset(scores, offset)   what the predictions would have been with the offset inside the link
 #   multiplies          whether an offset multiplies the prediction by its exponential, in SQL too
 #   scale(width)        what SHAP values add up to, in words that go before an output's name
 #   of_classes(scores)  for classes, the scores before the link as the user is given them
 new_link <- function(...) {
   utils::modifyList(list(
-    shap = function(shap, n_rows) shap, sql = function(scores) scores,
+    shap = function(shap, n_rows) shap, sql = function(scores, ensemble, dialect) scores,
+    fold = function(outputs, ensemble) outputs,
     offset = function(scores, offset) scores + offset, scale = function(width) NULL
   ), list(...))
 }
@@ -32,14 +34,15 @@ ensemble_links <- list(
   identity = new_link(),
   normalise = new_link(
     shap = shares_of_total,
-    sql = function(scores) paste0("(", scores, ") / ", sql_sum(scores))
+    sql = function(scores, ensemble, dialect) sql_shares(scores, dialect)
   ),
   exp = new_link(
-    sql = function(scores) paste0("EXP(", scores, ")"),
+    sql = function(scores, ensemble, dialect) sql_exp(scores, dialect),
     offset = function(scores, offset) scores * exp(offset),
     scale = function(width) "log of"
   ),
   softmax = new_link(
+    sql = function(scores, ensemble, dialect) sql_softmax(scores, dialect),
     shap = function(shap, n_rows) {
       list(values = as_log_odds(shap$values), baseline = c(as_log_odds(rbind(shap$baseline))))
     },
@@ -51,12 +54,21 @@ ensemble_links <- list(
     of_classes = as_log_odds
   ),
   rate = new_link(offset = function(scores, offset) scores * exp(offset), multiplies = TRUE),
-  calibrate = new_link(shap = shares_of_total, scale = function(width) "share of the votes for"),
+  calibrate = new_link(
+    shap = shares_of_total, scale = function(width) "share of the votes for",
+    # The first division by the total is left out, since it cancels in the second.
+    fold = function(outputs, ensemble) {
+      outputs + outer(ensemble$floor * rowSums(outputs), ensemble$link_weights > 0)
+    },
+    sql = function(scores, ensemble, dialect) {
+      powers <- paste0("POWER(", dialect$double(scores), ", ", sql_number(ensemble$power), ")")
+      sql_shares(replace(powers, ensemble$link_weights == 0, sql_zero), dialect)
+    }
+  ),
   sort = new_link(
-    sql = function(scores) {
-      all <- paste("SELECT", scores, "AS score", collapse = " UNION ALL ")
-      paste0("(SELECT score FROM (", all, ") AS scores ORDER BY score LIMIT 1 OFFSET ",
-             seq_along(scores) - 1L, ")")
+    sql = function(scores, ensemble, dialect) {
+      check_sql_size(length(scores) * sql_bytes(scores), dialect)
+      dialect$nth(scores, seq_along(scores))
     },
     scale = function(width) "unsorted quantile"
   )

@@ -23,8 +23,8 @@ prediction_offset.coppice_boosted <- function(fit, rows) read_offset(rows)
 prediction_offset.coppice_forest <- prediction_offset.coppice_boosted
 
 #' @export
-write_sql.coppice_boosted <- function(fit, speak) {
-  sql_ensemble(as_ensemble(fit), fit$schema, speak, sql_offset(fit$schema, speak(integer())))
+write_sql.coppice_boosted <- function(fit, dialect, wants_prob) {
+  sql_ensemble(as_ensemble(fit), fit$schema, dialect, wants_prob, sql_offset(fit$schema, dialect))
 }
 
 #' @export

@@ -117,7 +117,8 @@ check_formula_parts <- function(parts, home, needs_response, takes_offset) {
 # `response` and `offsets` are as the user wrote them, and `response_call`, `offset_calls` and
 # `calls` compute them for any rows. `call_variables` are what the predictors' calls need of a
 # table, and `response_variables` what the response and the offsets need. `loose` names the
-# variables that were found in the workspace, and not in the table.
+# variables that were found in the workspace, and not in the table. `variable_types` has the type of
+# each plain column that a term or an offset reads, so that SQL can compute those.
 formula_schema <- function(parts, formula, source) {
   home <- environment(formula)
   variables <- function(calls) {
@@ -133,10 +134,19 @@ formula_schema <- function(parts, formula, source) {
   schema$loose <- without(unique(c(parts$labels[!is_computed], used)), names(source$columns))
   schema$column_units <- column_units(source$columns[c(parts$labels[!is_computed], used)])
   schema$marked <- parts$marked
+  schema$variable_types <- variable_types(c(parts$calls[is_computed], parts$offset_calls), source,
+                                          home)
   schema$n_unnamed <- count_unnamed(names(source$columns))
   mentioned <- unlist(lapply(c(parts$calls[is_computed], others), all.names))
   environment(formula) <- portable_environment(without(mentioned, used), home)
   c(list(formula = formula), schema)
+}
+
+variable_types <- function(calls, source, home) {
+  values <- do.call(c, lapply(unname(calls), row_variables, source, home))
+  is_plain <- function(x) typeof(x) %in% names(plain_types) && !is.array(x) && !is_labelled(x)
+  values <- Filter(is_plain, values[!duplicated(names(values))])
+  stats::setNames(column_types(values), names(values))
 }
 
 # The half of the schema that says what each predictor is. `units` is the time

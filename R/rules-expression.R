@@ -15,18 +15,26 @@ r_language <- function(schema, variables) {
   )
 }
 
-# Code for a predictor as the tree reads it.
-r_column <- function(j, schema) {
+# The term that gives a predictor: its `label`, its `call` unless it is a column, and which `part`
+# of it the predictor is if it is a matrix.
+term_of <- function(j, schema) {
   name <- schema$names[j]
   term <- match(name, schema$labels)
   if (is.na(term)) term <- which(startsWith(name, schema$labels))
   term <- term[which.max(nchar(schema$labels[term]))]
-  code <- schema$calls[[term]] %||% as.name(schema$labels[term])
+  list(label = schema$labels[term], call = schema$calls[[term]],
+       part = substring(name, nchar(schema$labels[term]) + 1L))
+}
+
+# Code for a predictor as the tree reads it.
+r_column <- function(j, schema) {
+  term <- term_of(j, schema)
+  code <- term$call %||% as.name(term$label)
   if (is.call(code) && !grepl("^[[:alpha:].]", deparse1(code[[1L]]))) {
     code <- call("(", code)
   }
   text <- deparse1(code, backtick = TRUE, control = c("digits17", "niceNames"))
-  part <- substring(name, nchar(schema$labels[term]) + 1L)
+  part <- term$part
   if (nzchar(part)) {
     text <- paste0(text, "[, ",
                    if (grepl("^[0-9]+$", part)) part else deparse1(part), "]")

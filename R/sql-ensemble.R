@@ -1,89 +1,89 @@
 # An ensemble in SQL.
 
 # `offset` is SQL that is added inside the link, or NULL.
-sql_ensemble <- function(ensemble, schema, speak, offset = NULL) {
-  if (!is.null(ensemble$labels)) {
-    return(sql_labelled_tree(ensemble, schema, speak))
+sql_ensemble <- function(ensemble, schema, dialect, wants_prob, offset = NULL) {
+  wants_class <- ensemble$classifies && !wants_prob
+  if (wants_class && !is.null(ensemble$labels)) {
+    return(sql_labelled_tree(ensemble, schema, dialect))
   }
-  n_leaves <- as.double(leaf_counts(ensemble))
-  values_per_leaf <- if (is.null(ensemble$trees$output)) ensemble$width else 1
-  check_fits_in_memory(sum(n_leaves) * 300 * values_per_leaf,
-                       paste("Writing the SQL of", count_of(sum(n_leaves), "leaf", "leaves")))
-  # R slows down as it holds more strings, so each batch's tests are let go before the next.
-  batches <- split(seq_along(n_leaves), cumsum(n_leaves) %/% leaves_in_sql_batch)
-  trees <- do.call(rbind, lapply(batches, sql_tree_outputs, ensemble, schema, speak))
-  multiplies <- !is.null(offset) && isTRUE(link_of(ensemble)$multiplies)
-  if (!is.null(offset) && !multiplies) {
-    # Of two classes, it adds to the second.
-    trees <- rbind(trees, replace(rep(offset, ensemble$width), ensemble$classifies * 1L, "0.0"))
+  link <- link_of(ensemble)
+  # No link changes which score is the greatest, so a class is found without it.
+  fold <- if (wants_class) identity else function(outputs) link$fold(outputs, ensemble)
+  scores <- sql_scores(sql_trees(ensemble, schema, dialect, fold), ensemble, fold)
+  if (!is.null(offset)) scores <- sql_with_offset(scores, offset, ensemble, dialect)
+  sql <- if (wants_class) {
+    sql_best(dialect$quote_text(schema$classes), scores, dialect)
+  } else {
+    link$sql(scores, ensemble, dialect)
   }
-  if (ensemble$classifies) {
-    return(sql_likeliest(trees, ensemble, speak(integer())$literal(schema$classes)))
-  }
-  scores <- sql_scaled(apply(trees, 2L, sql_sum), ensemble)
-  base <- ensemble$base * output_weights(ensemble)
-  scores[base != 0] <- paste0("(", sql_number(base), " + ", scores, ")")[base != 0]
-  if (multiplies) scores <- paste0("(", scores, ") * EXP(", offset, ")")
-  stats::setNames(link_of(ensemble)$sql(scores), output_names(schema))
+  # Some databases pass over NULL in choosing the greatest, but a row without an offset has none.
+  if (is.null(offset)) sql else paste("CASE WHEN", offset, "IS NOT NULL THEN", sql, "END")
 }
 
-# The sum of a model's offsets, each of which must be a column or the logarithm of one.
-sql_offset <- function(schema, language) {
-  terms <- vapply(schema$offset_calls, function(call) {
-    is_log <- is_call_to(call, "log") && length(call) == 2L
-    column <- if (is_log) call[[2L]] else call
-    if (!is.name(column)) {
-      abort("SQL cannot compute the offset `", term_label(call), "`. Make it a column of the ",
-            "table, and fit the model again.", class = "coppice_error_model")
-    }
-    sprintf(if (is_log) "LN(%s)" else "%s", language$name(as.character(column)))
-  }, "")
-  if (length(terms) > 0L) sql_sum(terms)
+# A matrix of SQL with a row for each tree and a column for each output.
+sql_trees <- function(ensemble, schema, dialect, fold) {
+  n_leaves <- as.double(leaf_counts(ensemble))
+  if (sum(n_leaves) > leaves_in_sql_batch) dialect$cut <- dialect$one_of_many_cuts
+  # R slows down as it holds more strings, so each batch's tests are let go before the next.
+  batches <- split(seq_along(n_leaves), cumsum(n_leaves) %/% leaves_in_sql_batch)
+  first <- sql_tree_outputs(batches[[1L]], ensemble, schema, dialect, fold)
+  # A model that is far too large is refused from the size of its first trees.
+  expected <- sql_bytes(first) * sum(n_leaves) / sum(n_leaves[batches[[1L]]])
+  check_sql_size(expected, dialect, tolerance = 2)
+  do.call(rbind, c(list(first), lapply(batches[-1L], sql_tree_outputs, ensemble, schema, dialect,
+                                       fold)))
+}
+
+# For each output, the base plus the scale times the sum of a column of `trees`.
+sql_scores <- function(trees, ensemble, fold = identity) {
+  sums <- apply(trees, 2L, sql_sum)
+  base <- c(fold(rbind(ensemble$base * output_weights(ensemble))))
+  scores <- ifelse(sums == sql_zero, sums, sql_scaled(sums, ensemble$scale))
+  ifelse(base == 0, scores, sql_bracket(paste(sql_number(base), "+", scores)))
+}
+
+sql_with_offset <- function(scores, offset, ensemble, dialect) {
+  if (isTRUE(link_of(ensemble)$multiplies)) {
+    return(sql_bracket(paste(scores, "*", sql_full_exp(offset, dialect))))
+  }
+  # Of two classes, it adds to the second.
+  is_shifted <- !ensemble$classifies | seq_along(scores) > 1L
+  ifelse(is_shifted, sql_bracket(paste(scores, "+", offset)), scores)
 }
 
 leaves_in_sql_batch <- 4000
 
 # As in the core, the reciprocal of a whole number becomes a division by it.
-sql_scaled <- function(sums, ensemble) {
-  scale <- ensemble$scale
+sql_scaled <- function(sums, scale) {
   whole <- round(1 / scale)
-  if (scale == 1 && (is_single_tree(ensemble) || !is.null(ensemble$trees$output))) {
+  if (scale == 1) {
     sums
   } else if (1 / whole == scale) {
-    paste(sums, "/", sql_number(whole))
+    sql_bracket(paste(sums, "/", sql_number(whole)))
   } else {
-    paste(sums, "*", sql_number(scale))
+    sql_bracket(paste(sums, "*", sql_number(scale)))
   }
 }
 
-# The class whose score is greatest, from a matrix of SQL with a row for each tree. Neither the
-# link's function nor a common factor changes which that is. So the link is left out, and the base
-# is divided by the scale where the sums would have been multiplied by it.
-sql_likeliest <- function(trees, ensemble, labels) {
-  base <- ensemble$base * output_weights(ensemble) / ensemble$scale
-  sql_best(labels, apply(rbind(trees, sql_number(base)), 2L, sql_sum),
-           tie_margin / ensemble$scale)
-}
-
-# What these trees give to a row, times the link's weights. It is a matrix with a row for each tree
-# and a column for each output.
-sql_tree_outputs <- function(indices, ensemble, schema, speak) {
+# What these trees give to a row, after the link's weights and `fold`. It is a matrix with a row for
+# each tree and a column for each output.
+sql_tree_outputs <- function(indices, ensemble, schema, dialect, fold) {
   nodes <- stacked_trees(ensemble, indices, schema)
-  routes <- sql_routes(nodes, schema, speak(nodes$variable))
+  routes <- sql_routes(nodes, schema, sql_language(schema, nodes$variable, dialect))
+  outputs <- fold(nodes$outputs)
   do.call(cbind, lapply(seq_len(ensemble$width), function(k) {
-    values <- nodes$outputs[, k]
+    values <- outputs[, k]
     sql_results(nodes, routes, sql_number(values), sql_spread(nodes, routes, values))
   }))
 }
 
 # A single tree names a class at each node, and needs scores only for the rows that it spreads.
-sql_labelled_tree <- function(ensemble, schema, speak) {
+sql_labelled_tree <- function(ensemble, schema, dialect) {
   nodes <- stacked_trees(ensemble, 1L, schema)
-  language <- speak(nodes$variable)
-  routes <- sql_routes(nodes, schema, language)
-  labels <- language$literal(schema$classes)
-  sql_results(nodes, routes, labels[ensemble$labels],
-              sql_likeliest(sql_spread(nodes, routes, nodes$outputs), ensemble, labels))
+  routes <- sql_routes(nodes, schema, sql_language(schema, nodes$variable, dialect))
+  labels <- dialect$quote_text(schema$classes)
+  spread <- function() sql_scores(rbind(sql_spread(nodes, routes, nodes$outputs)), ensemble)
+  sql_results(nodes, routes, labels[ensemble$labels], sql_best(labels, spread(), dialect))
 }
 
 # For each tree, the one of `results` that belongs to the node where a row ends. A row that is

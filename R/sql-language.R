@@ -1,143 +1,169 @@
-# The pieces of SQL that every model's expression is made of.
+# A model's predictors in SQL, and the tests that are made of them.
 
-# A language, as rules-tests.R describes it. DBI quotes all names and labels.
-sql_language <- function(schema, variables, con, dates) {
+# A language, as rules-tests.R describes it, for the predictors that a model uses. It also has:
+#   value(j)              a predictor for arithmetic, which is NULL if it is missing
+#   or_missing(test, rival, j)   the test of a branch that also takes the rows that lack a number.
+#                                `rival` is the test of the only other branch, or NA.
+sql_language <- function(schema, variables, dialect) {
+  predictors <- vector("list", length(schema$names))
   variables <- unique(variables)
-  plain <- schema$labels[lengths(schema$calls) == 0L]
-  computed <- setdiff(schema$names[variables], plain)
-  if (length(computed) > 0L) {
-    abort("SQL cannot compute ", enumerate(computed), ". Make it a column of ",
-          "the table, and fit the model again.", class = "coppice_error_model")
+  predictors[variables] <- sql_predictors(variables, schema, dialect)
+  column <- character(length(predictors))
+  column[variables] <- vapply(predictors[variables], `[[`, "", "tested")
+  # NaN is missing, but the databases that have it rank it above every number.
+  has_nan <- !is.null(dialect$is_nan) & schema$types %in% c("numeric", "integer", "difftime")
+  is_missing <- function(j) {
+    tests <- paste(column[j], "IS NULL")
+    nan <- which(has_nan[j])
+    if (length(nan) > 0L) {
+      tests[nan] <- paste0("(", tests[nan], " OR ", dialect$is_nan(column[j[nan]]), ")")
+    }
+    tests
   }
-  column <- character(length(schema$names))
-  name <- function(x) as.character(DBI::dbQuoteIdentifier(con, enc2utf8(x)))
-  column[variables] <- name(schema$names[variables])
-  literal <- function(x) as.character(DBI::dbQuoteLiteral(con, x))
-  is_text <- dates == "text" & schema$types %in% c("date", "datetime")
+  unless_nan <- function(tests, j) {
+    if (has_nan[j]) paste(tests, "AND NOT", dialect$is_nan(column[j]), recycle0 = TRUE) else tests
+  }
   # DBI is slow to quote, so all of a predictor's values are quoted at once, when first needed.
   quoted <- vector("list", length(column))
   among_each <- function(j, groups) {
     known <- listed_values(schema, j)
     known <- known[!is.na(known)]
-    if (is.null(quoted[[j]])) quoted[[j]] <<- literal(known)
-    sql_among(column[j], quoted[[j]][match(unlist(groups), known)], lengths(groups))
+    if (is.null(quoted[[j]])) quoted[[j]] <<- predictors[[j]]$quote(known)
+    sql_among(column[j], quoted[[j]][match(unlist(groups), known)], lengths(groups), dialect)
   }
   among <- function(j, values) among_each(j, list(values))
   list(
-    and = "AND", or = "OR", true = "1 = 1", column = column, name = name, literal = literal,
+    and = "AND", or = "OR", true = "1 = 1", column = column,
     compare = function(j, sign, cuts) {
-      if (!is_text[j]) {
-        return(sql_compare(column[j], sign, cuts))
-      }
-      paste(column[j], sign, literal(instant_text(cuts, sign, schema$types[j])))
+      tests <- predictors[[j]]$compare(sign, cuts)
+      if (sign %in% c(">", ">=")) unless_nan(tests, j) else tests
     },
-    is_missing = function(j) paste(column[j], "IS NULL"),
-    is_known = function(j) paste(column[j], "IS NOT NULL"),
+    is_missing = is_missing,
+    is_known = function(j) unless_nan(paste(column[j], "IS NOT NULL"), j),
+    or_missing = function(test, rival, j) {
+      is_negated <- has_nan[j] & !is.na(rival)
+      test[is_negated] <- sprintf("(%s) IS NOT TRUE", rival[is_negated])
+      replace(test, !is_negated, sprintf("(%s OR %s)", test[!is_negated],
+                                         is_missing(j[!is_negated])))
+    },
     among = among, among_each = among_each,
     outside = function(j, values) sql_not(among(j, values)),
-    # The column, for arithmetic.
-    number = function(j) {
-      if (is_text[j]) {
-        abort_argument("dates", "must be \"numbers\", since the model has a ",
-                       "slope for `", schema$names[j], "`.")
-      }
-      column[j]
-    }
+    value = function(j) predictors[[j]]$value()
   )
 }
 
 # A test for each run of `literals`, whose lengths are `sizes`. NA stands for a missing value.
-sql_among <- function(column, literals, sizes) {
+sql_among <- function(column, literals, sizes, dialect) {
   run <- rep(seq_along(sizes), sizes)
   is_null <- is.na(literals)
   n_listed <- tabulate(run[!is_null], length(sizes))
-  tests <- paste0(column, " IN (", cpp_paste_runs(literals[!is_null], n_listed, ", "), ")")
+  tests <- dialect$among(column, cpp_paste_runs(literals[!is_null], n_listed, ", "))
   tests[n_listed == 0L] <- "0 = 1"
   nulls <- run[is_null]
   replace(tests, nulls, ifelse(n_listed[nulls] == 0L, paste(column, "IS NULL"),
                                paste0("(", tests[nulls], " OR ", column, " IS NULL)")))
 }
 
-# Unlike NOT, true of a test that is NULL.
-sql_not <- function(test) paste("CASE WHEN", test, "THEN 0 ELSE 1 END = 1")
-
-# With 17 digits every database reads the same double. Without a point it would
-# read an integer, which some divide with rounding.
-sql_number <- function(x) {
-  distinct <- unique(c(x))
-  is_whole <- distinct == trunc(distinct) & abs(distinct) < 1e17
-  sprintf(c("%.17g", "%.1f")[1L + is_whole %in% TRUE], distinct + 0)[match(x, distinct)]
-}
-
-# SQL has no literal for infinity, but only it lies beyond the largest double.
-sql_compare <- function(column, sign, cuts) {
-  is_upper <- sign %in% c("<", "<=")
-  sign <- rep(sign, length(cuts))
-  sign[cuts == Inf] <- if (is_upper) "<=" else ">"
-  sign[cuts == -Inf] <- if (is_upper) "<" else ">="
-  largest <- .Machine$double.xmax
-  paste(column, sign, sql_number(pmax(-largest, pmin(cuts, largest))))
-}
-
-# Rounded to whole days or seconds, in the way that keeps their side of the cut.
-instant_text <- function(cuts, sign, type) {
-  whole <- if (sign %in% c("<", ">=")) ceiling(cuts) else floor(cuts)
-  if (type == "date") {
-    format(.Date(whole))
-  } else {
-    format(.POSIXct(whole, "UTC"), "%Y-%m-%d %H:%M:%S")
-  }
-}
-
-sql_case <- function(tests, results, otherwise = NULL) {
-  if (length(tests) == 0L) {
-    return(otherwise %||% "NULL")
-  }
-  paste(c("CASE", paste("WHEN", tests, "THEN", results),
-          if (!is.null(otherwise)) paste("ELSE", otherwise), "END"),
-        collapse = " ")
-}
-
-# SQLite allows 1,000 levels in an expression, and 500 SELECTs in a union.
-longest_chain <- 500L
-
-# Joins `items` with `link`, and has enclose() make one item of each long run.
-sql_chain <- function(items, link, enclose) {
-  repeat {
-    runs <- split(items, (seq_along(items) - 1L) %/% longest_chain)
-    items <- vapply(runs, paste, "", collapse = link, USE.NAMES = FALSE)
-    if (length(items) == 1L) {
-      return(items)
+# How SQL reads each of some predictors, as a list with those of these members that suit its type:
+#   tested                what tests are made of
+#   quote(values)         literals for the values of a factor or a logical
+#   compare(sign, cuts)   tests of a number, which need not be right for NaN
+#   value()               a number for arithmetic
+sql_predictors <- function(variables, schema, dialect) {
+  names <- schema$names[variables]
+  is_column <- names %in% schema$labels[lengths(schema$calls) == 0L]
+  columns <- replace(names, is_column, sql_names(names[is_column], schema, dialect))
+  Map(function(j, is_column, column) {
+    if (is_column) {
+      column_predictor(column, j, schema, dialect)
+    } else {
+      term_predictor(j, schema, dialect)
     }
-    items <- enclose(items)
-  }
+  }, variables, is_column, columns)
 }
 
-# From left to right, as the core adds.
-sql_sum <- function(terms) {
-  terms <- terms[terms != "0.0"]
-  if (length(terms) <= 1L) {
-    return(c(terms, "0.0")[1L])
+sql_names <- function(names, schema, dialect) {
+  if (length(names) == 0L) {
+    return(character())
   }
-  bracket <- function(x) paste0("(", x, ")")
-  bracket(sql_chain(terms, " + ", bracket))
+  all <- union(schema$labels, schema$call_variables)
+  fold <- if (dialect$folds_case) tolower else identity
+  folded <- fold(all)
+  clashing <- all[folded %in% intersect(fold(names), folded[duplicated(folded)])]
+  if (length(clashing) > 0L) {
+    abort(dialect$title, " cannot tell the columns ", enumerate(clashing), " apart. Rename one, ",
+          "and fit the model again.", class = "coppice_error_model")
+  }
+  for (name in names[dialect$is_unnameable(names)]) {
+    abort(dialect$title, " would rewrite the name of the column `", name, "`. Rename it, and fit ",
+          "the model again.", class = "coppice_error_model")
+  }
+  dialect$quote_name(names)
 }
 
-# The label whose score is greatest, or the first of those that tie, to within `margin`. A subquery,
-# so that each score is written only once.
-sql_best <- function(labels, scores, margin = tie_margin) {
-  if (length(labels) == 1L) {
-    return(labels)
-  }
-  margin <- sprintf("%.3g", margin)
-  if (length(labels) == 2L) {
-    return(sql_case(paste(scores[2L], ">", scores[1L], "+", margin), labels[2L], labels[1L]))
-  }
-  rows <- sql_chain(
-    paste0("SELECT ", labels, " AS label, ", seq_along(labels), " AS place, ",
-           scores, " AS score"),
-    " UNION ALL ", function(x) paste0("SELECT * FROM (", x, ") AS part")
+column_predictor <- function(column, j, schema, dialect) {
+  type <- schema$types[j]
+  switch(type,
+    factor = , ordered = text_predictor(column, schema$levels[[j]], dialect),
+    logical = flag_predictor(dialect$flag(column)),
+    date = , datetime = {
+      number <- sql_instant(column, type, dialect)
+      if (is.null(number)) written_date_predictor(column, j, schema) else number_predictor(number)
+    },
+    difftime = {
+      unit <- as.double(as.difftime(1, units = schema$units[[j]]), units = "secs")
+      number_predictor(dialect$duration(column, sql_number(unit)))
+    },
+    list(tested = column, value = function() sql_column_value(column, dialect),
+         compare = function(sign, cuts) compare_column(column, sign, cuts, dialect))
   )
-  paste0("(SELECT label FROM (", rows, ") AS scores ORDER BY score - place * ", margin,
-         " DESC, place LIMIT 1)")
+}
+
+text_predictor <- function(sql, levels, dialect) {
+  as_text <- if (is_coded(levels[!is.na(levels)])) dialect$codes
+  list(tested = (as_text %||% dialect$text)(sql), quote = dialect$quote_text)
+}
+
+flag_predictor <- function(sql) {
+  list(tested = sql, quote = function(values) as.character(as.integer(values)))
+}
+
+number_predictor <- function(sql, largest = .Machine$double.xmax) {
+  list(tested = sql, value = function() sql,
+       compare = function(sign, cuts) sql_compare(sql, sign, cuts, largest))
+}
+
+# A column of numbers for arithmetic: never an integer, which would be divided with rounding.
+sql_column_value <- function(column, dialect) {
+  value <- (dialect$printed %||% dialect$double)(column)
+  if (is.null(dialect$is_nan)) value else sql_case(paste("NOT", dialect$is_nan(column)), value)
+}
+
+# A column of dates or date-times as days or seconds, or NULL if the dialect cannot compute them.
+sql_instant <- function(column, type, dialect) {
+  if (dialect$dates == "numbers") {
+    return(column)
+  }
+  convert <- if (type == "date") dialect$days else dialect$seconds
+  if (!is.null(convert)) convert(column)
+}
+
+# Cuts are rounded to whole days or seconds, in the way that keeps each of those on its side.
+written_date_predictor <- function(column, j, schema) {
+  list(
+    tested = column,
+    compare = function(sign, cuts) {
+      whole <- if (sign %in% c("<", ">=")) ceiling(cuts) else floor(cuts)
+      text <- if (schema$types[j] == "date") {
+        format(.Date(whole))
+      } else {
+        format(.POSIXct(whole, "UTC"), "%Y-%m-%d %H:%M:%S")
+      }
+      paste(column, sign, enclose(text, "'"))
+    },
+    value = function() {
+      abort_argument("dates", "must be \"numbers\" unless a `dialect` is given, since the model ",
+                     "has a slope for `", schema$names[j], "`.")
+    }
+  )
 }

@@ -10,22 +10,24 @@ sql_lookup <- function(j, numbers, otherwise, schema, language) {
   sql_case(tests, sql_number(distinct), sql_number(otherwise))
 }
 
-sql_times <- function(coefficients, terms) {
-  ifelse(coefficients == 0 | terms == "0.0", "0.0",
-         paste(sql_number(coefficients), "*", terms))
-}
-
-# The number, or else the best of the `classes`, from the scores of each.
-sql_outcome <- function(scores, classes, language) {
-  if (is.null(classes)) scores else sql_best(language$literal(classes), scores)
+# What is asked of a model that has one score for numbers. For classes, it has the logarithm of the
+# probability, up to a constant, of each of those that are `present`.
+sql_outcome <- function(scores, present, schema, dialect, wants_prob) {
+  if (is.null(schema$classes)) {
+    scores
+  } else if (wants_prob) {
+    replace(rep(sql_zero, length(schema$classes)), present, sql_softmax(scores, dialect))
+  } else {
+    sql_best(dialect$quote_text(schema$classes[present]), scores, dialect)
+  }
 }
 
 #' @export
-write_sql.coppice_model_tree <- function(fit, speak) {
+write_sql.coppice_model_tree <- function(fit, dialect, wants_prob) {
   nodes <- node_table(fit)
   models <- leaf_models(fit)
   schema <- fit$schema
-  language <- speak(c(nodes$variable, models$variable))
+  language <- sql_language(fit$schema, c(nodes$variable, models$variable), dialect)
   routes <- sql_routes(nodes, schema, language)
   terms <- vapply(seq_along(models$variable), sql_leaf_term, "", models, fit, language)
   n_models <- length(models$node)
@@ -38,7 +40,7 @@ write_sql.coppice_model_tree <- function(fit, speak) {
     sums <- vapply(split(parts, owner), sql_sum, "")
     cpp_sql_tree(routes, replace(rep("NULL", length(nodes$id)), models$node, sums))
   }, "")
-  sql_outcome(scores, schema$classes[models$classes], language)
+  sql_outcome(scores, models$classes, schema, dialect, wants_prob)
 }
 
 # The terms are as leaf-model.R describes them.
@@ -59,13 +61,13 @@ sql_leaf_term <- function(term, models, fit, language) {
     return(sql_lookup(j, value_at(places), if_missing, schema, language))
   }
   if (is_line) {
-    return(paste0("COALESCE(", language$number(j), " - ", sql_number(lower),
+    return(paste0("COALESCE(", language$value(j), " - ", sql_number(lower),
                   ", ", sql_number(if_missing), ")"))
   }
   bounds <- c(if (lower > -Inf) language$compare(j, ">=", lower),
               if (upper < Inf) language$compare(j, "<=", upper))
   sql_case(c(language$is_missing(j), all_of(bounds, language)),
-           sql_number(c(if_missing, 1)), "0.0")
+           sql_number(c(if_missing, 1)), sql_zero)
 }
 
 # The numbers that a leaf's model reads for the values of a factor or a logical.
@@ -79,10 +81,10 @@ level_places <- function(models, schema, j) {
 }
 
 #' @export
-write_sql.coppice_mars <- function(fit, speak) {
+write_sql.coppice_mars <- function(fit, dialect, wants_prob) {
   pieces <- check_mars(fit)$pieces
   schema <- fit$schema
-  language <- speak(pieces$variable)
+  language <- sql_language(fit$schema, pieces$variable, dialect)
   factors <- vapply(seq_along(pieces$term), function(i) {
     sql_piece(pieces$variable[i], mars_shapes[pieces$shape[i]], pieces$knot[i],
               fit, language)
@@ -94,7 +96,7 @@ write_sql.coppice_mars <- function(fit, speak) {
     sql_sum(c(sql_number(coefficients[1L, k]),
               sql_times(coefficients[-1L, k], terms)))
   }, "")
-  sql_outcome(scores, schema$classes[present], language)
+  sql_outcome(scores, present, schema, dialect, wants_prob)
 }
 
 sql_piece <- function(j, shape, knot, fit, language) {
@@ -110,20 +112,20 @@ sql_piece <- function(j, shape, knot, fit, language) {
     return(sql_lookup(j, numbers, if_missing, fit$schema, language))
   }
   if (shape == "missing") {
-    return(sql_case(language$is_missing(j), "1.0", "0.0"))
+    return(sql_case(language$is_missing(j), sql_one, sql_zero))
   }
-  ends <- c(language$number(j), sql_number(knot))
+  ends <- c(language$value(j), sql_number(knot))
   gap <- paste(if (shape == "below") rev(ends) else ends, collapse = " - ")
   is_hinge <- shape != "linear"
   sql_case(c(language$is_missing(j), if (is_hinge) paste(gap, "< 0")),
-           c(sql_number(if_missing), if (is_hinge) "0.0"), gap)
+           c(sql_number(if_missing), if (is_hinge) sql_zero), gap)
 }
 
 #' @export
-write_sql.coppice_adtree <- function(fit, speak) {
+write_sql.coppice_adtree <- function(fit, dialect, wants_prob) {
   rules <- check_adtree(fit)$rules
   schema <- fit$schema
-  language <- speak(rules$variable)
+  language <- sql_language(fit$schema, rules$variable, dialect)
   # For each prediction node but the root, the tests that lead to it.
   reaches <- character()
   terms <- sql_number(fit$root)
@@ -146,21 +148,24 @@ write_sql.coppice_adtree <- function(fit, speak) {
     }
     reaches[2L * r - 1:0] <- tests
     terms[r + 1L] <- sql_case(tests, sql_number(c(rules$yes[r], rules$no[r])),
-                              "0.0")
+                              sql_zero)
   }
-  sql_outcome(c("0.0", sql_sum(terms)), schema$classes[fit$pair], language)
+  # The score is half the log odds. A lone class stands on both sides of the pair.
+  present <- unique(fit$pair)
+  scores <- c(sql_zero, sql_bracket(sql_times(2, sql_sum(terms))))[seq_along(present)]
+  sql_outcome(scores, present, schema, dialect, wants_prob)
 }
 
 #' @export
-write_sql.coppice_prim <- function(fit, speak) {
-  language <- speak(box_variables(check_prim(fit)))
-  n_boxes <- length(fit$faces)
-  predicted <- box_predictions(fit)
-  results <- if (is.factor(predicted)) {
-    language$literal(as.character(predicted))
+write_sql.coppice_prim <- function(fit, dialect, wants_prob) {
+  language <- sql_language(fit$schema, box_variables(check_prim(fit)), dialect)
+  tests <- box_tests(fit, language)
+  by_box <- function(results) sql_case(tests, results[seq_along(tests)], results[length(results)])
+  classes <- fit$schema$classes
+  scores <- box_scores(fit, fit$boxes$box)
+  if (is.null(classes) || wants_prob) {
+    unname(apply(as.matrix(scores), 2L, function(values) by_box(sql_number(values))))
   } else {
-    sql_number(predicted)
+    by_box(dialect$quote_text(classes)[most_probable(scores)])
   }
-  sql_case(box_tests(fit, language), results[seq_len(n_boxes)],
-           results[n_boxes + 1L])
 }

@@ -18,8 +18,9 @@ sql_routes <- function(nodes, schema, language) {
   own <- as.character(unlist(tests[primary[by_cut]]))
   own[is.na(own)] <- "0 = 1"
   is_default <- branch == default[above]
-  own[is_default] <- sprintf("(%s OR %s)", own[is_default],
-                             language$is_missing(j[above[is_default]]))
+  rivals <- ifelse(rep(n_branches, n_branches) == 2L, seq_along(own) + 3L - 2L * branch, NA)
+  own[is_default] <- language$or_missing(own[is_default], own[as.integer(rivals[is_default])],
+                                         j[above[is_default]])
   enters[child_rows(nodes, above, branch)] <- own
   stops[by_cut] <- language$is_missing(j[by_cut])
 
@@ -93,13 +94,14 @@ sql_node_terms <- function(terms, enters, stops, shares, values) {
   if (repeated_tests > sum(nchar(below, "bytes") + 0) || length(below) == 0L) {
     sums <- vapply(terms, function(own) if (length(own) == 1L) own else sql_sum(own), "")
     mean <- sql_sum(c(mean_of_leaves, sql_times(shares[is_inner], sums[is_inner])))
-    return(sql_case(enters, sums, if (can_stop) mean else "0.0"))
+    return(sql_case(enters, sums, if (can_stop) mean else sql_zero))
   }
-  gates <- paste0("CASE WHEN ", enters[owner], " THEN 1.0",
-                  if (can_stop) paste(if_stopped, sql_number(shares[owner])), " ELSE 0.0 END")
+  gates <- paste0("CASE WHEN ", enters[owner], " THEN ", sql_one,
+                  if (can_stop) paste(if_stopped, sql_number(shares[owner])),
+                  " ELSE ", sql_zero, " END")
   of_leaves <- if (length(listed) > 0L) {
     sql_case(c(enters[listed], stops[can_stop]), c(unlist(terms[listed]), mean_of_leaves[can_stop]),
-             "0.0")
+             sql_zero)
   }
   c(of_leaves, paste(gates, "*", below))
 }

@@ -2,53 +2,107 @@
 % Please edit documentation in R/sql.R
 \name{to_sql}
 \alias{to_sql}
-\title{A model as one SQL expression}
+\title{A model as SQL}
 \usage{
-to_sql(fit, con = NULL, dates = NULL)
+to_sql(fit, con = NULL, dates = NULL, dialect = NULL, type = NULL)
 }
 \arguments{
 \item{fit}{Any model.}
 
-\item{con}{The database's connection, by which the DBI package quotes names
-and labels. By default they are quoted as the standard says. Pass it if you
-can: SQLite takes a standard name that is no column for text, silently.}
+\item{con}{A connection from \code{DBI::dbConnect()}. It decides the dialect, and quotes the names and
+labels.}
 
-\item{dates}{How the database holds dates and date-times: as \code{"numbers"} of
-days or seconds since 1970, which is how R writes them to SQLite, or as
-values that compare with \code{"text"} such as \code{'2020-01-31 12:00:00'}, in whole
-seconds and UTC. The default is \code{"numbers"} for SQLite or without \code{con}.}
+\item{dates}{How the table holds dates and date-times. \code{"numbers"} are days or seconds since
+1970, which is how R writes them to SQLite. That is the default for SQLite, and if no database
+is given. \code{"text"} is the default elsewhere, and stands both for the database's own types and
+for text such as \code{'2020-01-31 12:00:00'}. Standard SQL reads that only to the whole second.}
+
+\item{dialect}{\code{"sqlite"}, \code{"duckdb"}, \code{"postgres"}, \code{"mysql"} (which is also for MariaDB) or
+\code{"spark"}. By default it follows \code{con}.}
+
+\item{type}{For classes, \code{"class"} (the default) or \code{"prob"}. Other models give their number,
+which for survival times is the \code{"risk"}.}
 }
 \value{
-A string or, for a boosted model of several quantiles, a named one for each.
+A string. If there are several answers for a row, it is a named vector with a string for
+each: the classes of \code{type = "prob"}, the quantiles of a boosted model, or several responses.
 }
 \description{
-Writes SQL that gives the number or class that \code{\link[=predict]{predict()}} gives, so that a
-database can score a table too large for R. It follows surrogates, and treats
-\code{NULL} and unseen levels as the model treats missing values. This needs the package DBI.
+Writes an SQL expression that gives what \code{\link[=predict]{predict()}} gives, so that a database can score a table
+that is too large for R. Put the expression in a \code{SELECT} from any table that has the model's
+columns. It follows surrogates, and treats \code{NULL}, \code{NaN} and unseen levels as the model treats
+missing values.
 }
-\details{
-The table must have the model's predictors as columns, so terms such as
-\code{log(x)} are refused. Factors are compared by label, with the database's own
-collation, which must tell upper from lower case. Time differences are
-numbers in the units that the model was fitted on. The expression is standard
-SQL but for a subquery with \code{LIMIT}, which chooses among the scores of three
-or more classes. It is tested on SQLite.
+\section{Databases}{
 
-The offset of a boosted model must be a column, or the \code{log()} of one. Its losses for counts and
-amounts need the database's \code{EXP()}, and such a logarithm needs \code{LN()}.
-
-A forest takes about 50 bytes for each leaf, and more for classes. The time
-that SQLite needs to read it grows with the leaves times the distinct cuts,
-so limit \code{maxnodes} if a forest has more than about 100,000 leaves.
+Databases differ in how they read numbers, text and dates, so the SQL is written for one of them.
+Give the connection if you can, or else name the \code{dialect}. With neither, you get standard SQL,
+which is right on SQLite but may not be elsewhere.\tabular{llr}{
+   \code{dialect} \tab Tested on \tab Longest SQL \cr
+   \code{"sqlite"} \tab SQLite 3.40 \tab 100 MB \cr
+   \code{"duckdb"} \tab DuckDB 1.5 \tab 10 MB \cr
+   \code{"postgres"} \tab PostgreSQL 15 \tab 30 MB \cr
+   \code{"mysql"} \tab MariaDB 10.11 \tab 16 MB \cr
+   \code{"spark"} \tab Spark 4.1 \tab 5 MB \cr
 }
+
+
+A forest takes 60 to 80 bytes for each leaf, and more for classes. So a default forest of numbers
+takes about 13 MB for every 1,000 training rows. Longer SQL than the table allows is refused,
+because the database would reject it or be very slow to read it. In that case, fit a smaller
+model, or bring the rows to \code{predict()} in batches. The option \code{coppice.max_sql_bytes} changes
+the limit.
+
+Two databases need preparing, which \code{to_sql()} does if it is given \code{con}. Some builds of RSQLite
+have \code{EXP()} and other mathematical functions only after \code{RSQLite::initExtension(con)}. Before
+long SQL, PostgreSQL needs \verb{SET jit = off}, or it may spend minutes compiling the query.
+}
+
+\section{Columns}{
+
+\itemize{
+\item Labels must match exactly, as in R, whatever the column's collation. So \code{"a"}, \code{"A"} and \code{"a "}
+are three levels.
+\item A column of single precision (\code{REAL} or \code{FLOAT}) is read as it is printed. Its 0.1 counts as
+0.1, although the number that is stored is a little larger.
+\item A date-time without a zone is taken to be in UTC. MariaDB shows a \code{TIMESTAMP} column in the
+session's zone, so keep that at UTC, as the package RMariaDB does.
+\item A time difference is a number in the units that the model was fitted on. On DuckDB, PostgreSQL
+and MariaDB it may also be an \code{INTERVAL} or a \code{TIME}.
+}
+}
+
+\section{Terms}{
+
+The database computes terms such as \code{log(x)} and \code{I(a / b)} from the columns, and so too the
+offset of a forest or a boosted model. A term may combine these functions, and any other is
+refused by name:
+\itemize{
+\item \code{+}, \code{-}, \code{*}, \code{/}, \code{^}, and \code{\%\%} and \code{\%/\%} by a whole number.
+\item \code{log()}, \code{log2()}, \code{log10()}, \code{log1p()}, \code{exp()}, \code{sqrt()}, \code{abs()}, \code{sign()}, \code{floor()},
+\code{ceiling()}, and \code{pmin()} and \code{pmax()} of two numbers.
+\item Comparisons, \code{&}, \code{|}, \code{!}, \code{\%in\%}, \code{is.na()} and \code{ifelse()}.
+\item \code{I()}, \code{as.numeric()}, \code{factor()}, \code{ordered()}, \code{scale()}, \code{cut()} with fixed breaks, and
+\code{poly()} of one column.
+}
+
+As in R, the logarithm of a negative number is missing, and a division by zero is infinite.
+MariaDB has no infinity, and uses 1e300 in its place. PostgreSQL and MariaDB stop with an error
+if arithmetic overflows.
+}
+
 \examples{
-\dontshow{if (requireNamespace("RSQLite", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 fit <- cart(Species ~ ., iris, maxsurrogate = 0)
 cat(to_sql(fit))
-
+to_sql(fit, dialect = "postgres", type = "prob")[["setosa"]]
+\dontshow{if (requireNamespace("RSQLite", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 con <- DBI::dbConnect(RSQLite::SQLite(), ":memory:")
 DBI::dbWriteTable(con, "flowers", iris[c(1, 51, 101), ])
-DBI::dbGetQuery(con, paste("SELECT", to_sql(fit, con), "AS p FROM flowers"))
+DBI::dbGetQuery(con, paste("SELECT", to_sql(fit, con), "AS species FROM flowers"))
+
+prob <- to_sql(fit, con, type = "prob")
+columns <- paste(prob, "AS", DBI::dbQuoteIdentifier(con, names(prob)), collapse = ", ")
+DBI::dbGetQuery(con, paste("SELECT", columns, "FROM flowers"))
 DBI::dbDisconnect(con)
 \dontshow{\}) # examplesIf}
 }

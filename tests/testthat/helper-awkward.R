@@ -30,6 +30,7 @@ awkward_rows <- function(fit, seed, has_inf = TRUE) {
     cuts <- c(0.5, cuts_of(fit, j))
     near <- c(cuts, cpp_adjacent(cuts, TRUE), cpp_adjacent(cuts, FALSE),
               if (has_inf) c(-Inf, Inf))
+    if (!has_inf) near <- near[abs(near) < .Machine$double.xmax]
     rows[301:900, j] <- withr::with_seed(j, sample(near, 600L, TRUE))
   }
   rows

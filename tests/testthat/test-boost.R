@@ -207,22 +207,6 @@ test_each_loss("partial dependence is the mean prediction", function(name) {
   expect_no_error(plot_partition(fit, table))
 })
 
-test_each_loss("SQL gives what predict() gives", function(name) {
-  skip_if_not_installed("RSQLite")
-  table <- boost_table(name)
-  table$size <- seq(0.2, 4, length.out = nrow(table))
-  formula <- if (name == "three") y ~ . else y ~ . + offset(log(size))
-  fit <- boost_case(name, table, formula = formula, ntree = 4)
-  con <- withr::local_db_connection(DBI::dbConnect(RSQLite::SQLite()))
-  # SQLite may have been built without its mathematical functions.
-  RSQLite::initExtension(con)
-  DBI::dbWriteTable(con, "new", table)
-  sql <- gsub("LN(", "LOG(", to_sql(fit, con), fixed = TRUE)
-  found <- DBI::dbGetQuery(con, paste("SELECT", toString(sql), "FROM new"))
-  expected <- predict(fit, table)
-  expect_equal(unlist(found, use.names = FALSE), as.vector(expected))
-})
-
 test_each_loss("add_trees() gives the model of more rounds", function(name) {
   table <- boost_table(name)
   w <- rep_len(0:2, nrow(table)) / 2

@@ -1,73 +1,130 @@
-skip_if_not_installed("RSQLite")
+# The arguments of to_sql(), what it refuses, and standard SQL. test-sql-databases.R runs the
+# dialects.
 
-test_that("SQLite gives predict()'s answers, also on the cuts", {
-  for (seed in 1:3) {
-    for (fit in awkward_trees(seed)) {
-      expect_sql_predicts(fit, awkward_rows(fit, seed), seed > 1)
-    }
+ozone_tree <- cart(ozone ~ ., ozone)
+iris_tree <- cart(Species ~ ., iris)
+
+test_that("standard SQL is right on SQLite, also on the cuts", {
+  database <- replace(local_database(), "dialect", list(NULL))
+  for (fit in awkward_trees(2)) {
+    expect_sql_predicts(fit, awkward_rows(fit, 2), quotes_by_database = FALSE, database = database)
   }
-})
-
-test_each_model("SQLite gives predict()'s answers", function(model, response) {
-  table <- awkward_table(4, response)
-  fit <- model$fit(y ~ ., table)
-  expect_sql_predicts(fit, awkward_rows(fit, 4, model$takes_inf))
-
-  table <- contract_table(response)
-  table$y[] <- table$y[1L]
-  expect_sql_predicts(model$fit(y ~ ., table), table)
-})
-
-test_that("forests keep their priors, mixed leaves and tied votes", {
-  withr::local_seed(1)
-  table <- awkward_table(5, "classes")
-  forests <- list(
-    random_forest(y ~ ., table, ntree = 2),
-    random_forest(y ~ ., table, ntree = 10, maxnodes = 6, classwt = c(5, 1, 2)),
-    random_forest(y == "" ~ ., table, ntree = 4),
-    random_forest(y ~ ., table, ntree = 3, maxdepth = 0)
-  )
-  for (fit in forests) expect_sql_predicts(fit, awkward_rows(fit, 5))
-})
-
-test_that("many trees and many classes stay within SQLite's limits", {
-  withr::local_seed(1)
-  expect_sql_predicts(random_forest(Ozone ~ ., airquality), airquality)
-  expect_sql_predicts(random_forest(Species ~ ., iris, ntree = 1200), iris)
-  table <- data.frame(x = 1:510, y = factor(1:510))
-  fit <- random_forest(y ~ x, table, ntree = 1, sampsize = 20)
-  expect_sql_predicts(fit, table[1:30 * 17, ])
-})
-
-test_that("adjacent, tiny, huge and infinite values keep their sides", {
-  x <- c(-Inf, -1e300, 0, 1e-300, 0.1, 0.1 + 2^-56, 1 / 3, 2^53, 1e300, Inf)
-  table <- data.frame(x = rep(x, 4), y = rep(letters[1:10], 4))
-  expect_identical(run_sql(cart(y ~ x, table, minsplit = 2), table), table$y)
-  expect_identical(run_sql(c45(y ~ x, table), table), table$y)
-})
-
-test_that("a tree hundreds deep runs", {
-  table <- data.frame(x = 1:300, y = factor(1:300 %% 2))
-  fit <- cart(y ~ x, table, minsplit = 2, cp = 0, maxdepth = Inf, xval = 0)
-  expect_gt(max(tree_nodes(fit)$depth), 200)
-  expect_sql_predicts(fit, table)
-})
-
-test_that("dates may be held as text", {
   table <- awkward_table(1, "number")[c("day", "time", "y")]
-  as_text <- transform(table, day = format(day), time = format(time))
+  store_rows(database, transform(table, day = format(day), time = format(time)))
   for (fit in list(cart(y ~ ., table, cp = 0), reptree(y ~ ., table))) {
-    expect_equal(run_sql(fit, as_text, dates = "text"),
-                 unname(predict(fit, table)))
+    expect_equal(select_sql(database, to_sql(fit, NULL, "text"))[[1L]], unname(predict(fit, table)))
   }
 })
 
-test_that("what SQL cannot do is refused", {
-  expect_error(to_sql(cart(ozone ~ log(wind), ozone)), "`log(wind)`",
-               fixed = TRUE)
+test_that("many trees, and trees that keep rows at inner nodes, are right on SQLite", {
+  withr::local_seed(1)
+  expect_sql_predicts(random_forest(Species ~ ., iris, ntree = 1200), iris)
+  fit <- awkward_trees(3)[[1L]]
+  expect_sql_predicts(fit, awkward_rows(fit, 3))
+})
+
+test_that("a logarithm needs no connection, whichever base SQLite's LOG() has", {
+  database <- local_database()
+  RSQLite::initExtension(database$con)
+  fit <- mars_splines(ozone ~ log(wind), ozone)
+  expect_sql_predicts(fit, ozone, quotes_by_database = FALSE, database = database)
+})
+
+test_that("a missing column is an error on SQLite, and is not taken for text", {
+  expect_error(run_sql(ozone_tree, ozone["wind"], quotes_by_database = FALSE), "no such column")
+})
+
+test_that("there is a named expression for each of several answers", {
+  expect_named(to_sql(iris_tree, type = "prob"), levels(iris$Species))
+  expect_named(to_sql(iris_tree), NULL)
+  expect_named(to_sql(ozone_tree, dialect = "postgres"), NULL)
+  expect_named(to_sql(cart(cbind(ozone, wind) ~ ., ozone, method = "mrt")), c("ozone", "wind"))
+})
+
+test_that("the dialect follows the connection", {
+  con <- local_database()$con
+  fit <- cart(ozone ~ wind, ozone)
+  expect_identical(to_sql(fit, con), to_sql(fit, dialect = "sqlite"))
+  expect_identical(to_sql(fit, DBI::ANSI(), dialect = "duckdb"), to_sql(fit, dialect = "duckdb"))
+  expect_error(to_sql(fit, con, dialect = "duckdb"), "`con` is a connection to SQLite")
+
+  other <- methods::setClass("OtherConnection", contains = "DBIConnection", where = environment())()
+  expect_warning(sql <- to_sql(fit, other), "not known", class = "coppice_warning_dialect")
+  expect_identical(sql, to_sql(fit))
+})
+
+test_each_database("the connection alone decides the dialect", function(database) {
+  expect_identical(dialect_name(database$con, NULL), database$dialect)
+})
+
+test_each_database("long SQL is not compiled", function(database) {
+  jit <- function() database$query("SHOW jit")[[1L]]
+  forest <- random_forest(ozone ~ ., ozone, ntree = 50)
+  expect_silent(to_sql(ozone_tree, database$con))
+  expect_message(to_sql(forest, dialect = "postgres"), "run `SET jit = off` first")
+  expect_identical(jit(), "on")
+  expect_message(to_sql(forest, database$con), "has been run on `con`")
+  expect_identical(jit(), "off")
+}, "postgres")
+
+test_that("SQL that is too long is refused, with its size and what to do", {
+  withr::local_seed(1)
+  table <- data.frame(x = stats::runif(8000L), y = stats::runif(8000L))
+  forest <- random_forest(y ~ x, table)
+  expect_error(to_sql(forest, dialect = "mysql"), class = "coppice_error_size",
+               "about [0-9]+ MB, and the limit for MariaDB or MySQL is 16 MB. Fit a smaller")
+
+  size <- nchar(to_sql(ozone_tree, dialect = "duckdb"))
+  withr::local_options(coppice.max_sql_bytes = size)
+  expect_no_error(to_sql(ozone_tree, dialect = "duckdb"))
+  withr::local_options(coppice.max_sql_bytes = size - 1)
+  expect_error(to_sql(ozone_tree, dialect = "duckdb"), class = "coppice_error_size")
+  withr::local_options(coppice.max_sql_bytes = "large")
+  expect_error(to_sql(ozone_tree), "coppice.max_sql_bytes", class = "coppice_error_argument")
+})
+
+test_that("a term that SQL cannot compute is refused by name", {
+  table <- transform(ozone, g = gl(3L, 37L), wait = as.difftime(wind, units = "mins"))
+  table$m <- cbind(table$wind, table$temperature)
+  expect_refused <- function(formula, reason) {
+    fit <- cart(formula, table, cp = 0)
+    expect_error(to_sql(fit), paste0("SQL cannot compute `", deparse1(formula[[3L]])), fixed = TRUE)
+    expect_error(to_sql(fit), reason, fixed = TRUE, class = "coppice_error_model")
+  }
+  expect_refused(ozone ~ I(1 + sin(wind)), "no translation of `sin()`")
+  expect_refused(ozone ~ pmin(wind, 9, na.rm = TRUE), "those arguments of `pmin()`")
+  expect_refused(ozone ~ log(wind, temperature), "must be a constant")
+  expect_refused(ozone ~ as.numeric(g), "only with numbers")
+  expect_refused(ozone ~ as.numeric(wait), "only with numbers")
+  expect_refused(ozone ~ factor(wind / 7), "have been rounded")
+  expect_refused(ozone ~ m, "one column of a matrix")
+  expect_refused(ozone ~ poly(wind, temperature, degree = 2), "poly()")
+  sqrt <- function(x) -x
+  expect_refused(ozone ~ sqrt(wind), "no translation of `sqrt()`")
+})
+
+test_that("a term that the model does not use is not refused", {
+  fit <- cart(Species ~ Petal.Length + sin(Sepal.Width), iris, maxsurrogate = 0)
+  expect_sql_predicts(fit, iris)
+})
+
+test_that("names that a database would confuse are refused", {
+  table <- data.frame(x = 1:40, X = 40:1, y = 1:40 * 2)
+  expect_error(to_sql(cart(y ~ ., table), dialect = "duckdb"), "the columns `x`, `X` apart")
+  expect_no_error(to_sql(cart(y ~ ., table), dialect = "postgres"))
+  names(table)[1L] <- "${x}"
+  expect_error(to_sql(cart(y ~ ., table), dialect = "spark"), "would rewrite the name")
+})
+
+test_that("bad arguments are refused", {
   expect_error(to_sql(lm(ozone ~ ., ozone)), "a coppice model")
   expect_error(to_sql(random_forest(~., ozone, ntree = 2)), "without a response")
   table <- awkward_table(1, "number")[c("day", "y")]
   expect_error(to_sql(mars_splines(y ~ day, table), dates = "text"), "slope")
-  expect_error(to_sql(cart(ozone ~ ., ozone), "sqlite"), "`con`")
+  expect_error(to_sql(ozone_tree, "sqlite"), "`con`.*use `dialect =`")
+  expect_error(to_sql(ozone_tree, dialect = "oracle"), "`dialect` must be one of")
+  expect_error(to_sql(ozone_tree, type = "prob"), "fitted on numbers")
+  expect_error(to_sql(iris_tree, type = "node"), "`type` must be one of")
+  skip_if_not_installed("survival")
+  expect_error(to_sql(cart(survival_formula, survival_table()), type = "median"), "only the risk")
 })
