@@ -55,8 +55,7 @@ predict_boosted_scores <- function(object, rows, type, ntree, execution) {
     scores <- training_scores(object, ensemble)
   } else {
     if (!is.null(ntree)) {
-      is_kept <- ensemble$trees$round <= check_count(ntree, 1, object$ntree)
-      ensemble$trees <- take_trees(ensemble$trees, which(is_kept))
+      ensemble$trees <- trees_up_to_round(ensemble$trees, check_count(ntree, 1, object$ntree))
     }
     scores <- offset_scores(ensemble, rows, execution)
   }
@@ -66,6 +65,8 @@ predict_boosted_scores <- function(object, rows, type, ntree, execution) {
     shape_prediction(scores, object, if (type == "link") "response" else type)
   }
 }
+
+trees_up_to_round <- function(trees, round) take_trees(trees, which(trees$round <= round))
 
 training_scores <- function(fit, ensemble = as_ensemble(fit)) {
   sums <- matrix(0, fit$n_rows, ensemble$width)

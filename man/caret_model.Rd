@@ -7,17 +7,30 @@
 caret_model(name)
 }
 \arguments{
-\item{name}{\code{"cart"} or \code{"random_forest"}.}
+\item{name}{The name of a fitting function, from the table below.}
 }
 \value{
 A list, as caret defines a model.
 }
 \description{
-Gives the \code{method} with which \code{caret::train()} tunes the \code{cp} of \code{\link[=cart]{cart()}} or
-the \code{mtry} of \code{\link[=random_forest]{random_forest()}}. Further arguments of \code{train()}, and its
-\code{weights}, go to that function.
+Gives the \code{method} with which \code{caret::train()} tunes a model. Further arguments of \code{train()}, and
+its \code{weights}, go to the fitting function.
 }
 \details{
+\tabular{lll}{
+   \code{name} \tab What caret tunes \tab One fit serves \cr
+   \code{"cart"} \tab \code{cp} \tab every \code{cp} \cr
+   \code{"random_forest"} \tab \code{mtry} \tab  \cr
+   \code{"boosted_trees"} \tab \code{ntree}, \code{maxnodes}, \code{learning_rate}, \code{minbucket} \tab every \code{ntree} \cr
+   \code{"inference_tree"} \tab \code{alpha} \tab  \cr
+   \code{"optimal_tree"} \tab \code{maxdepth} \tab  \cr
+}
+
+
+A forest can be tuned without resampling, by \code{caret::trainControl(method = "oob")}. For \code{"cart"},
+\code{train()} takes a \code{control} from \code{\link[=cart_control]{cart_control()}} or from rpart. Its \code{cp} gives way to the one
+that is being tried, and its \code{xval} to 0, since caret does its own resampling.
+
 Give \code{train()} its \code{x} and \code{y}. With a formula, caret turns factors into
 indicators and refuses missing values, and trees need neither.
 }
@@ -30,5 +43,5 @@ caret::train(iris[1:4], iris$Species, method = caret_model("cart"),
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-\link{coppice-tidymodels}
+\link{coppice-tidymodels}, \link{coppice-mlr3}
 }

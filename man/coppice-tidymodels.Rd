@@ -2,39 +2,91 @@
 % Please edit documentation in R/interop-parsnip.R
 \name{coppice-tidymodels}
 \alias{coppice-tidymodels}
+\alias{parsnip_fit}
 \alias{parsnip_mars}
-\title{The engine for tidymodels}
+\title{The engines for tidymodels}
 \usage{
-parsnip_mars(..., glm = NULL)
+parsnip_fit(formula, data = NULL, weights = NULL, ..., fitter)
+
+parsnip_mars(formula, data = NULL, weights = NULL, ..., glm = NULL)
 }
 \arguments{
-\item{...}{Arguments of \code{\link[=mars_splines]{mars_splines()}}.}
+\item{formula, data, weights}{As parsnip gives them.}
+
+\item{...}{Other arguments of the fitting function.}
+
+\item{fitter}{The name of the fitting function.}
 
 \item{glm}{Ignored. parsnip adds it to every \code{mars()} for classes.}
 }
 \value{
-\code{parsnip_mars()}, which is only for parsnip to call, returns what
-\code{\link[=mars_splines]{mars_splines()}} does.
+\code{parsnip_fit()} and \code{parsnip_mars()}, which are only for parsnip to call, return what the
+fitting function does.
 }
 \description{
-Once coppice is loaded, three of parsnip's models have the engine
-\code{"coppice"}, for regression and classification and with case weights. Factors
-and missing values reach them as they are. Other arguments go in
-\code{set_engine()}.
+Once coppice is loaded, four of parsnip's models have the engine \code{"coppice"}. Factors and missing
+values reach them as they are. Importance weights become \code{weights}, and frequency weights become
+\code{counts}. Any other argument of the fitting function goes in \code{set_engine()}.
 }
-\details{
-\tabular{lll}{
-   parsnip \tab coppice \tab Arguments \cr
-   \code{decision_tree()} \tab \code{\link[=cart]{cart()}} \tab \code{cp}, \code{maxdepth}, \code{minsplit} \cr
-   \code{rand_forest()} \tab \code{\link[=random_forest]{random_forest()}} \tab \code{mtry}, \code{ntree}, \code{nodesize} \cr
-   \code{mars()} \tab \code{\link[=mars_splines]{mars_splines()}} \tab \code{nprune}, \code{degree}, \code{pmethod} \cr
+\section{Models}{
+\tabular{llll}{
+   parsnip \tab Engine \tab coppice \tab Modes beside regression and classification \cr
+   \code{decision_tree()} \tab \code{"coppice"} \tab \code{\link[=cart]{cart()}} \tab censored regression \cr
+    \tab \code{"coppice_inference"} \tab \code{\link[=inference_tree]{inference_tree()}} \tab censored regression \cr
+    \tab \code{"coppice_optimal"} \tab \code{\link[=optimal_tree]{optimal_tree()}} \tab  \cr
+   \code{rand_forest()} \tab \code{"coppice"} \tab \code{\link[=random_forest]{random_forest()}} \tab censored and quantile regression \cr
+   \code{boost_tree()} \tab \code{"coppice"} \tab \code{\link[=boosted_trees]{boosted_trees()}} \tab censored and quantile regression \cr
+   \code{mars()} \tab \code{"coppice"} \tab \code{\link[=mars_splines]{mars_splines()}} \tab  \cr
 }
 
 
-parsnip calls these \code{cost_complexity}, \code{tree_depth} and \code{min_n}; \code{mtry},
-\code{trees} and \code{min_n}; and \code{num_terms}, \code{prod_degree} and \code{prune_method}. A tree
-is grown with \code{xval = 0}, since tidymodels does its own resampling.
+\code{\link[=cart]{cart()}} grows its tree with \code{xval = 0}, since tidymodels does its own resampling. Without
+\code{trees}, \code{boost_tree()} lets the data choose the number of rounds.
 }
+
+\section{Arguments}{
+\tabular{ll}{
+   parsnip \tab coppice \cr
+   \code{cost_complexity} \tab \code{cp} \cr
+   \code{tree_depth} \tab \code{maxdepth} \cr
+   \code{min_n} \tab \code{minsplit}; \code{nodesize} in a forest; \code{minbucket} in boosting and optimal trees \cr
+   \code{mtry}, \code{trees} \tab \code{mtry}, \code{ntree} \cr
+   \code{learn_rate}, \code{sample_size} \tab \code{learning_rate}, \code{subsample} \cr
+   \code{num_terms}, \code{prod_degree}, \code{prune_method} \tab \code{nprune}, \code{degree}, \code{pmethod} \cr
+}
+
+
+An argument that has no counterpart is an error. Those are \code{loss_reduction} and \code{stop_iter} in
+boosting, and \code{cost_complexity} in an inference tree.
+
+These arguments of \code{set_engine()} have dials parameters, so \code{tune()} can choose their values:
+\itemize{
+\item \code{\link[=cart]{cart()}}: \code{minbucket} and \code{maxleaves}.
+\item \code{\link[=inference_tree]{inference_tree()}}: \code{alpha} and \code{minbucket}.
+\item \code{\link[=random_forest]{random_forest()}}: \code{minbucket}, \code{maxdepth}, \code{maxnodes} and \code{cuts}.
+\item \code{\link[=boosted_trees]{boosted_trees()}}: \code{maxnodes}, \code{l2}, \code{bins} and \code{cuts}.
+\item \code{\link[=mars_splines]{mars_splines()}}: \code{nk} and \code{penalty}.
+}
+}
+
+\section{Predictions}{
+
+A forest for regression also has the types \code{"pred_int"} and \code{"quantile"}, which are the
+calibrated ones of \code{\link[=predict.coppice_forest]{predict.coppice_forest()}}. Its \code{"conf_int"} is a normal interval from the
+standard error, and so leaves out the forest's bias. These need the training rows, so such a
+forest is grown with \code{keep_data = TRUE}.
+
+Censored regression has the types \code{"survival"} and \code{"time"}. The time is the area under the
+survival curve up to the last event in the training rows. That is the restricted mean, which
+unlike the median is never missing. Boosting also has \code{"linear_pred"}, the logarithm of the risk.
+As elsewhere in tidymodels, its sign is turned so that it rises with the time, unless
+\code{increasing = FALSE}.
+
+\code{parsnip::multi_predict()} gives a boosted model's predictions after each of several numbers of
+\code{trees}, so tune fits it once for all of them. For censored regression that needs the training
+table, which the model therefore keeps.
+}
+
 \examples{
 \dontshow{if (requireNamespace("parsnip", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 \donttest{
@@ -44,5 +96,5 @@ parsnip::fit(model, ozone ~ ., ozone)
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-\code{\link[=caret_model]{caret_model()}}
+\link{coppice-mlr3}, \code{\link[=caret_model]{caret_model()}}, and \code{vignette("ecosystem")}
 }
