@@ -17,7 +17,7 @@ as_data_tree <- function(x, ...) {
     # A response such as `height` is one of data.tree's reserved words, which only a child must
     # avoid.
     node <- nodes[[i]] <- data.tree::Node$new(labels[i], check = "no-check")
-    for (name in names(fields)) node[[name]] <- fields[[name]][i]
+    for (name in names(fields)) node[[name]] <- drop(take_values(fields[[name]], i))
     if (i > 1L) nodes[[parents[i]]]$AddChildNode(node)
   }
   nodes[[1L]]

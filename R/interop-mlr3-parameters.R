@@ -21,7 +21,7 @@ setting_domains <- function() {
          "alpha_resplit", "minvariance", "saving", "thresh"),
     each(number(0, 0.5), "confidence", "trim", "peel", "paste"),
     each(number(0), "l2", "delta", "time_limit", "smoothing", "penalty", "se"),
-    each(list("p_lgl"), "replace", "prune", "raise", "binary", "simplify"),
+    each(list("p_lgl"), "replace", "prune", "raise", "binary", "simplify", "split_missing"),
     each(list("p_uty"), "parms", "cost", "monotone", "sampsize", "classwt", "validation", "support",
          "relevance"),
     list(maxdepth = whole(0L, Inf, Inf), iterations = whole(0L, Inf, "cv", "aic"),

@@ -23,7 +23,9 @@ test_that("a node is reached by the conditions that lead to it", {
   expect_output(print(root, "prediction"), "outlook = overcast +yes")
 })
 
-test_that("a reserved word, a bare root and a forest's tree are taken", {
+test_that("a reserved word, a bare root, several responses and a forest's tree are taken", {
+  root <- data.tree::as.Node(cart(cbind(mpg, qsec) ~ ., mtcars, method = "mrt"))
+  expect_equal(root$prediction, colMeans(mtcars[c("mpg", "qsec")]))
   expect_no_warning(root <- data.tree::as.Node(cart(height ~ weight, women)))
   expect_identical(root$name, "height")
   expect_equal(root$prediction, mean(women$height))
