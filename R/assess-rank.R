@@ -5,7 +5,7 @@
 #' one standard error each way.
 #'
 #' @param ... Models, or one list of them. Their names label the result. For
-#'   `plot()`, arguments of [plot.default()].
+#'   `plot()`, titles, limits and colours: see [coppice-plots].
 #' @inheritParams cross_validate
 #' @param data The rows to divide. By default the training rows that the models have in common.
 #'   Each is then fitted on the columns of its own table.
@@ -131,35 +131,5 @@ print.coppice_ranking <- function(x, digits = 3L, ...) {
     writeLines(strwrap(exdent = 2L, c("`se` is the standard error of the gap behind the best.",
                                       paste("Also:", toString(names(x)[!is_shown])))))
   }
-  invisible(x)
-}
-
-#' @rdname rank_models
-#' @export
-plot.coppice_ranking <- function(x, ...) {
-  by <- names(x)[2L]
-  values <- attr(x, "by_fold")[x$model]
-  if (length(values) == 0L) {
-    abort_argument("x", "must have all the columns from `rank_models()`.")
-  }
-  row <- rev(seq_along(values))
-  labels <- wrap_text(x$model, 24L)
-  margins <- graphics::par("mai")
-  margins[2L] <- max(graphics::strwidth(labels, "inches")) + 0.4
-  before <- graphics::par(mai = margins)
-  on.exit(graphics::par(before))
-  low <- x[[by]] - x$std_error
-  high <- x[[by]] + x$std_error
-  plot_frame(c(unlist(values), low, high), c(0.5, length(row) + 0.5), list(...),
-             yaxt = "n", xlab = attr(x, "label"), ylab = "")
-  graphics::axis(2L, row, labels, las = 1L, tick = FALSE)
-  graphics::abline(v = x[[by]][1L], lty = 3L, col = "grey45")
-  # Each fold has its own height, so that equal figures do not hide each other.
-  heights <- outer(seq(0.12, 0.36, length.out = length(values[[1L]])), row, `+`)
-  graphics::points(unlist(values), heights - 0.1, pch = 16L, cex = 0.6,
-                   col = "grey60")
-  colour <- class_colours(1L)
-  graphics::segments(low, row - 0.12, high, col = colour, lwd = 2)
-  graphics::points(x[[by]], row - 0.12, pch = 16L, cex = 1.3, col = colour)
   invisible(x)
 }

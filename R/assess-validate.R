@@ -47,7 +47,7 @@
 #'   * `splits`: for a single tree, the share of the folds' trees that `used`
 #'     each variable and that had it at the `root`, and the lowest and highest
 #'     of its topmost cuts.
-#' @seealso [rank_models()]
+#' @seealso [plot.coppice_validation()] to draw the result, and [rank_models()]
 #' @examples
 #' set.seed(1)
 #' fit <- cart(CLASS ~ ., hurricanes_sim)
@@ -166,7 +166,7 @@ assess_validation <- function(validation) {
   outcome <- outcome_of(validation)
   has_counts <- !is.null(predictions$counts)
   n <- if (has_counts) n_predicted(predictions) else length(unique(predictions$row))
-  result <- new_assessment(predictions, outcome, "held-out", min(n, validation$n))
+  result <- new_assessment(predictions, validation$schema, "held-out", min(n, validation$n))
   result$se <- stats::setNames(validation$summary[outcome$measures, "se"], outcome$measures)
   result
 }

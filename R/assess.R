@@ -73,7 +73,7 @@
 #' @references Graf, E., Schmoor, C., Sauerbrei, W. and Schumacher, M. (1999). Assessment and
 #'   comparison of prognostic classification schemes for survival data. *Statistics in Medicine*,
 #'   18, 2529-2545.
-#' @seealso [cross_validate()]
+#' @seealso [plot.coppice_assessment()] to draw the result, and [cross_validate()]
 #' @examples
 #' assess(cart(CLASS ~ ., hurricanes_sim))
 #'
@@ -101,10 +101,10 @@ assess <- function(fit, data = NULL, weights = NULL, threads = NULL, counts = NU
   }
   if (!is.null(out_of_bag)) {
     if (length(given) > 0L) abort_argument(names(given)[1L], "need `data`.")
-    return(new_assessment(out_of_bag, outcome_of(fit), "out-of-bag"))
+    return(new_assessment(out_of_bag, fit$schema, "out-of-bag"))
   }
   rows <- judged_rows(fit, data, caller, given)
-  result <- new_assessment(predict_rows(fit, rows, execution), outcome_of(fit), rows$relation)
+  result <- new_assessment(predict_rows(fit, rows, execution), fit$schema, rows$relation)
   if (rows$relation == "training" && !is.null(result$confusion)) {
     result$optimistic_error <- 1 - result$accuracy
     n_leaves <- count_leaves(node_table(fit))
@@ -131,10 +131,13 @@ out_of_bag_predictions <- function(fit, get_rows = NULL, execution = NULL) {
 #' @export
 out_of_bag_predictions.default <- function(fit, get_rows = NULL, execution = NULL) NULL
 
-new_assessment <- function(predictions, outcome, source, n = n_predicted(predictions)) {
+new_assessment <- function(predictions, schema, source, n = n_predicted(predictions)) {
+  outcome <- outcome_of(list(schema = schema))
   is_weighted <- !identical(predictions$weights, predictions$counts)
   structure(c(list(source = source, n = n, is_weighted = is_weighted),
               assess_predictions(predictions, outcome)),
+            # plot() draws from these.
+            judged = list(predictions = predictions, schema = schema["outcome"]),
             class = "coppice_assessment")
 }
 

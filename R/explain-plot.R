@@ -3,89 +3,66 @@
 #' @rdname variable_importance
 #' @export
 plot.coppice_importance <- function(x, most = 20L, ...) {
-  check_graphical_dots(...)
+  plot_chart(importance_chart(x, most), list(...))
+  invisible(x)
+}
+
+importance_chart <- function(x, most) {
   most <- check_count(most, 1)
-  if (!is.character(x[["variable"]]) || !is.numeric(x[["importance"]]) ||
-        nrow(x) == 0L) {
+  if (!is.character(x[["variable"]]) || !is.numeric(x[["importance"]]) || nrow(x) == 0L) {
     abort_argument("x", "must have rows, with `variable` and `importance`.")
   }
   totals <- rowsum(x$importance, x$variable, reorder = FALSE, na.rm = TRUE)
   variables <- utils::head(rownames(totals)[order(-totals)], most)
-  shown <- x[x$variable %in% variables, ]
+  shown <- as.data.frame(x)[x$variable %in% variables, ]
   classes <- shown[["class"]]
   n_groups <- max(1L, nlevels(classes))
   group <- as.integer(classes %||% 1L)
   rows <- rev(seq_along(variables))
-  heights <- rows[match(shown$variable, variables)] -
-    0.7 * (group - (n_groups + 1) / 2) / n_groups
-  margin <- 2 * (shown[["std_error"]] %||% NA)
-  low <- shown$importance - margin
-  high <- shown$importance + margin
-
-  before <- graphics::par("mai")
-  on.exit(graphics::par(mai = before))
-  labelled_frame(c(0, shown$importance, low, high), variables, list(...),
-                 xlab = attr(x, "measure") %||% "Importance")
-  graphics::abline(h = rows - if (n_groups > 1L) 0.5 else 0, col = "grey90")
-  graphics::abline(v = 0, lty = 3L, col = "grey45")
-  colours <- class_colours(n_groups)
-  graphics::segments(low, heights, high, col = colours[group], lwd = 2)
-  graphics::points(shown$importance, heights, pch = 16L, col = colours[group])
-  graphics::box()
-  if (!is.null(classes)) top_legend(levels(classes), col = colours, pch = 16L)
-  if (length(totals) > most) {
-    graphics::mtext(paste("The first", most, "of", length(totals)), 1L, -1.2,
-                    adj = 0.98, cex = 0.8 * graphics::par("cex"), col = "grey35")
-  }
-  invisible(x)
+  heights <- rows[match(shown$variable, variables)] - 0.7 * (group - (n_groups + 1) / 2) / n_groups
+  panel <- new_panel(
+    new_axis(attr(x, "measure") %||% "Importance"), row_axis(variables),
+    grid_mark(rows - if (n_groups > 1L) 0.5 else 0), guide_mark("vline", 0),
+    error_bars(shown$importance, heights, 2 * (shown[["std_error"]] %||% NA), group),
+    new_mark("point", shown$importance, heights, series = group)
+  )
+  key <- series_key(if (!is.null(classes)) quote_labels(levels(classes)), "point")
+  new_chart(list(panel), shown, key, note = describe_most(most, length(totals)))
 }
-
-# A panel with a line for each label, from the top down. It widens the left
-# margin, which the caller must restore.
-labelled_frame <- function(values, labels, arguments, ...) {
-  labels <- device_text(wrap_text(labels, Inf))
-  widest <- max(graphics::strwidth(labels, "inches"))
-  size <- min(1, 0.4 * graphics::par("fin")[1L] / widest,
-              graphics::par("pin")[2L] / length(labels) / graphics::par("csi"))
-  graphics::par(mai = replace(graphics::par("mai"), 2L, size * widest + 0.4))
-  plot_frame(values, c(0.5, length(labels) + 0.5), arguments, yaxt = "n",
-             yaxs = "i", ylab = "", ...)
-  graphics::mtext(labels, 2L, 0.6, at = rev(seq_along(labels)), las = 1L,
-                  cex = size * graphics::par("cex"))
-}
-
-most_dependence_panels <- 9L
 
 #' @rdname partial_dependence
 #' @export
 plot.coppice_dependence <- function(x, classes = NULL, most = 100L, ...) {
-  check_graphical_dots(...)
+  plot_chart(dependence_chart(x, classes, most), list(...))
+  invisible(x)
+}
+
+dependence_chart <- function(x, classes, most) {
   most <- check_count(most)
   parts <- dependence_parts(x)
   schema <- parts$schema
   shown <- shown_outputs(classes, schema)
   is_map <- length(parts$axes) == 2L
   if (dim(parts$curves)[3L] == 1L) most <- 0L
-  panels <- if (is_map || most > 0L || identical(schema$output_kind, "response")) {
-    as.list(shown)
-  } else {
-    list(shown)
+  is_apart <- is_map || most > 0L || identical(schema$output_kind, "response")
+  if (is_apart) check_panel_count(length(shown), "classes")
+  table <- as.data.frame(x)
+  if (is_map) {
+    return(dependence_maps(parts, shown, table))
   }
-  if (length(panels) > most_dependence_panels) {
-    abort_argument("classes", "must choose at most ", most_dependence_panels,
-                   ", since each has a panel.")
-  }
-  # Three in a row would be too narrow.
-  old <- arrange_panels(length(panels) + (length(panels) == 3L))
-  on.exit(graphics::par(old))
-  for (own in panels) {
-    if (is_map) {
-      plot_dependence_map(parts, own, list(...))
-    } else {
-      plot_dependence_on_one(parts, own, most, list(...))
-    }
-  }
-  invisible(x)
+  sets <- if (is_apart) as.list(shown) else list(shown)
+  labels <- if (length(sets[[1L]]) > 1L) quote_labels(schema$classes[shown])
+  if (length(labels) > 0L && schema$output_kind == "time") labels <- paste("time", labels)
+  is_listed <- !is.null(predictor_axis(schema, 1L)$levels)
+  panels <- lapply(sets, function(own) {
+    # Several panels are told apart by their titles, which have more room than their axes.
+    label <- output_label(schema, own)
+    panel <- (if (is_listed) level_dependence_panel else dependence_panel)(
+      own, parts, most, if (length(sets) > 1L) "Prediction" else label
+    )
+    replace(panel, "title", list(if (length(sets) > 1L) label))
+  })
+  new_chart(panels, table, series_key(labels, if (is_listed) "point" else "line"))
 }
 
 # The `axes`, the `curves` by point, class and row, and their `means`.
@@ -128,45 +105,56 @@ output_label <- function(schema, shown) {
          time = paste(schema$label, "past", name), paste(name, "quantile of", schema$label))
 }
 
-plot_dependence_on_one <- function(parts, shown, most, arguments) {
-  at <- parts$axes[[1L]]
+# The curves of at most `most` rows, as the columns of a matrix.
+some_curves <- function(parts, shown, most) {
   n_rows <- dim(parts$curves)[3L]
   rows <- round(seq(1, n_rows, length.out = min(most, n_rows)))
-  curves <- matrix(parts$curves[, shown, rows], length(at))
-  means <- parts$means[, shown, drop = FALSE]
-  label <- output_label(parts$schema, shown)
-  levels <- axis_labels(parts$schema, 1L)
-  colours <- class_colours(length(shown))
-  if (is.null(levels)) {
-    plot_frame(at, c(means, curves), arguments, xaxt = "n", yaxt = "n",
-               xlab = parts$schema$names, ylab = label)
-    predictor_axis(1L, parts$schema, 1L)
-    graphics::axis(2L)
-    graphics::axis(1L, parts$deciles, FALSE, tcl = 0.4, lwd = 0, lwd.ticks = 1)
-    if (most > 0L) graphics::matlines(at, curves, col = "grey80", lty = 1L)
-    graphics::matlines(at, means, col = colours, lty = 1L, lwd = 2.5, pch = 19L,
-                       type = if (length(at) == 1L) "p" else "l")
-  } else {
-    before <- graphics::par("mai")
-    on.exit(graphics::par(mai = before))
-    labelled_frame(c(means, curves), names(levels)[match(at, levels)],
-                   arguments, xlab = paste(label, "by", parts$schema$names))
-    heights <- rev(seq_along(at))
-    graphics::abline(h = heights, col = "grey90")
-    if (most > 0L) graphics::matlines(curves, heights, col = "grey80", lty = 1L)
-    graphics::matpoints(means, heights, col = colours, pch = 19L)
-  }
-  if (length(shown) > 1L) {
-    labels <- parts$schema$classes[shown]
-    if (parts$schema$output_kind == "time") labels <- paste0("time ", labels, " ")
-    top_legend(labels, col = colours, pch = 19L)
-  }
+  matrix(parts$curves[, shown, rows], length(parts$axes[[1L]]))
 }
 
-plot_dependence_map <- function(parts, k, arguments) {
-  grid <- list(variables = 1:2, axes = parts$axes,
-               scores = parts$means[, k, drop = FALSE])
-  parts$schema$response <- as.name(output_label(parts$schema, k))
-  parts$schema$classes <- if (parts$schema$output_kind == "class") parts$schema$classes[k]
-  plot_joint_effect(grid, parts, arguments)
+dependence_panel <- function(shown, parts, most, label) {
+  at <- parts$axes[[1L]]
+  curves <- some_curves(parts, shown, most)
+  means <- parts$means[, shown, drop = FALSE]
+  ends <- finite_range(c(means, curves), FALSE)
+  deciles <- parts$deciles[parts$deciles >= min(at) & parts$deciles <= max(at)]
+  new_panel(
+    predictor_axis(parts$schema, 1L), new_axis(label),
+    new_mark("line", at, curves, group = col(curves), col = "grey80", lwd = 1),
+    new_mark("segment", deciles, ends[1L] - 0.06 * diff(ends), xend = deciles,
+             yend = ends[1L] - 0.03 * diff(ends), col = "grey25", lwd = 1),
+    new_mark(if (length(at) == 1L) "point" else "line", at, means, series = col(means), lwd = 2.5)
+  )
+}
+
+# The levels run down the side, where there is room for their names.
+level_dependence_panel <- function(shown, parts, most, label) {
+  levels <- predictor_axis(parts$schema, 1L)$levels
+  heights <- rev(seq_along(parts$axes[[1L]]))
+  curves <- some_curves(parts, shown, most)
+  means <- parts$means[, shown, drop = FALSE]
+  new_panel(
+    new_axis(paste(label, "by", parts$schema$names)),
+    row_axis(names(levels)[match(parts$axes[[1L]], levels)]), grid_mark(heights),
+    new_mark("line", curves, heights, group = col(curves), col = "grey80", lwd = 1),
+    new_mark("point", means, heights, series = col(means))
+  )
+}
+
+dependence_maps <- function(parts, shown, table) {
+  schema <- parts$schema
+  labels <- vapply(shown, output_label, "", schema = schema)
+  values <- parts$means[, shown, drop = FALSE]
+  shades <- shade_key(output_label(schema, shown), values)
+  titles <- if (length(shown) > 1L) labels
+  # Responses have their own units, so each is shaded over its own range.
+  if (length(shown) > 1L && schema$output_kind == "response") {
+    ranges <- apply(values, 2L, range)
+    values <- t((t(values) - ranges[1L, ]) / pmax(ranges[2L, ] - ranges[1L, ], 1e-300))
+    titles <- paste(labels, "from", signif(ranges[1L, ], 3L), "to", signif(ranges[2L, ], 3L))
+    shades <- shade_key("Prediction", 0:1, c("least", "greatest"))
+  }
+  new_chart(lapply(seq_along(shown), function(i) {
+    map_panel(schema, 1:2, parts$axes, shade = values[, i], title = titles[i])
+  }), table, shades = shades)
 }

@@ -20,7 +20,7 @@
 #' @param x What `proximity()` returned.
 #' @param classes A label for each row. By default, the classes of the training
 #'   rows, and for any other rows one class.
-#' @param ... Arguments of [plot.default()].
+#' @param ... Titles, limits and colours: see [coppice-plots].
 #' @inheritParams cart
 #' @return `proximity()` gives a symmetric matrix with ones on its diagonal. It
 #'   takes 8 bytes for each pair, and is refused beyond the option
@@ -105,18 +105,24 @@ proximity_classes <- function(x, classes) {
 #' @rdname proximity
 #' @export
 plot.coppice_proximity <- function(x, classes = NULL, ...) {
-  check_graphical_dots(...)
+  table <- plot_chart(proximity_chart(x, classes), list(...))
+  invisible(`rownames<-`(cbind(table$first, table$second), rownames(x)))
+}
+
+proximity_chart <- function(x, classes) {
   classes <- proximity_classes(x, classes)
   if (nrow(x) == 0L) abort_argument("x", "has no rows to draw.")
-  places <- scaling_coordinates(x)
-  plot_frame(places[, 1L], places[, 2L], list(...), asp = 1,
-             xlab = "First coordinate", ylab = "Second coordinate")
-  colours <- class_colours(max(1L, nlevels(classes)))
-  symbols <- rep_len(c(1L, 2L, 0L, 5L, 6L, 3L, 4L), length(colours))
-  codes <- as.integer(classes %||% 1L)
-  graphics::points(places, col = colours[codes], pch = symbols[codes], lwd = 1.5)
-  if (!is.null(classes)) top_legend(levels(classes), col = colours, pch = symbols)
-  invisible(places)
+  places <- unname(scaling_coordinates(x))
+  table <- data.frame(first = places[, 1L], second = places[, 2L])
+  table$class <- classes
+  panel <- new_panel(
+    new_axis("First coordinate"), new_axis("Second coordinate"), asp = 1,
+    new_mark("point", table$first, table$second, series = classes %||% 1L,
+             cex = point_sizes(nrow(table)))
+  )
+  # Open symbols, since the rows of a class often lie on top of each other.
+  new_chart(list(panel), table, series_key(if (!is.null(classes)) quote_labels(levels(classes)),
+                                           "point", pch = c(1L, 2L, 0L, 5L, 6L, 3L, 4L)))
 }
 
 # The two leading eigenvectors of the doubly centred matrix. cmdscale() finds

@@ -30,11 +30,12 @@
 #' @return For numbers, a matrix with a row for each row and a column for each
 #'   predictor. Its attribute `baseline` is the prediction when no predictor is
 #'   known. For classes, a named list with such a matrix for each class's
-#'   probability or score, and likewise for several quantiles.
+#'   probability or score, and likewise for several quantiles. For `plot()`, each matrix also
+#'   keeps the rows' `predictors`, and a `label` that says what was predicted.
 #' @references Lundberg, S. M. and others (2020). From local explanations to
 #'   global understanding with explainable AI for trees. *Nature Machine
 #'   Intelligence*, 2, 56-67.
-#' @seealso [variable_importance()], [partial_dependence()]
+#' @seealso [plot.coppice_shap()] to draw them, [variable_importance()], [partial_dependence()]
 #' @examples
 #' set.seed(1)
 #' forest <- random_forest(ozone ~ ., ozone, threads = 2)
@@ -42,6 +43,7 @@
 #' values
 #' attr(values, "baseline") + rowSums(values)
 #' predict(forest, ozone[1:3, ])
+#' plot(values, row = 1)
 #'
 #' shap_values(cart(Species ~ ., iris), iris[101, ])$virginica
 #' @export
@@ -65,12 +67,38 @@ shap_values <- function(fit, newdata, threads = NULL) {
   )
   shap <- ensemble_shap(ensemble, rows$table, execution)
   scales <- if (!is.null(link_of(ensemble)$scale(ensemble$width))) score_names(ensemble, schema)
+  is_risk <- is.null(scales) && "risk" %in% outcome_of(fit)$types
+  labels <- if (is_risk) "risk" else score_names(ensemble, schema)
+  predictors <- shown_predictors(rows)
   matrices <- lapply(seq_along(shap$baseline), function(k) {
     structure(shap$values[, k], dim = shape, baseline = shap$baseline[k], scale = scales[k],
-              dimnames = list(rows$row_names, schema$names))
+              dimnames = list(rows$row_names, schema$names), label = labels[k],
+              predictors = predictors, is_class = if (!is.null(schema$classes)) TRUE,
+              class = c("coppice_shap", "matrix", "array"))
   })
   names <- output_names(schema)
-  if (is.null(names)) matrices[[1L]] else stats::setNames(matrices, names)
+  if (is.null(names)) {
+    return(matrices[[1L]])
+  }
+  structure(matrices, names = names, class = c("coppice_shap", "list"))
+}
+
+# The rows' predictors as the model read them, for the plots.
+shown_predictors <- function(rows) {
+  columns <- lapply(seq_along(rows$schema$names), function(j) {
+    decode_predictor(own_copy(as.double(unclass(rows$table$columns[[j]]))), j, rows$schema)
+  })
+  new_data_frame(stats::setNames(columns, rows$schema$names), rows$table$n_rows)
+}
+
+#' @export
+print.coppice_shap <- function(x, ...) {
+  plain <- function(values) {
+    attributes(values)[c("class", "label", "predictors", "is_class")] <- NULL
+    values
+  }
+  print(if (is.list(x)) lapply(x, plain) else plain(x), ...)
+  invisible(x)
 }
 
 # Gives a `baseline` and a column of `values` for each output.

@@ -1,49 +1,42 @@
 #' Plot a MARS model
 #'
-#' `"effects"` has a panel for each predictor that has a term to itself, and for
-#' each pair that shares a term, the most important first. Each shows the
-#' prediction as those predictors vary, with the others held at their medians or
-#' heaviest levels. For classes it shows probabilities, except that pairs show
-#' the predicted class if there are more than two.
+#' `"effects"` shows how the prediction changes with each predictor, while the others are held at
+#' their medians or commonest levels. A MARS model is made of straight pieces, and a point marks each
+#' *knot*, where the slope changes. There is a panel for each predictor that has a term to itself,
+#' and a shaded map for each pair that shares a term. The most important come first. For classes the
+#' panels show probabilities, except that a map shows the predicted class if there are more than two.
 #'
-#' `"selection"` draws R-squared against the number of terms, with a line at the
-#' size that was chosen.
+#' `"selection"` shows how the number of terms was chosen. R-squared, the share of the response's
+#' variance that is explained, always rises with more terms on the training rows. Generalised
+#' cross-validation (GCV) charges for each term, and so stops rising. A line marks the chosen size.
 #'
 #' @param x A model from [mars_splines()].
 #' @param which `"effects"` or `"selection"`.
 #' @param variables The names of the predictors whose effects to draw. By
 #'   default, all.
 #' @param most The most panels.
-#' @param ... Arguments of [plot.default()], such as `main`.
+#' @param ... Titles, limits and colours: see [coppice-plots].
 #' @return `x`, invisibly.
 #' @examples
 #' fit <- mars_splines(Ozone ~ ., airquality, degree = 2)
 #' plot(fit)
 #' plot(fit, "selection")
 #' @export
-plot.coppice_mars <- function(x, which = "effects", variables = NULL, most = 9L,
-                              ...) {
+plot.coppice_mars <- function(x, which = "effects", variables = NULL, most = 9L, ...) {
+  plot_chart(mars_chart(x, which, variables, most), list(...))
+  invisible(check_mars(x))
+}
+
+mars_chart <- function(x, which, variables, most) {
   x <- check_mars(x)
-  check_graphical_dots(...)
   which <- check_choice(which, c("effects", "selection"))
-  effects <- utils::head(mars_effects(x, variables), check_count(most, min = 1))
+  most <- check_count(most, min = 1)
+  effects <- mars_effects(x, variables)
   if (which == "selection" || length(effects) == 0L) {
-    plot_selection(x, list(...))
-    return(invisible(x))
+    return(selection_chart(x))
   }
-  old <- arrange_panels(length(effects))
-  on.exit(graphics::par(old))
-  grids <- lapply(effects, effect_grid, x)
-  limits <- range(lapply(grids[lengths(effects) == 1L], `[[`, "scores"),
-                  if (!is.null(x$schema$classes)) 0:1 else mean(x$scores))
-  for (grid in grids) {
-    if (length(grid$variables) == 1L) {
-      plot_effect(grid, x, limits, list(...))
-    } else {
-      plot_joint_effect(grid, x, list(...))
-    }
-  }
-  invisible(x)
+  effects_chart(x, lapply(utils::head(effects, most), effect_grid, x),
+                sprintf("%s effects.", describe_most(most, length(effects))))
 }
 
 # The predictors of each panel.
@@ -94,37 +87,81 @@ effect_grid <- function(variables, fit) {
   list(variables = variables, axes = axes, scores = as.matrix(scores))
 }
 
-plot_effect <- function(grid, fit, limits, arguments) {
-  j <- grid$variables
-  at <- grid$axes[[1L]]
+effects_chart <- function(fit, grids, note) {
   classes <- fit$schema$classes
-  shown <- if (length(classes) == 2L) 2L else seq_len(ncol(grid$scores))
-  is_discrete <- !is.null(axis_labels(fit$schema, j))
-  plot_frame(range(at) + is_discrete * c(-0.5, 0.5), limits, arguments,
-             xaxt = "n", yaxt = "n", xlab = fit$schema$names[j],
-             ylab = score_label(fit, shown))
-  graphics::axis(2L)
-  predictor_axis(1L, fit$schema, j)
-  colours <- class_colours(length(shown))
-  graphics::matlines(at, grid$scores[, shown, drop = FALSE], col = colours,
-                     type = if (is_discrete) "p" else "l", lty = 1L, lwd = 2,
-                     pch = 19L)
-  if (length(shown) > 1L) top_legend(classes, col = colours, lwd = 2)
+  shown <- if (length(classes) == 2L) 2L else seq_len(max(1L, length(classes)))
+  label <- switch(min(length(classes), 3L) + 1L, term_label(fit$schema$response), "Probability",
+                  paste("Probability of", classes[2L]), "Probability")
+  is_map <- vapply(grids, function(grid) length(grid$variables) == 2L, NA)
+  scores <- lapply(grids, function(grid) grid$scores[, shown, drop = FALSE])
+  # The curves share their axis, so that the effects can be compared.
+  y <- new_axis(label, c(unlist(scores[!is_map]), if (!is.null(classes)) 0:1))
+  is_shaded <- length(shown) == 1L
+  panels <- Map(function(grid, scores, is_map) {
+    if (!is_map) {
+      return(effect_panel(fit, grid, scores, y))
+    }
+    map_panel(fit$schema, grid$variables, grid$axes, shade = if (is_shaded) scores,
+              series = if (!is_shaded) most_probable(scores))
+  }, grids, scores, is_map)
+  key <- series_key(if (!is_shaded) quote_labels(classes), if (all(is_map)) "tile" else "line")
+  new_chart(panels, effects_table(fit, grids, shown), key,
+            if (is_shaded && any(is_map)) map_shades(label, unlist(scores[is_map])),
+            c(if (length(fit$schema$names) > 1L) "Other predictors are held at typical values.",
+              note))
 }
 
-plot_selection <- function(fit, arguments) {
-  selection <- fit$selection
+# A product of two hinges can run wild in a corner that holds no rows. So that it does not take all
+# the shades, those end at the 2nd and 98th percentiles.
+map_shades <- function(label, values) {
+  ends <- stats::quantile(values, c(0.02, 0.98), names = FALSE)
+  if (diff(ends) > diff(range(values)) / 2 || diff(ends) == 0) {
+    return(shade_key(label, values))
+  }
+  shade_key(label, ends, paste(format_apart(ends, 3L), c("or less", "or more")))
+}
+
+# A row for each point of each grid, and for each class that is shown.
+effects_table <- function(fit, grids, shown) {
+  do.call(rbind, lapply(grids, function(grid) {
+    points <- c(expand.grid(grid$axes), NA_real_)
+    names <- fit$schema$names[grid$variables]
+    table <- data.frame(variable = names[1L], value = points[[1L]], second_variable = names[2L],
+                        second_value = points[[2L]], prediction = c(grid$scores[, shown]))
+    table$class <- rep(fit$schema$classes[shown], each = nrow(grid$scores))
+    table
+  }))
+}
+
+effect_panel <- function(fit, grid, scores, y) {
+  at <- grid$axes[[1L]]
+  x <- predictor_axis(fit$schema, grid$variables)
+  if (!is.null(x$levels)) {
+    return(new_panel(x, y, new_mark("point", at, scores, series = col(scores), cex = 1.2)))
+  }
+  is_knot <- at %in% fit$pieces$knot[fit$pieces$variable == grid$variables] &
+    at > min(at) & at < max(at)
+  new_panel(x, y, new_mark("line", at, scores, series = col(scores)),
+            new_mark("point", at[is_knot], scores[is_knot, ], series = col(scores)[is_knot, ]))
+}
+
+selection_chart <- function(fit) {
+  table <- fit$selection
   curves <- c(rsq = "Training", grsq = "GCV", cvrsq = "Cross-validation")
-  curves <- curves[names(curves) %in% names(selection)]
-  values <- as.matrix(selection[names(curves)])
-  # An overfitted model can score without limit below zero.
-  plot_frame(selection$terms, c(0, pmax(values, 0)), arguments, xlab = "Terms",
-             ylab = "R-squared")
-  graphics::abline(v = max(1L, fit$pieces$term), lty = 3L)
-  colours <- class_colours(length(curves))
-  symbols <- c(1L, 19L, 17L)[seq_along(curves)]
-  graphics::matlines(selection$terms, values, type = "o", lty = 1L,
-                     col = colours, pch = symbols)
-  graphics::legend("bottomright", curves, col = colours, pch = symbols,
-                   lty = 1L, bg = "white", box.col = "white", inset = 0.01)
+  curves <- curves[names(curves) %in% names(table)]
+  # An overfitted model can score without limit below zero, which would flatten all the rest.
+  values <- as.matrix(table[names(curves)])
+  is_low <- (values < -0.25) %in% TRUE
+  values[is_low] <- NA
+  chosen <- max(1L, fit$pieces$term)
+  panel <- new_panel(
+    new_axis("Number of terms", is_whole = TRUE), new_axis("R-squared", 0),
+    guide_mark("vline", chosen),
+    new_mark("line", table$terms, values, series = col(values), lwd = 1.5),
+    new_mark("point", table$terms, values, series = col(values), cex = 0.8)
+  )
+  new_chart(list(panel), table, series_key(unname(curves), c("line", "point")), note = c(
+    paste0("The dotted line marks the chosen model, of ", count_of(chosen, "term"), "."),
+    if (any(is_low)) "Values below -0.25 are left out."
+  ))
 }

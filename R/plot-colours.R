@@ -17,3 +17,37 @@ number_tints <- function(x, limits = range(x), deepest = 0.42) {
   share <- if (diff(limits) > 0) (x - limits[1L]) / diff(limits) else 0 * x
   tint(rep(class_colours(1L), length(x)), 0.04 + (deepest - 0.04) * share)
 }
+
+# From pale to dark, so that the order shows in grey too.
+shade_colours <- grDevices::hcl.colors(11L, "YlGnBu", rev = TRUE)[-1L]
+
+# For small points without an outline, on which the palest shades would be lost.
+point_colours <- grDevices::hcl.colors(12L, "Plasma", rev = TRUE)[-(1:2)]
+
+# The colour of each value on a shade_key(). A missing one is grey.
+shade_of <- function(values, key) {
+  share <- (values - key$limits[1L]) / max(diff(key$limits), 1e-300)
+  colours <- grDevices::colorRampPalette(key$colours, space = "Lab")(101L)
+  replace(colours[1L + round(100 * pmin(1, pmax(0, share)))], is.na(values), missing_colour)
+}
+
+missing_colour <- "grey65"
+
+check_colours <- function(col) {
+  is_valid <- is.atomic(col) && length(col) > 0L &&
+    !inherits(try(grDevices::col2rgb(col), silent = TRUE), "try-error")
+  if (!is_valid) abort_argument("col", "must be colours, such as \"orange\" or \"#0072B2\".")
+  col
+}
+
+# A value for each of `labels`: by name if the values have those names, and otherwise in turn.
+recycle_by_name <- function(values, labels, name, n = length(labels)) {
+  if (length(labels) > 0L && any(labels %in% names(values))) {
+    absent <- setdiff(labels, names(values))
+    if (length(absent) > 0L) {
+      abort_argument(name, "has names, but none for ", enumerate(absent, "\""), ".")
+    }
+    values <- values[match(labels, names(values))]
+  }
+  rep_len(unname(values), n)
+}

@@ -110,10 +110,12 @@ join_lines <- function(first, second) {
 
 most_counted_classes <- 4L
 
+format_counts <- function(x) {
+  formatC(ifelse(x < 1, signif(x, 2L), round(x, 1L)), 15L, width = 1L, "fg")
+}
+
 count_text <- function(nodes) {
-  show <- function(x) {
-    formatC(ifelse(x < 1, signif(x, 2L), round(x, 1L)), 15L, width = 1L, "fg")
-  }
+  show <- format_counts
   rows <- paste("n =", show(nodes$n))
   n_classes <- NCOL(nodes$counts)
   if (n_classes <= 1L) {

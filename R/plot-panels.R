@@ -12,18 +12,6 @@ plot_frame <- function(x, y, arguments, ...) {
   do.call(function(x, y, ...) graphics::plot.default(x, y, ...), defaults, quote = TRUE)
 }
 
-# Lays out a grid of panels, and returns the settings to restore. One panel
-# leaves the user's own layout alone.
-arrange_panels <- function(n_panels) {
-  if (n_panels == 1L) {
-    return(list())
-  }
-  old <- graphics::par(c("mfrow", "cex", "mar", "mgp"))
-  graphics::par(mfrow = rev(grDevices::n2mfrow(n_panels)),
-                mar = c(3.6, 3.6, 1.8, 0.8), mgp = c(2.2, 0.7, 0))
-  old
-}
-
 match_predictors <- function(variables, fit) {
   found <- match(variables, fit$schema$names)
   if (!is.character(variables) || anyNA(found)) {
@@ -31,30 +19,6 @@ match_predictors <- function(variables, fit) {
                    enumerate(fit$schema$names), ".")
   }
   found
-}
-
-# The positions of a discrete predictor's values, named. NULL for any other.
-axis_labels <- function(schema, j) {
-  levels <- schema$levels[[j]]
-  if (schema$types[j] == "logical") {
-    c("FALSE" = 0L, "TRUE" = 1L)
-  } else if (length(levels) > 0L) {
-    stats::setNames(seq_along(levels), levels)
-  }
-}
-
-predictor_axis <- function(side, schema, j) {
-  labels <- axis_labels(schema, j)
-  limits <- graphics::par("usr")[2L * side - 1:0]
-  if (!is.null(labels)) {
-    graphics::axis(side, labels, names(labels))
-  } else if (schema$types[j] == "date") {
-    graphics::Axis(.Date(limits), side = side)
-  } else if (schema$types[j] == "datetime") {
-    graphics::Axis(.POSIXct(limits, schema$units[[j]]), side = side)
-  } else {
-    graphics::axis(side)
-  }
 }
 
 # A legend in one line above the panel, made small enough to fit its width.
@@ -68,48 +32,38 @@ top_legend <- function(labels, ..., seg.len = 1) {
   draw(min(0.9, room / draw(1, FALSE)$rect$w), TRUE)
 }
 
-score_label <- function(fit, shown) {
-  if (is.null(fit$schema$classes)) {
-    term_label(fit$schema$response)
-  } else if (length(shown) == 1L) {
-    paste("Probability of", fit$schema$classes[shown])
-  } else {
-    "Probability"
+# A cell for each point of a grid over two of the schema's `variables`, whose values are `axes`.
+# A cell has the colour of its `shade`, with contours, or else that of its `series`.
+map_panel <- function(schema, variables, axes, shade = NULL, series = NULL, title = NULL) {
+  sides <- lapply(variables, predictor_axis, schema = schema, is_tight = TRUE)
+  is_listed <- vapply(sides, function(side) !is.null(side$levels), NA)
+  cell <- expand.grid(lapply(axes, seq_along))
+  edges <- Map(function(at, is_listed, cell) {
+    if (is_listed || length(at) == 1L) {
+      return(cbind(at - 0.5, at + 0.5)[cell, , drop = FALSE])
+    }
+    between <- at[-1L] - diff(at) / 2
+    cbind(c(at[1L], between), c(between, last_of(at)))[cell, , drop = FALSE]
+  }, axes, is_listed, cell)
+  has_contours <- !any(is_listed) && all(lengths(axes) > 1L) && length(unique(shade)) > 1L
+  new_panel(
+    sides[[1L]], sides[[2L]], title = title,
+    new_mark("tile", edges[[1L]][, 1L], edges[[2L]][, 1L], xend = edges[[1L]][, 2L],
+             yend = edges[[2L]][, 2L], shade = shade, series = series),
+    if (has_contours) contour_mark(axes, shade)
+  )
+}
+
+contour_mark <- function(axes, heights) {
+  lines <- grDevices::contourLines(axes[[1L]], axes[[2L]], matrix(heights, length(axes[[1L]])),
+                                   nlevels = 6L)
+  if (length(lines) > 0L) {
+    new_mark("line", gather(lines, "x"), gather(lines, "y"), col = "white", lwd = 0.7,
+             group = rep(seq_along(lines), lengths(lapply(lines, `[[`, "x"))))
   }
 }
 
-plot_joint_effect <- function(grid, fit, arguments) {
-  names <- fit$schema$names[grid$variables]
-  is_discrete <- vapply(grid$variables, function(j) {
-    !is.null(axis_labels(fit$schema, j))
-  }, NA)
-  edges <- Map(function(at, is_discrete) {
-    ends <- range(at) + is_discrete * c(-0.5, 0.5)
-    c(ends[1L], at[-1L] - diff(at) / 2, ends[2L])
-  }, grid$axes, is_discrete)
-  plot_frame(edges[[1L]], edges[[2L]], arguments, xaxt = "n", yaxt = "n",
-             xaxs = "i", yaxs = "i", xlab = names[1L], ylab = names[2L])
-  n_scores <- ncol(grid$scores)
-  if (n_scores > 2L) {
-    z <- most_probable(grid$scores)
-    key <- class_colours(n_scores)
-    colours <- tint(key, 0.6)[z]
-    top_legend(fit$schema$classes, col = key, pch = 15L)
-  } else {
-    z <- grid$scores[, n_scores]
-    colours <- number_tints(z, deepest = 0.9)
-    top_legend(paste(score_label(fit, n_scores), "from", signif(min(z), 3L),
-                     "(pale) to", signif(max(z), 3L)))
-  }
-  cell <- expand.grid(lapply(grid$axes, seq_along))
-  graphics::rect(edges[[1L]][cell[[1L]]], edges[[2L]][cell[[2L]]],
-                 edges[[1L]][cell[[1L]] + 1L], edges[[2L]][cell[[2L]] + 1L],
-                 col = colours, border = colours)
-  if (n_scores <= 2L && !any(is_discrete) && all(lengths(grid$axes) > 1L) && max(z) > min(z)) {
-    graphics::contour(grid$axes[[1L]], grid$axes[[2L]],
-                      matrix(z, length(grid$axes[[1L]])), nlevels = 6L,
-                      add = TRUE, col = "grey20")
-  }
-  for (side in 1:2) predictor_axis(side, fit$schema, grid$variables[side])
-  graphics::box()
+# Level bars that reach `margin` each way from `x`.
+error_bars <- function(x, y, margin, series) {
+  new_mark("segment", x - margin, y, xend = x + margin, yend = y, series = series)
 }

@@ -81,3 +81,57 @@ wrap_items <- function(lists, width, most_lines) {
   owner <- c(owner[is_shown], overflowing)
   fill_lines(items[order(owner)], tabulate(owner, length(lists)), width)
 }
+
+# Each text in at most `most_lines` lines of `width` characters. Unlike wrap_text(), it also breaks
+# within long names. A text that is still too long loses its middle, since labels that start alike
+# often differ at the end.
+fold_text <- function(text, width, most_lines = 2L) {
+  width <- max(5L, width)
+  vapply(as.character(text), function(whole) {
+    lines <- break_lines(whole, width)
+    n_kept <- min(nchar(whole), width * most_lines)
+    while (length(lines) > most_lines) {
+      n_kept <- n_kept - 1L
+      ends <- substring(whole, c(1L, nchar(whole) - n_kept %/% 2L + 1L),
+                        c(n_kept - n_kept %/% 2L, nchar(whole)))
+      lines <- break_lines(paste(ends, collapse = "..."), width)
+    }
+    paste(lines, collapse = "\n")
+  }, "", USE.NAMES = FALSE)
+}
+
+# Breaks after spaces, underscores and the dots in names, and within a word only if it fills a line:
+# before a capital if that will do, and otherwise anywhere.
+break_lines <- function(text, width) {
+  if (is.na(text) || nchar(text, "width") <= width) {
+    return(split_lines(text)[[1L]])
+  }
+  pieces <- function(text, pattern) regmatches(text, gregexpr(pattern, text, perl = TRUE))
+  unlist(lapply(split_lines(text)[[1L]], function(line) {
+    words <- pieces(line, ".+?([ _]+|[.](?=\\pL)|$)")[[1L]]
+    for (pattern in c(".+?((?<=\\p{Ll})(?=\\p{Lu})|$)", "\\X")) {
+      is_long <- nchar(trimws(words), "width") > width
+      words <- as.character(unlist(replace(as.list(words), is_long, pieces(words[is_long], pattern))))
+    }
+    row <- flow(nchar(words, "width"), width + 1L, 0L)
+    trimws(vapply(split(words, row), paste, "", collapse = ""))
+  }), use.names = FALSE)
+}
+
+# Folds each text so that it is at most `room` inches wide. A formula is left as it is.
+fit_text <- function(text, room, cex, most_lines = 2L, font = 1L) {
+  if (is.language(text) || length(text) == 0L) {
+    return(text)
+  }
+  vapply(as.character(text), function(whole) {
+    width <- nchar(whole, "width")
+    folded <- fold_text(whole, width, most_lines)
+    repeat {
+      excess <- graphics::strwidth(folded, "inches", cex = cex, font = font) / room
+      if (excess <= 1 || width <= 5L) break
+      width <- min(width - 1L, ceiling(max(nchar(split_lines(folded)[[1L]], "width")) / excess))
+      folded <- fold_text(whole, width, most_lines)
+    }
+    folded
+  }, "", USE.NAMES = FALSE)
+}

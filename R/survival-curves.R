@@ -32,7 +32,7 @@
 #' @param times The times at which curves are read, in any order. By default they are all the times
 #'   at which a training row had its event.
 #' @param x What `survival_curves()` returned.
-#' @param ... For `plot()`, arguments of [plot.default()].
+#' @param ... For `plot()`, titles, limits and colours: see [coppice-plots].
 #' @inheritParams cart
 #' @return A data frame with each `row`'s name, a `time`, and the `survival` from then on.
 #' @seealso [assess()] for the concordance and the Brier score, and `vignette("survival")`
@@ -72,20 +72,32 @@ most_labelled_curves <- 8L
 #' @rdname survival_curves
 #' @export
 plot.coppice_curves <- function(x, ...) {
-  check_graphical_dots(...)
+  plot_chart(curves_chart(x), list(...))
+  invisible(x)
+}
+
+curves_chart <- function(x) {
   if (!all(c("row", "time", "survival") %in% names(x)) || nrow(x) == 0L) {
     abort_argument("x", "must have rows, with `row`, `time` and `survival`.")
   }
-  curves <- split(seq_len(nrow(x)), x$row, drop = TRUE)
-  is_labelled <- length(curves) <= most_labelled_curves
-  colours <- if (is_labelled) class_colours(length(curves)) else tint(class_colours(1L), 0.5)
-  colours <- rep_len(colours, length(curves))
-  plot_frame(x$time, 0:1, list(...), xlab = "Time", ylab = "Chance of surviving")
-  graphics::abline(h = 0.5, lty = 3L, col = "grey45")
-  for (i in seq_along(curves)) {
-    graphics::lines(x$time[curves[[i]]], x$survival[curves[[i]]], type = "s", col = colours[i],
-                    lwd = if (is_labelled) 2 else 1)
-  }
-  if (is_labelled) top_legend(paste0(names(curves), "  "), col = colours, lwd = 2)
-  invisible(x)
+  table <- as.data.frame(x)[order(x$row, x$time), ]
+  row <- factor(table$row)
+  is_labelled <- nlevels(row) <= most_labelled_curves
+  panel <- new_panel(
+    new_axis("Time"), new_axis("Chance of surviving", 0:1), guide_mark("hline", y = 0.5),
+    if (is_labelled) {
+      step_mark(table$time, table$survival, row)
+    } else {
+      step_mark(table$time, table$survival, 1L, row, lwd = 1, strength = 0.5)
+    },
+    # A curve that was read at one time has no step to draw.
+    if (!anyDuplicated(row)) {
+      new_mark("point", table$time, table$survival, series = if (is_labelled) row else 1L)
+    }
+  )
+  key <- if (is_labelled) series_key(levels(row), title = "Row") else series_key()
+  new_chart(list(panel), table, key, note = c(
+    if (!is_labelled) paste0("There is a curve for each of ", count_of(nlevels(row), "row"), "."),
+    "A curve meets the dotted line at its median time."
+  ))
 }

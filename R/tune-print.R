@@ -1,4 +1,4 @@
-# The table of what tune_settings() tried, and how it is shown.
+# The table of what tune_settings() tried, and how it is printed.
 
 tuning_table <- function(trials, figures, best, measure) {
   names <- unique(unlist(lapply(trials, names)))
@@ -19,44 +19,4 @@ print.coppice_tuning <- function(x, digits = 4L, ...) {
   writeLines(as.character(attr(x, "label")))
   print(as.data.frame(x), digits = digits, ...)
   invisible(x)
-}
-
-most_drawn_trials <- 30L
-
-#' @rdname tune_settings
-#' @export
-plot.coppice_tuning <- function(x, ...) {
-  check_graphical_dots(...)
-  n_settings <- length(x) - 3L
-  if (!identical(names(x)[n_settings + 2:3], c("std_error", "is_best")) || nrow(x) == 0L) {
-    abort_argument("x", "must have rows, and all the columns from `tune_settings()`.")
-  }
-  values <- x[[n_settings + 1L]]
-  gaps <- abs(values - c(values[x$is_best], 0)[1L])
-  shown <- sort(utils::head(order(gaps), most_drawn_trials))
-  values <- values[shown]
-  low <- values - x$std_error[shown]
-  high <- values + x$std_error[shown]
-
-  before <- graphics::par("mai")
-  on.exit(graphics::par(mai = before))
-  labelled_frame(c(values, low, high), trial_labels(x[shown, seq_len(n_settings), drop = FALSE]),
-                 list(...), xlab = attr(x, "label") %||% names(x)[n_settings + 1L])
-  heights <- rev(seq_along(shown))
-  graphics::abline(h = heights, col = "grey90")
-  graphics::abline(v = values[x$is_best[shown]], lty = 3L, col = "grey45")
-  colours <- class_colours(2L)[1L + x$is_best[shown]]
-  graphics::segments(low, heights, high, col = colours, lwd = 2)
-  graphics::points(values, heights, pch = ifelse(x$is_best[shown], 18L, 16L), col = colours,
-                   cex = ifelse(x$is_best[shown], 1.8, 1))
-  graphics::box()
-  invisible(x)
-}
-
-trial_labels <- function(settings) {
-  vapply(seq_len(nrow(settings)), function(i) {
-    values <- Filter(function(x) !identical(is.na(x), TRUE), lapply(settings, `[[`, i))
-    shown <- vapply(values, function(x) toString(format(x), width = 20L), "")
-    if (length(values) == 0L) "as fitted" else paste(names(values), shown, collapse = ", ")
-  }, "")
 }

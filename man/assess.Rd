@@ -114,5 +114,5 @@ comparison of prognostic classification schemes for survival data. \emph{Statist
 18, 2529-2545.
 }
 \seealso{
-\code{\link[=cross_validate]{cross_validate()}}
+\code{\link[=plot.coppice_assessment]{plot.coppice_assessment()}} to draw the result, and \code{\link[=cross_validate]{cross_validate()}}
 }

@@ -99,5 +99,5 @@ cross_validate(fit, method = "bootstrap", repeats = 10)$summary
 cross_validate(cart(Ozone ~ . - Month, airquality), groups = Month)
 }
 \seealso{
-\code{\link[=rank_models]{rank_models()}}
+\code{\link[=plot.coppice_validation]{plot.coppice_validation()}} to draw the result, and \code{\link[=rank_models]{rank_models()}}
 }

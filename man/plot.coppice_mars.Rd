@@ -16,21 +16,22 @@ default, all.}
 
 \item{most}{The most panels.}
 
-\item{...}{Arguments of \code{\link[=plot.default]{plot.default()}}, such as \code{main}.}
+\item{...}{Titles, limits and colours: see \link{coppice-plots}.}
 }
 \value{
 \code{x}, invisibly.
 }
 \description{
-\code{"effects"} has a panel for each predictor that has a term to itself, and for
-each pair that shares a term, the most important first. Each shows the
-prediction as those predictors vary, with the others held at their medians or
-heaviest levels. For classes it shows probabilities, except that pairs show
-the predicted class if there are more than two.
+\code{"effects"} shows how the prediction changes with each predictor, while the others are held at
+their medians or commonest levels. A MARS model is made of straight pieces, and a point marks each
+\emph{knot}, where the slope changes. There is a panel for each predictor that has a term to itself,
+and a shaded map for each pair that shares a term. The most important come first. For classes the
+panels show probabilities, except that a map shows the predicted class if there are more than two.
 }
 \details{
-\code{"selection"} draws R-squared against the number of terms, with a line at the
-size that was chosen.
+\code{"selection"} shows how the number of terms was chosen. R-squared, the share of the response's
+variance that is explained, always rises with more terms on the training rows. Generalised
+cross-validation (GCV) charges for each term, and so stops rising. A line marks the chosen size.
 }
 \examples{
 fit <- mars_splines(Ozone ~ ., airquality, degree = 2)

@@ -17,21 +17,25 @@ the boxes bound.}
 \item{box}{The numbers of the boxes to draw. By default the first box's
 trajectory, or all the boxes.}
 
-\item{...}{Arguments of \code{\link[=plot.default]{plot.default()}}, such as \code{main}.}
+\item{...}{Titles, limits and colours: see \link{coppice-plots}.}
 }
 \value{
 \code{x}, invisibly.
 }
 \description{
-Without \code{data}, draws a box's peeling trajectory: the mean against the
-support, in training and by cross-validation with a band of one standard
-error. A line marks the chosen step. To take another, give its support to
-\code{\link[=prim_boxes]{prim_boxes()}}.
+PRIM finds a box by \emph{peeling}: it starts with all the rows, and takes away a thin slice at each
+step. A box's \emph{support} is the share of the rows that are left in it.
 }
 \details{
-With \code{data}, draws the boxes over its rows on two predictors. Darker points
-have a higher response. A box with a dashed outline also bounds predictors
-that are not drawn, so not every point inside the outline is in the box.
+Without \code{data}, \code{plot()} draws the \emph{trajectory} of that peeling, which is the mean response in the
+box against its support. The mean of the training rows improves at every step, partly by chance.
+The cross-validated mean, with a band of one standard error each way, shows how much of the gain
+holds for new rows. The chosen step is ringed. To take another, give its support to
+\code{\link[=prim_boxes]{prim_boxes()}}.
+
+With \code{data}, it draws the boxes over the rows, on two predictors. Darker points have a higher
+response. A box with a dashed outline also limits predictors that are not drawn, so not every
+point inside the outline is in the box.
 }
 \examples{
 set.seed(1)

@@ -29,7 +29,7 @@ which the trees that saw them have sorted by their response.}
 \item{classes}{A label for each row. By default, the classes of the training
 rows, and for any other rows one class.}
 
-\item{...}{Arguments of \code{\link[=plot.default]{plot.default()}}.}
+\item{...}{Titles, limits and colours: see \link{coppice-plots}.}
 }
 \value{
 \code{proximity()} gives a symmetric matrix with ones on its diagonal. It

@@ -18,7 +18,8 @@ shap_values(fit, newdata, threads = NULL)
 For numbers, a matrix with a row for each row and a column for each
 predictor. Its attribute \code{baseline} is the prediction when no predictor is
 known. For classes, a named list with such a matrix for each class's
-probability or score, and likewise for several quantiles.
+probability or score, and likewise for several quantiles. For \code{plot()}, each matrix also
+keeps the rows' \code{predictors}, and a \code{label} that says what was predicted.
 }
 \description{
 Divides each prediction among the predictors, so that their values and a
@@ -58,6 +59,7 @@ values <- shap_values(forest, ozone[1:3, ], threads = 2)
 values
 attr(values, "baseline") + rowSums(values)
 predict(forest, ozone[1:3, ])
+plot(values, row = 1)
 
 shap_values(cart(Species ~ ., iris), iris[101, ])$virginica
 }
@@ -67,5 +69,5 @@ global understanding with explainable AI for trees. \emph{Nature Machine
 Intelligence}, 2, 56-67.
 }
 \seealso{
-\code{\link[=variable_importance]{variable_importance()}}, \code{\link[=partial_dependence]{partial_dependence()}}
+\code{\link[=plot.coppice_shap]{plot.coppice_shap()}} to draw them, \code{\link[=variable_importance]{variable_importance()}}, \code{\link[=partial_dependence]{partial_dependence()}}
 }

@@ -22,7 +22,7 @@ at which a training row had its event.}
 
 \item{x}{What \code{survival_curves()} returned.}
 
-\item{...}{For \code{plot()}, arguments of \code{\link[=plot.default]{plot.default()}}.}
+\item{...}{For \code{plot()}, titles, limits and colours: see \link{coppice-plots}.}
 }
 \value{
 A data frame with each \code{row}'s name, a \code{time}, and the \code{survival} from then on.
