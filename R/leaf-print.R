@@ -138,7 +138,7 @@ leaf_labels.coppice_model_tree <- function(fit, nodes, digits) {
   paste0("model ", nodes$id, " (", format_weights(nodes$weight), ")")
 }
 
-most_drawn_terms <- 3L
+most_drawn_terms <- 6L
 
 # The model's number and, if it is a short equation, the equation.
 #' @export
@@ -152,7 +152,7 @@ leaf_text.coppice_model_tree <- function(fit, nodes, digits) {
   models <- leaf_models(fit)
   short <- intersect(which(!is_inner), models$node[models$n_terms <= most_drawn_terms])
   equations <- vapply(shown_models(fit, short, digits), function(model) {
-    paste(wrap_text(equation_pieces(fit, model), 30L), collapse = "\n")
+    wrap_terms(equation_pieces(fit, model))
   }, "")
   text[short] <- paste(text[short], equations, sep = "\n")
   text

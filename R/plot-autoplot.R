@@ -17,9 +17,13 @@
 #' | [survival_curves()] | Each row's chance of surviving past each time |
 #' | [prim_boxes()] | The peeling or the boxes: see [plot.coppice_prim()] |
 #' | [mars_splines()] | The effects or the choice of terms: see [plot.coppice_mars()] |
+#' | [random_forest()], [tune_mtry()] | The out-of-bag error against the number of trees, or `mtry` |
+#' | [boosted_trees()] | The loss after each round |
+#' | A single tree, [adtree()] | The tree: see [plot.coppice_tree()] |
 #'
 #' @section Titles, limits and colours:
-#' All these plots take the following, by name:
+#' The last three rows of the table have their own help pages for `plot()`. All the other plots take
+#' the following, by name:
 #'
 #' * `main` and `sub` are a title and a subtitle, and `xlab` and `ylab` name the axes.
 #' * `xlim` and `ylim` are the ends of the axes. `log = "x"`, `"y"` or `"xy"` makes them logarithmic.
@@ -101,4 +105,37 @@ autoplot_prim <- function(object, data = NULL, variables = NULL, box = NULL, ...
 #' @rawNamespace S3method(ggplot2::autoplot, coppice_mars, autoplot_mars)
 autoplot_mars <- function(object, which = "effects", variables = NULL, most = 9L, ...) {
   ggplot_chart(mars_chart(object, which, variables, most), list(...))
+}
+
+#' @rawNamespace S3method(ggplot2::autoplot, coppice_forest, autoplot_forest)
+autoplot_forest <- function(object, ...) ggplot_chart(forest_chart(object), list(...))
+
+#' @rawNamespace S3method(ggplot2::autoplot, coppice_mtry, autoplot_mtry)
+autoplot_mtry <- function(object, ...) ggplot_chart(mtry_chart(object), list(...))
+
+#' @rawNamespace S3method(ggplot2::autoplot, coppice_boosted, autoplot_boosted)
+autoplot_boosted <- function(object, ...) ggplot_chart(boosted_chart(object), list(...))
+
+#' @rawNamespace S3method(ggplot2::autoplot, coppice_tree, autoplot_tree)
+autoplot_tree <- function(object, ..., maxdepth = NULL, cex = 1, branch = 1, compress = TRUE,
+                          margin = 0, main = NULL, sub = NULL) {
+  object <- check_tree(object)
+  # The arguments that tree_look() does not take are left over, and refused.
+  arguments <- list(...)
+  is_look <- (names(arguments) %||% character(length(arguments))) %in% names(formals(tree_look))
+  do.call(check_dots_empty, arguments[!is_look], quote = TRUE)
+  ggplot_diagram(tree_diagram(object, do.call(tree_look, arguments, quote = TRUE)),
+                 diagram_style(maxdepth, cex, branch, compress, margin), tree_nodes(object), main,
+                 sub)
+}
+
+#' @rawNamespace S3method(ggplot2::autoplot, coppice_adtree, autoplot_adtree)
+autoplot_adtree <- function(object, ..., digits = 3L, maxdepth = NULL, cex = 1, main = NULL,
+                            sub = NULL) {
+  check_dots_empty(...)
+  object <- check_adtree(object)
+  # Each level has a row of questions and a row of values.
+  style <- diagram_style(if (!is.null(maxdepth)) 2 * check_count(maxdepth), cex, branch = 0)
+  ggplot_diagram(adtree_diagram(object, check_count(digits, max = 15)), style, tree_nodes(object),
+                 main, sub)
 }

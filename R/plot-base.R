@@ -3,6 +3,10 @@
 
 # `arguments` are the user's graphical ones. Returns the chart's table, invisibly.
 plot_chart <- function(chart, arguments) {
+  # These arguments of plot.default() say what some settings of par() do.
+  if (isFALSE(arguments[["axes"]])) arguments[c("xaxt", "yaxt")] <- "n"
+  if (isFALSE(arguments[["frame.plot"]] %||% arguments[["axes"]])) arguments$bty <- "n"
+  arguments[c("axes", "frame.plot")] <- NULL
   chart <- finish_chart(chart, arguments)
   style <- arguments[grepl("^(cex|col|font)[.]|^(family|las|bty|tcl|[xy]axt)$", names(arguments))]
   # The usual margins may not fit in a small figure, and the chart sets its own.
@@ -46,7 +50,11 @@ restore_margins <- function(before) {
     drawn$usr[i[1L]] + diff(drawn$usr[i]) * (region[i] - drawn$plt[i[1L]]) / diff(drawn$plt[i])
   }
   limits <- c(stretch(1:2), stretch(3:4))
-  if (all(is.finite(limits), diff(region)[-2L] > 0)) graphics::par(usr = limits)
+  if (all(is.finite(limits), diff(region)[-2L] > 0)) {
+    graphics::par(usr = limits)
+    do.call(graphics::clip, as.list(c(graphics::grconvertX(drawn$plt[1:2], "nfc"),
+                                      graphics::grconvertY(drawn$plt[3:4], "nfc"))))
+  }
 }
 
 # Type shrinks, within reason, where there is less `room` than is `ample` for type of 12 points.

@@ -191,7 +191,9 @@ axis_ticks <- function(axis, n = 5L) {
     ticks <- stats::setNames(at, format(at, trim = TRUE, digits = 15L, scientific = 3L,
                                         drop0trailing = axis$is_log))
   }
-  ticks[ticks >= limits[1L] & ticks <= limits[2L]]
+  ticks <- ticks[ticks >= limits[1L] & ticks <= limits[2L]]
+  # One tick would give no sense of the scale.
+  if (length(ticks) < 2L && n < 6L) axis_ticks(axis, n + 1L) else ticks
 }
 
 # R's own labels are short, but those of months and days leave the year out.

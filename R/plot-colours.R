@@ -13,10 +13,13 @@ tint <- function(colours, strength) {
 }
 
 # From pale for the least number to deeper for the greatest.
-number_tints <- function(x, limits = range(x), deepest = 0.42) {
-  share <- if (diff(limits) > 0) (x - limits[1L]) / diff(limits) else 0 * x
-  tint(rep(class_colours(1L), length(x)), 0.04 + (deepest - 0.04) * share)
+number_tints <- function(x, colour) {
+  share <- if (diff(range(x)) > 0) (x - min(x)) / diff(range(x)) else 0 * x
+  tint(rep(colour, length(x)), 0.04 + 0.38 * share)
 }
+
+# So that a chart stands out against a tint of the same colour.
+darken <- function(colours) grDevices::rgb(t(grDevices::col2rgb(colours)) / 255 * 2 / 3)
 
 # From pale to dark, so that the order shows in grey too.
 shade_colours <- grDevices::hcl.colors(11L, "YlGnBu", rev = TRUE)[-1L]

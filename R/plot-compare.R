@@ -66,8 +66,6 @@ setting_to_draw_along <- function(settings) {
   if (is_number[along] && n_values[along] >= 3L && all(n_values[-along] <= 6L)) along else NA
 }
 
-best_mark <- function(x, y) new_mark("point", x, y, col = "grey10", pch = 1L, cex = 2.2)
-
 trial_curves_chart <- function(table, settings, values, axis) {
   at <- settings[[1L]]
   series <- factor(if (length(settings) > 1L) settings[[2L]] else rep(1L, length(at)))

@@ -60,3 +60,15 @@ plotcp <- function(x, minline = TRUE, lty = 3, col = 1, upper = "size", ...) {
                   bg = c("white", colour)[1L + is_chosen])
   invisible(table)
 }
+
+# Empty axes around `x` and `y`. The user's `arguments` win over those in `...`.
+plot_frame <- function(x, y, arguments, ...) {
+  defaults <- list(x = range(x, finite = TRUE), y = range(y, finite = TRUE),
+                   type = "n", las = 1L, ...)
+  if (isTRUE(diff(as.double(defaults$x)) == Inf || diff(as.double(defaults$y)) == Inf)) {
+    abort_data("The values span too wide a range to draw.")
+  }
+  if (length(arguments) > 0L) defaults <- utils::modifyList(defaults, arguments)
+  # By name, since plot.default() would otherwise write their values out as text.
+  do.call(function(x, y, ...) graphics::plot.default(x, y, ...), defaults, quote = TRUE)
+}

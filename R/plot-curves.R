@@ -8,7 +8,7 @@
 #' @inheritParams tree_nodes
 #' @param newdata Test rows, with their response.
 #' @param data The training rows. By default they are found through the call.
-#' @param ... Arguments of [plot.default()], such as `main` and `log`.
+#' @param ... Titles, limits and colours: see [coppice-plots].
 #' @return Invisibly, a data frame of the `leaves` and the `training` and `test`
 #'   errors: shares of wrong classes, root mean squared errors, mean deviances of rates, or
 #'   one minus the concordance of survival times.
@@ -37,10 +37,8 @@ plot_errors <- function(fit, newdata, data = NULL, ...) {
   errors <- errors[order(errors$leaves), ]
   errors <- `row.names<-`(errors[!duplicated(errors$leaves), ], NULL)
 
-  plot_frame(errors$leaves, unlist(errors[-1L]), list(...), xlab = "Leaves",
-             ylab = outcome$error_name)
-  draw_curves(errors$leaves, errors[-1L], c("Training", "Test"), c(1L, 16L))
-  invisible(errors)
+  plot_chart(several_curves_chart(errors, new_axis("Leaves", is_whole = TRUE),
+                                  new_axis(outcome$error_name), c("line", "point")), list(...))
 }
 
 # The tree at some of its sizes, from the root up.
@@ -97,15 +95,12 @@ cut_at_depth <- function(fit, depth) {
   fit
 }
 
-# Told apart by line type as well as by colour.
-draw_curves <- function(x, curves, labels, pch = NA) {
-  colours <- class_colours(length(curves))
-  types <- c(1L, 2L, 4L)[seq_along(curves)]
-  graphics::matlines(x, curves, type = "o", col = colours, lty = types, lwd = 2,
-                     pch = pch)
-  # The spaces part a label from the next one's line.
-  top_legend(paste0(labels, "   "), col = colours, lty = types, lwd = 2,
-             pch = pch, seg.len = 3)
+# A curve for each further column of `table` against its first. `kinds` are those of the marks.
+several_curves_chart <- function(table, x, y, kinds = "line") {
+  curves <- as.matrix(table[-1L])
+  marks <- lapply(kinds, new_mark, table[[1L]], curves, series = col(curves))
+  new_chart(list(do.call(new_panel, c(list(x, y), marks))), table,
+            series_key(capitalise(colnames(curves)), kinds))
 }
 
 #' The impurity of a node with two classes
@@ -116,7 +111,7 @@ draw_curves <- function(x, curves, labels, pch = NA) {
 #' rewards a split only if the children predict different classes.
 #'
 #' @param scaled Whether to scale every curve to a peak of 1.
-#' @param ... Arguments of [plot.default()], such as `main`.
+#' @param ... Titles, limits and colours: see [coppice-plots].
 #' @return Invisibly, a data frame of the `share` and the three impurities.
 #' @examples
 #' plot_impurity()
@@ -129,8 +124,6 @@ plot_impurity <- function(scaled = FALSE, ...) {
   curves <- data.frame(entropy = bits(share) + bits(1 - share),
                        gini = scale * 2 * share * (1 - share),
                        misclassification = scale * pmin(share, 1 - share))
-  plot_frame(0:1, 0:1, list(...), xlab = "Share of one class",
-             ylab = "Impurity")
-  draw_curves(share, curves, c("Entropy", "Gini", "Misclassification"))
-  invisible(cbind(share, curves))
+  plot_chart(several_curves_chart(cbind(share, curves), new_axis("Share of one class"),
+                                  new_axis("Impurity", 0:1)), list(...))
 }

@@ -7,11 +7,13 @@
 #   title, detail  bold and plain text, with "\n" between lines
 #   branch         the label of the branch into it: text, or a list of vectors
 #                  of items, which are wrapped and cut short as needed
+#   tag            a number for its top edge, or ""
+#   side           among siblings, a lower one stands further left; ties keep their order
 #   is_round       whether it has round ends, as questions do
 #   has_chart      whether the diagram's `chart` is drawn in it
 #   drop           the share of spare height that its branches get
 #   branch_*       how the branch into it is drawn
-diagram_nodes <- function(parent, title, detail = "", branch = "",
+diagram_nodes <- function(parent, title, detail = "", branch = "", tag = "", side = 0,
                           fill = "white", is_round = FALSE, has_chart = FALSE,
                           drop = 1, ink = "grey10", border = "grey45",
                           border_lty = 1, border_lwd = 1, branch_col = "grey45",
@@ -23,10 +25,11 @@ diagram_nodes <- function(parent, title, detail = "", branch = "",
 }
 
 #   folded  the nodes as they look when their children are hidden
-#   chart   its `height` in lines, and draw(node, left, bottom, right, top)
+#   chart   its `height` and least `width` in lines, and draw(pen, node, left, bottom, right, top)
 #   key     colours, named by what they stand for
 #   note    a line of text for the foot
-# A diagram may be given a `brief` one, to draw if it does not fit whole.
+# A diagram may be given a `brief` one, to draw if it does not fit whole. One that
+# `keeps_depth` gets smaller type where another would lose its deepest nodes.
 new_diagram <- function(nodes, folded = nodes, chart = NULL, key = NULL,
                         note = NULL) {
   folded$n_leaves <- sum_up(!seq_along(nodes$parent) %in% nodes$parent,
@@ -106,28 +109,36 @@ arrange_to_fit <- function(diagram, style, room, points) {
 arrange_diagram <- function(diagram, style, room, points, wrap,
                             aligns_leaves = FALSE) {
   nodes <- diagram$nodes
-  nodes$title <- wrap_text(nodes$title, wrap)
+  nodes$title <- break_names(wrap_text(nodes$title, wrap), max(wrap, wrap_widths[2L]))
   nodes$branch <- wrap_labels(nodes$branch, wrap, diagram$most_lines)
-  type <- list(cex = points / base_points(), line = 1.2 * points / 72)
-  sizes <- measure_nodes(nodes, diagram$chart, type)
+  type <- new_type(points)
+  tag_type <- new_type(min(points, max(least_points, round(0.75 * points))))
+  sizes <- measure_nodes(nodes, diagram$chart, type, tag_type)
   foot <- arrange_foot(diagram$key, diagram$note, room[1L], type)
   room[2L] <- room[2L] - foot$height
   places <- layout_tree(nodes, sizes, room, style$compress, aligns_leaves)
   needed <- c(max(places$width, foot$width), places$height)
-  list(nodes = nodes, chart = diagram$chart, type = type, sizes = sizes,
+  list(nodes = nodes, chart = diagram$chart, type = type, tag_type = tag_type, sizes = sizes,
        places = places, foot = foot, points = points, wrap = wrap,
        fits = all(needed <= room + 1e-9))
 }
 
-measure_nodes <- function(nodes, chart, type) {
+new_type <- function(points) {
+  list(points = points, cex = points / base_points(), line = 1.2 * points / 72)
+}
+
+# A box's `height` includes the part of its tag that stands above it.
+measure_nodes <- function(nodes, chart, type, tag_type) {
   line <- type$line
   chart_height <- nodes$has_chart * (chart$height %||% 0) * line
-  text_width <- pmax(width_of(nodes$title, type, font = 2L),
-                     width_of(nodes$detail, type), nodes$has_chart * 2.4 * line)
+  tag_width <- width_of(nodes$tag, tag_type) + 0.5 * tag_type$line
+  tag_height <- nzchar(nodes$tag) * tag_type$line
+  text_width <- pmax(width_of(nodes$title, type, font = 2L), width_of(nodes$detail, type),
+                     nodes$has_chart * (chart$width %||% 0) * line, tag_width)
   list(
-    line = line, chart_height = chart_height,
+    line = line, chart_height = chart_height, tag_width = tag_width, tag_height = tag_height,
     width = text_width + ifelse(nodes$is_round, 0.9, 0.55) * line,
-    height = chart_height +
+    height = chart_height + 0.85 * tag_height +
       (count_lines(nodes$title) + count_lines(nodes$detail) + 0.4) * line,
     label_width = width_of(nodes$branch, type) + 0.3 * line,
     label_height = count_lines(nodes$branch) * line

@@ -1,20 +1,17 @@
-# Draws a diagram. Lengths are in inches on the device.
-
-to_x <- function(inches) graphics::grconvertX(inches, "inches")
-to_y <- function(inches) graphics::grconvertY(inches, "inches")
-
-draw_rect <- function(left, bottom, right, top, ...) {
-  graphics::rect(to_x(left), to_y(bottom), to_x(right), to_y(top), ...,
-                 xpd = TRUE)
-}
+# Draws a diagram with a pen from plot-pens.R. Lengths are in inches.
 
 # Returns the centres of the boxes that were drawn, in user coordinates.
 draw_diagram <- function(diagram, style, erases) {
   area <- diagram_area(style$has_sub)
   if (erases) {
-    draw_rect(area$x[1L], area$y[1L], area$x[2L], area$y[2L],
-              col = paper_colour(), border = NA)
+    base_pen$rect(area$x[1L], area$y[1L], area$x[2L], area$y[2L], paper_colour())
   }
+  centres <- draw_in_area(base_pen, diagram, style, area)
+  list(x = to_x(centres$x), y = to_y(centres$y))
+}
+
+# `area` has the ends of `x` and of `y`. Returns the centres of the boxes.
+draw_in_area <- function(pen, diagram, style, area) {
   # rpart's margins make room for labels, which need none here, so they count
   # for less.
   room <- (c(diff(area$x), diff(area$y)) - 0.12) /
@@ -26,10 +23,10 @@ draw_diagram <- function(diagram, style, erases) {
                function(down) ceiling - down)
   at$x <- mean(area$x) - places$width / 2 + places$x
 
-  draw_branches(scene, at, style$branch)
-  draw_boxes(scene, at)
-  draw_foot(scene$foot, mean(area$x), min(at$bottom), scene$type)
-  list(x = to_x(at$x), y = to_y((at$top + at$bottom) / 2))
+  draw_branches(pen, scene, at, style$branch)
+  draw_boxes(pen, scene, at)
+  draw_foot(pen, scene$foot, mean(area$x), min(at$bottom), scene$type)
+  list(x = at$x, y = (at$top + at$bottom) / 2)
 }
 
 # The whole figure, since there are no axes, but for where title() writes.
@@ -47,7 +44,7 @@ paper_colour <- function() {
   if (grDevices::col2rgb(paper, alpha = TRUE)[4L] < 255L) "white" else paper
 }
 
-draw_branches <- function(scene, at, shoulder) {
+draw_branches <- function(pen, scene, at, shoulder) {
   nodes <- scene$nodes
   label_bottom <- at$label_top - scene$sizes$label_height
   # The thickest last, so that a marked path lies on top.
@@ -55,43 +52,49 @@ draw_branches <- function(scene, at, shoulder) {
     above <- nodes$parent[node]
     from <- at$x[above]
     to <- at$x[node]
-    graphics::lines(
-      to_x(c(from, from, from + shoulder * (to - from), to, NA, to, to)),
-      to_y(c(at$bottom[above], at$fork[node], at$fork[node], at$label_top[node],
-             NA, label_bottom[node], at$top[node])),
-      col = nodes$branch_col[node], lty = nodes$branch_lty[node],
-      lwd = nodes$branch_lwd[node] * line_weight(scene), xpd = TRUE
-    )
+    pen$lines(c(from, from, from + shoulder * (to - from), to, NA, to, to),
+              c(at$bottom[above], at$fork[node], at$fork[node], at$label_top[node],
+                NA, label_bottom[node], at$top[node]),
+              nodes$branch_col[node], nodes$branch_lty[node],
+              nodes$branch_lwd[node] * line_weight(scene))
   }
-  draw_lines(nodes$branch, at$x, at$label_top, scene$type, nodes$ink)
+  draw_lines(pen, nodes$branch, at$x, at$label_top, scene$type, nodes$ink)
 }
 
 line_weight <- function(scene) min(1, scene$points / 10)
 
-draw_boxes <- function(scene, at) {
+draw_boxes <- function(pen, scene, at) {
   nodes <- scene$nodes
+  sizes <- scene$sizes
   line <- scene$type$line
-  left <- at$x - scene$sizes$width / 2
-  right <- at$x + scene$sizes$width / 2
-  title_top <- at$top - 0.2 * line
+  left <- at$x - sizes$width / 2
+  right <- at$x + sizes$width / 2
+  title_top <- at$top - 0.85 * sizes$tag_height - 0.2 * line
   chart_top <- title_top - count_lines(nodes$title) * line
-  detail_top <- chart_top - scene$sizes$chart_height
+  detail_top <- chart_top - sizes$chart_height
+  inset <- ifelse(nodes$is_round, 0.5, 0.25) * line
+  weight <- line_weight(scene)
   for (node in seq_along(left)) {
     outline <- rounded_outline(left[node], at$bottom[node], right[node],
-                               at$top[node],
+                               at$top[node] - sizes$tag_height[node] / 2,
                                line * if (nodes$is_round[node]) 0.7 else 0.15)
-    graphics::polygon(to_x(outline$x), to_y(outline$y), col = nodes$fill[node],
-                      border = nodes$border[node], lty = nodes$border_lty[node],
-                      lwd = nodes$border_lwd[node] * line_weight(scene),
-                      xpd = TRUE)
+    pen$polygon(outline$x, outline$y, nodes$fill[node], nodes$border[node], nodes$border_lty[node],
+                nodes$border_lwd[node] * weight)
+    if (nzchar(nodes$tag[node])) {
+      half <- sizes$tag_width[node] / 2
+      outline <- rounded_outline(at$x[node] - half, at$top[node] - sizes$tag_height[node],
+                                 at$x[node] + half, at$top[node], 0.2 * line)
+      pen$polygon(outline$x, outline$y, "white", nodes$border[node], 1L, 0.7 * weight)
+    }
     if (nodes$has_chart[node]) {
-      scene$chart$draw(nodes$row[node], left[node] + 0.25 * line,
-                       detail_top[node] + 0.15 * line,
-                       right[node] - 0.25 * line, chart_top[node] - 0.1 * line)
+      scene$chart$draw(pen, nodes$row[node], left[node] + inset[node],
+                       detail_top[node] + 0.15 * line, right[node] - inset[node],
+                       chart_top[node] - 0.1 * line)
     }
   }
-  draw_lines(nodes$title, at$x, title_top, scene$type, nodes$ink, font = 2L)
-  draw_lines(nodes$detail, at$x, detail_top, scene$type, nodes$ink)
+  draw_lines(pen, nodes$tag, at$x, at$top, scene$tag_type, nodes$ink)
+  draw_lines(pen, nodes$title, at$x, title_top, scene$type, nodes$ink, font = 2L)
+  draw_lines(pen, nodes$detail, at$x, detail_top, scene$type, nodes$ink)
 }
 
 rounded_outline <- function(left, bottom, right, top, radius) {
@@ -107,18 +110,16 @@ rounded_outline <- function(left, bottom, right, top, radius) {
 }
 
 # Line by line and by baseline, so that spacing is the same on every device.
-draw_lines <- function(text, x, top, type, ink, font = 1L, adj = 0.5) {
+draw_lines <- function(pen, text, x, top, type, ink, font = 1L, adj = 0.5) {
   lines <- split_lines(device_text(text))
   owner <- rep(seq_along(lines), lengths(lines))
   if (length(owner) > 0L) {
     baseline <- top[owner] - (sequence(lengths(lines)) - 0.22) * type$line
-    graphics::text(to_x(x[owner]), to_y(baseline), unlist(lines),
-                   adj = c(adj, 0), cex = type$cex, font = font,
-                   col = rep_len(ink, length(lines))[owner], xpd = TRUE)
+    pen$text(unlist(lines), x[owner], baseline, adj, type, font, rep_len(ink, length(lines))[owner])
   }
 }
 
-draw_foot <- function(foot, middle, top, type) {
+draw_foot <- function(pen, foot, middle, top, type) {
   if (foot$height == 0) {
     return()
   }
@@ -127,9 +128,7 @@ draw_foot <- function(foot, middle, top, type) {
   half <- 0.33 * type$line
   keyed <- seq_along(foot$key)
   if (length(keyed) > 0L) {
-    draw_rect(x[keyed], y[keyed] - half, x[keyed] + 2 * half, y[keyed] + half,
-              col = foot$key, border = NA)
+    pen$rect(x[keyed], y[keyed] - half, x[keyed] + 2 * half, y[keyed] + half, unname(foot$key))
   }
-  draw_lines(foot$text, x + foot$swatch, y + type$line / 2, type, "grey25",
-             adj = 0)
+  draw_lines(pen, foot$text, x + foot$swatch, y + type$line / 2, type, "grey25", adj = 0)
 }

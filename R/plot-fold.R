@@ -1,7 +1,8 @@
 # Hiding the parts of a diagram that do not fit.
 
 # As much as `fits()`. What is given up first is the end of long lists, then the
-# detail of a diagram that has a brief one, and last the deepest nodes.
+# detail of a diagram that has a brief one, then the tags and charts of the
+# questions if that saves every node, and last the deepest nodes.
 readable_part <- function(diagram, fits, most_rows) {
   terse <- function(x) replace(x, "most_lines", 4L)
   for (whole in c(list(diagram), diagram["brief"][!is.null(diagram$brief)])) {
@@ -9,6 +10,10 @@ readable_part <- function(diagram, fits, most_rows) {
     if (!is.null(found)) {
       return(found)
     }
+  }
+  plain <- with_plain_questions(terse(whole))
+  if (isTRUE(diagram$keeps_depth) || fits(plain)) {
+    return(plain)
   }
   diagram <- terse(whole)
   n_boxes <- cumsum(tabulate(diagram$nodes$depth + 1L))
@@ -21,6 +26,13 @@ readable_part <- function(diagram, fits, most_rows) {
     return(thin_root(fold_diagram(diagram, 1L), fits))
   }
   unfold_while_fits(diagram, depth, fits)
+}
+
+with_plain_questions <- function(diagram) {
+  is_question <- diagram$nodes$is_round
+  diagram$nodes$tag[is_question] <- ""
+  diagram$nodes$has_chart[is_question] <- FALSE
+  diagram
 }
 
 # Trees are lopsided, so a cut at one depth leaves room. The boxes that hide

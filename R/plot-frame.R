@@ -167,11 +167,11 @@ draw_key_symbols <- function(key, left, y, width, cex) {
                        lwd = 2, xpd = NA)
   }
   if ("point" %in% key$shows) {
-    graphics::points(to_x(left + width / 2), to_y(y), col = key$col, pch = key$pch,
+    graphics::points(to_x(left + width / 2), to_y(y), col = key$col, bg = key$col, pch = key$pch,
                      cex = 1.2 * cex, lwd = 1.3, xpd = NA)
   }
   if ("tile" %in% key$shows) {
-    draw_rect(left, y - width / 2, left + width, y + width / 2, col = key$col, border = NA)
+    base_pen$rect(left, y - width / 2, left + width, y + width / 2, key$col)
   }
 }
 
@@ -189,7 +189,6 @@ draw_shade_key <- function(key, size, top, cex) {
   edges <- figure_corner()[1L] + x[3L] + bar * 0:40 / 40
   colours <- shade_of(seq(key$limits[1L], key$limits[2L], length.out = 40L), key)
   middle <- figure_corner()[2L] + y
-  draw_rect(edges[-41L], middle - line / 3, edges[-1L], middle + line / 3, col = colours,
-            border = colours)
+  base_pen$rect(edges[-41L], middle - line / 3, edges[-1L], middle + line / 3, colours, colours)
   top - height
 }

@@ -25,7 +25,7 @@ ggplot_chart <- function(chart, arguments) {
     ggplot2::labs(x = fold(titles$x, floor(0.85 * across)), y = fold(titles$y, 34L),
                   title = fold(chart$main, 48L), subtitle = fold(chart$sub, 58L),
                   caption = fold(chart$note, 78L)) +
-    ggplot_theme(panels)
+    ggplot_theme(chart)
 }
 
 longest_line <- function(text) max(0L, nchar(unlist(split_lines(as.character(text))), "width"))
@@ -42,7 +42,7 @@ ggplot_titles <- function(panels) {
                           if (is.null(shared("x"))) panel$x$label))
     if (length(own) == 2L) own[2L] <- paste("by", own[2L])
     if (sum(nchar(own, "width")) < width) own <- paste(own, collapse = " ")
-    lines <- c(fold_text(panel$title, width), fold_text(own, width, 3L - length(own)))
+    lines <- c(fold_text(panel$title, width, 3L), fold_text(own, width, 3L - length(own)))
     paste(lines[nzchar(lines)], collapse = "\n")
   }, "")
   list(x = shared("x"), y = shared("y"), strips = strips, n_columns = n_columns)
@@ -90,7 +90,8 @@ ggplot_style <- function(mark) {
       list(size = 2 * style$cex, shape = 21L, colour = style$outline %||% "transparent",
            stroke = 0.2)
     },
-    text = list(size = 3.2), box = c(stroke, fill = NA), polygon = list(),
+    # The labels stand in a square of cells, and shrink with those.
+    text = list(size = min(3.2, 45 / sqrt(nrow(mark$data)))), box = c(stroke, fill = NA), polygon = list(),
     tile = list(colour = style$outline),
     stroke
   )
@@ -102,6 +103,7 @@ ggplot_keys <- function(chart, mapped) {
   key <- chart$key
   room <- ggplot_line + 8L - min(16L, longest_line(key$title))
   labels <- fold_text(chart$series, if (length(chart$series) > 4L) 24L else room - 10L, 1L)
+  if (length(labels) > 9L) room <- room + 16L
   n_columns <- max(1L, room %/% (longest_line(labels) + 6L))
   guide <- if (is.null(key$labels)) "none" else
     ggplot2::guide_legend(ncol = min(n_columns, length(labels)), byrow = TRUE, order = 1L)
@@ -164,10 +166,10 @@ ggplot_axis <- function(panel, side, n_columns) {
   } else if (!is.null(axis$levels)) {
     room <- ggplot_line %/% n_columns - longest_line(ggplot_row_labels(panel$y, n_columns))
     slot <- room %/% max(1L, length(ticks)) - 1L
-    is_upright <- slot < min(8L, longest_line(labels))
-    labels <- if (is_upright) fold_text(labels, 16L, 1L) else fold_text(labels, slot, 4L)
+    is_upright <- slot < min(10L, longest_line(labels))
+    labels <- if (is_upright) fold_text(labels, 16L, if (slot > 6L) 3L else 1L) else fold_text(labels, slot, 4L)
   }
-  guide <- ggplot2::guide_axis(check.overlap = side == "x" || n_columns > 1L,
+  guide <- ggplot2::guide_axis(check.overlap = side == "x" || n_columns > 1L || length(ticks) > 36L,
                                angle = if (is_upright) 90)
   kind <- if (axis$is_log) "log10" else if (diff(axis$limits) < 0) "reverse" else "continuous"
   # What lies beyond the limits is clipped by the panel, as in base graphics, and not dropped.
@@ -181,23 +183,47 @@ ggplot_axis <- function(panel, side, n_columns) {
 }
 
 # Only what keeps the text clear is set, so that the user's own theme still holds.
-ggplot_theme <- function(panels) {
-  n_rows <- max(vapply(panels, function(panel) length(panel$y$levels), 0L))
+ggplot_theme <- function(chart) {
+  panels <- chart$panels
+  n_levels <- function(side) max(vapply(panels, function(panel) length(panel[[side]]$levels), 0L))
+  # The last label of an axis or of a bar of shades may reach half its length beyond the end.
+  last <- if (n_levels("x") == 0L) names(axis_ticks(last_of(panels)[[1L]]$x))
+  overhang <- function(labels) 2.4 * min(14L, longest_line(labels))
   small <- function(size, ...) ggplot2::element_text(size = size, ...)
   settings <- list(
     # A key that was centred over a narrow panel would run off the right of the figure.
     legend.position = "top", legend.justification = "right", legend.box = "vertical",
-    legend.box.just = "right", legend.margin = ggplot2::margin(r = 12),
-    legend.spacing.y = ggplot2::unit(2, "pt"), legend.key.height = ggplot2::unit(11, "pt"),
+    legend.box.just = "right",
+    legend.margin = ggplot2::margin(r = overhang(chart$shades$labels)),
+    legend.spacing.y = ggplot2::unit(4, "pt"), legend.key.height = ggplot2::unit(11, "pt"),
     legend.box.spacing = ggplot2::unit(5, "pt"),
     legend.title = small(ggplot2::rel(0.85), margin = ggplot2::margin(r = 18), vjust = 1),
     plot.title.position = "plot", plot.caption.position = "plot",
-    plot.margin = ggplot2::margin(6, 14, 6, 6), panel.grid.minor = ggplot2::element_blank(),
-    axis.text.y = if (n_rows > 20L) small(max(5, 180 / n_rows))
+    plot.margin = ggplot2::margin(6, max(8, overhang(last)), 6, 6),
+    panel.grid.minor = ggplot2::element_blank(),
+    legend.text = if (length(chart$key$labels) > 9L) small(6.5),
+    axis.text.x = if (n_levels("x") > 25L) small(max(5, 220 / n_levels("x"))),
+    axis.text.y = if (n_levels("y") > 20L) small(max(5, 180 / n_levels("y")))
   )
   if (length(panels) > 4L) {
     settings[c("strip.text", "axis.text")] <-
       list(small(7, margin = ggplot2::margin(2, 0, 2, 0)), small(6.5))
   }
   do.call(ggplot2::theme, Filter(Negate(is.null), settings))
+}
+
+# A ggplot that holds a diagram. It is laid out as it is drawn, when its size is known.
+ggplot_diagram <- function(diagram, style, table, main, sub) {
+  picture <- grid::recordGrob(draw_in_viewport(diagram, style), list(
+    diagram = diagram, style = style, draw_in_viewport = draw_in_viewport
+  ))
+  ggplot2::ggplot(table) + ggplot2::annotation_custom(picture) + ggplot2::theme_void() +
+    ggplot2::labs(title = main, subtitle = sub) +
+    ggplot2::theme(plot.margin = ggplot2::margin(4, 4, 2, 4))
+}
+
+draw_in_viewport <- function(diagram, style) {
+  whole <- grid::unit(1, "npc")
+  draw_in_area(grid_pen, diagram, style, list(x = c(0, grid::convertWidth(whole, "inches", TRUE)),
+                                              y = c(0, grid::convertHeight(whole, "inches", TRUE))))
 }

@@ -7,12 +7,20 @@
 layout_tree <- function(nodes, sizes, room, compress, aligns_leaves) {
   places <- place_down(nodes, sizes, room[2L], aligns_leaves)
   half <- pmax(sizes$width, sizes$label_width) / 2
-  x <- sum_down(cpp_offsets_across(nodes$parent, sizes, places, compress), nodes$parent)
+  x <- sum_down(offsets_across(nodes, sizes, places, compress), nodes$parent)
   # Moving centres apart cannot make boxes meet.
   spare <- room[1L] - (max(x + half) - min(x - half))
   if (spare > 0 && any(x != 0)) x <- x * min(1.5, 1 + spare / diff(range(x)))
   places$x <- x - min(x - half)
   c(places, list(width = max(places$x + half), height = max(places$bottom)))
+}
+
+# How far right of its parent each box stands. The core puts siblings in the order of their rows.
+offsets_across <- function(nodes, sizes, places, compress) {
+  rows <- order(nodes$depth, nodes$side)
+  sizes[c("width", "label_width")] <- lapply(sizes[c("width", "label_width")], `[`, rows)
+  parent <- match(nodes$parent[rows], rows, nomatch = 0L)
+  cpp_offsets_across(parent, sizes, lapply(places, `[`, rows), compress)[order(rows)]
 }
 
 # A branch leaves its parent's stem at `fork`, has its label from `label_top`,

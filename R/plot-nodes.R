@@ -41,9 +41,19 @@ format_apart <- function(x, digits) {
 # `look` has the checked arguments of plot() and text().
 tree_diagram <- function(fit, look) {
   nodes <- node_table(fit)
-  labels <- if (look$splits) branch_labels(nodes, fit$schema, look) else ""
+  conditions <- branch_conditions(nodes, fit$schema)
+  labels <- if (look$splits) branch_labels(conditions, fit$schema, look) else ""
+  # A cart() tree lists first whichever side has the lower mean. It is drawn with "<" on the left.
+  nodes$side <- ifelse(conditions$only_missing, Inf,
+                       replace(conditions$lower, is.na(conditions$lower), -Inf))
+  nodes$tag <- format(nodes$id, trim = TRUE, scientific = FALSE)
   diagram <- nodes_diagram(fit, nodes, labels, look)
-  if (look$splits && !is.null(nodes$prob) && !has_leaf_models(fit)) {
+  if (has_leaf_models(fit)) {
+    diagram$brief <- nodes_diagram(fit, nodes, labels, c(look, list(is_brief = TRUE)))
+    if (!identical(diagram$brief$nodes, diagram$nodes)) {
+      diagram$brief$note <- c(diagram$note, "print() gives the equations.")
+    }
+  } else if (look$splits && !is.null(nodes$prob)) {
     diagram$brief <- merged_diagram(fit, nodes, labels, look)
   }
   diagram
@@ -66,6 +76,10 @@ merged_diagram <- function(fit, nodes, labels, look) {
     c(rowsum(weight, first))
   nodes$counts[is_kept, ] <- rowsum(nodes$counts, first)
   nodes$n[is_kept] <- rowsum(nodes$n, first)
+  nodes$weight[is_kept] <- rowsum(nodes$weight, first)
+  nodes$tag[is_kept] <- vapply(split(nodes$tag, first), function(tags) {
+    if (length(tags) > 3L) paste0(tags[1L], ", ", tags[2L], ", ...") else toString(tags)
+  }, "")
   labels[is_kept] <- lapply(split(labels, first), unlist)
   diagram <- keep_nodes(nodes_diagram(fit, nodes, labels, look), is_kept)
   diagram$note <- "Sibling leaves of one class share a box."
@@ -74,17 +88,18 @@ merged_diagram <- function(fit, nodes, labels, look) {
 
 nodes_diagram <- function(fit, nodes, labels, look) {
   schema <- fit$schema
-  text <- leaf_text(fit, nodes, look$digits)
+  shows <- function(part, text) if (part %in% look$show) text else ""
+  text <- shows("prediction", leaf_text(fit, nodes, look$digits))
   headline <- sub("\n.*", "", text)
-  counts <- if (look$use.n) count_text(nodes) else ""
-  paint <- if (is.null(nodes$prob)) {
-    paint_numbers(fit, nodes)
-  } else {
-    paint_classes(nodes, schema$classes)
-  }
+  further <- if (is.null(look[["is_brief"]])) sub("^[^\n]*\n?", "", text) else ""
+  is_empty <- nodes$n == 0 | nodes$weight == 0
+  sizes <- join_lines(shows("count", replace(count_text(nodes), nodes$n == 0, "no rows")),
+                      shows("percent", percent_text(nodes)))
+  paint <- paint_nodes(fit, nodes, look)
   leaves <- diagram_nodes(
-    nodes$parent, headline, join_lines(sub("^[^\n]*\n?", "", text), counts),
-    labels, fill = paint$fill, has_chart = !is.null(paint$chart),
+    nodes$parent, headline, join_lines(further, sizes), labels, shows("number", nodes$tag),
+    nodes$side, fill = replace(paint$fill, is_empty, "white"),
+    has_chart = !is.null(paint$chart) & !is_empty,
     drop = if (look$uniform) 1 else error_drops(fit, nodes, look$minbranch),
     ink = look$ink %||% "grey10", branch_col = look$branch.col,
     branch_lty = look$branch.lty, branch_lwd = look$branch.lwd
@@ -92,10 +107,11 @@ nodes_diagram <- function(fit, nodes, labels, look) {
   questions <- leaves
   variable <- schema$names[nodes$variable[primary_splits(nodes)]]
   questions$title[] <- if (look$splits) variable else ""
-  questions$detail[] <- join_lines(p_value_labels(nodes),
-                                   if (look$all) join_lines(headline, counts) else "")
+  questions$detail[] <- join_lines(shows("p_value", p_value_labels(nodes)),
+                                   if (look$all) join_lines(headline, leaves$detail) else "")
   questions$is_round <- TRUE
-  questions$has_chart <- FALSE
+  # A bar of classes is thin enough for every node, but the other charts are tall.
+  questions$has_chart <- leaves$has_chart & (look$all || !is.null(nodes$prob))
   if (!look$all) questions$fill <- "white"
 
   shown <- leaves
@@ -115,23 +131,27 @@ format_counts <- function(x) {
 }
 
 count_text <- function(nodes) {
-  show <- format_counts
-  rows <- paste("n =", show(nodes$n))
+  rows <- paste("n =", format_counts(nodes$n))
   n_classes <- NCOL(nodes$counts)
   if (n_classes <= 1L) {
     rows
   } else if (n_classes <= most_counted_classes) {
-    cells <- matrix(show(nodes$counts), ncol = n_classes)
+    cells <- matrix(format_counts(nodes$counts), ncol = n_classes)
     apply(cells, 1L, paste, collapse = " / ")
   } else {
     own <- nodes$counts[cbind(seq_along(rows), nodes$value)]
-    paste(show(own), "of", show(rowSums(nodes$counts)))
+    paste(format_counts(own), "of", format_counts(rowSums(nodes$counts)))
   }
 }
 
+# Each node's share of the weight of all the rows.
+percent_text <- function(nodes) {
+  percent <- 100 * nodes$weight / nodes$weight[1L]
+  paste0(ifelse(percent > 0 & percent < 0.5, "under 1", round(percent)), "%")
+}
+
 # The conditions without their variable, which the box above them names.
-branch_labels <- function(nodes, schema, look) {
-  conditions <- branch_conditions(nodes, schema)
+branch_labels <- function(conditions, schema, look) {
   schema <- shorten_levels(schema, look$minlength)
   schema$names[] <- "x"
   text <- format_conditions(conditions, schema, max(look$digits, 4L))
@@ -159,67 +179,4 @@ error_drops <- function(fit, nodes, least) {
   }
   saved <- own_share(error, nodes)
   pmax(saved, least * mean(saved[nodes$n_splits > 0L]), 0)
-}
-
-most_keyed_classes <- 30L
-
-paint_classes <- function(nodes, classes) {
-  colours <- class_colours(length(classes))
-  list(
-    fill = tint(colours[nodes$value], 0.16),
-    chart = list(height = 0.8, draw = class_bar(nodes$prob, colours)),
-    key = if (length(classes) <= most_keyed_classes) {
-      stats::setNames(colours, quote_labels(classes))
-    }
-  )
-}
-
-class_bar <- function(shares, colours) {
-  force(shares)
-  force(colours)
-  function(node, left, bottom, right, top) {
-    is_there <- shares[node, ] > 0
-    edges <- left + (right - left) * cumsum(c(0, shares[node, is_there]))
-    draw_rect(edges[-length(edges)], bottom, edges[-1L], top,
-              col = colours[is_there], border = NA)
-  }
-}
-
-# Histograms need the training response, which only some trees keep.
-paint_numbers <- function(fit, nodes) {
-  paint <- list(fill = number_tints(nodes$value))
-  y <- fit[["training"]]$y %||% fit[["y"]]
-  ends <- fit[["training"]]$ends %||% fit[["where"]]
-  if (!is.vector(y, "numeric") || length(y) != length(ends) ||
-        min(y) == max(y)) {
-    return(paint)
-  }
-  n_bins <- 12L
-  n_nodes <- length(nodes$parent)
-  bin <- pmin(n_bins, 1L + floor((y - min(y)) / diff(range(y)) * n_bins))
-  counts <- matrix(tabulate(ends + n_nodes * (bin - 1L), n_nodes * n_bins),
-                   n_nodes)
-  counts[] <- apply(counts, 2L, sum_up, nodes$parent)
-  limits <- format_apart(range(y), 3L)
-  c(paint, list(
-    chart = list(height = 1.5, draw = histogram(counts)),
-    note = paste0(if (n_nodes == 1L) "Histogram of " else "Histograms of ",
-                  wrap_text(term_label(fit$schema$response), Inf), " from ",
-                  limits[1L], " to ", limits[2L], ".")
-  ))
-}
-
-histogram <- function(counts) {
-  force(counts)
-  function(node, left, bottom, right, top) {
-    edges <- seq(left, right, length.out = ncol(counts) + 1L)
-    bins <- which(counts[node, ] > 0)
-    heights <- (top - bottom) * counts[node, bins] / max(counts[node, ], 1)
-    graphics::lines(to_x(c(left, right)), to_y(c(bottom, bottom)), lwd = 0.5,
-                    col = "grey35", xpd = TRUE)
-    if (length(bins) > 0L) {
-      draw_rect(edges[bins], bottom, edges[bins + 1L], bottom + heights,
-                col = "#004C77", border = NA)
-    }
-  }
 }

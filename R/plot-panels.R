@@ -1,16 +1,4 @@
-# Panels whose axes are a model's predictors.
-
-# Empty axes around `x` and `y`. The user's `arguments` win over those in `...`.
-plot_frame <- function(x, y, arguments, ...) {
-  defaults <- list(x = range(x, finite = TRUE), y = range(y, finite = TRUE),
-                   type = "n", las = 1L, ...)
-  if (isTRUE(diff(as.double(defaults$x)) == Inf || diff(as.double(defaults$y)) == Inf)) {
-    abort_data("The values span too wide a range to draw.")
-  }
-  if (length(arguments) > 0L) defaults <- utils::modifyList(defaults, arguments)
-  # By name, since plot.default() would otherwise write their values out as text.
-  do.call(function(x, y, ...) graphics::plot.default(x, y, ...), defaults, quote = TRUE)
-}
+# Panels and marks that several charts share.
 
 match_predictors <- function(variables, fit) {
   found <- match(variables, fit$schema$names)
@@ -19,17 +7,6 @@ match_predictors <- function(variables, fit) {
                    enumerate(fit$schema$names), ".")
   }
   found
-}
-
-# A legend in one line above the panel, made small enough to fit its width.
-top_legend <- function(labels, ..., seg.len = 1) {
-  draw <- function(cex, plot) {
-    graphics::legend("bottom", legend = labels, inset = c(0, 1), xpd = NA,
-                     horiz = TRUE, bty = "n", seg.len = seg.len,
-                     x.intersp = 0.5, cex = cex, plot = plot, ...)
-  }
-  room <- diff(graphics::par("usr")[1:2])
-  draw(min(0.9, room / draw(1, FALSE)$rect$w), TRUE)
 }
 
 # A cell for each point of a grid over two of the schema's `variables`, whose values are `axes`.
@@ -67,3 +44,6 @@ contour_mark <- function(axes, heights) {
 error_bars <- function(x, y, margin, series) {
   new_mark("segment", x - margin, y, xend = x + margin, yend = y, series = series)
 }
+
+# A ring around the point that was chosen.
+best_mark <- function(x, y) new_mark("point", x, y, col = "grey10", pch = 1L, cex = 2.2)

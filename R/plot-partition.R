@@ -8,7 +8,7 @@
 #' @inheritParams assess
 #' @param variables The names of the predictors for the x and y axes. By default
 #'   the first two that the model uses, or a forest's most important.
-#' @param ... Arguments of [plot.default()], such as `main` and `xlim`.
+#' @param ... Titles, limits and colours: see [coppice-plots].
 #' @return Invisibly, a list of the cells' edges, `x` and `y`, and a matrix `z`
 #'   of their numbers or class numbers.
 #' @examples
@@ -28,33 +28,11 @@ plot_partition <- function(fit, data = NULL, variables = NULL, ...) {
   x <- partition_axis(table, schema, pair[1L], nodes, list(...)[["xlim"]])
   y <- partition_axis(table, schema, pair[2L], nodes, list(...)[["ylim"]])
   cells <- predict_cells(fit, table, pair, x, y)
-  paint <- partition_colours(cells$z, plain_values(rows))
-
-  margins <- graphics::par("mai")
-  response <- wrap_text(term_label(schema$response), 14L)
-  margins[4L] <- 0.6 +
-    max(graphics::strwidth(c(response, paint$labels), "inches"))
-  before <- graphics::par(mai = margins)
-  on.exit(graphics::par(before))
-  is_slice <- length(setdiff(used, schema$names[pair])) > 0L
-  plot_frame(x$edges, y$edges, list(...), xaxs = "i", yaxs = "i", axes = FALSE,
-             xlab = schema$names[pair[1L]], ylab = schema$names[pair[2L]],
-             sub = if (is_slice) "Other predictors at their typical values",
-             cex.sub = 0.8)
-  graphics::image(x$edges, y$edges, array(paint$cell, dim(cells$z)), add = TRUE,
-                  col = paint$fills,
-                  breaks = seq(0.5, length(paint$fills) + 0.5))
-  draw_borders(x$edges, y$edges, cells$region)
-  graphics::points(x$points, y$points, pch = paint$pch, bg = paint$points,
-                   col = "grey20", lwd = 0.5, cex = 0.9)
-  draw_partition_axis(1L, x, schema, pair[1L])
-  draw_partition_axis(2L, y, schema, pair[2L])
-  graphics::box()
-  graphics::legend(graphics::grconvertX(1, "npc"),
-                   graphics::grconvertY(1, "npc"),
-                   paint$labels, pch = paint$key_pch, pt.bg = paint$key,
-                   col = "grey20", pt.cex = 1.3, bty = "n", xpd = TRUE,
-                   title = response)
+  chart <- partition_chart(schema, pair, list(x, y), cells, plain_values(rows))
+  if (length(setdiff(used, schema$names[pair])) > 0L) {
+    chart$note <- "Other predictors are held at typical values."
+  }
+  plot_chart(chart, list(...))
   invisible(list(x = x$edges, y = y$edges, z = cells$z))
 }
 
@@ -113,10 +91,8 @@ partition_axis <- function(table, schema, j, nodes, limits) {
   labels <- listed_values(schema, j)
   if (!is.null(labels)) {
     inside <- listed_codes(labels)
-    # Scattered by an irrational step, so that no random numbers are drawn.
-    scatter <- (seq_along(x) * sqrt(j + 0.5)) %% 1 - 0.5
     return(list(edges = c(inside[1L] - 0.5, inside + 0.5), inside = inside,
-                points = x + 0.7 * scatter, labels = as.character(labels)))
+                points = column_places(x, TRUE, j), labels = as.character(labels)))
   }
   if (!any(is.finite(x))) {
     abort_data("`", schema$names[j], "` has no finite values to plot.")
@@ -154,47 +130,48 @@ typical_value <- function(column, is_listed) {
   values[which.max(tabulate(match(x, values)))]
 }
 
-partition_colours <- function(z, observed) {
-  if (is.factor(observed)) {
-    colours <- class_colours(nlevels(observed))
-    shapes <- rep_len(c(21L, 24L, 22L, 23L, 25L), nlevels(observed))
-    return(list(cell = z, fills = tint(colours, 0.22),
-                points = colours[observed],
-                pch = shapes[observed], key = colours, key_pch = shapes,
-                labels = wrap_text(quote_labels(levels(observed)), 20L)))
+# `axes` are what partition_axis() gives, and `observed` is the rows' response.
+partition_chart <- function(schema, pair, axes, cells, observed) {
+  sides <- Map(function(axis, j) {
+    side <- predictor_axis(schema, j, is_tight = TRUE)
+    if (!is.null(axis$labels)) side$levels <- stats::setNames(axis$inside, axis$labels)
+    side
+  }, axes, pair)
+  x <- axes[[1L]]$edges
+  y <- axes[[2L]]$edges
+  z <- cells$z
+  is_class <- is.factor(observed)
+  # Points outside the cells would stretch the axes beyond the limits that the user gave.
+  is_inside <- which(axes[[1L]]$points >= x[1L] & axes[[1L]]$points <= last_of(x) &
+                       axes[[2L]]$points >= y[1L] & axes[[2L]]$points <= last_of(y))
+  values <- observed[is_inside]
+  panel <- new_panel(
+    sides[[1L]], sides[[2L]],
+    new_mark("tile", x[row(z)], y[col(z)], xend = x[row(z) + 1L], yend = y[col(z) + 1L],
+             series = if (is_class) z, shade = if (!is_class) z,
+             strength = if (is_class) 0.22 else 1),
+    border_mark(x, y, cells$region),
+    new_mark("point", axes[[1L]]$points[is_inside], axes[[2L]]$points[is_inside],
+             series = if (is_class) values, shade = if (!is_class) values, pch = if (!is_class) 21L,
+             outline = "grey20", cex = 1.1 * point_sizes(length(values)))
+  )
+  response <- term_label(schema$response)
+  if (!is_class) {
+    return(new_chart(list(panel), NULL, shades = shade_key(response, c(observed, z))))
   }
-  limits <- range(observed, z, finite = TRUE)
-  fills <- grDevices::hcl.colors(100L, "YlGnBu", rev = TRUE)
-  shade <- function(x) {
-    1L + round(99 * (x - limits[1L]) / max(diff(limits), 1e-300))
-  }
-  marks <- rev(pretty(limits, 7L))
-  marks <- marks[marks >= limits[1L] & marks <= limits[2L]]
-  list(cell = shade(z), fills = fills, points = fills[shade(observed)],
-       pch = 21L,
-       key = fills[shade(marks)], key_pch = 22L, labels = format(marks))
+  new_chart(list(panel), NULL, series_key(quote_labels(levels(observed)), "point", response,
+                                          pch = c(21L, 24L, 22L, 23L, 25L)))
 }
 
 # A line wherever two neighbouring cells are in different regions.
-draw_borders <- function(x, y, region) {
+border_mark <- function(x, y, region) {
   steps <- function(region) {
     which(region[-1L, , drop = FALSE] != region[-nrow(region), , drop = FALSE],
           arr.ind = TRUE)
   }
   across <- steps(region)
   up <- steps(t(region))
-  graphics::segments(c(x[across[, 1L] + 1L], x[up[, 2L]]),
-                     c(y[across[, 2L]], y[up[, 1L] + 1L]),
-                     c(x[across[, 1L] + 1L], x[up[, 2L] + 1L]),
-                     c(y[across[, 2L] + 1L], y[up[, 1L] + 1L]), col = "grey25")
-}
-
-draw_partition_axis <- function(side, axis, schema, j) {
-  if (!is.null(axis$labels)) {
-    return(graphics::axis(side, axis$inside, axis$labels, tick = FALSE))
-  }
-  span <- range(axis$edges)
-  graphics::Axis(switch(schema$types[j], date = .Date(span),
-                        datetime = .POSIXct(span, schema$units[[j]]), span),
-                 side = side, las = 1L)
+  new_mark("segment", c(x[across[, 1L] + 1L], x[up[, 2L]]), c(y[across[, 2L]], y[up[, 1L] + 1L]),
+           xend = c(x[across[, 1L] + 1L], x[up[, 2L] + 1L]),
+           yend = c(y[across[, 2L] + 1L], y[up[, 1L] + 1L]), col = "grey25", lwd = 1)
 }

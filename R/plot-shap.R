@@ -184,7 +184,11 @@ format_value <- function(value) {
   if (is.na(value)) {
     return("missing")
   }
-  if (is.factor(value)) quote_labels(as.character(value)) else format(value, digits = 5L)
+  if (is.factor(value)) {
+    return(quote_labels(as.character(value)))
+  }
+  # For a time of day, `digits` would count parts of a second.
+  format(value, digits = if (inherits(value, "POSIXct")) 0L else 5L)
 }
 
 waterfall_chart <- function(values, row, most) {

@@ -57,6 +57,17 @@ wrap_text <- function(text, width) {
   text
 }
 
+# Breaks the lines that are still longer than `width`, as names without spaces may be.
+break_names <- function(text, width) {
+  is_long <- grepl(paste0("[^\n]{", width + 2L, "}"), text)
+  replace(text, is_long, fold_text(text[is_long], width, longest_label))
+}
+
+# An equation, from its `terms`, with lines that break only between those.
+wrap_terms <- function(terms, width = 22L) {
+  fill_lines(fold_text(terms, 2L * width, 1L), length(terms), width)
+}
+
 # The labels of branches, each of which is text or a list of items.
 wrap_labels <- function(labels, width, most_lines) {
   is_list <- lengths(labels) != 1L

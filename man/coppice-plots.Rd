@@ -22,11 +22,15 @@ ggplot's \code{data}.
    \code{\link[=survival_curves]{survival_curves()}} \tab Each row's chance of surviving past each time \cr
    \code{\link[=prim_boxes]{prim_boxes()}} \tab The peeling or the boxes: see \code{\link[=plot.coppice_prim]{plot.coppice_prim()}} \cr
    \code{\link[=mars_splines]{mars_splines()}} \tab The effects or the choice of terms: see \code{\link[=plot.coppice_mars]{plot.coppice_mars()}} \cr
+   \code{\link[=random_forest]{random_forest()}}, \code{\link[=tune_mtry]{tune_mtry()}} \tab The out-of-bag error against the number of trees, or \code{mtry} \cr
+   \code{\link[=boosted_trees]{boosted_trees()}} \tab The loss after each round \cr
+   A single tree, \code{\link[=adtree]{adtree()}} \tab The tree: see \code{\link[=plot.coppice_tree]{plot.coppice_tree()}} \cr
 }
 }
 \section{Titles, limits and colours}{
 
-All these plots take the following, by name:
+The last three rows of the table have their own help pages for \code{plot()}. All the other plots take
+the following, by name:
 \itemize{
 \item \code{main} and \code{sub} are a title and a subtitle, and \code{xlab} and \code{ylab} name the axes.
 \item \code{xlim} and \code{ylim} are the ends of the axes. \code{log = "x"}, \code{"y"} or \code{"xy"} makes them logarithmic.

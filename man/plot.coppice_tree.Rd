@@ -17,6 +17,8 @@
   branch.lty = 1,
   branch.lwd = 1,
   ...,
+  show = c("number", "prediction", "count", "chart", "p_value"),
+  col = NULL,
   maxdepth = NULL,
   all = FALSE,
   use.n = TRUE,
@@ -66,16 +68,22 @@ branches.}
 
 \item{...}{Graphical parameters, for the titles.}
 
+\item{show}{The parts of a node to draw: see "What a node shows".}
+
+\item{col}{Colours: one for each class or response, in order or by name, or one for a tree of
+numbers. The usual ones can be told apart by colour-blind readers.}
+
 \item{maxdepth}{The depth to draw down to, however small the type must be.
 \code{Inf} draws every node.}
 
-\item{all}{Whether inner nodes show their prediction and rows too.}
+\item{all}{Whether inner nodes show all that leaves do, and not only their question.}
 
-\item{use.n}{Whether to show counts of rows.}
+\item{use.n}{Whether to show counts of rows. \code{FALSE} takes \code{"count"} out of \code{show}.}
 
 \item{digits}{Significant digits. Numbers get more if they need them.}
 
-\item{cex}{The largest size of type, relative to \code{par("cex")}.}
+\item{cex}{The size of the text, relative to \code{par("cex")}. It is made smaller if the tree would
+not fit.}
 
 \item{main, sub}{Titles.}
 
@@ -89,24 +97,43 @@ Invisibly, a list of the \code{x} and \code{y} of the nodes that were drawn, in
 the order of \code{\link[=tree_nodes]{tree_nodes()}}.
 }
 \description{
-\code{plot()} draws the whole picture: a question in each inner node, the answers
-on its branches, and in each leaf the prediction, the training rows and their
-classes or histogram. The type is as large as will fit. A tree that would
-need type under 6 points is cut at a depth, and deeper where there is room,
-with a note of what is hidden.
+\code{plot()} draws the whole tree. Each inner node, in a round box, names the predictor that it asks
+about, and its branches carry the answers. Smaller values always go to the left. Each leaf, in a
+square box, shows its prediction and its training rows. The number on top of a box is the one
+that \code{print()}, \code{\link[=tree_nodes]{tree_nodes()}} and \code{predict(type = "node")} give that node.
 }
 \details{
-Before it is cut, a multiway tree gives one box to sibling leaves of one
-class.
+The type is as large as will fit. A tree that would need type under 6 points is cut at a depth,
+and deeper where there is room, with a note of what is hidden. Before it is cut, a multiway tree
+gives one box to sibling leaves of one class, and a model tree leaves out its equations. The
+inner nodes also give up their numbers and bars, if the whole tree then fits.
 
-A leaf gives the count of each class in the order of the key or, with more
-than four classes, that of its own class. Its bar shows the probabilities
-that \code{predict()} gives. Histograms share their bins, count rows without their
-weights, and need a tree that keeps its response, as \code{\link[=cart]{cart()}} does by
-default.
+With ggplot2 installed, \code{ggplot2::autoplot()} gives the same picture as a ggplot. It takes the
+same arguments by name.
 
 For labels outside Latin-1, use \code{cairo_pdf()} in place of \code{pdf()}.
 }
+\section{What a node shows}{
+
+\code{show} chooses among these parts:
+\itemize{
+\item \code{"number"} is the node's number.
+\item \code{"prediction"} is what a leaf predicts: a class, a mean, a mean for each of several responses,
+or a risk. In a model tree it is the leaf's model, with its equation if that is short.
+\item \code{"count"} is the number of training rows. For classes it is the count of each, in the order of
+the key. With more than four classes it is that of the predicted class, out of all. A leaf that
+no training row reached says "no rows".
+\item \code{"percent"} is the node's share of all the training rows, by weight. It is not shown by default.
+\item \code{"chart"} is a small picture of the response. For classes, every node has a bar of the
+probabilities that \code{predict()} would give there. For numbers, a leaf has a histogram; these share
+their bins, and count rows without their weights. For survival times it has its Kaplan-Meier
+curve, the share of its rows that survived past each time. For several responses it has a column
+for each mean. Histograms and curves need a tree that keeps its response, as \code{\link[=cart]{cart()}} does by
+default.
+\item \code{"p_value"} is the p-value of the test that chose a split, in a tree such as \code{\link[=inference_tree]{inference_tree()}}.
+}
+}
+
 \section{Scripts written for rpart}{
 
 \code{text()} is never needed, but may follow \code{plot()}. If its arguments change
@@ -121,6 +148,10 @@ plot(cart(Species ~ ., iris))
 fit <- cart(Ozone ~ ., airquality)
 plot(fit, maxdepth = 2, all = TRUE, main = "Ozone in New York")
 
+plot(cart(CLASS ~ ., hurricanes_sim), show = c("prediction", "percent"),
+     col = c("purple", "darkgreen"), cex = 1.3)
+
+# As in a script for rpart.
 plot(fit, uniform = FALSE, branch = 0.4)
 text(fit, use.n = TRUE, digits = 2)
 }

@@ -13,7 +13,7 @@ plot_errors(fit, newdata, data = NULL, ...)
 
 \item{data}{The training rows. By default they are found through the call.}
 
-\item{...}{Arguments of \code{\link[=plot.default]{plot.default()}}, such as \code{main} and \code{log}.}
+\item{...}{Titles, limits and colours: see \link{coppice-plots}.}
 }
 \value{
 Invisibly, a data frame of the \code{leaves} and the \code{training} and \code{test}

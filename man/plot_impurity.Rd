@@ -9,7 +9,7 @@ plot_impurity(scaled = FALSE, ...)
 \arguments{
 \item{scaled}{Whether to scale every curve to a peak of 1.}
 
-\item{...}{Arguments of \code{\link[=plot.default]{plot.default()}}, such as \code{main}.}
+\item{...}{Titles, limits and colours: see \link{coppice-plots}.}
 }
 \value{
 Invisibly, a data frame of the \code{share} and the three impurities.

@@ -15,7 +15,7 @@ are found again through the model's call.}
 \item{variables}{The names of the predictors for the x and y axes. By default
 the first two that the model uses, or a forest's most important.}
 
-\item{...}{Arguments of \code{\link[=plot.default]{plot.default()}}, such as \code{main} and \code{xlim}.}
+\item{...}{Titles, limits and colours: see \link{coppice-plots}.}
 }
 \value{
 Invisibly, a list of the cells' edges, \code{x} and \code{y}, and a matrix \code{z}

@@ -4,7 +4,16 @@
 \alias{plot_path}
 \title{The path of one row through a tree}
 \usage{
-plot_path(fit, row, ..., digits = 3L, cex = 1, main = NULL)
+plot_path(
+  fit,
+  row,
+  ...,
+  show = c("number", "prediction", "count", "chart", "p_value"),
+  col = NULL,
+  digits = 3L,
+  cex = 1,
+  main = NULL
+)
 }
 \arguments{
 \item{fit}{A single tree, or one from \code{\link[=adtree]{adtree()}}.}
@@ -13,9 +22,15 @@ plot_path(fit, row, ..., digits = 3L, cex = 1, main = NULL)
 
 \item{...}{Graphical parameters, for the titles.}
 
+\item{show}{The parts of a node to draw: see "What a node shows".}
+
+\item{col}{Colours: one for each class or response, in order or by name, or one for a tree of
+numbers. The usual ones can be told apart by colour-blind readers.}
+
 \item{digits}{Significant digits. Numbers get more if they need them.}
 
-\item{cex}{The largest size of type, relative to \code{par("cex")}.}
+\item{cex}{The size of the text, relative to \code{par("cex")}. It is made smaller if the tree would
+not fit.}
 
 \item{main}{A title.}
 }
@@ -24,13 +39,15 @@ Invisibly, the rows of \code{\link[=tree_nodes]{tree_nodes()}}, or of an alterna
 \code{coef()}, that the row reaches.
 }
 \description{
-Draws the tree with the row's path marked, and its value at each question. If
-the value is missing, the box says what placed the row instead. In a tree of
-more than 12 leaves, the subtrees beside the path are folded.
+Draws the tree with the row's path marked, and its value at each question. If the value is
+missing, the box says what placed the row instead. That is often a \emph{surrogate}: a split on another
+predictor that divides the training rows in much the same way. The box then shows the side of the
+surrogate's cut on which the row fell. In a tree of more than 12 leaves, or one too large for
+the figure, the subtrees beside the path are folded.
 }
 \details{
 In an alternating tree a row has many paths, and its score is the sum of the
-marked values.
+marked values. \code{show} and \code{col} do not apply to it.
 }
 \examples{
 fit <- cart(ozone ~ ., ozone)

@@ -52,7 +52,7 @@ test_that("a path shows the row's answers, and what stood in for them", {
   row <- data.frame(radiation = 250, temperature = NA, wind = 5)
   picture <- drawn(path <- plot_path(fit, row))
   expect_identical(path$node, c(1L, 3L, 7L, unname(predict(fit, row, "node"))))
-  answers <- c("temperature missing", "by wind", "wind = 5")
+  answers <- c("temperature missing", "surrogate: wind < 6.6", "(the row has 5)", "wind = 5")
   expect_true(all(answers %in% picture$text))
   expect_error(plot_path(fit, ozone), "one row")
 
@@ -64,7 +64,7 @@ test_that("a path shows the row's answers, and what stood in for them", {
 test_that("the key to curves is above the panel, where it hides none", {
   picture <- drawn({
     plot_impurity()
-    top <- 72 * graphics::grconvertY(1, "npc", "inches")
+    top <- 72 * graphics::grconvertY(1.04, "user", "inches")
   })
   is_key <- trimws(picture$text) %in% c("Entropy", "Gini", "Misclassification")
   expect_identical(picture$y[is_key] > top, rep(TRUE, 3L))
@@ -78,4 +78,10 @@ test_that("a misspelt argument is an error, and not another picture", {
   expect_error(plot_errors(fit, ozone, train = ozone), "train",
                class = "coppice_error")
   expect_error(plot_impurity(colour = "red"), "colour", class = "coppice_error")
+})
+
+test_that("a surrogate on a factor lists the levels on the row's side", {
+  table <- data.frame(x = 1:40, g = rep(c("a", "b", "c", "d"), each = 10L), y = rep(0:1, each = 20L))
+  text <- drawn(plot_path(cart(y ~ ., table), data.frame(x = NA, g = "d")))$text
+  expect_true(all(c("surrogate: g in {c, d}", "(the row has d)") %in% text))
 })

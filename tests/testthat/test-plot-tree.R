@@ -12,7 +12,7 @@ test_that("a plot names the questions, answers, classes and counts", {
   picture <- drawn(plot(cart(Species ~ ., iris), main = "Irises"))
   expect_setequal(picture$text, c(
     "Irises", "Petal.Length", "< 2.45", ">= 2.45", "Petal.Width", "< 1.75",
-    ">= 1.75", levels(iris$Species), "50 / 0 / 0", "0 / 49 / 5", "0 / 1 / 45"
+    ">= 1.75", levels(iris$Species), "50 / 0 / 0", "0 / 49 / 5", "0 / 1 / 45", 1:3, 6:7
   ))
 })
 
@@ -39,7 +39,7 @@ test_that("a tree that is cut says what is hidden", {
 test_that("a tree that is only a root says so", {
   expect_setequal(drawn(plot(cart(ozone ~ ., ozone, cp = 0.9)))$text, c(
     "42.1", "n = 111", "Histogram of ozone from 1 to 168.",
-    "The tree has no splits."
+    "The tree has no splits.", "1"
   ))
 })
 
@@ -175,4 +175,88 @@ test_that("a root with too many branches says how many are shown", {
   fit <- id3(y ~ g, table)
   expect_gte(expect_tidy_layout(fit)$points, 6)
   expect_match(drawn(plot(fit))$text, "of 600 branches", all = FALSE)
+})
+
+test_that("each box has the number that print() gives, and smaller values go left", {
+  fit <- cart(Ozone ~ ., airquality)
+  nodes <- tree_nodes(fit)
+  picture <- drawn({
+    at <- plot(fit)
+    across <- 72 * graphics::grconvertX(at$x, "user", "inches")
+  })
+  tags <- match(as.character(nodes$node), picture$text)
+  expect_lt(max(abs(picture$x[tags] - across)), 6)
+
+  is_below <- grepl("<", nodes$condition)
+  # rpart's order puts some of the lower sides second.
+  expect_true(any(is_below & nodes$node %% 2L == 1L))
+  expect_identical((at$x < at$x[match(nodes$parent, nodes$node)])[-1L], is_below[-1L])
+})
+
+test_that("`show` chooses the parts of a node, and `col` its colours", {
+  fit <- cart(Species ~ ., iris)
+  text <- drawn(plot(fit, show = "percent"))$text
+  expect_true(all(c("33%", "36%", "31%") %in% text))
+  expect_false(any(c("1", "50 / 0 / 0") %in% text))
+  expect_identical(sum(text == "setosa"), 1L)
+  expect_identical(drawn(plot(fit, use.n = FALSE)),
+                   drawn(plot(fit, show = c("chart", "prediction", "number"))))
+
+  colours <- c(virginica = "red", setosa = "blue", versicolor = "black")
+  expect_identical(tree_diagram(fit, tree_look(col = colours))$key, colours[levels(iris$Species)])
+  expect_error(plot(fit, col = colours[1:2]), "none for \"versicolor\"")
+  expect_error(plot(fit, col = "reed"), "`col` must be colours")
+  expect_error(plot(fit, show = "bars"), "`show` must be one of")
+})
+
+# The arguments of each shape that a diagram's chart draws for one node, in a box of one inch.
+chart_shapes <- function(diagram, node) {
+  shapes <- list()
+  keep <- function(...) shapes[[length(shapes) + 1L]] <<- list(...)
+  diagram$chart$draw(list(rect = keep, lines = keep), node, 0, 0, 1, 1)
+  shapes
+}
+
+test_that("an inner node has a bar of its classes, and an empty leaf has none", {
+  table <- data.frame(a = rep(c("p", "q"), c(6L, 4L)), b = strsplit("uuvvvvwwuv", "")[[1L]],
+                      y = rep(c("A", "B", "C"), c(2L, 4L, 4L)))
+  fit <- id3(y ~ ., table)
+  diagram <- tree_diagram(fit, tree_look())
+  is_empty <- tree_nodes(fit)$n == 0L
+  expect_identical(sum(is_empty), 1L)
+  expect_identical(diagram$nodes$has_chart, !is_empty)
+  expect_identical(diagram$nodes$detail[is_empty], "no rows")
+  expect_equal(unname(chart_shapes(diagram, 1L)[[1L]][[3L]]), c(0.2, 0.6, 1))
+})
+
+test_that("a leaf of survival times draws its Kaplan-Meier curve", {
+  skip_if_not_installed("survival")
+  table <- survival::veteran
+  for (grow in list(cart, inference_tree)) {
+    fit <- grow(survival::Surv(time, status) ~ karno, table, maxdepth = 1)
+    own <- table[predict(fit, table, type = "node") == 2L, ]
+    peer <- summary(survival::survfit(survival::Surv(time, status) ~ 1, own), 0:100 * 9.99,
+                    extend = TRUE)
+    heights <- chart_shapes(tree_diagram(fit, tree_look()), 2L)[[2L]][[2L]]
+    expect_equal(heights[c(TRUE, FALSE)], peer$surv)
+  }
+})
+
+test_that("a leaf with several responses gives the mean of each", {
+  fit <- cart(cbind(mpg, hp) ~ cyl, mtcars, method = "mrt", maxdepth = 1)
+  eights <- colMeans(mtcars[mtcars$cyl == 8, c("mpg", "hp")])
+  expect_true(all(paste(names(eights), "=", signif(eights, 3L)) %in% drawn(plot(fit))$text))
+  expect_tidy_layout(fit, c(4.9, 3.3))
+})
+
+test_that("equations break only between terms, and give way before nodes do", {
+  table <- stats::setNames(ozone[c("ozone", "wind", "temperature")],
+                           c("y", "speed of the wind at noon", "heat of the day in the shade"))
+  text <- drawn(plot(m5(y ~ ., table), maxdepth = Inf), 20, 10)$text
+  terms <- grep("*", text, fixed = TRUE, value = TRUE)
+  expect_gt(length(terms), 1L)
+  expect_match(terms, "^[-+] [0-9.]+ [*] (speed of the wind at noon|heat of the day in the shade)$")
+  small <- drawn(plot(m5(ozone ~ ., ozone)), 4, 4)$text
+  expect_true("print() gives the equations." %in% small)
+  expect_false(any(startsWith(small, "Cut")))
 })
