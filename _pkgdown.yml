@@ -119,6 +119,8 @@ reference:
 - title: Work with other packages and machines
   contents:
   - coppice-tidymodels
+  - coppice-mlr3
+  - coppice-explainers
   - caret_model
   - coppice-broom
   - starts_with("as.")

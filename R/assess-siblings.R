@@ -19,13 +19,15 @@
 #' @inheritParams assess
 #' @param counts How many rows each row of `data` stands for, as in [assess()].
 #' @param ranks Whether to compare numbers by the Kruskal-Wallis test of ranks.
+#' @param ... Must be empty.
 #' @return A data frame with the parent `node`, its `variable`, the `leaves`,
 #'   their `n` rows, the `test`, its `p_unadjusted`, and the adjusted `p_value`. Those are `NA` if
 #'   the rows are too few or do not vary.
 #' @examples
 #' compare_leaves(cart(ozone ~ ., ozone))
 #' @export
-compare_leaves <- function(fit, data = NULL, ranks = FALSE, counts = NULL) {
+compare_leaves <- function(fit, data = NULL, ranks = FALSE, counts = NULL, ...) {
+  check_dots_empty(...)
   fit <- check_tree(fit)
   check_flag(ranks)
   schema <- fit$schema

@@ -1,7 +1,8 @@
 #' Cross-validate any model
 #'
-#' Fits the model again, with the same settings, on part of the rows, and judges
-#' it on the rest. The folds follow [set.seed()].
+#' Estimates how well a model will do on new rows, without needing any. The rows are divided at
+#' random into parts, called folds. The model is fitted again without each fold in turn, with the
+#' same settings, and is judged on that fold. Call [set.seed()] first to get the same folds again.
 #'
 #' A pruned [cart()] tree is pruned in every fold as it was here: at the same `cp`, or by the same
 #' `rule`, which then sees only that fold's training rows. A level that those rows lack is treated
@@ -10,7 +11,7 @@
 #' @section The figures:
 #' Each figure is computed once, from the held-out predictions of all the folds. The mean of the
 #' folds' own figures would be wrong when folds are small or a class is rare: the RMSE of a single
-#' row, for one, is only its absolute error.
+#' row, for example, is only its absolute error.
 #'
 #' The standard error says how much the figure would vary with another sample of as many rows, or
 #' groups. It takes the fitted models as given, so it is on the small side for a method whose fits
@@ -34,6 +35,7 @@
 #'   with one label are never on both sides. By default a forest's own `groups`.
 #' @param distribute Whether to share the folds among the workers of your
 #'   `future::plan()`: see [coppice-distributed].
+#' @param ... Must be empty.
 #' @return A list:
 #'
 #'   * `summary`: a row for each figure of [assess()]. `mean` is the figure and `se` its standard
@@ -60,7 +62,8 @@
 cross_validate <- function(fit, data = NULL, folds = 10L, repeats = NULL,
                            method = "kfold", test_share = 1 / 3,
                            stratify = TRUE, groups = NULL, weights = NULL,
-                           distribute = FALSE, threads = NULL, counts = NULL) {
+                           distribute = FALSE, threads = NULL, counts = NULL, ...) {
+  check_dots_empty(...)
   fit <- check_model(fit)
   scheme <- fold_scheme(method, folds, repeats, test_share, stratify,
                         names(match.call()))

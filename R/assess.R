@@ -1,7 +1,8 @@
 #' How accurate a model is
 #'
-#' Compares any model's predictions with what was observed, and says whether the
-#' rows were its training data, on which every figure is optimistic.
+#' Compares any model's predictions with what was observed. A model always looks better on the rows
+#' that it was fitted to, so give it other rows as `data`, or use [cross_validate()]. The result
+#' says which kind of rows it was judged on. [coppice-glossary] defines the terms.
 #'
 #' Without `data`, a forest is judged on its out-of-bag predictions, as by
 #' `fitted()`. Those are not optimistic.
@@ -12,9 +13,9 @@
 #' the scores of two models cannot be ranked against each other. They are `NA` if every fold is a
 #' single row.
 #'
-#' A model knows its training table as a whole, so it cannot see that a table
-#' holds only some of those rows: keeping a test set apart is up to you. Rows
-#' without a response are left out, and offsets are added back.
+#' A model recognises its training table only as a whole. It cannot tell that a table holds some of
+#' those rows among others, so it is up to you to keep a test set apart. Rows without a response are
+#' left out, and offsets are added back.
 #'
 #' @param fit Any model, or the result of [cross_validate()].
 #' @param data Rows with their response. By default the training rows, which
@@ -25,11 +26,14 @@
 #' @param times For survival times, those at which the Brier score is found. By default they are 20
 #'   evenly spaced ones, up to the time that a tenth of the training rows outlasted.
 #' @inheritParams cart
+#' @param ... Must be empty.
 #' @return A list with `source` (`"training"`, `"new"`, `"out-of-bag"`, `"held-out"`, or
 #'   `"mixed"` for the table of which the model took a `subset`) and the number
 #'   of rows, `n`. The rest depends on the response.
 #'
-#'   For numbers it has `rmse`, `mae` and `r_squared`.
+#'   For numbers it has `rmse`, the root of the mean squared residual, and `mae`, the mean absolute
+#'   residual. Both are in the response's unit. `r_squared` is the share of the response's variance
+#'   that the predictions explain: 1 is perfect, and 0 is no better than the mean.
 #'
 #'   For rates it has `deviance`, the mean Poisson deviance of a row's count from its expected
 #'   count, and the figures for numbers of those counts.
@@ -49,16 +53,22 @@
 #'   * `brier`: the mean squared error of the probabilities. With more than two classes it is half
 #'     the sum over them. Unlike accuracy, it sees a rise in risk from 1% to 30%, and so it is the
 #'     figure by which models of classes are ranked.
-#'   * `log_loss`: with probabilities taken to be at least 1e-15.
-#'   * `accuracy`, and `balanced_accuracy`, its mean over the classes present.
-#'   * `kappa`: Cohen's, the gain over chance agreement.
-#'   * `auc`: the area under the ROC curve, averaged over the classes.
+#'   * `log_loss`: the mean of minus the logarithm of the probability given to the true class, which
+#'     is taken to be at least 1e-15. It punishes a confident mistake heavily.
+#'   * `accuracy`: the share of the rows that are predicted rightly. `balanced_accuracy` is that
+#'     share within each class, averaged over the classes, so that a rare class counts as much as a
+#'     common one.
+#'   * `kappa`: Cohen's kappa, which rescales accuracy so that guessing gives 0 and perfection 1.
+#'   * `auc`: the area under the ROC curve, averaged over the classes. It is the chance that a row
+#'     of a class gets a higher probability of that class than a row outside it does. Guessing gives
+#'     0.5.
 #'   * `pr_auc`: the area under the precision-recall curve, as the average precision. Of two classes
 #'     it is the rarer one's (the second's, on a tie), and otherwise the mean. Guessing gives the
 #'     class's share of the rows.
 #'   * `confusion`: a table with a row for each observed class.
-#'   * `by_class`: each class's `accuracy` (the share of it that was found), `precision`, and `auc`
-#'     and `pr_auc` against the rest.
+#'   * `by_class`: each class's `accuracy` (the share of it that was found, or its recall), its
+#'     `precision` (the share of the rows predicted to be of it that are), and `auc` and `pr_auc`
+#'     against the rest.
 #'   * `calibration`: for each `class` and each range of its probability (`from`, `to`), the weight
 #'     `n` of the rows in that range, their mean `predicted` probability, and the share `observed`
 #'     to be of the class. If the probabilities can be taken at their word, the last two agree.
@@ -84,7 +94,9 @@
 #' set.seed(1)
 #' assess(cross_validate(cart(Species ~ ., iris)))
 #' @export
-assess <- function(fit, data = NULL, weights = NULL, threads = NULL, counts = NULL, times = NULL) {
+assess <- function(fit, data = NULL, weights = NULL, threads = NULL, counts = NULL, times = NULL,
+                   ...) {
+  check_dots_empty(...)
   given <- Filter(length, list(weights = substitute(weights), counts = substitute(counts)))
   if (inherits(fit, "coppice_validation")) {
     if (!is.null(data) || length(given) > 0L || !is.null(times)) {

@@ -9,18 +9,19 @@
 #' included), less the class's median, over the class's [mad()]. Scores above 10
 #' deserve a look. If that spread is zero, the mean absolute deviation is used.
 #'
-#' `plot()` draws the rows by classical scaling, with one minus the proximity as
-#' their squared distance.
+#' `plot()` draws a map on which rows of high proximity lie close together. It uses classical
+#' scaling, as [cmdscale()] does, with one minus the proximity as the squared distance.
 #'
 #' @param fit A forest from [random_forest()].
 #' @param data The rows to compare. By default the training rows.
-#' @param out_of_bag Whether a pair counts only the trees that saw neither row,
-#'   and gets 0 if there are none. That is the default for the training rows,
-#'   which the trees that saw them have sorted by their response.
+#' @param out_of_bag Whether a pair counts only the trees that saw neither row, and gets 0 if there
+#'   are none. That is the default for the training rows, because a tree that has seen two rows
+#'   tends to put them together whenever their responses agree.
 #' @param x What `proximity()` returned.
 #' @param classes A label for each row. By default, the classes of the training
 #'   rows, and for any other rows one class.
-#' @param ... Titles, limits and colours: see [coppice-plots].
+#' @param ... For `plot()`, titles, limits and colours: see [coppice-plots]. Otherwise it must be
+#'   empty.
 #' @inheritParams cart
 #' @return `proximity()` gives a symmetric matrix with ones on its diagonal. It
 #'   takes 8 bytes for each pair, and is refused beyond the option
@@ -36,7 +37,8 @@
 #' unsupervised <- random_forest(~ . - Species, iris, threads = 2)
 #' plot(proximity(unsupervised, threads = 2), classes = iris$Species)
 #' @export
-proximity <- function(fit, data = NULL, out_of_bag = NULL, threads = NULL) {
+proximity <- function(fit, data = NULL, out_of_bag = NULL, threads = NULL, ...) {
+  check_dots_empty(...)
   fit <- check_forest(fit)
   execution <- new_execution(threads, "Comparing rows")
   if (is.null(data)) {

@@ -1,10 +1,13 @@
 #' SHAP values of a tree, a forest or a boosted model
 #'
-#' Divides each prediction among the predictors, so that their values and a
-#' common baseline sum to it. The values are exact Shapley values of the
-#' path-dependent game of Lundberg and others (2020): a row follows a split if
-#' its predictor is known, and otherwise takes every branch in the shares that
-#' the training rows did.
+#' Explains single predictions. Each predictor gets a value that says how far it moved this row's
+#' prediction up or down from a baseline, the mean prediction. The baseline and a row's values add
+#' up to its prediction.
+#'
+#' Imagine that the row's predictors are revealed one at a time. A predictor's *Shapley value* is
+#' the change that revealing it brings, averaged over every order. While a predictor is hidden, the
+#' row takes every branch of a split on it, in the shares that the training rows did. These are the
+#' exact, path-dependent values of Lundberg and others (2020).
 #'
 #' @section Missing values:
 #' A row is routed as in `predict()`. If a surrogate places it, the surrogate's
@@ -27,6 +30,7 @@
 #' @param fit A forest, a boosted model, or a single tree without models in its leaves.
 #' @param newdata The rows to explain: see [coppice-input].
 #' @inheritParams cart
+#' @param ... Must be empty.
 #' @return For numbers, a matrix with a row for each row and a column for each
 #'   predictor. Its attribute `baseline` is the prediction when no predictor is
 #'   known. For classes, a named list with such a matrix for each class's
@@ -47,7 +51,8 @@
 #'
 #' shap_values(cart(Species ~ ., iris), iris[101, ])$virginica
 #' @export
-shap_values <- function(fit, newdata, threads = NULL) {
+shap_values <- function(fit, newdata, threads = NULL, ...) {
+  check_dots_empty(...)
   what <- "a tree, a forest or a boosted model"
   fit <- check_model(fit, what = what)
   ensemble <- as_ensemble(fit)

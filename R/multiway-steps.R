@@ -45,7 +45,8 @@
 #' print(steps, long = TRUE, depth = 0)
 #' steps$candidates
 #' @export
-growth_steps <- function(fit, data = NULL) {
+growth_steps <- function(fit, data = NULL, ...) {
+  check_dots_empty(...)
   fit <- check_tree(fit)
   nodes <- node_table(fit)
   rows <- scored_rows(fit, data, parent.frame())

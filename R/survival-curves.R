@@ -45,7 +45,8 @@
 #' predict(forest, patients, type = "survival", times = c(30, 90, 365))
 #' predict(forest, patients, type = "median")
 #' @export
-survival_curves <- function(fit, newdata, times = NULL, threads = NULL) {
+survival_curves <- function(fit, newdata, times = NULL, threads = NULL, ...) {
+  check_dots_empty(...)
   fit <- check_model(fit)
   check_is_survival(fit, "fit")
   if (missing(newdata) || is.null(newdata)) abort_argument("newdata", "is missing.")

@@ -10,7 +10,8 @@ assess(
   weights = NULL,
   threads = NULL,
   counts = NULL,
-  times = NULL
+  times = NULL,
+  ...
 )
 }
 \arguments{
@@ -28,13 +29,17 @@ model's own, if \code{data} has their column or is its training table in the sam
 
 \item{times}{For survival times, those at which the Brier score is found. By default they are 20
 evenly spaced ones, up to the time that a tenth of the training rows outlasted.}
+
+\item{...}{Must be empty.}
 }
 \value{
 A list with \code{source} (\code{"training"}, \code{"new"}, \code{"out-of-bag"}, \code{"held-out"}, or
 \code{"mixed"} for the table of which the model took a \code{subset}) and the number
 of rows, \code{n}. The rest depends on the response.
 
-For numbers it has \code{rmse}, \code{mae} and \code{r_squared}.
+For numbers it has \code{rmse}, the root of the mean squared residual, and \code{mae}, the mean absolute
+residual. Both are in the response's unit. \code{r_squared} is the share of the response's variance
+that the predictions explain: 1 is perfect, and 0 is no better than the mean.
 
 For rates it has \code{deviance}, the mean Poisson deviance of a row's count from its expected
 count, and the figures for numbers of those counts.
@@ -54,16 +59,22 @@ For classes it has:
 \item \code{brier}: the mean squared error of the probabilities. With more than two classes it is half
 the sum over them. Unlike accuracy, it sees a rise in risk from 1\% to 30\%, and so it is the
 figure by which models of classes are ranked.
-\item \code{log_loss}: with probabilities taken to be at least 1e-15.
-\item \code{accuracy}, and \code{balanced_accuracy}, its mean over the classes present.
-\item \code{kappa}: Cohen's, the gain over chance agreement.
-\item \code{auc}: the area under the ROC curve, averaged over the classes.
+\item \code{log_loss}: the mean of minus the logarithm of the probability given to the true class, which
+is taken to be at least 1e-15. It punishes a confident mistake heavily.
+\item \code{accuracy}: the share of the rows that are predicted rightly. \code{balanced_accuracy} is that
+share within each class, averaged over the classes, so that a rare class counts as much as a
+common one.
+\item \code{kappa}: Cohen's kappa, which rescales accuracy so that guessing gives 0 and perfection 1.
+\item \code{auc}: the area under the ROC curve, averaged over the classes. It is the chance that a row
+of a class gets a higher probability of that class than a row outside it does. Guessing gives
+0.5.
 \item \code{pr_auc}: the area under the precision-recall curve, as the average precision. Of two classes
 it is the rarer one's (the second's, on a tie), and otherwise the mean. Guessing gives the
 class's share of the rows.
 \item \code{confusion}: a table with a row for each observed class.
-\item \code{by_class}: each class's \code{accuracy} (the share of it that was found), \code{precision}, and \code{auc}
-and \code{pr_auc} against the rest.
+\item \code{by_class}: each class's \code{accuracy} (the share of it that was found, or its recall), its
+\code{precision} (the share of the rows predicted to be of it that are), and \code{auc} and \code{pr_auc}
+against the rest.
 \item \code{calibration}: for each \code{class} and each range of its probability (\code{from}, \code{to}), the weight
 \code{n} of the rows in that range, their mean \code{predicted} probability, and the share \code{observed}
 to be of the class. If the probabilities can be taken at their word, the last two agree.
@@ -73,8 +84,9 @@ for each leaf.
 }
 }
 \description{
-Compares any model's predictions with what was observed, and says whether the
-rows were its training data, on which every figure is optimistic.
+Compares any model's predictions with what was observed. A model always looks better on the rows
+that it was fitted to, so give it other rows as \code{data}, or use \code{\link[=cross_validate]{cross_validate()}}. The result
+says which kind of rows it was judged on. \link{coppice-glossary} defines the terms.
 }
 \details{
 Without \code{data}, a forest is judged on its out-of-bag predictions, as by
@@ -86,9 +98,9 @@ The AUC and the concordance compare pairs of rows, and then only within a fold, 
 the scores of two models cannot be ranked against each other. They are \code{NA} if every fold is a
 single row.
 
-A model knows its training table as a whole, so it cannot see that a table
-holds only some of those rows: keeping a test set apart is up to you. Rows
-without a response are left out, and offsets are added back.
+A model recognises its training table only as a whole. It cannot tell that a table holds some of
+those rows among others, so it is up to you to keep a test set apart. Rows without a response are
+left out, and offsets are added back.
 }
 \section{Choosing by one figure}{
 

@@ -4,7 +4,7 @@
 \alias{compare_leaves}
 \title{Test whether sibling leaves differ}
 \usage{
-compare_leaves(fit, data = NULL, ranks = FALSE, counts = NULL)
+compare_leaves(fit, data = NULL, ranks = FALSE, counts = NULL, ...)
 }
 \arguments{
 \item{fit}{A single tree, such as one from \code{\link[=cart]{cart()}}.}
@@ -15,6 +15,8 @@ are found again through the model's call.}
 \item{ranks}{Whether to compare numbers by the Kruskal-Wallis test of ranks.}
 
 \item{counts}{How many rows each row of \code{data} stands for, as in \code{\link[=assess]{assess()}}.}
+
+\item{...}{Must be empty.}
 }
 \value{
 A data frame with the parent \code{node}, its \code{variable}, the \code{leaves},

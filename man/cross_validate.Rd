@@ -16,7 +16,8 @@ cross_validate(
   weights = NULL,
   distribute = FALSE,
   threads = NULL,
-  counts = NULL
+  counts = NULL,
+  ...
 )
 }
 \arguments{
@@ -52,6 +53,8 @@ model's own, if \code{data} has their column or is its training table in the sam
 
 \item{threads}{How many of the processor's cores to use. By default it uses all of them: see
 \link{coppice-package}.}
+
+\item{...}{Must be empty.}
 }
 \value{
 A list:
@@ -70,8 +73,9 @@ of its topmost cuts.
 }
 }
 \description{
-Fits the model again, with the same settings, on part of the rows, and judges
-it on the rest. The folds follow \code{\link[=set.seed]{set.seed()}}.
+Estimates how well a model will do on new rows, without needing any. The rows are divided at
+random into parts, called folds. The model is fitted again without each fold in turn, with the
+same settings, and is judged on that fold. Call \code{\link[=set.seed]{set.seed()}} first to get the same folds again.
 }
 \details{
 A pruned \code{\link[=cart]{cart()}} tree is pruned in every fold as it was here: at the same \code{cp}, or by the same
@@ -82,7 +86,7 @@ as missing, without a warning.
 
 Each figure is computed once, from the held-out predictions of all the folds. The mean of the
 folds' own figures would be wrong when folds are small or a class is rare: the RMSE of a single
-row, for one, is only its absolute error.
+row, for example, is only its absolute error.
 
 The standard error says how much the figure would vary with another sample of as many rows, or
 groups. It takes the fitted models as given, so it is on the small side for a method whose fits

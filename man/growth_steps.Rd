@@ -5,7 +5,7 @@
 \alias{print.coppice_steps}
 \title{How a tree grew, node by node}
 \usage{
-growth_steps(fit, data = NULL)
+growth_steps(fit, data = NULL, ...)
 
 \method{print}{coppice_steps}(x, long = FALSE, depth = Inf, max_rows = 20, digits = 3, ...)
 }
@@ -13,6 +13,8 @@ growth_steps(fit, data = NULL)
 \item{fit}{A single tree.}
 
 \item{data}{The data that it was fitted on. By default, that in its call.}
+
+\item{...}{Must be empty.}
 
 \item{x}{The result of \code{growth_steps()}.}
 
@@ -23,8 +25,6 @@ growth_steps(fit, data = NULL)
 \item{max_rows}{The most rows to list for a node.}
 
 \item{digits}{Decimal places of the scores.}
-
-\item{...}{Must be empty.}
 }
 \value{
 A list of class \code{coppice_steps}, with four data frames:

@@ -6,7 +6,7 @@
 \alias{plot.coppice_proximity}
 \title{How alike a forest finds each pair of rows}
 \usage{
-proximity(fit, data = NULL, out_of_bag = NULL, threads = NULL)
+proximity(fit, data = NULL, out_of_bag = NULL, threads = NULL, ...)
 
 outlier_scores(x, classes = NULL)
 
@@ -17,19 +17,20 @@ outlier_scores(x, classes = NULL)
 
 \item{data}{The rows to compare. By default the training rows.}
 
-\item{out_of_bag}{Whether a pair counts only the trees that saw neither row,
-and gets 0 if there are none. That is the default for the training rows,
-which the trees that saw them have sorted by their response.}
+\item{out_of_bag}{Whether a pair counts only the trees that saw neither row, and gets 0 if there
+are none. That is the default for the training rows, because a tree that has seen two rows
+tends to put them together whenever their responses agree.}
 
 \item{threads}{How many of the processor's cores to use. By default it uses all of them: see
 \link{coppice-package}.}
+
+\item{...}{For \code{plot()}, titles, limits and colours: see \link{coppice-plots}. Otherwise it must be
+empty.}
 
 \item{x}{What \code{proximity()} returned.}
 
 \item{classes}{A label for each row. By default, the classes of the training
 rows, and for any other rows one class.}
-
-\item{...}{Titles, limits and colours: see \link{coppice-plots}.}
 }
 \value{
 \code{proximity()} gives a symmetric matrix with ones on its diagonal. It
@@ -48,8 +49,8 @@ of its class: one over the sum of its squared proximities to them (itself
 included), less the class's median, over the class's \code{\link[=mad]{mad()}}. Scores above 10
 deserve a look. If that spread is zero, the mean absolute deviation is used.
 
-\code{plot()} draws the rows by classical scaling, with one minus the proximity as
-their squared distance.
+\code{plot()} draws a map on which rows of high proximity lie close together. It uses classical
+scaling, as \code{\link[=cmdscale]{cmdscale()}} does, with one minus the proximity as the squared distance.
 }
 \examples{
 set.seed(1)

@@ -4,7 +4,7 @@
 \alias{shap_values}
 \title{SHAP values of a tree, a forest or a boosted model}
 \usage{
-shap_values(fit, newdata, threads = NULL)
+shap_values(fit, newdata, threads = NULL, ...)
 }
 \arguments{
 \item{fit}{A forest, a boosted model, or a single tree without models in its leaves.}
@@ -13,6 +13,8 @@ shap_values(fit, newdata, threads = NULL)
 
 \item{threads}{How many of the processor's cores to use. By default it uses all of them: see
 \link{coppice-package}.}
+
+\item{...}{Must be empty.}
 }
 \value{
 For numbers, a matrix with a row for each row and a column for each
@@ -22,11 +24,15 @@ probability or score, and likewise for several quantiles. For \code{plot()}, eac
 keeps the rows' \code{predictors}, and a \code{label} that says what was predicted.
 }
 \description{
-Divides each prediction among the predictors, so that their values and a
-common baseline sum to it. The values are exact Shapley values of the
-path-dependent game of Lundberg and others (2020): a row follows a split if
-its predictor is known, and otherwise takes every branch in the shares that
-the training rows did.
+Explains single predictions. Each predictor gets a value that says how far it moved this row's
+prediction up or down from a baseline, the mean prediction. The baseline and a row's values add
+up to its prediction.
+}
+\details{
+Imagine that the row's predictors are revealed one at a time. A predictor's \emph{Shapley value} is
+the change that revealing it brings, averaged over every order. While a predictor is hidden, the
+row takes every branch of a split on it, in the shares that the training rows did. These are the
+exact, path-dependent values of Lundberg and others (2020).
 }
 \section{Missing values}{
 

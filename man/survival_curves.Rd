@@ -5,7 +5,7 @@
 \alias{plot.coppice_curves}
 \title{Survival curves, risks and medians}
 \usage{
-survival_curves(fit, newdata, times = NULL, threads = NULL)
+survival_curves(fit, newdata, times = NULL, threads = NULL, ...)
 
 \method{plot}{coppice_curves}(x, ...)
 }
@@ -20,9 +20,9 @@ at which a training row had its event.}
 \item{threads}{How many of the processor's cores to use. By default it uses all of them: see
 \link{coppice-package}.}
 
-\item{x}{What \code{survival_curves()} returned.}
-
 \item{...}{For \code{plot()}, titles, limits and colours: see \link{coppice-plots}.}
+
+\item{x}{What \code{survival_curves()} returned.}
 }
 \value{
 A data frame with each \code{row}'s name, a \code{time}, and the \code{survival} from then on.

@@ -89,3 +89,16 @@ test_that("the counts of a table are no predictor", {
   expect_named(model.frame(fit), c("Survived", "Class", "Sex", "Age", "(counts)"))
   expect_identical(tree_nodes(c45(Survived ~ ., Titanic)), tree_nodes(fit))
 })
+
+test_that("new rows under the wrong name are answered with the right one", {
+  tree <- cart(ozone ~ ., ozone)
+  forest <- random_forest(ozone ~ ., ozone, ntree = 5)
+  for (tool in list(assess, compare_leaves, cross_validate, growth_steps, variable_importance)) {
+    expect_error(tool(tree, newdata = ozone), "Give the rows as `data`")
+  }
+  expect_error(proximity(forest, newdata = ozone), "Give the rows as `data`")
+  expect_error(partial_dependence(tree, newdata = ozone, variables = "wind"), "rows as `data`")
+  for (tool in list(predict, shap_values, survival_curves)) {
+    expect_error(tool(tree, data = ozone), "Give the rows as `newdata`")
+  }
+})
