@@ -30,16 +30,19 @@ num <- function(x, digits = 0) {
 }
 pct <- function(x, digits = 0) paste0(num(100 * x, digits), "%")
 
-# The style of the answers, the formulas and the printed output is added to the end of each page.
+# The style of the answers, the formulas, the output and the tables goes at the end of each page.
 local({
   style <- c(
     "<style>",
     "details { margin: 0.5em 0 1.5em; padding-left: 1em; border-left: 3px solid #0072B2; }",
     "summary { cursor: pointer; font-weight: bold; color: #0072B2; }",
     "math[display='block'] { margin: 1em 0; padding: 2px 0; overflow-x: auto; }",
-    "math { font-size: 1.1em; font-family: 'Cambria Math', 'STIX Two Math', 'Latin Modern Math',",
+    "math { font-size: 1.05em; font-family: 'Cambria Math', 'STIX Two Math', 'Latin Modern Math',",
     "  'DejaVu Math TeX Gyre', math; }",
     "code span.co { color: #3D5A66; font-style: normal; }",
+    "code span.er { color: inherit; font-weight: normal; }",
+    "table, col { width: auto !important; }",
+    "table td, table th { padding: 4px 8px; }",
     "</style>"
   )
   knitr::knit_hooks$set(

@@ -1,4 +1,5 @@
-# Figures that the vignettes quote without computing them.
+# Figures that the vignettes quote without computing them, and the form that the lessons share.
+# The cases that a lesson works by hand are checked by its own hidden chunks, as it is built.
 
 test_that("six rules get 17.2% of the heart patients wrong, on Weka's folds", {
   heart <- reference_table("heart-cleveland.arff")
@@ -21,12 +22,42 @@ test_that("six rules get 17.2% of the heart patients wrong, on Weka's folds", {
   expect_equal(round(1 - others$summary["accuracy", "pooled"], 3L), 0.198)
 })
 
-test_that("three rounds of boosting give the residuals that are worked by hand", {
-  flats <- data.frame(area = c(30, 40, 50, 60, 70, 80), rent = c(4, 6, 8, 16, 18, 32))
-  fit <- boosted_trees(rent ~ area, flats, ntree = 3, learning_rate = 0.5, maxnodes = 2,
-                       minbucket = 1, l2 = 0)
-  left <- function(k) flats$rent - predict(fit, flats, ntree = k)
-  expect_equal(left(1), c(-8.2, -6.2, -4.2, 3.8, 5.8, 9), tolerance = 1e-6)
-  expect_equal(left(2), c(-5.1, -3.1, -1.1, 0.7, 2.7, 5.9), tolerance = 1e-6)
-  expect_equal(left(2) - left(3), rep(c(-1.55, 1.55), each = 3L), tolerance = 1e-6)
+test_that("the exercise on J48's options has Weka's tree as its answer", {
+  lines <- run_weka("J48", iris, c("-C", "0.1", "-M", "5"))
+  fit <- c45(Species ~ ., iris, confidence = 0.1, minbucket = 5)
+  conditions <- sub(":.*", "", sub("^[| ]*", "", grep("Petal", lines, value = TRUE)))
+  expect_identical(tree_nodes(fit)$condition[-1L], conditions)
+})
+
+# The lines of each lesson. The page on other packages is a guide to them, and not a lesson.
+read_lessons <- function() {
+  files <- list.files(test_path("..", "..", "vignettes"), "[.]Rmd$", full.names = TRUE)
+  skip_if(length(files) == 0L, "The sources of the vignettes are not at hand.")
+  files <- files[basename(files) != "ecosystem.Rmd"]
+  stats::setNames(lapply(files, readLines), basename(files))
+}
+
+test_that("every exercise has a folded answer with code that runs", {
+  lessons <- read_lessons()
+  for (name in names(lessons)) {
+    lines <- lessons[[name]]
+    # A letter for each question, start of an answer, visible chunk and end of an answer.
+    marks <- character(length(lines))
+    marks[grepl("^[*]{2}[0-9]+[.][*]{2} ", lines)] <- "Q"
+    marks[startsWith(lines, "<details>")] <- "A"
+    marks[startsWith(lines, "```{r") & !grepl("= FALSE", lines, fixed = TRUE)] <- "c"
+    marks[lines == "</details>"] <- "E"
+    expect_match(paste(marks, collapse = ""), "^c+(QAc+E)+$", info = name)
+  }
+})
+
+test_that("formulas need no network, and links lead to pages of the course", {
+  lessons <- read_lessons()
+  for (name in names(lessons)) {
+    lines <- lessons[[name]]
+    expect_true("math_method: mathml" %in% trimws(lines), info = name)
+    links <- unlist(regmatches(lines, gregexpr("[a-z-]+[.]html", lines)))
+    expect_identical(setdiff(sub("html$", "Rmd", links), c(names(lessons), "ecosystem.Rmd")),
+                     character(), info = name)
+  }
 })
