@@ -29,11 +29,10 @@ test_that("the exercise on J48's options has Weka's tree as its answer", {
   expect_identical(tree_nodes(fit)$condition[-1L], conditions)
 })
 
-# The lines of each lesson. The page on other packages is a guide to them, and not a lesson.
+# The lines of each lesson.
 read_lessons <- function() {
   files <- list.files(test_path("..", "..", "vignettes"), "[.]Rmd$", full.names = TRUE)
   skip_if(length(files) == 0L, "The sources of the vignettes are not at hand.")
-  files <- files[basename(files) != "ecosystem.Rmd"]
   stats::setNames(lapply(files, readLines), basename(files))
 }
 
@@ -57,7 +56,6 @@ test_that("formulas need no network, and links lead to pages of the course", {
     lines <- lessons[[name]]
     expect_true("math_method: mathml" %in% trimws(lines), info = name)
     links <- unlist(regmatches(lines, gregexpr("[a-z-]+[.]html", lines)))
-    expect_identical(setdiff(sub("html$", "Rmd", links), c(names(lessons), "ecosystem.Rmd")),
-                     character(), info = name)
+    expect_identical(setdiff(sub("html$", "Rmd", links), names(lessons)), character(), info = name)
   }
 })
