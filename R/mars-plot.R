@@ -1,10 +1,12 @@
 #' Plot a MARS model
 #'
 #' `"effects"` shows how the prediction changes with each predictor, while the others are held at
-#' their medians or commonest levels. A MARS model is made of straight pieces, and a point marks each
+#' their medians or commonest levels. A MARS model is made of straight pieces, and a point marks
+#' each
 #' *knot*, where the slope changes. There is a panel for each predictor that has a term to itself,
 #' and a shaded map for each pair that shares a term. The most important come first. For classes the
-#' panels show probabilities, except that a map shows the predicted class if there are more than two.
+#' panels show probabilities, except that a map shows the predicted class if there are more than
+#' two.
 #'
 #' `"selection"` shows how the number of terms was chosen. R-squared, the share of the response's
 #' variance that is explained, always rises with more terms on the training rows. Generalised

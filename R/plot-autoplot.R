@@ -7,7 +7,7 @@
 #'
 #' | Result of | What is drawn |
 #' | --- | --- |
-#' | [assess()], [cross_validate()] | ROC curves, residuals and more: see [plot.coppice_assessment()] |
+#' | [assess()], [cross_validate()] | ROC curves and more: see [plot.coppice_assessment()] |
 #' | [rank_models()] | Each model's cross-validated figure |
 #' | [tune_settings()] | The figure of each trial, from the model's `tuning` |
 #' | [shap_values()] | Beeswarms, waterfalls and dependence: see [plot.coppice_shap()] |
@@ -17,7 +17,7 @@
 #' | [survival_curves()] | Each row's chance of surviving past each time |
 #' | [prim_boxes()] | The peeling or the boxes: see [plot.coppice_prim()] |
 #' | [mars_splines()] | The effects or the choice of terms: see [plot.coppice_mars()] |
-#' | [random_forest()], [tune_mtry()] | The out-of-bag error against the number of trees, or `mtry` |
+#' | [random_forest()], [tune_mtry()] | The out-of-bag error against the trees, or `mtry` |
 #' | [boosted_trees()] | The loss after each round |
 #' | A single tree, [adtree()] | The tree: see [plot.coppice_tree()] |
 #'
@@ -26,7 +26,8 @@
 #' the following, by name:
 #'
 #' * `main` and `sub` are a title and a subtitle, and `xlab` and `ylab` name the axes.
-#' * `xlim` and `ylim` are the ends of the axes. `log = "x"`, `"y"` or `"xy"` makes them logarithmic.
+#' * `xlim` and `ylim` are the ends of the axes. `log = "x"`, `"y"` or `"xy"` makes them
+#'   logarithmic.
 #' * `col`, `lty` and `pch` are the colours, line types and symbols of the entries of the key, in
 #'   order. The usual colours are ones that colour-blind readers can tell apart. A continuous scale
 #'   of shades does not follow `col`.
@@ -36,8 +37,8 @@
 #'
 #' `plot()` makes the margins as wide as the labels need. It wraps a long label, and takes out the
 #' middle of one that still does not fit. It leaves [par()] as it was, and you can add to a plot of
-#' one panel with [lines()] or [abline()]. A plot of several panels takes one figure, so it can stand
-#' beside others under `par(mfrow =)`.
+#' one panel with [lines()] or [abline()]. A plot of several panels takes one figure, so it can
+#' stand beside others under `par(mfrow =)`.
 #'
 #' @name coppice-plots
 #' @examples

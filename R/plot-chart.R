@@ -56,9 +56,10 @@ column_places <- function(column, is_listed = is.factor(column) || is.logical(co
 }
 
 # Marks of one `kind`: "point", "line", "polygon", "text", "segment", "box" (an outline), "tile"
-# (filled), "hline" or "vline". Segments, boxes and tiles run to `xend` and `yend`. A line or polygon
-# joins the rows of a `group`. The colour is that of a `series` of the key, or that of a `shade`,
-# or else `col`. `...` may also have `lty`, `lwd`, `pch`, `cex` and the `strength` of the colour.
+# (filled), "hline" or "vline". Segments, boxes and tiles run to `xend` and `yend`. A line or
+# polygon joins the rows of a `group`. The colour is that of a `series` of the key, or that of a
+# `shade`, or else `col`. `...` may also have `lty`, `lwd`, `pch`, `cex` and the `strength` of the
+# colour.
 new_mark <- function(kind, x = NULL, y = NULL, ..., xend = NULL, yend = NULL, series = NULL,
                      group = series, shade = NULL, label = NULL) {
   columns <- list(x = x, y = y, xend = xend, yend = yend, series = series, group = group,
@@ -185,7 +186,8 @@ axis_ticks <- function(axis, n = 5L) {
     dates <- pretty(`attributes<-`(limits, attributes(unname(axis$like))), n)
     ticks <- stats::setNames(as.double(dates), date_labels(dates))
   } else {
-    at <- if (axis$is_log) grDevices::axisTicks(log10(limits), TRUE, nint = n) else pretty(limits, n)
+    at <- if (axis$is_log) grDevices::axisTicks(log10(limits), TRUE, nint = n) else
+      pretty(limits, n)
     if (axis$is_whole) at <- unique(round(at))
     at <- at[at >= limits[1L] & at <= limits[2L]]
     ticks <- stats::setNames(at, format(at, trim = TRUE, digits = 15L, scientific = 3L,

@@ -91,7 +91,8 @@ ggplot_style <- function(mark) {
            stroke = 0.2)
     },
     # The labels stand in a square of cells, and shrink with those.
-    text = list(size = min(3.2, 45 / sqrt(nrow(mark$data)))), box = c(stroke, fill = NA), polygon = list(),
+    text = list(size = min(3.2, 45 / sqrt(nrow(mark$data)))),
+    box = c(stroke, fill = NA), polygon = list(),
     tile = list(colour = style$outline),
     stroke
   )
@@ -167,7 +168,8 @@ ggplot_axis <- function(panel, side, n_columns) {
     room <- ggplot_line %/% n_columns - longest_line(ggplot_row_labels(panel$y, n_columns))
     slot <- room %/% max(1L, length(ticks)) - 1L
     is_upright <- slot < min(10L, longest_line(labels))
-    labels <- if (is_upright) fold_text(labels, 16L, if (slot > 6L) 3L else 1L) else fold_text(labels, slot, 4L)
+    n_lines <- if (is_upright) 1L + 2L * (slot > 6L) else 4L
+    labels <- fold_text(labels, if (is_upright) 16L else slot, n_lines)
   }
   guide <- ggplot2::guide_axis(check.overlap = side == "x" || n_columns > 1L || length(ticks) > 36L,
                                angle = if (is_upright) 90)

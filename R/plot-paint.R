@@ -79,7 +79,8 @@ paint_responses <- function(means, col) {
        note = "Columns run from the least to the greatest mean.")
 }
 
-# `heights` has a row for each node, of shares of the chart's height. A `gap` is a share of a column.
+# `heights` has a row for each node, of shares of the chart's height. A `gap` is a share of a
+# column.
 column_chart <- function(heights, colours, gap = 0) {
   force(gap)
   colours <- rep_len(colours, ncol(heights))
@@ -103,7 +104,8 @@ paint_survival <- function(fit, nodes, colour) {
   }
   ends <- range(0, training$y[, "time"])
   c(paint, list(
-    chart = list(height = 2, width = 3, draw = survival_chart(nodes, training, ends, darken(colour))),
+    chart = list(height = 2, width = 3,
+                 draw = survival_chart(nodes, training, ends, darken(colour))),
     note = c(paste0("Curves: survival from time ", signif(ends[1L], 4L), " to ",
                     signif(ends[2L], 4L), "."), "Bold numbers: relative risks.")
   ))

@@ -1,10 +1,10 @@
 #' The path of one row through a tree
 #'
 #' Draws the tree with the row's path marked, and its value at each question. If the value is
-#' missing, the box says what placed the row instead. That is often a *surrogate*: a split on another
-#' predictor that divides the training rows in much the same way. The box then shows the side of the
-#' surrogate's cut on which the row fell. In a tree of more than 12 leaves, or one too large for
-#' the figure, the subtrees beside the path are folded.
+#' missing, the box says what placed the row instead. That is often a *surrogate*: a split on
+#' another predictor that divides the training rows in much the same way. The box then shows the
+#' side of the surrogate's cut on which the row fell. In a tree of more than 12 leaves, or one too
+#' large for the figure, the subtrees beside the path are folded.
 #'
 #' In an alternating tree a row has many paths, and its score is the sum of the
 #' marked values. `show` and `col` do not apply to it.
@@ -116,10 +116,11 @@ surrogate_text <- function(split, value, nodes, schema) {
   j <- nodes$variable[split]
   cuts <- nodes$cuts[first_rows(nodes$n_cuts)[split] - 1L + seq_len(nodes$n_cuts[split])]
   bin_of <- function(x) if (length(cuts) > 0L) findInterval(x, cuts) + 1L else x
-  branch_of <- function(x) nodes$branches[first_rows(bin_counts(nodes, schema))[split] - 1L + bin_of(x)]
+  before <- first_rows(bin_counts(nodes, schema))[split] - 1L
+  branch_of <- function(x) nodes$branches[before + bin_of(x)]
   condition <- format_conditions(list(
-    variable = j, lower = c(NA_real_, cuts)[bin_of(value)], upper = c(cuts, NA_real_)[bin_of(value)],
-    margin = nodes$margin[split],
+    variable = j, lower = c(NA_real_, cuts)[bin_of(value)],
+    upper = c(cuts, NA_real_)[bin_of(value)], margin = nodes$margin[split],
     levels = list(which(branch_of(seq_along(schema$levels[[j]])) == branch_of(value)))
   ), schema, 4L)
   lines <- c(paste("surrogate:", condition),

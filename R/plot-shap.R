@@ -1,12 +1,13 @@
 #' Plot SHAP values
 #'
-#' A row's SHAP value for a predictor says how far that predictor moved the row's prediction from the
+#' A row's SHAP value for a predictor says how far that predictor moved the row's prediction from
+#' the
 #' *baseline*, which is the prediction when no predictor is known. `plot()` has four pictures of the
 #' result of [shap_values()]:
 #'
 #' * `"beeswarm"` has a line for each predictor, the most influential first, and on it a point for
-#'   each row. A point's place is its SHAP value, and its colour shows whether the row's value of the
-#'   predictor is low or high among these rows. If the dark points lie to the right, high values
+#'   each row. A point's place is its SHAP value, and its colour shows whether the row's value of
+#'   the predictor is low or high among these rows. If the dark points lie to the right, high values
 #'   raise the prediction. A factor's levels have no order, so its points are grey.
 #' * `"waterfall"` explains one row. It starts at the baseline and adds the predictors' SHAP values
 #'   one by one, the largest first, until it reaches the prediction.
@@ -144,7 +145,8 @@ beeswarm_chart <- function(values, most) {
   ))
 }
 
-# From 0 for the least value to 1 for the greatest. Ranks keep an outlier from taking all the colour.
+# From 0 for the least value to 1 for the greatest. Ranks keep an outlier from taking all the
+# colour.
 relative_ranks <- function(column) {
   if (all(is.na(column)) || is.factor(column) && !is.ordered(column)) {
     return(rep(NA_real_, length(column)))
@@ -225,7 +227,8 @@ shap_column <- function(variable, values, name) {
 
 shap_dependence_chart <- function(values, variable, colour_by) {
   variable <- variable %||% colnames(values)[by_influence(values)[1L]]
-  table <- data.frame(row = seq_len(nrow(values)), value = shap_column(variable, values, "variable"),
+  table <- data.frame(row = seq_len(nrow(values)),
+                      value = shap_column(variable, values, "variable"),
                       shap = unname(values[, variable]))
   if (!is.null(colour_by)) table$colour_by <- shap_column(colour_by, values, "colour_by")
   is_drawn <- is.finite(unclass(table$value))

@@ -122,7 +122,8 @@ break_lines <- function(text, width) {
     words <- pieces(line, ".+?([ _]+|[.](?=\\pL)|$)")[[1L]]
     for (pattern in c(".+?((?<=\\p{Ll})(?=\\p{Lu})|$)", "\\X")) {
       is_long <- nchar(trimws(words), "width") > width
-      words <- as.character(unlist(replace(as.list(words), is_long, pieces(words[is_long], pattern))))
+      parts <- replace(as.list(words), is_long, pieces(words[is_long], pattern))
+      words <- as.character(unlist(parts))
     }
     row <- flow(nchar(words, "width"), width + 1L, 0L)
     trimws(vapply(split(words, row), paste, "", collapse = ""))

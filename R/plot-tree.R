@@ -24,14 +24,16 @@
 #' * `"count"` is the number of training rows. For classes it is the count of each, in the order of
 #'   the key. With more than four classes it is that of the predicted class, out of all. A leaf that
 #'   no training row reached says "no rows".
-#' * `"percent"` is the node's share of all the training rows, by weight. It is not shown by default.
-#' * `"chart"` is a small picture of the response. For classes, every node has a bar of the
-#'   probabilities that `predict()` would give there. For numbers, a leaf has a histogram; these share
-#'   their bins, and count rows without their weights. For survival times it has its Kaplan-Meier
-#'   curve, the share of its rows that survived past each time. For several responses it has a column
-#'   for each mean. Histograms and curves need a tree that keeps its response, as [cart()] does by
+#' * `"percent"` is the node's share of all the training rows, by weight. It is not shown by
 #'   default.
-#' * `"p_value"` is the p-value of the test that chose a split, in a tree such as [inference_tree()].
+#' * `"chart"` is a small picture of the response. For classes, every node has a bar of their
+#'   probabilities among its rows. For numbers, a leaf has a histogram; these share
+#'   their bins, and count rows without their weights. For survival times it has its Kaplan-Meier
+#'   curve, the share of its rows that survived past each time. For several responses it has a
+#'   column for each mean. Histograms and curves need a tree that keeps its response, as [cart()]
+#'   does by default.
+#' * `"p_value"` is the p-value of the test that chose a split, in a tree such as
+#'   [inference_tree()].
 #'
 #' @section Scripts written for rpart:
 #' `text()` is never needed, but may follow `plot()`. If its arguments change

@@ -3,10 +3,10 @@
 #' PRIM finds a box by *peeling*: it starts with all the rows, and takes away a thin slice at each
 #' step. A box's *support* is the share of the rows that are left in it.
 #'
-#' Without `data`, `plot()` draws the *trajectory* of that peeling, which is the mean response in the
-#' box against its support. The mean of the training rows improves at every step, partly by chance.
-#' The cross-validated mean, with a band of one standard error each way, shows how much of the gain
-#' holds for new rows. The chosen step is ringed. To take another, give its support to
+#' Without `data`, `plot()` draws the *trajectory* of that peeling, which is the mean response in
+#' the box against its support. The mean of the training rows improves at every step, partly by
+#' chance. The cross-validated mean, with a band of one standard error each way, shows how much of
+#' the gain holds for new rows. The chosen step is ringed. To take another, give its support to
 #' [prim_boxes()].
 #'
 #' With `data`, it draws the boxes over the rows, on two predictors. Darker points have a higher
@@ -66,7 +66,8 @@ trajectory_chart <- function(fit, boxes) {
       best_mark(chosen$support, chosen$mean)
     )
   })
-  new_chart(panels, table, series_key(c("Training", if (is_validated) "Cross-validation")), note = c(
+  key <- series_key(c("Training", if (is_validated) "Cross-validation"))
+  new_chart(panels, table, key, note = c(
     "Peeling runs from right to left.", if (any(table$chosen)) "The chosen step is ringed.",
     if (is_validated) "The band is one standard error each way."
   ))
@@ -98,8 +99,10 @@ boxes_chart <- function(fit, data, variables, boxes) {
   ), rev(outlines)))
   labels <- sprintf("Box %d: %s %s", boxes, if (is_share) "share" else "mean",
                     as.character(signif(fit$boxes$mean[boxes], 3L)))
-  key <- series_key(if (length(boxes) > 0L) labels, lty = c(2L - is_whole, 1L),
-                    col = rep_len(okabe_ito[c(6L, 9L, 4L, 2L, 3L, 8L)], max(1L, boxes))[c(boxes, 1L)])
+  # Warm colours and black come first, since they stand out against the points' shades.
+  colours <- rep_len(okabe_ito[c(6L, 9L, 4L, 2L, 3L, 8L)], max(1L, boxes))
+  key <- if (length(boxes) == 0L) series_key() else
+    series_key(labels, lty = 2L - is_whole, col = colours[boxes])
   shades <- shade_key(sub("^(mean|share) of ", "", describe_target(fit)),
                       c(table[[3L]], if (is_share) 0:1), if (is_share) c("no", "yes"))
   new_chart(list(panel), table, key, shades, note = c(

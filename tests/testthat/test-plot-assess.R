@@ -96,7 +96,8 @@ test_that("residuals are those of predict(), for each response", {
   expect_equal(found$residual[found$response == "hp"],
                unname(mtcars$hp - predict(several, mtcars)[, "hp"]))
 
-  quantiles <- boosted_trees(ozone ~ ., ozone, loss = "quantile", quantiles = c(0.2, 0.9), ntree = 9)
+  quantiles <- boosted_trees(ozone ~ ., ozone, loss = "quantile", quantiles = c(0.2, 0.9),
+                             ntree = 9)
   found <- plot(assess(quantiles, rows), "calibration")
   expect_equal(found$predicted, c(0.2, 0.9))
   expect_equal(found$observed, unname(colMeans(rows$ozone <= predict(quantiles, rows))))

@@ -81,7 +81,8 @@ test_that("a misspelt argument is an error, and not another picture", {
 })
 
 test_that("a surrogate on a factor lists the levels on the row's side", {
-  table <- data.frame(x = 1:40, g = rep(c("a", "b", "c", "d"), each = 10L), y = rep(0:1, each = 20L))
+  table <- data.frame(x = 1:40, g = rep(c("a", "b", "c", "d"), each = 10L),
+                      y = rep(0:1, each = 20L))
   text <- drawn(plot_path(cart(y ~ ., table), data.frame(x = NA, g = "d")))$text
   expect_true(all(c("surrogate: g in {c, d}", "(the row has d)") %in% text))
 })

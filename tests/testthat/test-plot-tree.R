@@ -260,3 +260,12 @@ test_that("equations break only between terms, and give way before nodes do", {
   expect_true("print() gives the equations." %in% small)
   expect_false(any(startsWith(small, "Cut")))
 })
+
+test_that("the lower levels of an ordered factor go left too", {
+  local_null_device()
+  table <- data.frame(grade = ordered(rep(1:4, each = 10L)), y = rep(c(9, 1), each = 20L))
+  fit <- cart(y ~ grade, table)
+  expect_identical(tree_nodes(fit)$prediction[-1L], c(1, 9))
+  at <- plot(fit)
+  expect_gt(at$x[2L], at$x[3L])
+})
