@@ -12,7 +12,7 @@ ggplot's \code{data}.
 \details{
 \tabular{ll}{
    Result of \tab What is drawn \cr
-   \code{\link[=assess]{assess()}}, \code{\link[=cross_validate]{cross_validate()}} \tab ROC curves, residuals and more: see \code{\link[=plot.coppice_assessment]{plot.coppice_assessment()}} \cr
+   \code{\link[=assess]{assess()}}, \code{\link[=cross_validate]{cross_validate()}} \tab ROC curves and more: see \code{\link[=plot.coppice_assessment]{plot.coppice_assessment()}} \cr
    \code{\link[=rank_models]{rank_models()}} \tab Each model's cross-validated figure \cr
    \code{\link[=tune_settings]{tune_settings()}} \tab The figure of each trial, from the model's \code{tuning} \cr
    \code{\link[=shap_values]{shap_values()}} \tab Beeswarms, waterfalls and dependence: see \code{\link[=plot.coppice_shap]{plot.coppice_shap()}} \cr
@@ -22,7 +22,7 @@ ggplot's \code{data}.
    \code{\link[=survival_curves]{survival_curves()}} \tab Each row's chance of surviving past each time \cr
    \code{\link[=prim_boxes]{prim_boxes()}} \tab The peeling or the boxes: see \code{\link[=plot.coppice_prim]{plot.coppice_prim()}} \cr
    \code{\link[=mars_splines]{mars_splines()}} \tab The effects or the choice of terms: see \code{\link[=plot.coppice_mars]{plot.coppice_mars()}} \cr
-   \code{\link[=random_forest]{random_forest()}}, \code{\link[=tune_mtry]{tune_mtry()}} \tab The out-of-bag error against the number of trees, or \code{mtry} \cr
+   \code{\link[=random_forest]{random_forest()}}, \code{\link[=tune_mtry]{tune_mtry()}} \tab The out-of-bag error against the trees, or \code{mtry} \cr
    \code{\link[=boosted_trees]{boosted_trees()}} \tab The loss after each round \cr
    A single tree, \code{\link[=adtree]{adtree()}} \tab The tree: see \code{\link[=plot.coppice_tree]{plot.coppice_tree()}} \cr
 }
@@ -33,7 +33,8 @@ The last three rows of the table have their own help pages for \code{plot()}. Al
 the following, by name:
 \itemize{
 \item \code{main} and \code{sub} are a title and a subtitle, and \code{xlab} and \code{ylab} name the axes.
-\item \code{xlim} and \code{ylim} are the ends of the axes. \code{log = "x"}, \code{"y"} or \code{"xy"} makes them logarithmic.
+\item \code{xlim} and \code{ylim} are the ends of the axes. \code{log = "x"}, \code{"y"} or \code{"xy"} makes them
+logarithmic.
 \item \code{col}, \code{lty} and \code{pch} are the colours, line types and symbols of the entries of the key, in
 order. The usual colours are ones that colour-blind readers can tell apart. A continuous scale
 of shades does not follow \code{col}.
@@ -44,8 +45,8 @@ of shades does not follow \code{col}.
 
 \code{plot()} makes the margins as wide as the labels need. It wraps a long label, and takes out the
 middle of one that still does not fit. It leaves \code{\link[=par]{par()}} as it was, and you can add to a plot of
-one panel with \code{\link[=lines]{lines()}} or \code{\link[=abline]{abline()}}. A plot of several panels takes one figure, so it can stand
-beside others under \code{par(mfrow =)}.
+one panel with \code{\link[=lines]{lines()}} or \code{\link[=abline]{abline()}}. A plot of several panels takes one figure, so it can
+stand beside others under \code{par(mfrow =)}.
 }
 
 \examples{

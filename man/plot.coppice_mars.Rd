@@ -23,10 +23,12 @@ default, all.}
 }
 \description{
 \code{"effects"} shows how the prediction changes with each predictor, while the others are held at
-their medians or commonest levels. A MARS model is made of straight pieces, and a point marks each
+their medians or commonest levels. A MARS model is made of straight pieces, and a point marks
+each
 \emph{knot}, where the slope changes. There is a panel for each predictor that has a term to itself,
 and a shaded map for each pair that shares a term. The most important come first. For classes the
-panels show probabilities, except that a map shows the predicted class if there are more than two.
+panels show probabilities, except that a map shows the predicted class if there are more than
+two.
 }
 \details{
 \code{"selection"} shows how the number of terms was chosen. R-squared, the share of the response's

@@ -27,10 +27,10 @@ PRIM finds a box by \emph{peeling}: it starts with all the rows, and takes away 
 step. A box's \emph{support} is the share of the rows that are left in it.
 }
 \details{
-Without \code{data}, \code{plot()} draws the \emph{trajectory} of that peeling, which is the mean response in the
-box against its support. The mean of the training rows improves at every step, partly by chance.
-The cross-validated mean, with a band of one standard error each way, shows how much of the gain
-holds for new rows. The chosen step is ringed. To take another, give its support to
+Without \code{data}, \code{plot()} draws the \emph{trajectory} of that peeling, which is the mean response in
+the box against its support. The mean of the training rows improves at every step, partly by
+chance. The cross-validated mean, with a band of one standard error each way, shows how much of
+the gain holds for new rows. The chosen step is ringed. To take another, give its support to
 \code{\link[=prim_boxes]{prim_boxes()}}.
 
 With \code{data}, it draws the boxes over the rows, on two predictors. Darker points have a higher

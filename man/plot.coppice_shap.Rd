@@ -40,15 +40,16 @@ waterfall takes the row's most probable one, and \code{"importance"} draws them 
 Invisibly, a data frame of what was drawn.
 }
 \description{
-A row's SHAP value for a predictor says how far that predictor moved the row's prediction from the
+A row's SHAP value for a predictor says how far that predictor moved the row's prediction from
+the
 \emph{baseline}, which is the prediction when no predictor is known. \code{plot()} has four pictures of the
 result of \code{\link[=shap_values]{shap_values()}}:
 }
 \details{
 \itemize{
 \item \code{"beeswarm"} has a line for each predictor, the most influential first, and on it a point for
-each row. A point's place is its SHAP value, and its colour shows whether the row's value of the
-predictor is low or high among these rows. If the dark points lie to the right, high values
+each row. A point's place is its SHAP value, and its colour shows whether the row's value of
+the predictor is low or high among these rows. If the dark points lie to the right, high values
 raise the prediction. A factor's levels have no order, so its points are grey.
 \item \code{"waterfall"} explains one row. It starts at the baseline and adds the predictors' SHAP values
 one by one, the largest first, until it reaches the prediction.

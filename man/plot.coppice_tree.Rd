@@ -123,14 +123,16 @@ or a risk. In a model tree it is the leaf's model, with its equation if that is 
 \item \code{"count"} is the number of training rows. For classes it is the count of each, in the order of
 the key. With more than four classes it is that of the predicted class, out of all. A leaf that
 no training row reached says "no rows".
-\item \code{"percent"} is the node's share of all the training rows, by weight. It is not shown by default.
-\item \code{"chart"} is a small picture of the response. For classes, every node has a bar of the
-probabilities that \code{predict()} would give there. For numbers, a leaf has a histogram; these share
-their bins, and count rows without their weights. For survival times it has its Kaplan-Meier
-curve, the share of its rows that survived past each time. For several responses it has a column
-for each mean. Histograms and curves need a tree that keeps its response, as \code{\link[=cart]{cart()}} does by
+\item \code{"percent"} is the node's share of all the training rows, by weight. It is not shown by
 default.
-\item \code{"p_value"} is the p-value of the test that chose a split, in a tree such as \code{\link[=inference_tree]{inference_tree()}}.
+\item \code{"chart"} is a small picture of the response. For classes, every node has a bar of their
+probabilities among its rows. For numbers, a leaf has a histogram; these share
+their bins, and count rows without their weights. For survival times it has its Kaplan-Meier
+curve, the share of its rows that survived past each time. For several responses it has a
+column for each mean. Histograms and curves need a tree that keeps its response, as \code{\link[=cart]{cart()}}
+does by default.
+\item \code{"p_value"} is the p-value of the test that chose a split, in a tree such as
+\code{\link[=inference_tree]{inference_tree()}}.
 }
 }
 

@@ -40,10 +40,10 @@ Invisibly, the rows of \code{\link[=tree_nodes]{tree_nodes()}}, or of an alterna
 }
 \description{
 Draws the tree with the row's path marked, and its value at each question. If the value is
-missing, the box says what placed the row instead. That is often a \emph{surrogate}: a split on another
-predictor that divides the training rows in much the same way. The box then shows the side of the
-surrogate's cut on which the row fell. In a tree of more than 12 leaves, or one too large for
-the figure, the subtrees beside the path are folded.
+missing, the box says what placed the row instead. That is often a \emph{surrogate}: a split on
+another predictor that divides the training rows in much the same way. The box then shows the
+side of the surrogate's cut on which the row fell. In a tree of more than 12 leaves, or one too
+large for the figure, the subtrees beside the path are folded.
 }
 \details{
 In an alternating tree a row has many paths, and its score is the sum of the
