@@ -75,6 +75,8 @@
 #'   * `optimistic_error`: on training data, the share of errors.
 #'   * `pessimistic_error`: for a single tree, the same with half an error added
 #'     for each leaf.
+#'
+#'   The result also keeps each row's prediction, from which `plot()` draws.
 #' @section Choosing by one figure:
 #' Wherever one figure ranks or chooses, `measure` names it: `"rmse"` or `"auc"`, say. It may also
 #' be a function that gives a loss, so that lower is better. A function of one argument gets what

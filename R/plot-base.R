@@ -120,6 +120,12 @@ draw_footing <- function(chart, size, scale) {
 draw_panel <- function(panel, frame, chart) {
   log <- paste(c("x", "y")[c(panel$x$is_log, panel$y$is_log)], collapse = "")
   graphics::plot.window(panel$x$limits, panel$y$limits, log, panel$asp, xaxs = "i", yaxs = "i")
+  # A fixed aspect stretches one axis beyond its limits, so it needs ticks there too.
+  for (side in if (!is.na(panel$asp) && !nzchar(log)) c("x", "y")) {
+    limits <- graphics::par("usr")[if (side == "x") 1:2 else 3:4]
+    ticks <- axis_ticks(replace(panel[[side]], "limits", list(limits)))
+    if (is.null(panel[[side]]$levels)) frame[[side]][c("at", "labels")] <- list(ticks, names(ticks))
+  }
   # The axes come first, because drawing outside the panel makes R clip to it anew.
   draw_frame(panel, frame)
   for (mark in panel$marks) draw_mark(mark, chart, frame$scale)

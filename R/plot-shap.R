@@ -196,7 +196,7 @@ format_value <- function(value) {
 waterfall_chart <- function(values, row, most) {
   table <- waterfall_table(values, row, most)
   ends <- c(table$start[1L], last_of(table$end))
-  # One number of decimals for all, so that the column adds up.
+  # One number of decimals for all, so that the column lines up.
   largest <- max(abs(table$shap))
   decimals <- if (largest > 0) min(15, max(0, 2 - floor(log10(largest)))) else 2
   totals <- sprintf("%.*f", decimals, ends)

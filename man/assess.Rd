@@ -82,6 +82,8 @@ to be of the class. If the probabilities can be taken at their word, the last tw
 \item \code{pessimistic_error}: for a single tree, the same with half an error added
 for each leaf.
 }
+
+The result also keeps each row's prediction, from which \code{plot()} draws.
 }
 \description{
 Compares any model's predictions with what was observed. A model always looks better on the rows
