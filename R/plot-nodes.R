@@ -43,9 +43,7 @@ tree_diagram <- function(fit, look) {
   nodes <- node_table(fit)
   conditions <- branch_conditions(nodes, fit$schema)
   labels <- if (look$splits) branch_labels(conditions, fit$schema, look) else ""
-  # A cart() tree lists first whichever side has the lower mean. It is drawn with "<" on the left.
-  nodes$side <- ifelse(conditions$only_missing, Inf,
-                       replace(conditions$lower, is.na(conditions$lower), -Inf))
+  nodes$side <- branch_sides(conditions, fit$schema)
   nodes$tag <- format(nodes$id, trim = TRUE, scientific = FALSE)
   diagram <- nodes_diagram(fit, nodes, labels, look)
   if (has_leaf_models(fit)) {
@@ -57,6 +55,15 @@ tree_diagram <- function(fit, look) {
     diagram$brief <- merged_diagram(fit, nodes, labels, look)
   }
   diagram
+}
+
+# Where each branch's values start. A cart() tree lists first whichever side has the lower mean, but
+# it is drawn with the smaller values on the left, and with missing ones last.
+branch_sides <- function(conditions, schema) {
+  start <- replace(conditions$lower, is.na(conditions$lower), -Inf)
+  is_ordered <- schema$types[conditions$variable] %in% "ordered" & lengths(conditions$levels) > 0L
+  start[is_ordered] <- vapply(conditions$levels[is_ordered], min, 0)
+  replace(start, conditions$only_missing, Inf)
 }
 
 # With one box for all the leaves of a split by levels that predict one class.
