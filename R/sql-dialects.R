@@ -204,8 +204,8 @@ spark_dialect <- new_dialect(
                          "THEN UNIX_MICROS(CAST({1} AS TIMESTAMP))",
                          "ELSE TIMESTAMPDIFF(MICROSECOND, TIMESTAMP_NTZ '1970-01-01',",
                          "CAST({1} AS TIMESTAMP_NTZ)) END / 1e6)"),
-  # Spark generates Java for an expression, which for a long one takes minutes and gains nothing. It
-  # interprets the body of a lambda instead. The lambda's argument must not hide a column.
+  # Spark generates Java for an expression, which for a long one is slow to compile and too large to
+  # run well. It interprets the body of a lambda instead, whose argument must not hide a column.
   finish = function(sql, is_number) {
     if (sql_bytes(sql) <= longest_compiled_sql) {
       return(sql)

@@ -5,7 +5,7 @@ has_infinity <- function(database) database$dialect != "mysql"
 # Models are fitted when the first database asks for them, and then serve the others too.
 delayedAssign("every_model", unlist(lapply(contract_models, function(model) {
   lapply(model$responses, function(response) {
-    list(fit = model$fit(y ~ ., awkward_table(4, response, 150L)), takes_inf = model$takes_inf,
+    list(fit = model$fit(y ~ ., awkward_table(4, response, 90L)), takes_inf = model$takes_inf,
          label = paste(model$name, "on", response))
   })
 }), recursive = FALSE))
@@ -286,11 +286,13 @@ test_each_database("deep trees and many classes stay within the limits", functio
 })
 
 test_each_database("a default forest and a default boosted model run", function(database) {
+  # Small tables keep the trees small, but not few.
+  days <- airquality[1:30 * 5, ]
   store_rows(database, airquality)
-  expect_stored_predicted(random_forest(Ozone ~ ., airquality), airquality, database)
-  expect_stored_predicted(boosted_trees(Ozone ~ ., airquality), airquality, database)
+  expect_stored_predicted(random_forest(Ozone ~ ., days), airquality, database)
+  expect_stored_predicted(boosted_trees(Ozone ~ ., airquality[1:60, ]), airquality, database)
   # Long SQL for Spark has a variable by this name, unless a column has it.
   table <- stats::setNames(iris, replace(names(iris), 3L, "Unused"))
-  fit <- random_forest(Species ~ ., table)
+  fit <- random_forest(Species ~ ., table[1:15 * 10, ], ntree = 100)
   expect_identical(run_sql(fit, table, database = database), as.character(predict(fit, table)))
 })

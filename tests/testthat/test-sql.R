@@ -69,10 +69,10 @@ test_each_database("long SQL is not compiled", function(database) {
 
 test_that("SQL that is too long is refused, with its size and what to do", {
   withr::local_seed(1)
-  table <- data.frame(x = stats::runif(8000L), y = stats::runif(8000L))
+  table <- data.frame(x = stats::runif(1500L), y = stats::runif(1500L))
   forest <- random_forest(y ~ x, table)
-  expect_error(to_sql(forest, dialect = "mysql"), class = "coppice_error_size",
-               "about [0-9]+ MB, and the limit for MariaDB or MySQL is 16 MB. Fit a smaller")
+  expect_error(to_sql(forest, dialect = "spark"), class = "coppice_error_size",
+               "about [0-9]+ MB, and the limit for Spark is 5 MB. Fit a smaller")
 
   size <- nchar(to_sql(ozone_tree, dialect = "duckdb"))
   withr::local_options(coppice.max_sql_bytes = size)
