@@ -29,11 +29,12 @@ models <- list(
   )
 )
 
-# `engine` has a `dialect`, query(sql), the `con` for tidypredict, and SQL for a `random` number.
+# `engine` has a `dialect`, the `con` for tidypredict, functions that `execute` a statement and run
+# a `query`, and the SQL for a `random` number and for a table's `storage`.
 time_engine <- function(engine) {
-  engine$query(paste("CREATE TABLE new", engine$storage, "AS SELECT",
-                     toString(paste(engine$random, "AS", predictors)),
-                     sprintf("FROM range(%.0f)", n_rows)))
+  engine$execute(paste("CREATE TABLE new", engine$storage, "AS SELECT",
+                       toString(paste(engine$random, "AS", predictors)),
+                       sprintf("FROM range(%.0f)", n_rows)))
   rows <- lapply(names(models), function(name) {
     message(engine$dialect, ": ", name)
     fit <- models[[name]][[1L]]
@@ -52,12 +53,13 @@ time_engine <- function(engine) {
 
 con <- DBI::dbConnect(duckdb::duckdb())
 on_duckdb <- time_engine(list(dialect = "duckdb", con = con, random = "RANDOM()",
+                              execute = function(sql) DBI::dbExecute(con, sql),
                               query = function(sql) DBI::dbGetQuery(con, sql)))
 DBI::dbDisconnect(con)
 
 spark <- open_spark()
 on_spark <- time_engine(c(spark, list(con = dbplyr::simulate_spark_sql(), random = "RAND()",
-                                      storage = "USING parquet")))
+                                      execute = spark$query, storage = "USING parquet")))
 spark$close()
 
 note <- paste(

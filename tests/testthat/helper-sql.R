@@ -1,7 +1,7 @@
 # The databases in which SQL is tested. Each is opened as a list:
 #   dialect, con        for to_sql()
 #   write(rows, types)  makes the table `new`. `types` may give some columns' types in SQL.
-#   query(sql)
+#   query(sql)          gives the answer as a data frame
 # tools/with-databases starts the two servers, and tools/check-spark.R adds Spark through an option.
 # The servers' sessions are in a zone far from UTC, which must change no answer.
 test_databases <- getOption("coppice.test_databases", list(

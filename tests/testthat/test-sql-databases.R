@@ -202,7 +202,8 @@ test_each_database("dates and date-times are read in any type and zone", functio
                       time = as.POSIXct("2020-03-01", tz = "UTC") + c(-5:4 / 4, 1:10 * 3600))
   table$y <- as.double(table$day) / 1e3 + as.double(table$time - table$time[1L], "hours")
   fits <- list(separating_tree(table, y ~ day), separating_tree(table, y ~ time),
-               c45(factor(y) ~ time, table[rep(1:20, 3L), ]), mars_splines(y ~ day + time, table),
+               c45(y ~ time, transform(table[rep(1:8, 3L), ], y = gl(2L, 3L, 8L))),
+               mars_splines(y ~ day + time, table),
                separating_tree(table, y ~ as.numeric(day - as.Date("1970-01-03"))))
   as_text <- transform(table, day = format(day), time = format(time, "%Y-%m-%d %H:%M:%OS2"))
   store_rows(database, as_text)
