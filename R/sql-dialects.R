@@ -204,8 +204,9 @@ spark_dialect <- new_dialect(
                          "THEN UNIX_MICROS(CAST({1} AS TIMESTAMP))",
                          "ELSE TIMESTAMPDIFF(MICROSECOND, TIMESTAMP_NTZ '1970-01-01',",
                          "CAST({1} AS TIMESTAMP_NTZ)) END / 1e6)"),
-  # Spark generates Java for an expression, which for a long one is slow to compile and too large to
-  # run well. It interprets the body of a lambda instead, whose argument must not hide a column.
+  # Spark generates and compiles Java for an expression, which takes minutes for a large model. The
+  # body of a lambda is interpreted instead: it starts at once, at about half the speed for a row.
+  # The lambda's argument must not hide a column.
   finish = function(sql, is_number) {
     if (sql_bytes(sql) <= longest_compiled_sql) {
       return(sql)
@@ -217,7 +218,7 @@ spark_dialect <- new_dialect(
   most_bytes = 5e6
 )
 
-# Compiling an expression to code stops being worth its time at about this many bytes.
+# Beyond this many bytes, PostgreSQL and Spark are kept from compiling an expression to code.
 longest_compiled_sql <- 1e4
 
 sql_dialects <- list(sqlite = sqlite_dialect, duckdb = duckdb_dialect, postgres = postgres_dialect,
