@@ -11,6 +11,7 @@ articles:
   - splitting-criteria
   - hurricanes
   - ozone
+  - pruning
   - surrogates
   - multiway
   - single-trees
@@ -96,7 +97,10 @@ reference:
 
 - title: Draw
   contents:
+  - coppice-plots
   - plot.coppice_tree
+  - plot.coppice_assessment
+  - plot.coppice_shap
   - plot.coppice_mars
   - plot.coppice_prim
   - matches("^plot(_|cp)")

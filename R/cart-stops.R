@@ -9,8 +9,8 @@ explain_stops <- function(fit, nodes) {
   }
   n_stopped <- sum(fit$growth$stop[match(nodes$id, fit$growth$node)] %in% "maxdepth")
   if (n_stopped > 0L) {
-    c("", paste0("The depth limit, maxdepth = ", fit$control$maxdepth, ", stopped growth at ",
-                 count_of(n_stopped, "leaf", "leaves"), "."))
+    c("", paste0("The depth limit, maxdepth = ", fit$control$maxdepth, ", kept ",
+                 count_of(n_stopped, "leaf", "leaves"), " from being split."))
   }
 }
 

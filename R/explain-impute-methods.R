@@ -32,7 +32,9 @@ tree_filler <- function(class, threads) {
   force(class)
   function(others, y, gaps) {
     others$class <- class
-    tree <- cart(y ~ ., cbind(others, y), xval = 0L, threads = threads)
+    # The usual minsplit of 20 would leave a small table without any split.
+    minsplit <- min(20L, max(3L, sum(!is.na(y)) %/% 5L))
+    tree <- cart(y ~ ., cbind(others, y), minsplit = minsplit, xval = 0L, threads = threads)
     type <- if (is.factor(y)) "class" else "vector"
     list(values = unname(predict(tree, others[gaps, , drop = FALSE], type)), error = NA)
   }

@@ -21,7 +21,7 @@ root_advice <- function(rows, request, settings, stop) {
   }
   if (stop == "collapsed" && is.null(case_weights(rows)) && splits_with(list(), balanced(rows))) {
     y <- term_label(rows$schema$response)
-    return(c("To give a rare class as much weight as the others, and so get a split, use",
+    return(c("To give every class the same total weight, and so get a split, use",
              paste0("`weights = 1 / ave(seq_along(", y, "), ", y, ", FUN = length)`.")))
   }
   other_method_advice(rows, request$name)

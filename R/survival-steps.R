@@ -25,8 +25,8 @@ median_times <- function(curves) {
     is_known <- !is.na(curves$after(0L))
     n_unreached <- sum(is.na(medians) & is_known)
     if (n_unreached > 0L) {
-      message("The median is not reached for ", count_of(n_unreached, "row"), ", and so is NA: ",
-              "the chance of surviving is still above one half after the last event, at time ",
+      message("The median is not reached for ", count_of(n_unreached, "row"), ", and so is NA.\n",
+              "The chance of surviving is still above one half after the last event, at time ",
               format(max(curves$times)), ".")
     }
   }

@@ -42,8 +42,7 @@ describe_stops <- function(fit, nodes) {
   }
   at_limit <- which(stops == "maxdepth" & nodes$n_splits == 0L)
   if (length(at_limit) > 0L) {
-    c("", paste0("The depth limit stopped the tree at ",
-                 count_of(length(at_limit), "leaf", "leaves"),
-                 ". A greater `maxdepth` lets it go on."))
+    c("", paste0("The depth limit, `maxdepth`, kept ", count_of(length(at_limit), "leaf", "leaves"),
+                 " from being split."))
   }
 }

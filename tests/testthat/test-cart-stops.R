@@ -44,9 +44,9 @@ test_that("there is no advice where nothing gives a split", {
 
 test_that("print() says when the depth limit stopped a tree, and only then", {
   fit <- cart(mpg ~ ., mtcars, minsplit = 4, maxdepth = 1, xval = 0)
-  expect_output(print(fit), "maxdepth = 1, stopped growth at 2 leaves")
+  expect_output(print(fit), "maxdepth = 1, kept 2 leaves from being split")
   # Setosa's leaf is pure.
-  expect_output(print(cart(Species ~ ., iris, maxdepth = 1)), "at 1 leaf\\.")
+  expect_output(print(cart(Species ~ ., iris, maxdepth = 1)), "kept 1 leaf from")
   expect_no_match(printed(cart(mpg ~ ., mtcars, maxdepth = 2)), "depth limit")
   expect_no_match(printed(prune(update(fit, maxdepth = 2), cp = 0.5)), "depth limit")
 })

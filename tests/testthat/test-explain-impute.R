@@ -132,6 +132,9 @@ test_that("the textbooks' methods fill a gap from the row's class", {
   expect_equal(impute_missing(table[1:2], "Species", method = "tree")$Petal.Length[gaps], means)
   expect_identical(impute_missing(table[2:3], "Species", method = "tree")$size, by_mode$size)
 
+  gappy <- replace(weather, "humidity", list(replace(weather$humidity, 1L, NA)))
+  expect_equal(impute_missing(gappy, "play", method = "tree")$humidity, weather$humidity)
+
   table$Species[1L] <- NA
   expect_equal(impute_missing(table, "Species", method = "class_mode")$Petal.Length[1L],
                mean(table$Petal.Length, na.rm = TRUE))

@@ -48,7 +48,7 @@ test_that("a model tree that maxdepth stopped says so", {
                    cart_lines(ozone ~ ., ozone, maxdepth = 1),
                    lmt(CLASS ~ LATDEPR + LATHUR, hurricanes_sim, maxdepth = 1, prune = FALSE),
                    nbtree(Survived ~ ., Titanic, saving = 0, maxdepth = 1))) {
-    expect_match(printed(fit), "depth limit stopped")
+    expect_match(printed(fit), "from being split")
   }
   expect_false(grepl("depth", printed(m5(ozone ~ ., ozone))))
 })

@@ -119,14 +119,14 @@ test_that("a tree with no split says why, and its advice gives one", {
     }
   }
   expect_gt(n_roots, 25L)
-  expect_output(print(c45(y ~ x, rare)), "rare class")
+  expect_output(print(c45(y ~ x, rare)), "every class the same total weight")
   expect_output(print(c45(y ~ x, data.frame(x = 1, y = gl(2L, 5L)))), "no setting gives a split")
   expect_output(print(c45(y ~ x, data.frame(x = 1:9, y = "a"))), "its rows all agree.$")
   expect_output(print(manual_tree(y ~ x, rare)), "split_node")
 })
 
 test_that("a tree that the depth limit stopped says so", {
-  expect_output(print(id3(Species ~ ., iris, maxdepth = 2)), "stopped the tree at 2 leaves")
+  expect_output(print(id3(Species ~ ., iris, maxdepth = 2)), "kept 2 leaves from being split")
   for (fit in list(id3(Species ~ ., iris, maxdepth = 50), stump(Species ~ ., iris))) {
     expect_no_match(utils::capture.output(fit), "maxdepth")
   }
