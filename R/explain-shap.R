@@ -61,7 +61,9 @@ shap_values <- function(fit, newdata, threads = NULL, ...) {
                    "trees cannot explain.")
   }
   if (is.null(ensemble)) abort_argument("fit", "must be ", what, ".")
-  if (missing(newdata)) abort_argument("newdata", "is missing.")
+  if (missing(newdata)) {
+    abort_argument("newdata", "is missing. Give the rows to explain, such as the training table.")
+  }
   execution <- new_execution(threads, "Computing SHAP values")
   schema <- fit$schema
   rows <- read_newdata(schema, newdata)

@@ -20,7 +20,11 @@ choose_dialect <- function(con, dialect, dates) {
 
 # NULL if the database is not known.
 dialect_name <- function(con, dialect) {
-  if (!is.null(dialect)) dialect <- check_choice(dialect, names(sql_dialects), "dialect")
+  if (!is.null(dialect)) {
+    # A product's own name, such as "PostgreSQL" or "MariaDB", will do too.
+    product <- if (is.character(dialect) && length(dialect) == 1L) dialect_of(dialect)
+    dialect <- product %||% check_choice(dialect, names(sql_dialects), "dialect")
+  }
   if (is.null(con) || inherits(con, "AnsiConnection")) {
     return(dialect)
   }

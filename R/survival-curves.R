@@ -49,7 +49,9 @@ survival_curves <- function(fit, newdata, times = NULL, threads = NULL, ...) {
   check_dots_empty(...)
   fit <- check_model(fit)
   check_is_survival(fit, "fit")
-  if (missing(newdata) || is.null(newdata)) abort_argument("newdata", "is missing.")
+  if (missing(newdata) || is.null(newdata)) {
+    abort_argument("newdata", "is missing. Give a row for each curve that you want.")
+  }
   rows <- read_newdata(fit$schema, newdata)
   curves <- curves_of(fit, rows, new_execution(threads, "Predicting"))
   times <- sort(unique(check_times(times %||% c(min(curves$times, 0), curves$times))))

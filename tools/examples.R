@@ -1,5 +1,5 @@
-# Installs coppice from this checkout, and runs the ozone and hurricane
-# examples. Usage: Rscript tools/examples.R [folder for the plots]
+# Installs coppice from this checkout, and fits two trees, a forest and a boosted model.
+# Usage: Rscript tools/examples.R [folder for the plots]
 source("tools/setup.R")
 install_coppice()
 library(coppice)
@@ -41,6 +41,16 @@ confusion <- table(observed = hurricanes_sim$CLASS,
 print(confusion)
 cat("\nAccuracy on the training storms:\n")
 print(round(diag(confusion) / rowSums(confusion), 2))
+
+heading("Ozone again: a forest and a boosted model")
+set.seed(1)
+forest <- random_forest(ozone ~ ., ozone)
+print(forest)
+cat("\n")
+boosted <- boosted_trees(ozone ~ ., ozone)
+print(boosted)
+cat("\n")
+print(rank_models(tree = ozone_tree, forest, boosted))
 
 heading("The trees and their cp plots are saved in")
 writeLines(c(save_plots(ozone_tree, "ozone"),

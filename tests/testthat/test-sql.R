@@ -38,6 +38,7 @@ test_that("there is a named expression for each of several answers", {
   expect_named(to_sql(iris_tree, type = "prob"), levels(iris$Species))
   expect_named(to_sql(iris_tree), NULL)
   expect_named(to_sql(ozone_tree, dialect = "postgres"), NULL)
+  expect_identical(to_sql(ozone_tree, dialect = "MariaDB"), to_sql(ozone_tree, dialect = "mysql"))
   expect_named(to_sql(cart(cbind(ozone, wind) ~ ., ozone, method = "mrt")), c("ozone", "wind"))
 })
 
