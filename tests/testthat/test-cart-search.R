@@ -98,3 +98,25 @@ test_that("ruling out predictors by histograms changes no tree, and spares scans
     expect_lt(n_scans[1L], n_scans[2L])
   }
 })
+
+test_that("ruling out surrogates by histograms loses none", {
+  for (seed in 1:6) {
+    withr::local_seed(seed)
+    n <- 3000L
+    signal <- stats::rnorm(n)
+    # Both directions, and every strength down to none.
+    table <- data.frame(lapply(c(3, -3, 2, -1, 1, 0.5, -0.3, 0), \(b) b * signal + stats::rnorm(n)))
+    names(table) <- letters[1:8]
+    table <- transform(table, c = cut(c, 6L), d = round(d), e = factor(round(8 * e)))
+    table[] <- lapply(table, function(x) replace(x, sample(n, n * seed / 15), NA))
+    table$y <- signal
+    fits <- lapply(c("fastest", "bound"), function(way) {
+      withr::local_options(coppice.scan_way = way)
+      withr::with_seed(1, cart(y ~ ., table, xval = 2L, maxsurrogate = seed,
+                               weights = if (seed > 3L) stats::rexp(n) + 0.1))
+    })
+    expect_gt(sum(fits[[1L]]$frame$nsurrogate), 0L)
+    parts <- c("frame", "splits", "csplit", "cptable", "where")
+    expect_equal(fits[[1L]][parts], fits[[2L]][parts])
+  }
+})

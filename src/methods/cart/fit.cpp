@@ -83,9 +83,9 @@ Fit fit(const Problem& problem, const Folds& folds, const Execution& execution) 
     const NodeId id = nodes[task / 2];
     if (tree[id].is_leaf()) return;
     if (task % 2 == 0) {
-      list_competitors(problem, result, id, growers.of(worker, problem), worker);
+      list_competitors(problem, result, id, growers.of(worker, whole.problem), worker);
     } else {
-      list_surrogates(problem, result.grown, id, growers.of(worker, problem), worker);
+      list_surrogates(problem, result.grown, id, growers.of(worker, whole.problem), worker);
     }
   });
 

@@ -158,14 +158,34 @@ class Grower::Method {
     growing.held_out_of_child[kRight] = growing.held_out.slice(held_left, held_right);
   }
 
+  // What Node::branch_for() gives for each item, by row. Each split in turn takes all the rows that
+  // are still unplaced, which is quicker than asking row by row whether a value is missing.
+  template <class Item>
+  const Branch* find_branches(const Node& node, Span<Item> items) const {
+    Branch* const branches = grower_.branch_of_row_.reserve(problem_.table.n_rows);
+    Row* const unplaced = grower_.spare_rows_.reserve(items.size());
+    std::size_t n_unplaced = 0;
+    for (const Item& item : items) unplaced[n_unplaced++] = row_of(item);
+    for (const Split& split : node.splits) {
+      const Column& x = problem_.table.columns[split.variable];
+      for (const Row row : Rows(unplaced, std::exchange(n_unplaced, 0))) {
+        branches[row] = split.branch_for(x[row]);
+        unplaced[n_unplaced] = row;
+        n_unplaced += branches[row] == kNoBranch;
+      }
+    }
+    for (const Row row : Rows(unplaced, n_unplaced)) branches[row] = node.default_branch;
+    return branches;
+  }
+
   // Returns how many go left, and how many right.
   template <class Item>
   std::pair<std::size_t, std::size_t> divide(const Node& node, Span<Item> items,
                                              Scratch<Item>& spare, bool all_placed) const {
+    const Branch* const branches = find_branches(node, items);
     const auto move_forward = [&](Span<Item> part, Branch branch) {
-      return partition_samples(part, spare, [&](const Item& item) {
-        return node.branch_for(problem_.table, row_of(item)) == branch;
-      });
+      return partition_samples(part, spare,
+                               [=](const Item& item) { return branches[row_of(item)] == branch; });
     };
     const std::size_t n_left = move_forward(items, kLeft);
     const bool none_stop = all_placed || node.default_branch != kNoBranch;

@@ -1,6 +1,7 @@
 #include "methods/cart/screen.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstring>
 #include <numeric>
@@ -21,6 +22,8 @@ constexpr std::size_t kLeastPredictors = 4;
 constexpr double kLeastRowShare = 1e-8;
 
 enum Entry : std::uint8_t { kCount, kWeight, kSquares, kSum, kNumberWidth };
+
+using Cells = Span<const std::uint16_t>;
 
 }  // namespace
 
@@ -84,22 +87,24 @@ void Screen::place_rows(const Execution& execution) {
              });
 }
 
-// With a `sign` of -1, it takes the samples out.
-void Screen::add(Histogram& histogram, Samples samples, double sign) const {
+// Calls visit(sample, cells) with the cell of each predictor.
+template <class Visit>
+void Screen::for_each_row(Samples samples, Visit visit) const {
   constexpr std::size_t kAhead = 16;
   const std::size_t n_variables = ranges_.size();
   const std::uint16_t* const all_cells = cells_of_rows_.data();
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    __builtin_prefetch(all_cells +
+                       samples[std::min(i + kAhead, samples.size() - 1)].row * n_variables);
+    visit(samples[i], Cells(all_cells + samples[i].row * n_variables, n_variables));
+  }
+}
+
+// With a `sign` of -1, it takes the samples out.
+void Screen::add(Histogram& histogram, Samples samples, double sign) const {
   double* const sums = histogram.data()->data();
-  const auto for_each_row = [&](auto add_sample) {
-    for (std::size_t i = 0; i < samples.size(); ++i) {
-      __builtin_prefetch(all_cells +
-                         samples[std::min(i + kAhead, samples.size() - 1)].row * n_variables);
-      add_sample(samples[i],
-                 Span<const std::uint16_t>(all_cells + samples[i].row * n_variables, n_variables));
-    }
-  };
   if (has_many_classes_) {
-    return for_each_row([=, width = cell_width_](Sample sample, Span<const std::uint16_t> cells) {
+    return for_each_row(samples, [=, width = cell_width_](Sample sample, Cells cells) {
       for (const std::uint16_t cell : cells) {
         sums[cell * width] += sign;
         sums[cell * width + 1 + sample.label] += sign * sample.weight;
@@ -107,7 +112,7 @@ void Screen::add(Histogram& histogram, Samples samples, double sign) const {
     });
   }
   vectorised([&] {
-    for_each_row([=, origin = origin_](Sample sample, Span<const std::uint16_t> cells) {
+    for_each_row(samples, [=, origin = origin_](Sample sample, Cells cells) {
       using Cell [[gnu::vector_size(kNumberWidth * sizeof(double))]] = double;
       const double weight = sign * sample.weight;
       const double deviation = sample.value - origin;
@@ -218,6 +223,35 @@ std::vector<bool> Screen::contenders(const Histogram& histogram) const {
   std::vector<bool> could_win(most.size());
   for (Variable j = 0; j < most.size(); ++j) could_win[j] = !(most[j] < sure);
   return could_win;
+}
+
+std::vector<double> Screen::most_agreements(Samples labelled) const {
+  if (labelled.size() < least_samples_) return {};
+  std::vector<std::array<double, 2>> weights(n_cells_);
+  for_each_row(labelled, [sums = weights.data()](Sample sample, Cells cells) {
+    for (const std::uint16_t cell : cells) sums[cell][sample.label] += sample.weight;
+  });
+
+  std::vector<double> most(ranges_.size());
+  for (Variable j = 0; j < most.size(); ++j) {
+    const Ranges& ranges = ranges_[j];
+    // The most that agree among the ranges so far: with all sent to one side, with a cut after
+    // which the rest go to that side, and with each range divided in the best way for it.
+    double uncut[2] = {0, 0};
+    double cut[2] = {0, 0};
+    double each_at_best = 0;
+    for (std::size_t i = 1; i <= ranges.size; ++i) {
+      const std::array<double, 2>& own = weights[ranges.first_cell + i];
+      const double own_best = ranges.are_single_ranks ? std::max(own[0], own[1]) : own[0] + own[1];
+      for (const int side : {0, 1}) {
+        cut[side] = std::max(cut[side] + own[side], uncut[1 - side] + own_best);
+      }
+      for (const int side : {0, 1}) uncut[side] += own[side];
+      each_at_best += own_best;
+    }
+    most[j] = problem_.ranks[j].is_nominal ? each_at_best : std::max(cut[0], cut[1]);
+  }
+  return most;
 }
 
 }  // namespace coppice::cart

@@ -1,4 +1,5 @@
-// Rules out the predictors that cannot have a large node's best split, so that few are scanned.
+// Rules out the predictors that cannot have a large node's best split, or a surrogate for it, so
+// that few are scanned.
 //
 // A node has a histogram: its rows summed in a few ranges of each predictor. Only the smaller child
 // is summed afresh, and the larger one's histogram is what is left of its parent's. The cuts
@@ -36,6 +37,9 @@ class Screen {
 
   // For each predictor, whether it could have the best split. Empty means that any could.
   std::vector<bool> contenders(const Histogram& histogram) const;
+  // For each predictor, the most weight that a split on it could send to the side that each
+  // sample's label names. A missing value goes to neither. Empty if the node is not screened.
+  std::vector<double> most_agreements(Samples labelled) const;
 
  private:
   // A predictor's cells are one for its missing values, and then one for each range.
@@ -51,6 +55,8 @@ class Screen {
 
   bool suits(Samples samples);
   void place_rows(const Execution& execution);
+  template <class Visit>
+  void for_each_row(Samples samples, Visit visit) const;
   void add(Histogram& histogram, Samples samples, double sign) const;
   Gains gains_of(const Histogram& histogram, Variable variable) const;
 

@@ -1,4 +1,5 @@
 #include "methods/cart/node_search.h"
+#include "methods/cart/screen.h"
 
 namespace coppice::cart {
 namespace {
@@ -37,11 +38,15 @@ std::vector<ScoredSplit> SurrogateSearch::surrogates(Samples samples, const Spli
   sides_ = {{weights[1], weights[2]}};
   tolerance_ = splitter_->open(labelled_, problem_.counts).tolerance;
 
+  const std::vector<double> most = problem_.control.excuses_missing_surrogates
+                                       ? std::vector<double>()
+                                       : problem_.screen->most_agreements(labelled_);
   std::vector<Candidate> best;
   for (Variable variable = 0; variable < problem_.ranks.size(); ++variable) {
     if (variable == primary.variable) continue;
     worker.checkpoint(samples.size());
     const double rival = best.size() == n_wanted ? best.back().agreement : sides_.majority();
+    if (!most.empty() && most[variable] < rival - tolerance_) continue;
     std::optional<Candidate> candidate = problem_.ranks[variable].is_nominal
                                              ? candidate_by_levels(variable)
                                              : candidate_by_cut(variable, rival);
