@@ -65,7 +65,8 @@ break_names <- function(text, width) {
 
 # An equation, from its `terms`, with lines that break only between those.
 wrap_terms <- function(terms, width = 22L) {
-  fill_lines(fold_text(terms, 2L * width, 1L), length(terms), width)
+  # Three lines' width holds a term with a date and time, so only a very long name is cut short.
+  fill_lines(fold_text(terms, 3L * width, 1L), length(terms), width)
 }
 
 # The labels of branches, each of which is text or a list of items.

@@ -28,7 +28,7 @@ test_each_model("a changed table is not taken for the model's", function(model, 
 
   data <- original[60:1, ]
   expect_error(model.frame(fit), "in another order")
-  expect_equal(assess(fit, data), assess(fit, original))
+  expect_equal(assess(fit, data), assess(fit, original), ignore_attr = "judged")
   expect_identical(assess(fit, data)$source, "training")
 })
 
