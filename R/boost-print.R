@@ -10,8 +10,7 @@
 #'
 #' @param x,object A model from [boosted_trees()].
 #' @param digits The number of significant digits.
-#' @param xlab,ylab Labels of the axes.
-#' @param ... For `plot()`, graphical parameters.
+#' @param ... For `plot()`, titles, limits and colours: see [coppice-plots].
 #' @return `summary()` gives a list with the `model` and the `leaves` of each tree. The others give
 #'   `x`, invisibly.
 #' @examples
@@ -72,46 +71,7 @@ print.coppice_boosted_summary <- function(x, digits = 4L, ...) {
 
 #' @rdname print.coppice_boosted
 #' @export
-plot.coppice_boosted <- function(x, xlab = "Round", ylab = NULL, ...) {
-  x <- check_boosted(x)
-  curve <- x$curve
-  recipes <- x$recipes
-  colours <- class_colours(nrow(recipes))
-  frame <- function(las = 1, bty = "l", log = "", ...) {
-    graphics::plot(range(curve$round), loss_limits(curve, nrow(recipes) + 2L, grepl("y", log)),
-                   type = "n", xlab = xlab, ylab = ylab %||% capitalise(loss_label(x)), las = las,
-                   bty = bty, log = log, ...)
-  }
-  frame(...)
-  for (i in seq_len(nrow(recipes))) {
-    own <- curve[curve$recipe == i, ]
-    graphics::lines(own$round, own$training_loss, col = colours[i], lty = 2L, lwd = 1.5,
-                    type = if (nrow(own) > 1L) "l" else "p")
-    graphics::lines(own$round, own$held_out_loss, col = colours[i], lwd = 2)
-  }
-  graphics::points(recipes$ntree, recipes$held_out_loss, col = colours, pch = 19L)
-  draw_curve_legend(recipes, colours, holds_out = !is.null(x[["held_out"]]))
+plot.coppice_boosted <- function(x, ...) {
+  plot_chart(boosted_chart(x), list(...))
   invisible(x)
-}
-
-# The range of the losses, with room for a legend of `n_lines` above the curves' later rounds.
-loss_limits <- function(curve, n_lines, is_log) {
-  losses <- c(curve$training_loss, curve$held_out_loss)
-  if (is_log) losses <- log(replace(losses, which(losses <= 0), NA))
-  limits <- range(losses, na.rm = TRUE)
-  beneath <- max(limits[1L], losses[curve$round >= max(curve$round) / 4], na.rm = TRUE)
-  share <- min((n_lines + 0.5) * graphics::par("csi") / graphics::par("pin")[2L], 0.6)
-  limits[2L] <- max(limits[2L], limits[1L] + (beneath - limits[1L]) / (1 - share))
-  if (is_log) exp(limits) else limits
-}
-
-draw_curve_legend <- function(recipes, colours, holds_out) {
-  labels <- c("training", if (holds_out) "held out")
-  if (nrow(recipes) == 1L) {
-    return(graphics::legend("topright", labels, col = colours, lty = 2:1, lwd = 2, bty = "n"))
-  }
-  names <- paste0(recipes$maxnodes, " leaves, ", recipes$cuts, " cuts (weight ",
-                  formatC(recipes$weight, format = "f", digits = 2L), ")")
-  graphics::legend("topright", c(names, labels), col = c(colours, "grey40", "grey40"),
-                   lty = c(rep(1L, length(names)), 2:1), lwd = 2, bty = "n", cex = 0.9)
 }

@@ -7,7 +7,8 @@
 #' @param x,object A forest from [random_forest()].
 #' @param digits Significant digits.
 #' @param xlab,ylab The titles of the axes.
-#' @param ... For `plot()`, further arguments of [plot.default()]. Ignored by
+#' @param type `"l"` draws a line, `"p"` points, and `"b"` both.
+#' @param ... For `plot()`, titles, limits and colours: see [coppice-plots]. Ignored by
 #'   `print()`, and must be empty for `summary()`.
 #' @return The forest, invisibly. `summary()` returns a list with the `forest`
 #'   and the number of `leaves` of each tree.
@@ -118,18 +119,7 @@ print.coppice_forest_summary <- function(x, ...) {
 
 #' @rdname print.coppice_forest
 #' @export
-plot.coppice_forest <- function(x, xlab = "Number of trees", ylab = NULL, ...) {
-  x <- check_forest(x)
-  check_has_out_of_bag(x)
-  ylab <- ylab %||% paste("Out-of-bag", outcome_of(x)$loss_name)
-  known <- if (all(is.na(x$oob_errors))) seq_along(x$oob_errors) else which(!is.na(x$oob_errors))
-  plot_oob_errors(known, x$oob_errors[known], xlab, ylab, ...)
+plot.coppice_forest <- function(x, xlab = NULL, ylab = NULL, type = "l", ...) {
+  plot_chart(forest_chart(x, type), list(xlab = xlab, ylab = ylab, ...))
   invisible(x)
-}
-
-# Draws out-of-bag errors, which may all be missing, as a line.
-plot_oob_errors <- function(sizes, errors, xlab, ylab, type = "l", col = class_colours(1L), lwd = 2,
-                            las = 1, bty = "l", ylim = if (all(is.na(errors))) 0:1, ...) {
-  graphics::plot(sizes, errors, xlab = xlab, ylab = ylab, type = type, col = col,
-                 lwd = lwd, las = las, bty = bty, ylim = ylim, ...)
 }

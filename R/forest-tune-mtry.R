@@ -13,7 +13,8 @@
 #'   name, or a function. By default the mean squared error or the Brier score, which unlike the
 #'   error rate can tell better probabilities of a rare class from worse ones.
 #' @param x The result of `tune_mtry()`.
-#' @param ... Further arguments of [plot.default()].
+#' @inheritParams print.coppice_forest
+#' @param ... For `plot()`, titles, limits and colours: see [coppice-plots].
 #' @return A list with `errors`, a data frame of `mtry`, the forest's `oob_error` and a column named
 #'   for the measure; that name, as `measure`; the best `mtry`; and the `forest` that was grown with
 #'   it.
@@ -60,13 +61,7 @@ print.coppice_mtry <- function(x, ...) {
 
 #' @rdname tune_mtry
 #' @export
-plot.coppice_mtry <- function(x, ...) {
-  draw <- function(xlab = "mtry", ylab = NULL, type = "b", pch = 16, ...) {
-    plot_oob_errors(x$errors$mtry, x$errors[[x[["measure"]] %||% "oob_error"]], xlab,
-                    ylab %||% paste("Out-of-bag", tuned_measure_label(x)),
-                    type = type, pch = pch, log = "x", xaxt = "n", ...)
-  }
-  draw(...)
-  graphics::axis(1L, x$errors$mtry)
+plot.coppice_mtry <- function(x, type = "b", ...) {
+  plot_chart(mtry_chart(x, type), list(...))
   invisible(x)
 }

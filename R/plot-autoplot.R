@@ -22,8 +22,8 @@
 #' | A single tree, [adtree()] | The tree: see [plot.coppice_tree()] |
 #'
 #' @section Titles, limits and colours:
-#' The last three rows of the table have their own help pages for `plot()`. All the other plots take
-#' the following, by name:
+#' A tree takes the arguments that its own help page lists. All the other plots take the following,
+#' by name:
 #'
 #' * `main` and `sub` are a title and a subtitle, and `xlab` and `ylab` name the axes.
 #' * `xlim` and `ylim` are the ends of the axes. `log = "x"`, `"y"` or `"xy"` makes them
@@ -109,10 +109,12 @@ autoplot_mars <- function(object, which = "effects", variables = NULL, most = 9L
 }
 
 #' @rawNamespace S3method(ggplot2::autoplot, coppice_forest, autoplot_forest)
-autoplot_forest <- function(object, ...) ggplot_chart(forest_chart(object), list(...))
+autoplot_forest <- function(object, type = "l", ...) {
+  ggplot_chart(forest_chart(object, type), list(...))
+}
 
 #' @rawNamespace S3method(ggplot2::autoplot, coppice_mtry, autoplot_mtry)
-autoplot_mtry <- function(object, ...) ggplot_chart(mtry_chart(object), list(...))
+autoplot_mtry <- function(object, type = "b", ...) ggplot_chart(mtry_chart(object, type), list(...))
 
 #' @rawNamespace S3method(ggplot2::autoplot, coppice_boosted, autoplot_boosted)
 autoplot_boosted <- function(object, ...) ggplot_chart(boosted_chart(object), list(...))

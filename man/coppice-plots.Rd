@@ -29,8 +29,8 @@ ggplot's \code{data}.
 }
 \section{Titles, limits and colours}{
 
-The last three rows of the table have their own help pages for \code{plot()}. All the other plots take
-the following, by name:
+A tree takes the arguments that its own help page lists. All the other plots take the following,
+by name:
 \itemize{
 \item \code{main} and \code{sub} are a title and a subtitle, and \code{xlab} and \code{ylab} name the axes.
 \item \code{xlim} and \code{ylim} are the ends of the axes. \code{log = "x"}, \code{"y"} or \code{"xy"} makes them

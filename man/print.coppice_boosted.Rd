@@ -10,16 +10,14 @@
 
 \method{summary}{coppice_boosted}(object, ...)
 
-\method{plot}{coppice_boosted}(x, xlab = "Round", ylab = NULL, ...)
+\method{plot}{coppice_boosted}(x, ...)
 }
 \arguments{
 \item{x, object}{A model from \code{\link[=boosted_trees]{boosted_trees()}}.}
 
 \item{digits}{The number of significant digits.}
 
-\item{...}{For \code{plot()}, graphical parameters.}
-
-\item{xlab, ylab}{Labels of the axes.}
+\item{...}{For \code{plot()}, titles, limits and colours: see \link{coppice-plots}.}
 }
 \value{
 \code{summary()} gives a list with the \code{model} and the \code{leaves} of each tree. The others give

@@ -10,17 +10,19 @@
 
 \method{summary}{coppice_forest}(object, ...)
 
-\method{plot}{coppice_forest}(x, xlab = "Number of trees", ylab = NULL, ...)
+\method{plot}{coppice_forest}(x, xlab = NULL, ylab = NULL, type = "l", ...)
 }
 \arguments{
 \item{x, object}{A forest from \code{\link[=random_forest]{random_forest()}}.}
 
 \item{digits}{Significant digits.}
 
-\item{...}{For \code{plot()}, further arguments of \code{\link[=plot.default]{plot.default()}}. Ignored by
+\item{...}{For \code{plot()}, titles, limits and colours: see \link{coppice-plots}. Ignored by
 \code{print()}, and must be empty for \code{summary()}.}
 
 \item{xlab, ylab}{The titles of the axes.}
+
+\item{type}{\code{"l"} draws a line, \code{"p"} points, and \code{"b"} both.}
 }
 \value{
 The forest, invisibly. \code{summary()} returns a list with the \code{forest}

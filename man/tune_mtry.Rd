@@ -14,7 +14,7 @@ tune_mtry(
   measure = NULL
 )
 
-\method{plot}{coppice_mtry}(x, ...)
+\method{plot}{coppice_mtry}(x, type = "b", ...)
 }
 \arguments{
 \item{fit}{A forest from \code{\link[=random_forest]{random_forest()}} or, except for \code{in_bag_counts()}, a model from
@@ -36,7 +36,9 @@ error rate can tell better probabilities of a rare class from worse ones.}
 
 \item{x}{The result of \code{tune_mtry()}.}
 
-\item{...}{Further arguments of \code{\link[=plot.default]{plot.default()}}.}
+\item{type}{\code{"l"} draws a line, \code{"p"} points, and \code{"b"} both.}
+
+\item{...}{For \code{plot()}, titles, limits and colours: see \link{coppice-plots}.}
 }
 \value{
 A list with \code{errors}, a data frame of \code{mtry}, the forest's \code{oob_error} and a column named

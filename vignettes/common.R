@@ -36,7 +36,7 @@ local({
     "<style>",
     "details { margin: 0.5em 0 1.5em; padding-left: 1em; border-left: 3px solid #0072B2; }",
     "summary { cursor: pointer; font-weight: bold; color: #0072B2; }",
-    "math[display='block'] { margin: 1em 0; padding: 2px 0; overflow-x: auto; }",
+    "math[display='block'] { margin: 1em 0; padding: 6px 0; overflow: auto hidden; }",
     "math { font-size: 1.05em; font-family: 'Cambria Math', 'STIX Two Math', 'Latin Modern Math',",
     "  'DejaVu Math TeX Gyre', math; }",
     "code span.co { color: #3D5A66; font-style: normal; }",

@@ -229,7 +229,7 @@ test_that("every tool works on a model with no settings", {
   table <- boost_table()
   fit <- withr::with_seed(1, boosted_trees(y ~ ., table))
   expect_output(print(fit), "on 5 folds\nHeld-out mean squared error")
-  expect_true("held out" %in% drawn(plot(fit))$text)
+  expect_match(paste(drawn(plot(fit))$text, collapse = " "), "Solid: on held-out rows")
   first <- lapply(which(fit$trees$round == 1L), function(i) predict(forest_tree(fit, i), table))
   expect_equal(predict(fit, table, ntree = 1), fit$base + unname(Reduce(`+`, first)))
   more <- add_trees(fit, 5)

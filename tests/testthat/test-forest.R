@@ -191,6 +191,7 @@ test_that("tune_mtry() finds that one strong predictor wants a large mtry", {
   expect_identical(tuned$forest$oob_error, min(tuned$errors$oob_error))
   local_null_device()
   expect_invisible(plot(tuned))
+  expect_true("Tried" %in% drawn(plot(tuned, type = "o", xlab = "Tried", col = "red"))$text)
 })
 
 test_that("tune_mtry() chooses by the measure", {
