@@ -16,6 +16,10 @@ large <- list(
   Shuttle = function() real_table("Shuttle", "mlbench", "Class"),
   diamonds = function() real_table("diamonds", "ggplot2", "price")
 )
+mostly_missing <- lapply(large[c("LetterRecognition", "Shuttle", "diamonds")], function(make) {
+  function() with_missing(make(), 0.6)
+})
+mostly_missing$"Friedman 1" <- function() with_missing(friedman(5e4), 0.6)
 small <- list(
   ozone = function() real_table("environmental", "lattice", "ozone"),
   kyphosis = function() real_table("kyphosis", "rpart", "Kyphosis"),
@@ -62,6 +66,8 @@ write_report(
   report_section("With cp = 1e-4",
                  measure_each(large, function(t) time_fits(t, cp = 1e-4)),
                  "Seconds."),
+  report_section("With 60% of the values missing", measure_each(mostly_missing, time_fits),
+                 "Seconds for the default call. The values are removed at random."),
   report_section("Small tables", measure_each(small, time_fits),
                  "Seconds for the default call."),
   report_section("Prediction", measure_each(large, time_predictions),
