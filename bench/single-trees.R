@@ -121,7 +121,9 @@ time_search <- function(table) {
 
 # Squared error, written in R as a user would.
 own_method <- list(
-  init = function(y, offset, parms, wt) list(y = y, parms = NULL, numresp = 1L, numy = 1L),
+  init = function(y, offset, parms, wt) {
+    list(y = y, parms = NULL, numresp = 1L, numy = 1L, summary = function(yval, ...) format(yval))
+  },
   eval = function(y, wt, parms) list(label = mean(y), deviance = sum((y - mean(y))^2)),
   split = function(y, wt, x, parms, continuous) {
     n <- length(y)
