@@ -150,7 +150,7 @@ dependence_maps <- function(parts, shown, table) {
   # Responses have their own units, so each is shaded over its own range.
   if (length(shown) > 1L && schema$output_kind == "response") {
     ranges <- apply(values, 2L, range)
-    values <- t((t(values) - ranges[1L, ]) / pmax(ranges[2L, ] - ranges[1L, ], 1e-300))
+    values <- scale_to_range(values)
     titles <- paste(labels, "from", signif(ranges[1L, ], 3L), "to", signif(ranges[2L, ], 3L))
     shades <- shade_key("Prediction", 0:1, c("least", "greatest"))
   }

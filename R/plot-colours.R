@@ -54,3 +54,9 @@ recycle_by_name <- function(values, labels, name, n = length(labels)) {
   }
   rep_len(unname(values), n)
 }
+
+# Each column of a matrix, scaled to run from 0 at its least to 1 at its greatest.
+scale_to_range <- function(values) {
+  ends <- apply(values, 2L, range)
+  t((t(values) - ends[1L, ]) / pmax(ends[2L, ] - ends[1L, ], 1e-300))
+}

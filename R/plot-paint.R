@@ -49,8 +49,9 @@ kept_training <- function(fit) {
 
 paint_numbers <- function(fit, nodes, colour) {
   paint <- list(fill = number_tints(nodes$value, colour))
-  y <- kept_training(fit)$y
-  ends <- kept_training(fit)$ends
+  training <- kept_training(fit)
+  y <- training$y
+  ends <- training$ends
   if (!is.vector(y, "numeric") || length(y) != length(ends) || min(y) == max(y)) {
     return(paint)
   }
@@ -72,8 +73,7 @@ paint_numbers <- function(fit, nodes, colour) {
 # Several responses have no one order, so the boxes are not shaded. Each response gets a column.
 paint_responses <- function(means, col) {
   keyed <- keyed_colours(colnames(means), col)
-  ends <- apply(means, 2L, range)
-  heights <- 0.1 + 0.9 * t((t(means) - ends[1L, ]) / pmax(ends[2L, ] - ends[1L, ], 1e-300))
+  heights <- 0.1 + 0.9 * scale_to_range(means)
   list(fill = rep("grey97", nrow(means)), key = keyed$key,
        chart = list(height = 1.5, width = 2.4, draw = column_chart(heights, keyed$colours, 0.15)),
        note = "Columns run from the least to the greatest mean.")

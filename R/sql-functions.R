@@ -173,7 +173,9 @@ translate_poly <- function(context, x, degree = NULL, coefs = NULL, raw = NULL, 
   new_part(sql_bracket(paste(columns[degree + 1L], "/", sql_number(sqrt(norms[degree + 2L])))))
 }
 
-under_names <- function(translate, ...) lapply(stats::setNames(nm = c(...)), \(name) translate)
+# A list that holds one value under each of several names. It is needed as this file loads, which is
+# before utils.R does.
+under_names <- function(value, ...) lapply(stats::setNames(nm = c(...)), \(name) value)
 
 sql_functions <- c(
   list(
