@@ -86,11 +86,13 @@ struct Folds {
   template <class Item>
   FoldParts<Item> divide(const std::vector<Item>& items, std::size_t fold) const {
     if (!counts.are_unit()) return divide_counts(items, fold);
-    FoldParts<Item> parts;
-    parts.training.reserve(items.size());
-    for (const Item& item : items) {
-      (fold_of_row[row_of(item)] == fold ? parts.held_out : parts.training).push_back(item);
-    }
+    const auto is_held_out = [&](const Item& item) { return fold_of_row[row_of(item)] == fold; };
+    FoldParts<Item> parts{items, {}};
+    parts.held_out.resize(std::count_if(items.begin(), items.end(), is_held_out) + 1);
+    const std::size_t n_training = partition_at_once(
+        Span<Item>(parts.training), parts.held_out.data(), std::not_fn(is_held_out));
+    parts.training.resize(n_training);
+    parts.held_out.pop_back();
     return parts;
   }
 

@@ -150,7 +150,12 @@ class NumberRanker {
 };
 
 RankedColumn rank_column(const Column& x, std::size_t n_rows, NumberRanker& ranker) {
-  return x.scale() == Scale::numeric ? ranker.rank(x, n_rows) : rank_factor(x, n_rows);
+  RankedColumn column =
+      x.scale() == Scale::numeric ? ranker.rank(x, n_rows) : rank_factor(x, n_rows);
+  column.is_often_missing = column.has_missing && column.read([&](const auto* ranks) {
+    return static_cast<std::size_t>(std::count(ranks, ranks + n_rows, kMissingRank)) > n_rows / 4;
+  });
+  return column;
 }
 
 constexpr Rank kLeastRanksForRanges = 768;

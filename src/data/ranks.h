@@ -22,6 +22,8 @@ struct RankedColumn {
   Rank n_ranks = 0;
   bool has_missing = false;
   bool is_nominal = false;
+  // Whether so many values are missing that a scan is quicker if it first sets their rows aside.
+  bool is_often_missing = false;
 
   // Only index_table() fills in the rest.
   // For a column with many ranks and no missing values: which of 256 ranges of rank each row is in.

@@ -52,7 +52,31 @@ template <class Value, class Visit>
   for (; sample != samples.end(); ++sample) visit(*sample, column[sample->row]);
 }
 
-// As partition_samples(), with room for all of the items in `others`.
+// Adds weight_of(sample) to sums[group_of(sample)] for each sample. Additions to one number must
+// wait for each other, so a few groups are each summed in several parts.
+template <class GroupOf, class WeightOf>
+void sum_by_group(Samples samples, Span<double> sums, GroupOf group_of, WeightOf weight_of) {
+  constexpr std::size_t kMostGroups = 16;
+  constexpr std::size_t kParts = 8;
+  if (sums.size() > kMostGroups || samples.size() < kMostGroups * kParts) {
+    for (const Sample& sample : samples) sums[group_of(sample)] += weight_of(sample);
+    return;
+  }
+  double parts[kMostGroups][kParts] = {};
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    parts[group_of(samples[i])][i % kParts] += weight_of(samples[i]);
+  }
+  for (std::size_t group = 0; group < sums.size(); ++group) {
+    for (const double part : parts[group]) sums[group] += part;
+  }
+}
+
+template <class GroupOf>
+void sum_by_group(Samples samples, Span<double> sums, GroupOf group_of) {
+  sum_by_group(samples, sums, group_of, [](const Sample& sample) { return sample.weight; });
+}
+
+// As partition_samples(), with room in `others` for one more than the items that do not go first.
 template <class Item, class Predicate>
 std::size_t partition_at_once(Span<Item> items, Item* others, Predicate goes_first) {
   Item* const firsts = items.data();

@@ -39,6 +39,9 @@ class Column {
     if (integers_ != nullptr) __builtin_prefetch(integers_ + row);
   }
 
+  // Null unless the column is held as integers, as every factor is.
+  const int* integers() const { return integers_; }
+
   // Null unless the column is sparse. Each value then takes a search, so code that reads many of
   // them goes through this list instead.
   const SparseColumn* sparse() const { return sparse_; }

@@ -28,14 +28,14 @@ NodeTotals ClassCriterion::open(Samples samples) {
     total_[k] = 0;
   }
   std::uint32_t n_slots = 0;
-  for (const Sample& sample : samples) {
+  sum_by_group(samples, total_, [&](const Sample& sample) {
     std::uint32_t slot = slot_of_label_[sample.label];
     if (slot == kNoSlot) {
       slot = slot_of_label_[sample.label] = n_slots++;
       label_of_slot_[slot] = sample.label;
     }
-    total_[slot] += sample.weight;
-  }
+    return slot;
+  });
   n_slots_ = n_slots;
   weight_ = std::accumulate(total_.begin(), total_.begin() + n_slots, 0.0);
   return {weight_, n_slots < 2, kTieShare * weight_};

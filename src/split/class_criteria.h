@@ -38,6 +38,7 @@ class ClassCriterion {
   explicit ClassCriterion(std::size_t n_classes);
   NodeTotals open(Samples samples);
   std::size_t cell_width() const { return n_slots_; }
+  const double* total_cell() const { return total_.data(); }
   Tally tally() const { return {slot_of_label_.data()}; }
 
   // With two classes, the share of the first, and the best subset is a prefix of that order. With

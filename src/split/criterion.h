@@ -2,6 +2,7 @@
 //
 //   NodeTotals open(samples)     starts on a node
 //   size_t cell_width()          a cell is this many doubles, and sums the responses of some rows
+//   const double* total_cell()   the cell of all the node's rows
 //   Tally tally()                tally(cell, sample) adds a sample to a cell
 //   Sweep sweep(left_out)        all the node's rows on the right, less the cell `left_out`, if any
 //   void score_levels(cells, scores)   numbers by which to order a factor's levels, given as cells

@@ -37,6 +37,7 @@ class CutScan {
   bool improve(const RankedColumn& column, Division& best) {
     const double gain_to_beat = best.gain_to_beat;
     best.was_constant = false;
+    skips_missing_ = node_.skips_missing(column);
     if (node_.limits.needs_counts()) node_.limits.measure_ends(column);
     column.read([&](const auto* ranks) { scan(ranks, column, best); });
     return best.gain_to_beat > gain_to_beat;
@@ -106,7 +107,7 @@ class CutScan {
   // Sums the rows in the groups 1, ..., n_groups, which it returns, and the missing ones apart.
   template <class StoredRank, class GroupOf>
   Groups tally(const StoredRank* ranks, std::size_t n_groups, GroupOf group_of) {
-    const Groups groups = store_.tally(node_, ranks, n_groups + 1, group_of);
+    const Groups groups = store_.tally(node_, ranks, n_groups + 1, group_of, skips_missing_);
     missing_ = {groups.cells, groups.counts[0]};
     return groups.from(1);
   }
@@ -235,6 +236,7 @@ class CutScan {
   OpenNode<Criterion>& node_;
   std::size_t most_table_ranks_ = 0;
   std::size_t n_ranges_ = 0;  // 0 if sorting all the rows is cheaper
+  bool skips_missing_ = false;
   MissingRows missing_;
 
   GroupStore store_;

@@ -89,6 +89,7 @@ class SquaredErrors {
   }
 
   std::size_t cell_width() const { return kSums + tally_.n_responses; }
+  const double* total_cell() const { return total_.data(); }
   Tally tally() const { return tally_; }
   Sweep sweep(const double* left_out) {
     const auto remaining = [&](std::size_t i) {

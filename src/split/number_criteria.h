@@ -75,17 +75,17 @@ class SquaredError {
     tally_ = {samples[0].value};
     double total[kWidth] = {};
     for (const Sample& sample : samples) tally_(total, sample);
-    weight_ = total[0];
-    sum_ = total[1];
-    const double squares = std::max(total[2] - sum_ * sum_ / weight_, 1e-4 * total[2]);
-    return {weight_, total[2] == 0, kTieShare * squares, squares};
+    std::copy_n(total, kWidth, total_);
+    const double squares = std::max(total[2] - total[1] * total[1] / total[0], 1e-4 * total[2]);
+    return {total[0], total[2] == 0, kTieShare * squares, squares};
   }
 
   static constexpr std::size_t cell_width() { return kWidth; }
+  const double* total_cell() const { return total_; }
   Tally tally() const { return tally_; }
   Sweep sweep(const double* left_out) const {
-    if (left_out == nullptr) return {tally_.origin, weight_, sum_};
-    return {tally_.origin, weight_ - left_out[0], sum_ - left_out[1]};
+    if (left_out == nullptr) return {tally_.origin, total_[0], total_[1]};
+    return {tally_.origin, total_[0] - left_out[0], total_[1] - left_out[1]};
   }
   static void score_levels(Span<const double> cells, Span<double> scores) {
     score_levels_by_mean(cells, kWidth, scores, 1);
@@ -94,8 +94,7 @@ class SquaredError {
  private:
   static constexpr std::size_t kWidth = 3;
   Tally tally_{0};
-  double weight_ = 0;
-  double sum_ = 0;
+  double total_[kWidth] = {};
 };
 
 // A sample's weight is its weighted exposure, and its value its events for a unit of exposure.
@@ -155,6 +154,7 @@ class PoissonDeviance {
   }
 
   static constexpr std::size_t cell_width() { return 2; }
+  const double* total_cell() const { return total_; }
   static Tally tally() { return {}; }
   Sweep sweep(const double* left_out) const {
     if (left_out == nullptr) return {total_[0], total_[1]};

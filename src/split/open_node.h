@@ -18,6 +18,11 @@ struct OpenNode {
   double tolerance;
   Counts counts{};
   SizeLimits limits{};  // set from the members above by CutScan::plan()
+
+  // Whether GroupStore::tally() is quicker for this column if it skips the missing values.
+  bool skips_missing(const RankedColumn& column) const {
+    return column.is_often_missing && samples.size() > 64;
+  }
 };
 
 // A cell and a count of samples for each group: a rank, a range of ranks or a level.
@@ -44,21 +49,44 @@ class GroupStore {
   }
 
   // Sums each of the node's samples into the group that group_of() gives for its rank.
+  //
+  // Additions to one cell must wait for each other. So if `skips_missing`, which needs the missing
+  // values to be group 0, that group is found as what the others leave of the node.
   template <class Criterion, class StoredRank, class GroupOf>
   Groups tally(const OpenNode<Criterion>& node, const StoredRank* ranks, std::size_t size,
-               GroupOf group_of) {
+               GroupOf group_of, bool skips_missing = false) {
     const std::size_t width = node.criterion.cell_width();
     const Groups groups = zeroed(size, width);
     const auto add = node.criterion.tally();
-    for_each_value(node.samples, ranks, [=](const Sample& sample, Rank rank) {
+    const Samples samples = skips_missing ? observed(node.samples, ranks) : node.samples;
+    for_each_value(samples, ranks, [=](const Sample& sample, Rank rank) {
       const std::size_t group = group_of(rank);
       add(groups.cells + group * width, sample);
       ++groups.counts[group];
     });
+    if (skips_missing) {
+      groups.counts[0] = node.samples.size() - samples.size();
+      put_rest_first(groups, node.criterion.total_cell());
+    }
     return groups;
   }
 
  private:
+  template <class StoredRank>
+  [[gnu::noinline]] Samples observed(Samples samples, const StoredRank* ranks) {
+    return filter_samples(samples, observed_,
+                          [=](const Sample& sample) { return ranks[sample.row] != kMissingRank; });
+  }
+
+  static void put_rest_first(const Groups& groups, const double* total) {
+    for (std::size_t k = 0; k < groups.cell_width; ++k) {
+      double others = 0;
+      for (std::size_t group = 1; group < groups.size; ++group) others += groups.cell(group)[k];
+      groups.cells[k] = total[k] - others;
+    }
+  }
+
+  Scratch<Sample> observed_;
   Scratch<double> cells_;
   Scratch<std::uint32_t> counts_;
 };

@@ -70,13 +70,21 @@ Neighbours find_neighbours(const RankedColumn& column, Samples samples, Rank las
   // Counted from the cut with wrap-around, the first rank above is least and the last below most.
   Keyed least = std::numeric_limits<Keyed>::max();
   Keyed most = 0;
-  column.read([&](const auto* ranks) {
-    for_each_value(samples, ranks, [&](const Sample& sample, Rank rank) {
-      const Keyed item = keyed(rank - last_low - 1, sample.row);
-      least = std::min(least, item);
-      most = std::max(most, item);
+  const auto look_through = [&](Samples part) {
+    column.read([&](const auto* ranks) {
+      for_each_value(part, ranks, [&](const Sample& sample, Rank rank) {
+        const Keyed item = keyed(rank - last_low - 1, sample.row);
+        least = std::min(least, item);
+        most = std::max(most, item);
+      });
     });
-  });
+  };
+  // None can be nearer than the two ranks beside the cut, which soon turn up if ranks are few.
+  constexpr std::size_t kPart = 1024;
+  for (std::size_t first = 0; first < samples.size(); first += kPart) {
+    look_through(samples.slice(first, std::min(kPart, samples.size() - first)));
+    if (key_of(least) == 0 && key_of(most) == UINT32_MAX) break;
+  }
   const Rank rank_below = key_of(most) + last_low + 1;
   const Rank rank_above = key_of(least) + last_low + 1;
   const bool has_below = rank_below != kMissingRank && rank_below <= last_low;

@@ -102,7 +102,7 @@ class Splitter {
 
 std::unique_ptr<Splitter> make_splitter(const SplitRules& rules);
 
-// The rows with the greatest rank up to `last_low` and the least above it, or kNoRow.
+// A row with the greatest rank up to `last_low` and one with the least above it, or kNoRow.
 struct Neighbours {
   static constexpr Row kNoRow = UINT32_MAX;
   Row below;

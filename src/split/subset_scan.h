@@ -20,7 +20,7 @@ class SubsetScan {
   explicit SubsetScan(OpenNode<Criterion>& node) : node_(node) {}
 
   bool improve(const RankedColumn& column, Division& best) {
-    column.read([&](const auto* codes) { tally_levels(codes, column.n_ranks); });
+    column.read([&](const auto* codes) { tally_levels(codes, column); });
     best.was_constant = groups_.size < 2;
     if (best.was_constant) return false;
     level_rows_ = nullptr;
@@ -52,10 +52,11 @@ class SubsetScan {
 
   // Lists the levels that are present, in their declared order, and sums each one's rows.
   template <class StoredRank>
-  void tally_levels(const StoredRank* codes, Rank n_levels) {
+  void tally_levels(const StoredRank* codes, const RankedColumn& column) {
+    const Rank n_levels = column.n_ranks;
     levels_ = level_store_.reserve(n_levels + std::size_t{2});
     if (n_levels * node_.criterion.cell_width() <= 2 * node_.samples.size() + kFewCells) {
-      tally_every_level(codes, n_levels);
+      tally_every_level(codes, n_levels, node_.skips_missing(column));
     } else {
       tally_present_levels(codes, n_levels);
     }
@@ -71,9 +72,10 @@ class SubsetScan {
   }
 
   template <class StoredRank>
-  void tally_every_level(const StoredRank* codes, Rank n_levels) {
-    const Groups all = store_.tally(node_, codes, n_levels + std::size_t{1},
-                                    [](std::size_t code) { return code; });
+  void tally_every_level(const StoredRank* codes, Rank n_levels, bool skips_missing) {
+    const Groups all = store_.tally(
+        node_, codes, n_levels + std::size_t{1}, [](std::size_t code) { return code; },
+        skips_missing);
     std::size_t n_present = 0;
     for (Rank level = 0; level <= n_levels; ++level) {
       levels_[n_present] = level;

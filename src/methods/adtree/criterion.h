@@ -71,6 +71,7 @@ class ExponentialLoss {
   double most_gain() const { return sweep(nullptr).gain_at(total_[0], 0); }
 
   static constexpr std::size_t cell_width() { return 2; }
+  const double* total_cell() const { return total_; }
   static Tally tally() { return {}; }
   Sweep sweep(const double* left_out) const {
     if (left_out == nullptr) return {total_[0], total_[1]};

@@ -17,10 +17,7 @@ std::vector<Row> counted_rows(const Problem& problem) {
 }
 
 std::vector<Sample> samples_of(const Problem& problem, const std::vector<Row>& rows) {
-  std::vector<Sample> samples;
-  samples.reserve(rows.size());
-  for (const Row row : rows) samples.push_back(problem.response.sample(row, problem.weights[row]));
-  return samples;
+  return problem.response.samples(rows, problem.weights);
 }
 
 double weight_of(const Problem& problem, const std::vector<Row>& rows) {

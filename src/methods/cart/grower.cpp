@@ -57,7 +57,7 @@ class Grower::Method {
 
     record.least_gain = kLeastGainShare * largest_gain_;
     std::vector<ScoredSplit> found = grower_.primaries_.best(
-        grown_.samples_of(growing.id), problem_.screen->contenders(growing.histogram),
+        grown_.samples_of(growing.id), problem_.screen->most_scores(growing.histogram),
         record.least_gain, worker_);
     if (found.empty()) {
       record.stop = Stop::no_split;
@@ -135,7 +135,6 @@ class Grower::Method {
     const bool all_placed =
         grown_.records[growing.id].primary_count == grown_.records[growing.id].n_rows;
     if (!all_placed || !places_all(node.splits[0], growing.held_out)) add_surrogates(growing.id);
-    if (!all_placed) set_default_branch(node, observed_weights(node.splits[0], samples));
 
     const auto [n_left, n_right] = all_placed && last_low != kMissingRank
                                        ? divide_by_rank(node.splits[0], last_low, samples)
@@ -143,7 +142,7 @@ class Grower::Method {
     start_node(left, first, n_left);
     start_node(left + 1, first + n_left, n_right);
     if (all_placed) {
-      set_default_branch(node, {grown_.records[left].weight, grown_.records[left + 1].weight});
+      set_default_branch(node, grown_.records[left].weight, grown_.records[left + 1].weight);
     }
     count_stopped_risk(growing.id, samples.from(n_left + n_right));
     if (growing.depth + 1 < problem_.control.max_depth) {
@@ -161,20 +160,25 @@ class Grower::Method {
   // What Node::branch_for() gives for each item, by row. Each split in turn takes all the rows that
   // are still unplaced, which is quicker than asking row by row whether a value is missing.
   template <class Item>
-  const Branch* find_branches(const Node& node, Span<Item> items) const {
-    Branch* const branches = grower_.branch_of_row_.reserve(problem_.table.n_rows);
+  const std::int8_t* find_branches(const Node& node, Span<Item> items) const {
+    std::int8_t* const branches = grower_.branch_of_row_.reserve(problem_.table.n_rows);
     Row* const unplaced = grower_.spare_rows_.reserve(items.size());
-    std::size_t n_unplaced = 0;
-    for (const Item& item : items) unplaced[n_unplaced++] = row_of(item);
-    for (const Split& split : node.splits) {
-      const Column& x = problem_.table.columns[split.variable];
-      for (const Row row : Rows(unplaced, std::exchange(n_unplaced, 0))) {
-        branches[row] = split.branch_for(x[row]);
-        unplaced[n_unplaced] = row;
-        n_unplaced += branches[row] == kNoBranch;
-      }
-    }
-    for (const Row row : Rows(unplaced, n_unplaced)) branches[row] = node.default_branch;
+    const auto place = [&](const Split& split, auto rest) {
+      return with_branches(split, problem_.table, [=](auto branch_of) {
+        std::size_t n_unplaced = 0;
+        for (const auto& item : rest) {
+          const Row row = row_of(item);
+          const Branch branch = branch_of(row);
+          branches[row] = static_cast<std::int8_t>(branch);
+          unplaced[n_unplaced] = row;
+          n_unplaced += branch == kNoBranch;
+        }
+        return Rows(unplaced, n_unplaced);
+      });
+    };
+    Rows rest = place(node.splits[0], items);
+    for (std::size_t i = 1; i < node.splits.size(); ++i) rest = place(node.splits[i], rest);
+    for (const Row row : rest) branches[row] = static_cast<std::int8_t>(node.default_branch);
     return branches;
   }
 
@@ -182,7 +186,7 @@ class Grower::Method {
   template <class Item>
   std::pair<std::size_t, std::size_t> divide(const Node& node, Span<Item> items,
                                              Scratch<Item>& spare, bool all_placed) const {
-    const Branch* const branches = find_branches(node, items);
+    const std::int8_t* const branches = find_branches(node, items);
     const auto move_forward = [&](Span<Item> part, Branch branch) {
       return partition_samples(part, spare,
                                [=](const Item& item) { return branches[row_of(item)] == branch; });
@@ -212,26 +216,19 @@ class Grower::Method {
                        [&](Row row) { return split.branch_for(x[row]) != kNoBranch; });
   }
 
+  // Gives the node its surrogates, and the branch for rows that none of them can place.
   void add_surrogates(NodeId id) {
     if (problem_.control.missing_rule == MissingRule::stop) return;
-    std::vector<Split>& splits = grown_.tree[id].splits;
+    Node& node = grown_.tree[id];
     NodeRecord& record = grown_.records[id];
-    record.surrogates = grower_.surrogates_.surrogates(grown_.samples_of(id), splits[0], worker_);
+    SurrogateSearch& search = grower_.surrogates_;
+    record.surrogates = search.surrogates(grown_.samples_of(id), node.splits[0], worker_);
     record.has_surrogates = true;
-    for (const ScoredSplit& surrogate : record.surrogates) splits.push_back(surrogate.split);
+    for (const ScoredSplit& surrogate : record.surrogates) node.splits.push_back(surrogate.split);
+    set_default_branch(node, search.weight_sent(kLeft), search.weight_sent(kRight));
   }
 
-  std::pair<double, double> observed_weights(const Split& split, Samples samples) const {
-    const Column& x = problem_.table.columns[split.variable];
-    double weights[3] = {0, 0, 0};  // unplaced, left, right
-    for (const Sample& sample : samples) {
-      weights[split.branch_for(x[sample.row]) - kNoBranch] += problem_.weights[sample.row];
-    }
-    return {weights[1], weights[2]};
-  }
-
-  void set_default_branch(Node& node, std::pair<double, double> side_weights) const {
-    const auto [left, right] = side_weights;
+  void set_default_branch(Node& node, double left, double right) const {
     if (problem_.control.missing_rule == MissingRule::surrogates_then_majority &&
         std::abs(left - right) > kTieShare * left) {
       node.default_branch = left > right ? kLeft : kRight;

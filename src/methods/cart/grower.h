@@ -71,7 +71,7 @@ class Grower {
   SurrogateSearch surrogates_;
   Scratch<Sample> spare_samples_;
   Scratch<Row> spare_rows_;
-  Scratch<Branch> branch_of_row_;
+  Scratch<std::int8_t> branch_of_row_;
 };
 
 }  // namespace coppice::cart

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
+#include <numeric>
 #include <optional>
 #include <vector>
 
@@ -21,6 +23,26 @@ struct ScoredSplit {
   Rank last_low = kMissingRank;
 };
 
+// The order in which to search the variables. Those with the highest bounds come first, so that
+// the splits found early rule out many of the rest.
+class SearchOrder {
+ public:
+  explicit SearchOrder(std::size_t n_variables) : order_(n_variables) {}
+
+  // If `most` is empty, the order is the table's.
+  const std::vector<Variable>& by(const std::vector<double>& most) {
+    std::iota(order_.begin(), order_.end(), 0);
+    if (most.empty()) return order_;
+    std::sort(order_.begin(), order_.end(), [&](Variable a, Variable b) {
+      return most[a] != most[b] ? most[a] > most[b] : a < b;
+    });
+    return order_;
+  }
+
+ private:
+  std::vector<Variable> order_;
+};
+
 // Finds a node's primary split and its competitors. The lower mean goes left.
 class PrimarySearch {
  public:
@@ -28,9 +50,9 @@ class PrimarySearch {
 
   // The primary split, or nothing. A variable must gain more than `least_gain`, before its cost is
   // taken into account. A user's functions are slow to call, so their competitors follow at once.
-  // Unless `contenders` is empty, only the variables that it marks are searched.
-  std::vector<ScoredSplit> best(Samples samples, const std::vector<bool>& contenders,
-                                double least_gain, Worker& worker);
+  // `most` has a bound on the score of each variable, or is empty.
+  std::vector<ScoredSplit> best(Samples samples, const std::vector<double>& most, double least_gain,
+                                Worker& worker);
 
   // The best split of each of the next best variables.
   std::vector<ScoredSplit> competitors(Samples samples, Variable primary, double least_gain,
@@ -44,12 +66,13 @@ class PrimarySearch {
   };
 
   std::vector<ScoredSplit> best_splits(Samples samples, std::size_t n_wanted,
-                                       const std::vector<bool>& contenders, double least_gain,
+                                       const std::vector<double>& most, double least_gain,
                                        Worker& worker);
   ScoredSplit describe(const Candidate& candidate, Samples samples) const;
 
   const Problem& problem_;
   std::unique_ptr<Splitter> splitter_;
+  SearchOrder order_;
   std::vector<Candidate> best_;
   Division division_;
   Scratch<Sample> weighted_;
@@ -62,6 +85,9 @@ class SurrogateSearch {
 
   // Best first. Each does better than sending every row to the heavier side.
   std::vector<ScoredSplit> surrogates(Samples samples, const Split& primary, Worker& worker);
+
+  // The weight that the primary split of the last search sends down a branch.
+  double weight_sent(Branch branch) const { return sides_.weight[branch]; }
 
  private:
   struct Sides {
@@ -96,14 +122,42 @@ class SurrogateSearch {
   double tolerance_ = 0;
   Scratch<Sample> labelled_store_;
   std::vector<Sides> level_sides_;
+  SearchOrder order_;
 };
 
-// Puts `entry` among the best `n_wanted`, which are kept in descending order of score. It goes
-// after those that it only ties with.
+// Calls action(branch_of), where branch_of(row) is what the split gives for that row. It is for
+// loops over many rows: what kind of column and split these are is settled once, and whether a
+// value is missing is worked out in bits, since it cannot be predicted.
+template <class Action>
+auto with_branches(const Split& split, const Table& table, Action action) {
+  const Column& x = table.columns[split.variable];
+  const Branch* const branches = split.branches.data();
+  if (split.cuts.empty()) {
+    return action([branches, codes = x.integers()](Row row) {
+      return branches[std::max(codes[row], 1) - 1] | kNoBranch * (codes[row] < 1);
+    });
+  }
+  const double cut = split.cuts[0];
+  if (x.integers() != nullptr) {
+    return action([branches, cut, values = x.integers()](Row row) {
+      return branches[values[row] >= cut] | kNoBranch * (values[row] == Column::kMissingInteger);
+    });
+  }
+  return action([branches, cut, x](Row row) {
+    const double value = x[row];
+    return branches[value >= cut] | kNoBranch * std::isnan(value);
+  });
+}
+
+// Puts `entry` among the best `n_wanted`, which are kept in descending order of score. Of those
+// that tie, the earlier variable comes first.
 template <class Entry>
 void rank_among(std::vector<Entry>& best, Entry entry, std::size_t n_wanted, double tolerance) {
+  const auto beats = [&](const Entry& other) {
+    return entry.score > other.score + (entry.variable < other.variable ? -tolerance : tolerance);
+  };
   auto place = best.end();
-  while (place != best.begin() && entry.score > (place - 1)->score + tolerance) --place;
+  while (place != best.begin() && beats(*(place - 1))) --place;
   best.insert(place, std::move(entry));
   if (best.size() > n_wanted) best.pop_back();
 }

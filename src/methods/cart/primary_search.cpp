@@ -71,24 +71,25 @@ Split cut_split(const Problem& problem, Variable variable, Samples samples, Rank
 PrimarySearch::PrimarySearch(const Problem& problem)
     : problem_(problem),
       splitter_(problem.user != nullptr ? make_user_splitter(problem)
-                                        : make_splitter(problem.rules)) {}
+                                        : make_splitter(problem.rules)),
+      order_(problem.ranks.size()) {}
 
-std::vector<ScoredSplit> PrimarySearch::best(Samples samples, const std::vector<bool>& contenders,
+std::vector<ScoredSplit> PrimarySearch::best(Samples samples, const std::vector<double>& most,
                                              double least_gain, Worker& worker) {
   const std::size_t n_competitors = problem_.user != nullptr ? problem_.control.max_competitors : 0;
-  return best_splits(samples, 1 + n_competitors, contenders, least_gain, worker);
+  return best_splits(samples, 1 + n_competitors, most, least_gain, worker);
 }
 
 std::vector<ScoredSplit> PrimarySearch::competitors(Samples samples, Variable primary,
                                                     double least_gain, Worker& worker) {
   if (problem_.control.max_competitors == 0) return {};
-  std::vector<bool> others(problem_.ranks.size(), true);
-  others[primary] = false;
-  return best_splits(samples, problem_.control.max_competitors, others, least_gain, worker);
+  std::vector<double> most(problem_.ranks.size(), HUGE_VAL);
+  most[primary] = -HUGE_VAL;
+  return best_splits(samples, problem_.control.max_competitors, most, least_gain, worker);
 }
 
 std::vector<ScoredSplit> PrimarySearch::best_splits(Samples samples, std::size_t n_wanted,
-                                                    const std::vector<bool>& contenders,
+                                                    const std::vector<double>& most,
                                                     double least_gain, Worker& worker) {
   if (!problem_.weights.are_unit()) {
     samples = filter_samples(
@@ -96,11 +97,15 @@ std::vector<ScoredSplit> PrimarySearch::best_splits(Samples samples, std::size_t
   }
   const double tolerance = splitter_->open(samples, problem_.counts).tolerance;
   best_.clear();
-  for (Variable variable = 0; variable < problem_.ranks.size(); ++variable) {
-    if (!contenders.empty() && !contenders[variable]) continue;
+  for (const Variable variable : order_.by(most)) {
+    const bool has_rival = best_.size() == n_wanted;
+    if (!most.empty() && most[variable] < (has_rival ? best_.back().score : 0)) break;
     const double cost = problem_.variable_costs[variable];
-    const double rival = best_.size() < n_wanted ? 0 : best_.back().score * cost;
-    division_.gain_to_beat = std::max(least_gain, rival + tolerance);
+    division_.gain_to_beat = std::max(least_gain, tolerance);
+    if (has_rival) {
+      const double lead = variable < best_.back().variable ? -tolerance : tolerance;
+      division_.gain_to_beat = std::max(division_.gain_to_beat, best_.back().score * cost + lead);
+    }
     if (splitter_->improve(problem_.ranks[variable], division_)) {
       rank_among(best_, {variable, division_.gain / cost, division_}, n_wanted, tolerance / cost);
     }

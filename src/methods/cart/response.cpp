@@ -17,17 +17,22 @@ double mean_and_risk(Samples samples, ValueOf value_of, double& mean) {
   const double origin = value_of(*std::find_if(samples.begin(), samples.end(), counts));
   double weight = 0;
   double sum = 0;
+  double squares = 0;
   for (const Sample& sample : samples) {
+    const double deviation = value_of(sample) - origin;
     weight += sample.weight;
-    sum += sample.weight * (value_of(sample) - origin);
+    sum += sample.weight * deviation;
+    squares += sample.weight * deviation * deviation;
   }
   const double shift = sum / weight;
+  mean = origin + shift;
+  // The subtraction loses digits only if that value lies far out.
+  if (sum * shift < 0.95 * squares) return squares - sum * shift;
   double risk = 0;
   for (const Sample& sample : samples) {
     const double residual = value_of(sample) - origin - shift;
     risk += sample.weight * residual * residual;
   }
-  mean = origin + shift;
   return risk;
 }
 
@@ -38,7 +43,9 @@ class NumberResponse final : public Response {
   std::unique_ptr<Response> for_tree(Samples /*training*/, Weights weights) const override {
     return std::make_unique<NumberResponse>(values_, weights);
   }
-  Sample sample(Row row, double weight) const override { return {row, 0, weight, values_[row]}; }
+  std::vector<Sample> samples(Rows rows, Weights weights) const override {
+    return make_samples(rows, [&](Row row) { return Sample{row, 0, weights[row], values_[row]}; });
+  }
   std::size_t n_outputs() const override { return 1; }
 
   double summarise(Samples samples, double* outputs) const override {
@@ -64,9 +71,11 @@ class NumbersResponse final : public Response {
   std::unique_ptr<Response> for_tree(Samples /*training*/, Weights weights) const override {
     return std::make_unique<NumbersResponse>(values_, n_responses_, weights);
   }
-  // Its value only decides which side of a split is the left one.
-  Sample sample(Row row, double weight) const override {
-    return {row, 0, weight, mean_of(responses_of(row))};
+  // A sample's value only decides which side of a split is the left one.
+  std::vector<Sample> samples(Rows rows, Weights weights) const override {
+    return make_samples(rows, [&](Row row) {
+      return Sample{row, 0, weights[row], mean_of(responses_of(row))};
+    });
   }
   std::size_t n_outputs() const override { return 1 + n_responses_; }
 
@@ -129,16 +138,20 @@ class ClassResponse final : public Response {
     copy->weights_ = weights;
     return copy;
   }
-  Sample sample(Row row, double weight) const override {
-    const std::uint32_t label = labels_[row];
-    return {row, label, weight * split_ratios_[label], static_cast<double>(label)};
+  std::vector<Sample> samples(Rows rows, Weights weights) const override {
+    return make_samples(rows, [&](Row row) {
+      const std::uint32_t label = labels_[row];
+      return Sample{row, label, weights[row] * split_ratios_[label], static_cast<double>(label)};
+    });
   }
   std::size_t n_outputs() const override { return 1 + n_classes(); }
 
   double summarise(Samples samples, double* outputs) const override {
     double* const class_weights = outputs + 1;
     std::fill_n(class_weights, n_classes(), 0.0);
-    for (const Sample& sample : samples) class_weights[sample.label] += weights_[sample.row];
+    sum_by_group(
+        samples, {class_weights, n_classes()}, [](const Sample& sample) { return sample.label; },
+        [weights = weights_](const Sample& sample) { return weights[sample.row]; });
     risks_.assign(n_classes(), 0.0);
     for (std::size_t k = 0; k < n_classes(); ++k) {
       const double weight = class_weights[k] * prior_ratios_[k];
@@ -190,8 +203,10 @@ class RateResponse final : public Response {
     }
     return copy;
   }
-  Sample sample(Row row, double weight) const override {
-    return {row, 0, weight * exposures_[row], events_[row] / exposures_[row]};
+  std::vector<Sample> samples(Rows rows, Weights weights) const override {
+    return make_samples(rows, [&](Row row) {
+      return Sample{row, 0, weights[row] * exposures_[row], events_[row] / exposures_[row]};
+    });
   }
   std::size_t n_outputs() const override { return 2; }
 

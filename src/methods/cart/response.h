@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -18,7 +19,8 @@ class Response {
   // have these weights in that tree.
   virtual std::unique_ptr<Response> for_tree(Samples training, Weights weights) const = 0;
 
-  virtual Sample sample(Row row, double weight) const = 0;
+  // The rows as the split criterion sees them.
+  virtual std::vector<Sample> samples(Rows rows, Weights weights) const = 0;
 
   // The number of values that describe a node. The first is its prediction.
   virtual std::size_t n_outputs() const = 0;
@@ -35,6 +37,14 @@ class Response {
   // The loss by which cross-validation judges a held-out row.
   virtual double held_out_loss(Row row, const double* outputs) const { return loss(row, outputs); }
 };
+
+// For Response::samples(): sample_of(row) for each row.
+template <class SampleOf>
+std::vector<Sample> make_samples(Rows rows, SampleOf sample_of) {
+  std::vector<Sample> samples(rows.size());
+  std::transform(rows.begin(), rows.end(), samples.begin(), sample_of);
+  return samples;
+}
 
 // Outputs: the mean.
 std::unique_ptr<Response> number_response(Span<const double> values, Weights weights);

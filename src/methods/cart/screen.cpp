@@ -17,11 +17,12 @@ constexpr std::size_t kMostRanges = 40;
 constexpr std::size_t kMostNumbers = 1 << 16;
 constexpr std::size_t kLeastSamplesForNumber = 3;
 constexpr std::size_t kLeastSamples = 256;
+constexpr std::size_t kLeastLabelled = 24;
 constexpr std::size_t kLeastPredictors = 4;
 // A row that is lighter than this share of all of them could be lost in a subtraction.
 constexpr double kLeastRowShare = 1e-8;
 
-enum Entry : std::uint8_t { kCount, kWeight, kSquares, kSum, kNumberWidth };
+enum Entry : std::uint8_t { kSum, kSquares, kWeight };
 
 using Cells = Span<const std::uint16_t>;
 
@@ -29,11 +30,11 @@ using Cells = Span<const std::uint16_t>;
 
 Screen::Screen(const Problem& problem, Samples samples, const Execution& execution)
     : problem_(problem),
-      has_many_classes_(problem.rules.n_classes > 2),
-      cell_width_(has_many_classes_ ? 1 + problem.rules.n_classes : std::size_t{kNumberWidth}) {
+      has_classes_(problem.rules.n_classes > 0),
+      cell_width_(has_classes_ ? problem.rules.n_classes : kQuadSize) {
   for (const RankedColumn& column : problem.ranks) {
     const std::size_t size = std::min<std::size_t>(column.n_ranks, kMostRanges);
-    ranges_.push_back({n_cells_, size, size == column.n_ranks});
+    ranges_.push_back({n_cells_, size});
     n_cells_ += 1 + size;
   }
   const std::size_t n_numbers = n_cells_ * cell_width_;
@@ -58,29 +59,59 @@ bool Screen::suits(Samples samples) {
   double squares = 0;
   for (const Sample& sample : samples) {
     weight += sample.weight;
-    lightest = std::min(lightest, sample.weight);
+    // A fold may have only one of the rows that a sample stands for.
+    lightest = std::min(lightest, sample.weight / problem_.counts[sample.row]);
     squares += sample.weight * (sample.value - origin_) * (sample.value - origin_);
   }
-  margin_ = 1e-9 * (has_many_classes_ ? weight : squares);
-  // A fold may have only one of the rows that a sample stands for.
-  const auto n_rows = static_cast<double>(problem_.counts.total(samples));
-  return lightest * static_cast<double>(samples.size()) / n_rows > kLeastRowShare * weight;
+  margin_ = 1e-9 * (has_classes_ ? weight : squares);
+  least_weight_ = lightest / 2;
+  return lightest > kLeastRowShare * weight;
+}
+
+// The range of each rank, from 1, with 0 for missing. A bound is loosest where one side of the cut
+// has few rows, so the ranges narrow towards both ends, by the rule that makes all equally tight.
+std::vector<std::uint8_t> Screen::choose_ranges(Variable variable) {
+  const RankedColumn& column = problem_.ranks[variable];
+  const auto [first_cell, size] = ranges_[variable];
+  std::vector<std::uint8_t> range_of(column.n_ranks + std::size_t{1});
+  if (size == column.n_ranks) {
+    std::iota(range_of.begin(), range_of.end(), 0);
+    return range_of;
+  }
+  std::vector<Row> counts(range_of.size());
+  column.read([&](const auto* ranks) {
+    for (Row row = 0; row < problem_.table.n_rows; ++row) ++counts[ranks[row]];
+  });
+  const auto n_observed = static_cast<double>(problem_.table.n_rows - counts[0]);
+  std::uint8_t range = 0;
+  double n_before = 0;
+  double range_end = 0;
+  for (Rank rank = 1; rank <= column.n_ranks; n_before += counts[rank++]) {
+    const std::uint8_t last_range = range;
+    while (range < size && range_end <= n_before + counts[rank] / 2.0) {
+      range_end = n_observed * (1 - std::cos(M_PI * ++range / static_cast<double>(size))) / 2;
+    }
+    range_of[rank] = range;
+    is_one_rank_[first_cell + range] = range != last_range;
+  }
+  return range_of;
 }
 
 void Screen::place_rows(const Execution& execution) {
   constexpr std::size_t kBlock = 2048;
   const std::size_t n_variables = ranges_.size();
+  is_one_rank_.assign(n_cells_, 1);
+  std::vector<std::vector<std::uint8_t>> range_of(n_variables);
+  run_tasks(execution, n_variables,
+            [&](std::size_t j, Worker& /*worker*/) { range_of[j] = choose_ranges(j); });
   cells_of_rows_.resize(problem_.table.n_rows * n_variables);
   run_blocks(execution, problem_.table.n_rows, kBlock,
              [&](std::size_t first, std::size_t end, Worker& /*worker*/) {
                for (Variable j = 0; j < n_variables; ++j) {
-                 // Rounding up takes the ranks from 1 to the ranges from 1, and leaves 0 missing.
-                 const std::uint64_t scale = (std::uint64_t{ranges_[j].size} << 32) /
-                                             std::max<Rank>(problem_.ranks[j].n_ranks, 1);
                  problem_.ranks[j].read([&, start = ranges_[j].first_cell](const auto* ranks) {
                    for (std::size_t row = first; row < end; ++row) {
-                     cells_of_rows_[row * n_variables + j] = static_cast<std::uint16_t>(
-                         start + ((ranks[row] * scale + UINT32_MAX) >> 32));
+                     cells_of_rows_[row * n_variables + j] =
+                         static_cast<std::uint16_t>(start + range_of[j][ranks[row]]);
                    }
                  });
                }
@@ -103,25 +134,24 @@ void Screen::for_each_row(Samples samples, Visit visit) const {
 // With a `sign` of -1, it takes the samples out.
 void Screen::add(Histogram& histogram, Samples samples, double sign) const {
   double* const sums = histogram.data()->data();
-  if (has_many_classes_) {
+  if (has_classes_) {
     return for_each_row(samples, [=, width = cell_width_](Sample sample, Cells cells) {
-      for (const std::uint16_t cell : cells) {
-        sums[cell * width] += sign;
-        sums[cell * width + 1 + sample.label] += sign * sample.weight;
-      }
+#pragma GCC unroll 2
+      for (const std::uint16_t cell : cells)
+        sums[cell * width + sample.label] += sign * sample.weight;
     });
   }
   vectorised([&] {
     for_each_row(samples, [=, origin = origin_](Sample sample, Cells cells) {
-      using Cell [[gnu::vector_size(kNumberWidth * sizeof(double))]] = double;
+      using Cell [[gnu::vector_size(kQuadSize * sizeof(double))]] = double;
       const double weight = sign * sample.weight;
       const double deviation = sample.value - origin;
-      const Cell own{sign, weight, weight * deviation * deviation, weight * deviation};
+      const Cell own{weight * deviation, weight * deviation * deviation, weight, 0};
       for (const std::size_t cell : cells) {
         Cell sum;
-        std::memcpy(&sum, sums + cell * kNumberWidth, sizeof sum);
+        std::memcpy(&sum, sums + cell * kQuadSize, sizeof sum);
         sum += own;
-        std::memcpy(sums + cell * kNumberWidth, &sum, sizeof sum);
+        std::memcpy(sums + cell * kQuadSize, &sum, sizeof sum);
       }
     });
   });
@@ -154,79 +184,85 @@ std::pair<Histogram, Histogram> Screen::of_children(Histogram parent, Samples le
 }
 
 // Gini impurity is the squared error of the classes' indicators, so one formula serves both.
-Screen::Gains Screen::gains_of(const Histogram& histogram, Variable variable) const {
-  const Ranges& ranges = ranges_[variable];
-  const bool is_nominal = problem_.ranks[variable].is_nominal;
-  if (is_nominal && !ranges.are_single_ranks) return {0, HUGE_VAL};
-  const std::size_t first_sum = has_many_classes_ ? 1 : std::size_t{kSum};
+// `spare` has room for two cells.
+template <bool kHasClasses>
+double Screen::most_gain(const Histogram& histogram, Variable variable, double* spare) const {
+  const auto [first_cell, size] = ranges_[variable];
+  const RankedColumn& column = problem_.ranks[variable];
+  if (column.is_nominal && size < column.n_ranks) return HUGE_VAL;
+  const std::size_t n_sums = kHasClasses ? cell_width_ : 1;
   const auto cell = [&](std::size_t i) {
-    return histogram.data()->data() + (ranges.first_cell + 1 + i) * cell_width_;
+    return histogram.data()->data() + (first_cell + i) * cell_width_;
   };
   const auto weight_of = [&](const double* own) {
-    return has_many_classes_ ? std::accumulate(own + 1, own + cell_width_, 0.0) : own[kWeight];
-  };
-  // The squared error that some rows' own means save.
-  const auto saved_by = [&](const double* own, double weight) {
-    return std::inner_product(own + first_sum, own + cell_width_, own + first_sum, 0.0) / weight;
-  };
-  const auto add_to = [&](std::vector<double>& sums, const double* own, double sign) {
-    for (std::size_t k = 0; k < cell_width_; ++k) sums[k] += sign * own[k];
+    return kHasClasses ? std::accumulate(own, own + n_sums, 0.0) : own[kWeight];
   };
 
-  std::vector<double> low(cell_width_);
-  std::vector<double> high(cell_width_);
-  for (std::size_t i = 0; i < ranges.size; ++i) add_to(high, cell(i), 1);
-  if (high[kCount] == 0) return {};
-  const double weight = weight_of(high.data());
-  const double unsplit = saved_by(high.data(), weight);
-  const auto least_rows = static_cast<double>(problem_.rules.min_rows);
-  Gains gains;
+  double number_sums[2];
+  double* const total = kHasClasses ? spare : number_sums;
+  double* const low = total + n_sums;
+  std::fill_n(total, 2 * n_sums, 0.0);
+  double weight = 0;
+  for (std::size_t i = 1; i <= size; ++i) {
+    weight += weight_of(cell(i));
+    for (std::size_t k = 0; k < n_sums; ++k) total[k] += cell(i)[k];
+  }
+  if (weight < least_weight_) return 0;
+  // What some rows' own means save of their squares is their squared sums over their weight.
+  const double unsplit = std::inner_product(total, total + n_sums, total, 0.0) / weight;
+  double most = 0;
   double by_level = -unsplit;
   double low_weight = 0;
   double before = 0;
-  for (std::size_t i = 0; i < ranges.size; ++i) {
-    if (cell(i)[kCount] == 0) continue;
-    const double own_weight = weight_of(cell(i));
-    add_to(low, cell(i), 1);
-    add_to(high, cell(i), -1);
-    const double high_weight = high[kCount] == 0 ? 0 : weight - low_weight - own_weight;
-    const double after = high[kCount] == 0 ? 0
-                                           : saved_by(low.data(), low_weight + own_weight) +
-                                                 saved_by(high.data(), high_weight) - unsplit;
-    const double saved = saved_by(cell(i), own_weight);
-    const double spread = (has_many_classes_ ? own_weight : cell(i)[kSquares]) - saved;
-    gains.most =
-        std::max(gains.most, ranges.are_single_ranks
-                                 ? after
-                                 : sum_of_squares_bound(std::max(before, after), spread, low_weight,
-                                                        own_weight, high_weight));
-    if (std::min(low[kCount], high[kCount]) >= least_rows) gains.sure = std::max(gains.sure, after);
+  for (std::size_t i = 1; i <= size; ++i) {
+    const double* const own = cell(i);
+    const double own_weight = weight_of(own);
+    if (own_weight < least_weight_) continue;
+    double own_squared = 0;
+    double low_squared = 0;
+    double high_squared = 0;
+    for (std::size_t k = 0; k < n_sums; ++k) {
+      low[k] += own[k];
+      own_squared += own[k] * own[k];
+      low_squared += low[k] * low[k];
+      high_squared += (total[k] - low[k]) * (total[k] - low[k]);
+    }
+    const double saved = own_squared / own_weight;
     by_level += saved;
-    low_weight += own_weight;
+    if (column.is_nominal) continue;
+    const double weight_before = std::exchange(low_weight, low_weight + own_weight);
+    const double high_weight = std::max(weight - low_weight, 0.0);
+    const double after = high_weight < least_weight_
+                             ? 0
+                             : low_squared / low_weight + high_squared / high_weight - unsplit;
+    const double spread = (kHasClasses ? own_weight : own[kSquares]) - saved;
+    most = std::max(most, is_one_rank_[first_cell + i] != 0
+                              ? after
+                              : sum_of_squares_bound(std::max(before, after), spread, weight_before,
+                                                     own_weight, high_weight));
     before = after;
   }
-  // No subset of the levels gains more than all of them apart do. With a least size, the scan need
-  // not try the subsets that were tried here, so none of them is sure.
-  return is_nominal ? Gains{0, by_level} : gains;
+  // No subset of the levels gains more than all of them apart do.
+  return column.is_nominal ? by_level : most;
 }
 
-std::vector<bool> Screen::contenders(const Histogram& histogram) const {
+std::vector<double> Screen::most_scores(const Histogram& histogram) const {
   constexpr double kSlack = 1e-5;
   if (histogram.empty()) return {};
   std::vector<double> most(ranges_.size());
-  double sure = 0;
-  for (Variable j = 0; j < ranges_.size(); ++j) {
-    const Gains gains = gains_of(histogram, j);
-    sure = std::max(sure, (gains.sure * (1 - kSlack) - margin_) / problem_.variable_costs[j]);
-    most[j] = (gains.most * (1 + kSlack) + margin_) / problem_.variable_costs[j];
+  std::vector<double> spare(2 * cell_width_);
+  for (Variable j = 0; j < most.size(); ++j) {
+    const double gain = has_classes_ ? most_gain<true>(histogram, j, spare.data())
+                                     : most_gain<false>(histogram, j, spare.data());
+    most[j] = (gain * (1 + kSlack) + margin_) / problem_.variable_costs[j];
+    // Squares can overflow, and a bound that is no number rules nothing out.
+    if (std::isnan(most[j])) most[j] = HUGE_VAL;
   }
-  std::vector<bool> could_win(most.size());
-  for (Variable j = 0; j < most.size(); ++j) could_win[j] = !(most[j] < sure);
-  return could_win;
+  return most;
 }
 
 std::vector<double> Screen::most_agreements(Samples labelled) const {
-  if (labelled.size() < least_samples_) return {};
+  if (whole_.empty() || labelled.size() < kLeastLabelled) return {};
   std::vector<std::array<double, 2>> weights(n_cells_);
   for_each_row(labelled, [sums = weights.data()](Sample sample, Cells cells) {
     for (const std::uint16_t cell : cells) sums[cell][sample.label] += sample.weight;
@@ -242,7 +278,8 @@ std::vector<double> Screen::most_agreements(Samples labelled) const {
     double each_at_best = 0;
     for (std::size_t i = 1; i <= ranges.size; ++i) {
       const std::array<double, 2>& own = weights[ranges.first_cell + i];
-      const double own_best = ranges.are_single_ranks ? std::max(own[0], own[1]) : own[0] + own[1];
+      const double own_best =
+          is_one_rank_[ranges.first_cell + i] != 0 ? std::max(own[0], own[1]) : own[0] + own[1];
       for (const int side : {0, 1}) {
         cut[side] = std::max(cut[side] + own[side], uncut[1 - side] + own_best);
       }

@@ -2,10 +2,10 @@
 // that few are scanned.
 //
 // A node has a histogram: its rows summed in a few ranges of each predictor. Only the smaller child
-// is summed afresh, and the larger one's histogram is what is left of its parent's. The cuts
-// between ranges give a gain that some split is sure to reach, and each range a bound on the cuts
-// within it. The splits themselves are still found by the common scan, so the screen changes no
-// tree.
+// is summed afresh, and the larger one's histogram is what is left of its parent's. Each range
+// gives a bound on the gains of the cuts within it, and a predictor whose bound is below a gain
+// that has been found need not be scanned. Splits are found only by the common scan, so the screen
+// changes no tree.
 #pragma once
 
 #include <cstddef>
@@ -35,8 +35,8 @@ class Screen {
   std::pair<Histogram, Histogram> of_children(Histogram parent, Samples left, Samples right,
                                               Samples stopped) const;
 
-  // For each predictor, whether it could have the best split. Empty means that any could.
-  std::vector<bool> contenders(const Histogram& histogram) const;
+  // For each predictor, a bound on its gain over its cost. Empty if the histogram is.
+  std::vector<double> most_scores(const Histogram& histogram) const;
   // For each predictor, the most weight that a split on it could send to the side that each
   // sample's label names. A missing value goes to neither. Empty if the node is not screened.
   std::vector<double> most_agreements(Samples labelled) const;
@@ -46,33 +46,33 @@ class Screen {
   struct Ranges {
     std::size_t first_cell;
     std::size_t size;
-    bool are_single_ranks;
-  };
-  struct Gains {
-    double sure = 0;
-    double most = 0;
   };
 
   bool suits(Samples samples);
+  std::vector<std::uint8_t> choose_ranges(Variable variable);
   void place_rows(const Execution& execution);
   template <class Visit>
   void for_each_row(Samples samples, Visit visit) const;
   void add(Histogram& histogram, Samples samples, double sign) const;
-  Gains gains_of(const Histogram& histogram, Variable variable) const;
+  template <bool kHasClasses>
+  double most_gain(const Histogram& histogram, Variable variable, double* spare) const;
 
   const Problem& problem_;
-  // Numbers and two classes have a cell of the count, the weight, the weighted squares and the
-  // weighted sum. More classes have the count, and each one's weight.
-  bool has_many_classes_;
+  // A cell has the weight of each class or, for numbers, the weighted sum, the weighted squares and
+  // the weight.
+  bool has_classes_;
   std::size_t cell_width_;
   std::vector<Ranges> ranges_;
   std::size_t n_cells_ = 0;
+  std::vector<std::uint8_t> is_one_rank_;     // for each cell
   std::vector<std::uint16_t> cells_of_rows_;  // for each row, that of each predictor
   Histogram whole_;
   std::size_t least_samples_ = SIZE_MAX;
   double origin_ = 0;
   // More than what rounding can do to a gain, over all the subtractions from the root down.
   double margin_ = 0;
+  // A cell with less weight than this holds nothing but rounding error.
+  double least_weight_ = 0;
 };
 
 }  // namespace coppice::cart

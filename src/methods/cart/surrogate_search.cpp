@@ -20,33 +20,40 @@ SplitRules agreement_rules(const Problem& problem) {
 }  // namespace
 
 SurrogateSearch::SurrogateSearch(const Problem& problem)
-    : problem_(problem), splitter_(make_splitter(agreement_rules(problem))) {}
+    : problem_(problem),
+      splitter_(make_splitter(agreement_rules(problem))),
+      order_(problem.ranks.size()) {}
 
 std::vector<ScoredSplit> SurrogateSearch::surrogates(Samples samples, const Split& primary,
                                                      Worker& worker) {
+  labelled_ = with_branches(primary, problem_.table, [&](auto branch_of) {
+    return filter_samples(samples, labelled_store_,
+                          [=, weights = problem_.weights](Sample& sample) {
+                            const Branch branch = branch_of(sample.row);
+                            sample.label = branch;
+                            sample.weight = weights[sample.row];
+                            return (branch != kNoBranch) & (sample.weight > 0);
+                          });
+  });
+  sides_ = {};
+  sum_by_group(labelled_, {sides_.weight, 2}, [](const Sample& sample) { return sample.label; });
   const std::size_t n_wanted = problem_.control.max_surrogates;
   if (n_wanted == 0) return {};
-  const Column& x = problem_.table.columns[primary.variable];
-  double weights[3] = {0, 0, 0};  // unplaced, left, right
-  labelled_ = filter_samples(samples, labelled_store_, [&](Sample& sample) {
-    const Branch branch = primary.branch_for(x[sample.row]);
-    sample.label = branch;
-    sample.weight = problem_.weights[sample.row];
-    weights[branch - kNoBranch] += sample.weight;
-    return (branch != kNoBranch) & (sample.weight > 0);
-  });
-  sides_ = {{weights[1], weights[2]}};
   tolerance_ = splitter_->open(labelled_, problem_.counts).tolerance;
 
   const std::vector<double> most = problem_.control.excuses_missing_surrogates
                                        ? std::vector<double>()
                                        : problem_.screen->most_agreements(labelled_);
   std::vector<Candidate> best;
-  for (Variable variable = 0; variable < problem_.ranks.size(); ++variable) {
+  for (const Variable variable : order_.by(most)) {
     if (variable == primary.variable) continue;
     worker.checkpoint(samples.size());
-    const double rival = best.size() == n_wanted ? best.back().agreement : sides_.majority();
-    if (!most.empty() && most[variable] < rival - tolerance_) continue;
+    double rival = sides_.majority();
+    if (best.size() == n_wanted) {
+      // An earlier variable need only tie.
+      rival = best.back().agreement - (variable < best.back().variable ? 2 * tolerance_ : 0);
+    }
+    if (!most.empty() && most[variable] < rival + tolerance_ / 2) continue;
     std::optional<Candidate> candidate = problem_.ranks[variable].is_nominal
                                              ? candidate_by_levels(variable)
                                              : candidate_by_cut(variable, rival);
@@ -107,14 +114,14 @@ SurrogateSearch::Candidate SurrogateSearch::candidate_by_levels(Variable variabl
 }
 
 SurrogateSearch::CutSides SurrogateSearch::tally_cut(const Candidate& candidate) const {
-  Sides by_place[3];  // missing, low, high
-  problem_.ranks[candidate.variable].read([&](const auto* ranks) {
-    for_each_value(labelled_, ranks, [&](const Sample& sample, Rank rank) {
-      by_place[(rank != kMissingRank) + (rank > candidate.last_low)].weight[sample.label] +=
-          sample.weight;
+  double weights[6] = {};  // left and right, among the missing, the low and the high
+  problem_.ranks[candidate.variable].read([&, last_low = candidate.last_low](const auto* ranks) {
+    sum_by_group(labelled_, {weights, 6}, [=](const Sample& sample) {
+      const Rank rank = ranks[sample.row];
+      return 2 * ((rank != kMissingRank) + (rank > last_low)) + sample.label;
     });
   });
-  return {by_place[1], by_place[2]};
+  return {{{weights[2], weights[3]}}, {{weights[4], weights[5]}}};
 }
 
 Span<const SurrogateSearch::Sides> SurrogateSearch::tally_levels(Variable variable) {

@@ -14,7 +14,9 @@ class UserResponse final : public Response {
   std::unique_ptr<Response> for_tree(Samples /*training*/, Weights /*weights*/) const override {
     return user_response(user_);
   }
-  Sample sample(Row row, double weight) const override { return {row, 0, weight, 0}; }
+  std::vector<Sample> samples(Rows rows, Weights weights) const override {
+    return make_samples(rows, [&](Row row) { return Sample{row, 0, weights[row], 0}; });
+  }
   std::size_t n_outputs() const override { return user_.n_outputs; }
   double summarise(Samples samples, double* outputs) const override {
     const std::vector<double> found = user_.evaluate(samples);

@@ -62,6 +62,7 @@ class StandardDeviation {
   double deviation() const { return impurity(total_[0], total_[1], total_[2], 0) / total_[0]; }
 
   static constexpr std::size_t cell_width() { return kWidth; }
+  const double* total_cell() const { return total_; }
   Tally tally() const { return tally_; }
   // Missing values have been filled in, so no rows are ever left out.
   Sweep sweep(const double* /*left_out*/) const {
