@@ -58,24 +58,39 @@ class GroupStore {
     const std::size_t width = node.criterion.cell_width();
     const Groups groups = zeroed(size, width);
     const auto add = node.criterion.tally();
-    const Samples samples = skips_missing ? observed(node.samples, ranks) : node.samples;
-    for_each_value(samples, ranks, [=](const Sample& sample, Rank rank) {
+    const auto add_to_group = [=](const Sample& sample, Rank rank) {
       const std::size_t group = group_of(rank);
       add(groups.cells + group * width, sample);
       ++groups.counts[group];
-    });
+    };
     if (skips_missing) {
-      groups.counts[0] = node.samples.size() - samples.size();
+      groups.counts[0] = node.samples.size() - for_each_observed(node.samples, ranks, add_to_group);
       put_rest_first(groups, node.criterion.total_cell());
+    } else {
+      for_each_value(node.samples, ranks, add_to_group);
     }
     return groups;
   }
 
  private:
-  template <class StoredRank>
-  [[gnu::noinline]] Samples observed(Samples samples, const StoredRank* ranks) {
-    return filter_samples(samples, observed_,
-                          [=](const Sample& sample) { return ranks[sample.row] != kMissingRank; });
+  // Calls visit(sample, rank) for each sample that has a value, and returns how many they are. They
+  // are listed a block at a time, which is cheaper than a branch that cannot be predicted.
+  template <class StoredRank, class Visit>
+  static std::size_t for_each_observed(Samples samples, const StoredRank* ranks, Visit visit) {
+    constexpr std::size_t kBlock = 256;
+    std::size_t n_observed = 0;
+    for (std::size_t first = 0; first < samples.size(); first += kBlock) {
+      const Sample* listed[kBlock];
+      std::size_t n_listed = 0;
+#pragma GCC unroll 2
+      for (const Sample& sample : samples.slice(first, std::min(kBlock, samples.size() - first))) {
+        listed[n_listed] = &sample;
+        n_listed += ranks[sample.row] != kMissingRank;
+      }
+      for (std::size_t i = 0; i < n_listed; ++i) visit(*listed[i], ranks[listed[i]->row]);
+      n_observed += n_listed;
+    }
+    return n_observed;
   }
 
   static void put_rest_first(const Groups& groups, const double* total) {
@@ -86,7 +101,6 @@ class GroupStore {
     }
   }
 
-  Scratch<Sample> observed_;
   Scratch<double> cells_;
   Scratch<std::uint32_t> counts_;
 };

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "methods/cart/node_search.h"
+#include "methods/cart/screen.h"
 #include "methods/cart/user_method.h"
 
 namespace coppice::cart {
@@ -83,7 +84,8 @@ std::vector<ScoredSplit> PrimarySearch::best(Samples samples, const std::vector<
 std::vector<ScoredSplit> PrimarySearch::competitors(Samples samples, Variable primary,
                                                     double least_gain, Worker& worker) {
   if (problem_.control.max_competitors == 0) return {};
-  std::vector<double> most(problem_.ranks.size(), HUGE_VAL);
+  std::vector<double> most = problem_.screen->most_scores(problem_.screen->of(samples));
+  most.resize(problem_.ranks.size(), HUGE_VAL);
   most[primary] = -HUGE_VAL;
   return best_splits(samples, problem_.control.max_competitors, most, least_gain, worker);
 }

@@ -15,9 +15,9 @@ namespace {
 constexpr std::size_t kMostRanges = 40;
 // A histogram must stay in the cache, and must cost less to read than its rows do.
 constexpr std::size_t kMostNumbers = 1 << 16;
-constexpr std::size_t kLeastSamplesForNumber = 3;
-constexpr std::size_t kLeastSamples = 256;
-constexpr std::size_t kLeastLabelled = 24;
+constexpr double kLeastSamplesForSum = 1.5;
+constexpr std::size_t kLeastSamples = 48;
+constexpr std::size_t kLeastTableRows = 1024;
 constexpr std::size_t kLeastPredictors = 4;
 // A row that is lighter than this share of all of them could be lost in a subtraction.
 constexpr double kLeastRowShare = 1e-8;
@@ -37,11 +37,11 @@ Screen::Screen(const Problem& problem, Samples samples, const Execution& executi
     ranges_.push_back({n_cells_, size});
     n_cells_ += 1 + size;
   }
-  const std::size_t n_numbers = n_cells_ * cell_width_;
-  if (ranges_.size() < kLeastPredictors || n_numbers > kMostNumbers) return;
-  const std::size_t least =
-      std::max(kLeastSamples, kLeastSamplesForNumber * n_numbers / ranges_.size());
-  if (samples.size() < 4 * least || !suits(samples)) return;
+  if (ranges_.size() < kLeastPredictors || n_cells_ * cell_width_ > kMostNumbers) return;
+  const double n_sums = static_cast<double>(n_cells_ * (has_classes_ ? cell_width_ : 1));
+  const std::size_t least = std::max(
+      kLeastSamples, static_cast<std::size_t>(kLeastSamplesForSum * n_sums) / ranges_.size());
+  if (samples.size() < std::max(kLeastTableRows, 4 * least) || !suits(samples)) return;
   least_samples_ = least;
   place_rows(execution);
   whole_ = of(samples);
@@ -262,7 +262,7 @@ std::vector<double> Screen::most_scores(const Histogram& histogram) const {
 }
 
 std::vector<double> Screen::most_agreements(Samples labelled) const {
-  if (whole_.empty() || labelled.size() < kLeastLabelled) return {};
+  if (whole_.empty() || labelled.size() < kLeastSamples) return {};
   std::vector<std::array<double, 2>> weights(n_cells_);
   for_each_row(labelled, [sums = weights.data()](Sample sample, Cells cells) {
     for (const std::uint16_t cell : cells) sums[cell][sample.label] += sample.weight;

@@ -26,15 +26,19 @@ SurrogateSearch::SurrogateSearch(const Problem& problem)
 
 std::vector<ScoredSplit> SurrogateSearch::surrogates(Samples samples, const Split& primary,
                                                      Worker& worker) {
-  labelled_ = with_branches(primary, problem_.table, [&](auto branch_of) {
-    return filter_samples(samples, labelled_store_,
-                          [=, weights = problem_.weights](Sample& sample) {
-                            const Branch branch = branch_of(sample.row);
-                            sample.label = branch;
-                            sample.weight = weights[sample.row];
-                            return (branch != kNoBranch) & (sample.weight > 0);
-                          });
-  });
+  Sample* const labelled = labelled_store_.reserve(samples.size());
+  labelled_ =
+      with_branches(primary, problem_.table, [=, weights = problem_.weights](auto branch_of) {
+        std::size_t n_labelled = 0;
+        for (const Sample& sample : samples) {
+          const Row row = sample.row;
+          const Branch branch = branch_of(row);
+          const double weight = weights[row];
+          labelled[n_labelled] = {row, static_cast<std::uint32_t>(branch), weight, 0};
+          n_labelled += (branch != kNoBranch) & (weight > 0);
+        }
+        return Samples(labelled, n_labelled);
+      });
   sides_ = {};
   sum_by_group(labelled_, {sides_.weight, 2}, [](const Sample& sample) { return sample.label; });
   const std::size_t n_wanted = problem_.control.max_surrogates;
