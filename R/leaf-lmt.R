@@ -16,10 +16,11 @@
 #' For identifiers and factors of 16 or more levels, see [many-levels].
 #'
 #' @inheritParams m5
-#' @param iterations How many iterations each node gets, up to 10,000; or `"cv"`
-#'   for the number, up to 200, that gives the root's probabilities the least
-#'   cross-validated squared error; or `"aic"` to stop in each node when
-#'   Akaike's criterion first rises.
+#' @param iterations How many iterations each node gets, up to 10,000; or `"cv"` to choose by the
+#'   cross-validated squared error of the root's probabilities; or `"aic"` to stop in each node when
+#'   Akaike's criterion first rises. With `"cv"`, the root gets the number, up to 200, that has the
+#'   least error. The other nodes get the first number whose error is within 1% of that, since more
+#'   would overfit them.
 #' @param trim LogitBoost gives little weight to rows that it already fits well. Each iteration
 #'   leaves out the lightest rows, up to this share of all the weight. This and `"aic"` are Sumner,
 #'   Frank and Hall's speed-ups.
@@ -27,7 +28,7 @@
 #' @param xval The number of folds.
 #' @return A list of class `coppice_lmt`: see [model-trees]. It also has:
 #'
-#'   * `iterations`: as given or chosen, or `NA` for `"aic"`.
+#'   * `iterations`: as given, or as chosen for the root, or `NA` for `"aic"`.
 #'   * `pruning`: a data frame of the pruned trees, with their `leaves`,
 #'     training `error` and `cv_error`.
 #' @references Landwehr, N., Hall, M. and Frank, E. (2005). Logistic model

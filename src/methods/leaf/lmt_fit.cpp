@@ -15,8 +15,15 @@ namespace {
 constexpr std::size_t kLeastRowsToBoost = 5;
 // A fold stops boosting once its held-out error has not fallen for this many iterations.
 constexpr std::size_t kPatience = 50;
+// See choose_iterations().
+constexpr double kNearlyBest = 1.01;
 // Akaike's criterion charges this much deviance for an iteration.
 constexpr double kPriceOfIteration = 2;
+
+struct Iterations {
+  std::size_t at_root;
+  std::size_t below_root;
+};
 
 // What all the trees of one fit share.
 struct FitContext {
@@ -24,6 +31,7 @@ struct FitContext {
   const Control& control;
   const CodedTable& predictors;
   SearchProblem ranked;
+  Iterations iterations;
 
   LeafModel empty_model() const { return {std::vector<double>(problem.n_classes), {}, {}}; }
 };
@@ -93,7 +101,8 @@ class Grower : public ModelGrower {
     if (growing.id > 0 && n_rows(growing) < kLeastRowsToBoost) return error;
     const bool uses_aic = control.stopping == Stopping::aic;
     double deviance = uses_aic ? booster.deviance() : 0;
-    for (std::size_t i = 0; i < control.n_iterations; ++i) {
+    const auto [at_root, below_root] = context_.iterations;
+    for (std::size_t i = 0; i < (growing.id == 0 ? at_root : below_root); ++i) {
       const LeafModel change = booster.step();
       if (uses_aic) {
         const double before = std::exchange(deviance, booster.deviance());
@@ -139,15 +148,22 @@ std::vector<double> errors_by_iteration(const FitContext& context, const FoldPar
   return errors;
 }
 
-std::size_t choose_iterations(const FitContext& context, const Execution& execution) {
+// The root gets the number of iterations with the least held-out error. That number rises with the
+// size of the table for ever smaller gains, and would overfit small nodes, so the other nodes get
+// the first number whose error is nearly as low.
+Iterations choose_iterations(const FitContext& context, const Execution& execution) {
   const Folds& folds = context.control.folds;
-  if (folds.size == 0) return 1;
+  if (folds.size == 0) return {1, 1};
   const auto fit_fold = [&](const FoldParts<Sample>& parts, Worker& worker) {
     return errors_by_iteration(context, parts, worker);
   };
   const std::vector<double> sums =
       sum_over_folds(run_folds(folds, context.problem.samples, execution, fit_fold));
-  return std::min_element(sums.begin(), sums.end()) - sums.begin() + 1;
+  const auto best = std::min_element(sums.begin(), sums.end());
+  const auto nearly_best =
+      std::find_if(sums.begin(), best, [&](double error) { return error <= kNearlyBest * *best; });
+  return {static_cast<std::size_t>(best - sums.begin() + 1),
+          static_cast<std::size_t>(nearly_best - sums.begin() + 1)};
 }
 
 FoldErrors grow_fold(const FitContext& context, const FoldParts<Sample>& parts, Worker& worker) {
@@ -178,13 +194,16 @@ FoldErrors grow_fold(const FitContext& context, const FoldParts<Sample>& parts, 
 
 }  // namespace
 
-Fit fit(const Problem& problem, Control control, const Execution& execution) {
+Fit fit(const Problem& problem, const Control& control, const Execution& execution) {
   const CodedTable predictors(problem.table, problem.samples, false);
   const RankedTable ranks = rank_table(predictors.table(), execution);
-  const FitContext context{
-      problem, control, predictors, {predictors.table(), ranks, problem.n_classes, problem.cases}};
+  FitContext context{problem,
+                     control,
+                     predictors,
+                     {predictors.table(), ranks, problem.n_classes, problem.cases},
+                     {control.n_iterations, control.n_iterations}};
   if (control.stopping == Stopping::cross_validated) {
-    control.n_iterations = choose_iterations(context, execution);
+    context.iterations = choose_iterations(context, execution);
   }
 
   CostedTree main;
@@ -199,7 +218,7 @@ Fit fit(const Problem& problem, Control control, const Execution& execution) {
 
   Tree& tree = main.grown.tree;
   main.grown.could_split = !tree[0].is_leaf();
-  Fit result{{}, control.n_iterations, pruning_sequence(tree, main.costs, 0), {}};
+  Fit result{{}, context.iterations.at_root, pruning_sequence(tree, main.costs, 0), {}};
   if (!folds.empty()) {
     result.errors = cross_validated_errors(result.steps, folds);
     // The smallest of the best, whatever rounding does to their sums.

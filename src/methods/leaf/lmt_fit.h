@@ -32,6 +32,6 @@ struct Fit {
   std::vector<HeldOutError> errors;  // of each step
 };
 
-Fit fit(const Problem& problem, Control control, const Execution& execution);
+Fit fit(const Problem& problem, const Control& control, const Execution& execution);
 
 }  // namespace coppice::leaf::lmt
