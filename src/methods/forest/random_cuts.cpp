@@ -4,6 +4,11 @@
 #include <cmath>
 
 namespace coppice::forest {
+namespace {
+
+constexpr std::size_t kMostRowsToAsk = 32;
+
+}  // namespace
 
 void RandomCut::apply_to(Division& division) const {
   const bool parts_only_missing = division.last_low == kMissingRank;
@@ -60,7 +65,8 @@ bool RandomCuts::draw_cut(const Column& x, const RankedColumn& column, NodeRanks
       greatest = std::max<Rank>(greatest, ranks[row]);
     }
   });
-  Rank low = least_less_one + 1;
+  const Rank least = least_less_one + 1;
+  Rank low = least;
   if (greatest == kMissingRank || (low == greatest && !column.has_missing)) return false;
 
   const auto value = [&](Rank rank) { return value_of_rank(x, column, rank); };
@@ -72,8 +78,18 @@ bool RandomCuts::draw_cut(const Column& x, const RankedColumn& column, NodeRanks
     const Rank rank = low + random.below(greatest - low);
     cut_.value = cut_between(value(rank), value(rank + 1));
   }
-  for (Rank size = greatest - low; size > 1; size -= size / 2) {
-    low += (value(low + size / 2) < cut_.value) * (size / 2);
+  // Each step of a binary search waits for memory, so a small node asks all of its rows at once.
+  if (node.rows().size() <= kMostRowsToAsk) {
+    by_row.read([&](const auto* ranks) {
+      for (const Row row : node.rows()) {
+        const Rank rank = std::max<Rank>(ranks[row], least);
+        low = std::max(low, rank * (value(rank) < cut_.value));
+      }
+    });
+  } else {
+    for (Rank size = greatest - low; size > 1; size -= size / 2) {
+      low += (value(low + size / 2) < cut_.value) * (size / 2);
+    }
   }
   cut_.last_low = low;
   write_sides(by_row, node.rows(),
