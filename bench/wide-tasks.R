@@ -27,9 +27,32 @@ shared_models <- alist(
                  do.call(paste, c(table, sep = ","))), path)
     path
   },
+  boosted = boosted_trees(y ~ ., table, ntree = 50, maxnodes = 31, minbucket = 20),
+  numbers = data.matrix(x),
+  sparse = Matrix::Matrix(replace(numbers, is.na(numbers), 0), sparse = TRUE),
+  booster = light_boost(numbers, table$y),
+  # With 50 distinct times, since ranger's time grows with their number.
+  lives = data.frame(x, time = ceiling(50 * rank(table$y) / nrow(x)),
+                     status = seq_len(nrow(x)) %% 3L > 0L),
+  by_time = survival::Surv(time, status) ~ .,
+  mlr3_task = mlr3::as_task_regr(table, target = "y"),
+  three_folds = caret::trainControl("cv", 3L),
   fold = rep_len(1:10, nrow(table)),
   file = tempfile()
 )
+
+light_boost <- function(x, y, ...) {
+  settings <- list(num_leaves = 31L, num_threads = 2L, verbose = -1L, objective = "regression")
+  if (is.factor(y)) {
+    settings$objective <- if (nlevels(y) == 2L) "binary" else "multiclass"
+    settings$num_class <- if (nlevels(y) > 2L) nlevels(y)
+    y <- as.integer(y) - 1L
+  }
+  lightgbm::lgb.train(utils::modifyList(settings, list(...)), lightgbm::lgb.Dataset(x, label = y),
+                      50L, verbose = -1L)
+}
+
+fifty_rounds <- function(...) boosted_trees(..., ntree = 50, maxnodes = 31, minbucket = 20)
 
 # A method's fit, and what is most often done with it.
 method_tasks <- function(name, fit, peer_fit = NULL, classes = 0L, peer_data = quote(table),
@@ -58,6 +81,12 @@ tree_tasks <- list(
   "cart: residuals" = task(residuals(tree), residuals(rpart)),
   "cart: saveRDS" = task(saveRDS(tree, file), saveRDS(peer_fit, file),
                          peer_fit = rpart::rpart(y ~ ., table, cp = 0.002)),
+  "cart: survival" = task(cart(by_time, lives), rpart::rpart(by_time, lives)),
+  "cart: several responses" = task(cart(cbind(y, time) ~ ., fit, method = "mrt"),
+                                   fit = cbind(table, lives["time"])),
+  "cart: split_missing" = task(cart(y ~ ., table, split_missing = TRUE)),
+  predict_by_cp = task(predict_by_cp(tree, data = table), rpart::xpred.rpart(rpart)),
+  xpred.rpart = task(xpred.rpart(tree), rpart::xpred.rpart(rpart)),
   prune = task(prune(tree, cp = 0.01), rpart::prune(rpart, cp = 0.01)),
   printcp = task(printcp(tree), rpart::printcp(rpart)),
   plotcp = task(plotcp(tree), rpart::plotcp(rpart)),
@@ -94,6 +123,26 @@ forest_tasks <- list(
                        ranger::ranger(x = x, y = table$y, num.trees = 50, mtry = forest$mtry)),
   "forest: fit classes" = task(random_forest(y ~ ., table, ntree = 50),
                                ranger::ranger(x = x, y = table$y, num.trees = 50), NA),
+  "forest: random cuts" = task(
+    random_forest(y ~ ., table, ntree = 50, cuts = "random"),
+    ranger::ranger(x = x, y = table$y, num.trees = 50, mtry = forest$mtry, splitrule = "extratrees")
+  ),
+  "forest: monotone" = task(random_forest(y ~ ., table, ntree = 50, monotone = c(x4 = 1))),
+  "forest: sparse" = task(random_forest(sparse, table$y, ntree = 50),
+                          ranger::ranger(x = sparse, y = table$y, num.trees = 50, mtry = forest$mtry)),
+  "forest: counts" = task(
+    random_forest(x, lives$time, ntree = 20, method = "poisson"),
+    ranger::ranger(x = x, y = lives$time, num.trees = 20, mtry = forest$mtry, splitrule = "poisson")
+  ),
+  "forest: several responses" = task(random_forest(x, cbind(a = table$y, b = lives$time), ntree = 20)),
+  "forest: survival" = task(random_forest(by_time, lives, ntree = 10),
+                            ranger::ranger(by_time, lives, num.trees = 10)),
+  "forest: predict curves" = task(predict(fit, lives, type = "survival", times = 1:50),
+                                  predict(peer_fit, lives),
+                                  fit = random_forest(by_time, lives, ntree = 10),
+                                  peer_fit = ranger::ranger(by_time, lives, num.trees = 10)),
+  "forest: assess survival" = task(assess(fit, lives),
+                                   fit = random_forest(by_time, lives, ntree = 10)),
   "forest: predict" = task(predict(forest, table), predict(ranger, table), NA),
   "forest: one row" = task(predict(forest, row), predict(ranger, row)),
   "forest: quantiles" = task(
@@ -111,7 +160,7 @@ forest_tasks <- list(
                    ranger::ranger(x = x, y = table$y, num.trees = 20, mtry = forest$mtry)),
   join_forests = task(join_forests(forest, fit, data = table),
                       randomForest::combine(classic, classic),
-                      fit = random_forest(y ~ ., table, ntree = 20)),
+                      fit = withr::with_seed(2, random_forest(y ~ ., table, ntree = 20))),
   in_bag_counts = task(in_bag_counts(forest), simplify2array(ranger$inbag.counts)),
   tune_mtry = task(tune_mtry(forest, c(1, 3), 20, table), for (mtry in c(1, 3)) {
     ranger::ranger(x = x, y = table$y, num.trees = 20, mtry = mtry)
@@ -136,6 +185,48 @@ forest_tasks <- list(
                         })
 )
 
+boost_tasks <- list(
+  "boost: fit" = task(fifty_rounds(y ~ ., table), light_boost(data.matrix(x), table$y)),
+  "boost: fit classes" = task(fifty_rounds(y ~ ., table), light_boost(data.matrix(x), table$y), NA),
+  "boost: matrix" = task(fifty_rounds(x = numbers, y = table$y), light_boost(numbers, table$y)),
+  "boost: sparse" = task(fifty_rounds(x = sparse, y = table$y), light_boost(sparse, table$y)),
+  "boost: median" = task(fifty_rounds(y ~ ., table, loss = "absolute"),
+                         light_boost(data.matrix(x), table$y, objective = "l1")),
+  "boost: survival" = task(fifty_rounds(by_time, lives)),
+  "boost: no settings" = task(boosted_trees(y ~ ., table), classes = NA),
+  "boost: predict" = task(predict(boosted, table), predict(booster, data.matrix(x)), NA),
+  "boost: one row" = task(predict(boosted, row), predict(booster, numbers[1L, , drop = FALSE])),
+  "boost: shap_values" = task(shap_values(boosted, some),
+                              predict(booster, numbers[seq_len(nrow(some)), ], type = "contrib")),
+  "boost: variable_importance" = task(variable_importance(boosted, table), classes = NA),
+  "boost: partial_dependence" = task(partial_dependence(boosted, table, "x2", grid = 20)),
+  "boost: cross_validate" = task(cross_validate(boosted, table, folds = 3)),
+  "boost: print" = task(print(boosted), classes = NA),
+  "boost: plot" = task(plot(boosted)),
+  "boost: to_sql" = task(to_sql(boosted))
+)
+
+interface_tasks <- list(
+  "plot: assess" = task(plot(fit), classes = NA, fit = assess(tree, table)),
+  "plot: shap_values" = task(plot(fit), fit = shap_values(boosted, some)),
+  "autoplot: tree" = task(print(ggplot2::autoplot(tree))),
+  "parsnip: tree" = task(
+    predict(parsnip::fit(parsnip::decision_tree("regression", "coppice"), y ~ ., table), table),
+    predict(parsnip::fit(parsnip::decision_tree("regression", "rpart"), y ~ ., table), table)
+  ),
+  "parsnip: forest" = task(
+    predict(parsnip::fit(parsnip::rand_forest("regression", "coppice", forest$mtry, 50), y ~ .,
+                         table), table),
+    predict(parsnip::fit(parsnip::rand_forest("regression", "ranger", forest$mtry, 50), y ~ .,
+                         table), table)
+  ),
+  parsnip_fit = task(parsnip_fit(y ~ ., table, fitter = "cart")),
+  "mlr3: tree" = task(mlr3::lrn("regr.coppice_cart")$train(mlr3_task)$predict(mlr3_task),
+                      mlr3::lrn("regr.rpart")$train(mlr3_task)$predict(mlr3_task)),
+  "caret: tree" = task(caret::train(x, table$y, caret_model("cart"), trControl = three_folds),
+                       caret::train(x, table$y, "rpart", trControl = three_folds))
+)
+
 purity <- function(counts) sum(counts^2 / rowSums(counts), na.rm = TRUE) / sum(counts)
 
 three <- c("fit", "predict", "print")
@@ -143,6 +234,12 @@ method_list <- c(
   method_tasks("c45", quote(c45(y ~ ., table)), quote(C50::C5.0(x, table$y)), NA, quote(x),
                c("fit", "predict", "one row")),
   method_tasks("c45", quote(c45(y ~ ., table)), NULL, NA, uses = c("print", "summary", "plot")),
+  method_tasks("inference_tree", quote(inference_tree(y ~ ., table)),
+               quote(partykit::ctree(y ~ ., table)), NA, uses = c("fit", "predict", "one row")),
+  method_tasks("inference_tree", quote(inference_tree(y ~ ., table)), NULL, NA,
+               uses = c("print", "plot")),
+  method_tasks("optimal_tree", quote(optimal_tree(y ~ ., table, maxdepth = 2, time_limit = 10)),
+               NULL, NA, uses = three),
   method_tasks("id3", quote(id3(y ~ ., table)), NULL, NA, uses = three),
   method_tasks("chaid", quote(chaid(y ~ ., table)), NULL, NA, uses = three),
   method_tasks("reptree", quote(reptree(y ~ ., table)), uses = "fit"),
@@ -162,7 +259,7 @@ method_list <- c(
   method_tasks("mars_splines", quote(mars_splines(y ~ ., table)), quote(earth(y ~ ., table)))
 )
 
-tasks <- c(tree_tasks, forest_tasks, method_list)
+tasks <- c(tree_tasks, forest_tasks, boost_tasks, interface_tasks, method_list)
 
 timed <- unlist(lapply(tasks, function(task) all.names(task$ours)))
 untimed <- setdiff(getNamespaceExports("coppice"), timed)

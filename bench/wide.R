@@ -2,8 +2,8 @@
 # Usage: Rscript bench/wide.R [pattern of tasks]; with a pattern, no report is written.
 source("bench/common.R")
 source("bench/wide-tasks.R")
-use_packages("C50", "callr", "caret", "Cubist", "earth", "pdp", "randomForest", "ranger",
-             "rpart.plot")
+use_packages("C50", "callr", "caret", "Cubist", "earth", "ggplot2", "lightgbm", "mlr3", "parsnip",
+             "partykit", "pdp", "randomForest", "ranger", "rpart.plot")
 suppressPackageStartupMessages(library(earth)) # it looks for its own contrasts on the search path
 options(coppice.threads = 2L, ranger.num.threads = 2L)
 
@@ -15,6 +15,7 @@ shapes <- list(
   "40 classes" = function() structure(friedman(2000L, 10L), classes = 40L),
   "100 levels" = function() with_factors(friedman(2000L, 10L), 100L),
   "60% missing" = function() with_missing(friedman(2000L, 10L), 0.6),
+  sparse = function() change_predictors(friedman(2000L, 100L), function(x) x * (x > 0.95)),
   sorted = function() change_predictors(friedman(2000L, 10L), sort, c("x1", "x4", "y")),
   tied = function() with_few_values(friedman(2000L, 10L), 3L)
 )
@@ -77,13 +78,14 @@ by_shape <- function(values) {
   data.frame(task = names(chosen), cells, check.names = FALSE)
 }
 ratios <- by_shape(times[2L, , ] / times[1L, , ])
-packages <- c("coppice", "rpart", "ranger", "randomForest", "earth", "C50")
+packages <- c("coppice", "rpart", "ranger", "randomForest", "earth", "C50", "lightgbm")
 
 sections <- c(
   report_section("The peer's time over ours", ratios[rowSums(!is.na(ratios[-1L])) > 0L, ], paste(
     "[The tasks](../wide-tasks.R) name the peers. A blank is a table that the peer refuses, or a",
     "task without classes. The tables are simulated: 2,000 x 10 unless they say otherwise, and",
-    "200 x 1,000 when wide. The timings are short, so one may be off by a third."
+    "200 x 1,000 when wide. The sparse one has 100 columns, of which 95% is zeros. The timings",
+    "are short, so one may be off by a third."
   )),
   report_section("Milliseconds", by_shape(times[1L, , ])),
   report_section("Loading", data.frame(package = packages, ms = vapply(packages, time_loading, 0),

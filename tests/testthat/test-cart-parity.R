@@ -152,3 +152,10 @@ test_that("pruning gives rpart's subtrees", {
     expect_identical(labels(ours), labels(theirs))
   }
 })
+
+test_that("long tables with most values missing give rpart's results", {
+  for (n_classes in c(0L, 2L, 4L)) {
+    table <- mixed_table(n_classes + 1L, 2000L, n_classes, missing = 0.6)
+    expect_identical(faults(compare_with_rpart(y ~ ., table, cp = 0.003)), character())
+  }
+})

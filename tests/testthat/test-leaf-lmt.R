@@ -133,3 +133,17 @@ test_that("a class without rows has no probability", {
 test_that("lmt() is as accurate as Weka's LMT", {
   expect_as_good_as_weka("lmt", c("iris", "labor"))
 })
+
+test_that("lower nodes get fewer iterations than the root, which predicts no worse", {
+  simulate <- function(n) {
+    table <- data.frame(matrix(stats::runif(6L * n), n))
+    signal <- with(table, 10 * sin(pi * X1 * X2) + 20 * (X3 - 0.5)^2 + 10 * X4) + stats::rnorm(n)
+    cbind(table, y = cut(signal, c(-Inf, 8, 11, 13, 16, Inf)))
+  }
+  withr::local_seed(1)
+  table <- simulate(800L)
+  unseen <- simulate(3000L)
+  chosen <- withr::with_seed(2, lmt(y ~ ., table))
+  alike <- withr::with_seed(2, lmt(y ~ ., table, iterations = chosen$iterations))
+  expect_lt(assess(chosen, unseen)$brier, assess(alike, unseen)$brier)
+})
