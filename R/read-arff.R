@@ -1,9 +1,9 @@
 # Reads Weka's ARFF files, whose values scan() splits. The readers on CRAN that need no Java lose
 # the declared levels, or take " ?" for a label, or an undeclared label for a missing value.
 
-is_arff <- function(lines) {
-  first <- lines[match(FALSE, grepl("^\\s*+(%|$)", lines, perl = TRUE))]
-  grepl("^\\s*@(relation|attribute)\\b", first, ignore.case = TRUE)
+is_arff <- function(text) {
+  grepl("^(?:\\s*+%.*+)*+\\s*+@(relation|attribute)\\b", text, ignore.case = TRUE, perl = TRUE,
+        useBytes = TRUE)
 }
 
 read_arff <- function(lines) {
@@ -19,8 +19,15 @@ read_arff <- function(lines) {
     abort_data("The ARFF file has sparse rows or row weights, in braces, which cannot be read.")
   }
   cells <- scan_arff(rows, rep(list(""), length(names)), multi.line = FALSE, na.strings = "?")
+  # scan() takes a line with the values of two rows for two rows.
+  if (length(cells[[1L]]) > sum(grepl("^\\s*+[^%\\s]", rows, perl = TRUE))) {
+    abort_data("Cannot read the file. ", arff_advice)
+  }
   new_data_frame(stats::setNames(Map(arff_column, cells, attributes), names))
 }
+
+arff_advice <-
+  "Under `@data`, each line must have a value for each attribute, and close its quotes."
 
 # ARFF puts a backslash before a quote within quotes, where scan() wants the quote doubled.
 scan_arff <- function(text, what = "", na.strings = character(), ...) {
@@ -29,7 +36,7 @@ scan_arff <- function(text, what = "", na.strings = character(), ...) {
   or_unreadable(
     scan(text = text, what = what, sep = ",", quote = "'\"", na.strings = na.strings, quiet = TRUE,
          strip.white = TRUE, comment.char = "%", allowEscapes = TRUE, encoding = "UTF-8", ...),
-    "Under `@data`, each line must have a value for each attribute, and close its quotes."
+    arff_advice
   )
 }
 

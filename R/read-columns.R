@@ -1,5 +1,5 @@
-# Turns the text of a CSV file's columns into numbers or labels. fread() does not do this for us,
-# because it would take 1,234 for a fraction and round a long identifier.
+# Turns the text of a CSV file's columns into numbers or labels. fread() cannot be left to do
+# this, because it would take 1,234 for a fraction and round a long identifier.
 
 read_columns <- function(columns, may_be_numbers, na, dec) {
   mark_missing <- function(text) replace(text, data.table::`%chin%`(text, na), NA)

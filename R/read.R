@@ -3,7 +3,7 @@
 #' Reads a CSV file, one of Weka's ARFF files, or the format of Patera's (2008)
 #' program. The file's contents tell which it is. A file that could mean two
 #' things is refused, with the argument that settles it. All but ARFF files need
-#' the packages data.table and utf8.
+#' the packages data.table and utf8. No line may be longer than 10 MB.
 #'
 #' @section CSV files:
 #' The first line has the names of the columns. Commas, semicolons, tabs or bars separate the
@@ -37,7 +37,7 @@
 #' @param sep What stands between values: `","`, `";"`, `"\t"`, `"|"` or `" "`.
 #' @param dec The decimal mark, `"."` or `","`. By default it is the one that the
 #'   file's numbers have.
-#' @param encoding The file's encoding, as [file()] takes it: `"CP1250"`, say. The
+#' @param encoding The file's encoding, as [iconv()] names it: `"CP1250"`, say. The
 #'   default reads UTF-8, and UTF-16 with a byte-order mark.
 #' @param skip The number of lines above the names, for a file that leaves it in
 #'   doubt.
@@ -62,35 +62,72 @@ read_training_set <- function(file, numbers = TRUE, na = c("", "?", "NA"), sep =
   sep <- check_choice(sep, c("auto", ",", ";", "\t", "|", " "))
   dec <- check_choice(dec, c("auto", ".", ","))
   if (!is.null(skip)) skip <- check_count(skip)
-  lines <- read_text(file, encoding)
-  if (!is_arff(lines)) {
-    return(read_csv(lines, numbers, na, sep, dec, skip))
+  text <- read_text(file, encoding)
+  if (!is_arff(text)) {
+    return(read_csv(text, numbers, na, sep, dec, skip))
   }
   unused <- setdiff(names(match.call()), c("", "file", "encoding"))
   if (length(unused) > 0L) abort_argument(unused[1L], "does not apply to an ARFF file.")
-  read_arff(lines)
+  read_arff(text_lines(text))
 }
 
-# The lines of a file, in UTF-8.
+# A file as one string in UTF-8, whose lines end in "\n".
 read_text <- function(file, encoding) {
   if (!is.character(file) || length(file) != 1L || !utils::file_test("-f", file)) {
     abort_argument("file", "must be the path of a file that exists.")
   }
-  # R keeps each cell as a string of its own, which takes about ten times its size in the file.
-  check_fits_in_memory(10 * file.size(file), "Reading the file")
   advice <- "It must be plain text, in the encoding that `encoding` names, such as \"CP1252\"."
-  byte_order_mark <- paste(or_unreadable(readBin(file, "raw", 2L), advice), collapse = "")
-  if (byte_order_mark %in% c("fffe", "feff")) encoding <- "UTF-16"
-  connection <- or_unreadable(file(file, encoding = encoding), advice)
+  bytes <- read_bytes(file, advice)
+  if (paste(utils::head(bytes, 2L), collapse = "") %in% c("fffe", "feff")) encoding <- "UTF-16"
+  text <- or_unreadable(decode_bytes(bytes, encoding), advice)
+  if (is.na(text)) abort_data("Cannot read the file. ", advice)
+  text <- sub("^\ufeff", "", text, perl = TRUE, useBytes = TRUE)
+  if (!nzchar(text)) abort_data("The file holds no table.")
+  check_line_lengths(replace_bytes("\r\n?", "\n", text))
+}
+
+# A line of this many bytes is no row of a table, and searching it would take minutes.
+longest_line_bytes <- 1e7
+
+check_line_lengths <- function(text) {
+  ends <- gregexpr("\n", text, perl = TRUE, useBytes = TRUE)[[1L]]
+  long <- match(TRUE, diff(c(0L, ends[ends > 0L], nchar(text, "bytes"))) > longest_line_bytes)
+  if (!is.na(long)) {
+    abort_data("Line ", long, " is longer than ", longest_line_bytes / 1e6, " MB, which is too ",
+               "long for a row of a table.")
+  }
+  text
+}
+
+# NA if the bytes are not text in that encoding.
+decode_bytes <- function(bytes, encoding) {
+  if (!toupper(encoding) %in% c("UTF-8", "UTF-8-BOM")) {
+    return(iconv(list(bytes), sub("^native.enc$", "", encoding), "UTF-8"))
+  }
+  has_zero <- length(grepRaw(as.raw(0L), bytes, fixed = TRUE)) > 0L
+  text <- if (has_zero) NA_character_ else rawToChar(bytes)
+  if (validUTF8(text)) text else NA
+}
+
+text_lines <- function(text) {
+  `Encoding<-`(strsplit(text, "\n", fixed = TRUE, useBytes = TRUE)[[1L]], "UTF-8")
+}
+
+# gzfile() reads plain files too. The size of a compressed one is known only as it is read.
+read_bytes <- function(file, advice) {
+  connection <- or_unreadable(gzfile(file, "rb"), advice)
   on.exit(close(connection))
-  # readLines() cannot warn of a zero byte without also warning of a missing final newline.
-  lines <- or_unreadable(
-    scan(connection, "", sep = "\n", quote = "", na.strings = character(),
-         blank.lines.skip = FALSE, quiet = TRUE),
-    advice
-  )
-  if (length(lines) == 0L) abort_data("The file holds no table.")
-  replace(lines, 1L, sub("^\ufeff", "", lines[1L]))
+  bytes <- raw()
+  repeat {
+    size <- max(length(bytes), file.size(file))
+    # R keeps each cell as a string of its own, which takes about ten times its size in the file.
+    check_fits_in_memory(10 * size, "Reading the file")
+    more <- or_unreadable(readBin(connection, "raw", size + 1), advice)
+    bytes <- if (length(bytes) == 0L) more else c(bytes, more)
+    if (length(more) <= size) {
+      return(bytes)
+    }
+  }
 }
 
 # The libraries warn, and go on with part of a file, where we must stop.

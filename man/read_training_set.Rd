@@ -27,7 +27,7 @@ Patera's program takes every value for a label.}
 \item{dec}{The decimal mark, \code{"."} or \code{","}. By default it is the one that the
 file's numbers have.}
 
-\item{encoding}{The file's encoding, as \code{\link[=file]{file()}} takes it: \code{"CP1250"}, say. The
+\item{encoding}{The file's encoding, as \code{\link[=iconv]{iconv()}} names it: \code{"CP1250"}, say. The
 default reads UTF-8, and UTF-16 with a byte-order mark.}
 
 \item{skip}{The number of lines above the names, for a file that leaves it in
@@ -41,7 +41,7 @@ its levels in the order in which they appear.
 Reads a CSV file, one of Weka's ARFF files, or the format of Patera's (2008)
 program. The file's contents tell which it is. A file that could mean two
 things is refused, with the argument that settles it. All but ARFF files need
-the packages data.table and utf8.
+the packages data.table and utf8. No line may be longer than 10 MB.
 }
 \section{CSV files}{
 

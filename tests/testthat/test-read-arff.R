@@ -52,7 +52,9 @@ test_that("what cannot be read is refused by name", {
   }
   fails("Row 2 has \"fog\" for `sky`", header, "sun,1,2", "fog,1,2")
   for (row in c("sun,x,2", "sun,,2")) fails("Row 1 has .* for `wind`", header, row)
-  for (row in c("sun,1", "sun,1,2,3", "'sun,1,2")) fails("a value for each attribute", header, row)
+  for (row in c("sun,1", "sun,1,2,3", "sun,1,2,sun,3,4", "'sun,1,2")) {
+    fails("a value for each attribute", header, row)
+  }
   for (row in c("sun,1,2,{5}", "{1 2}")) fails("sparse rows or row weights", header, row)
   fails("`heat` has the type \"relational\"", sub("real", "relational", header))
   fails("no line `@data`", header[-5L])
