@@ -1,6 +1,9 @@
 # The hyperparameters of the learners for mlr3. A setting means the same in every fitting function
 # that has it, so its domain is given once, and each learner takes those among its own arguments.
 
+# A list that holds one value under each of several names.
+under_names <- function(value, ...) lapply(stats::setNames(nm = c(...)), \(name) value)
+
 # Each is the name of a function of paradox, and then its arguments. A fitting function still checks
 # any narrower range of its own.
 setting_domains <- function() {

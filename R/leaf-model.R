@@ -79,6 +79,16 @@ has_sound_indices <- function(models, fit) {
     are_indices(models$variable, length(fit$schema$names))
 }
 
+# The numbers that a leaf's model reads for the values of a factor or a logical.
+level_places <- function(models, schema, j) {
+  codes <- listed_codes(listed_values(schema, j))
+  n_placed <- lengths(schema$levels) * (schema$types == "factor")
+  if (length(models$positions) == 0L || n_placed[j] == 0L) {
+    return(codes)
+  }
+  models$positions[first_rows(n_placed)[j] + codes - 1L]
+}
+
 #' @export
 as_ensemble.coppice_model_tree <- function(fit) NULL
 

@@ -8,7 +8,8 @@ sql_one <- "1e0"
 sql_number <- function(x) {
   distinct <- unique(c(x)) + 0
   # A short decimal is written as it is, so that it also equals the same one in a DECIMAL column.
-  # The division is rounded correctly, and R's own reading errs where that of an older SQLite does.
+  # Two tests show that it reads back as the same double. The division gives the correctly rounded
+  # value. as.double() may be out in the last digit, in the same cases as an older SQLite is.
   scale <- 10^pmin(pmax(12 - floor(log10(abs(distinct))), 0), 22)
   is_short <- (round(distinct * scale) / scale == distinct & abs(distinct) < 1e15) %in% TRUE
   text <- sprintf(c("%.17g", "%.15g")[1L + is_short], distinct)
@@ -31,7 +32,7 @@ sql_case <- function(tests, results, otherwise = NULL) {
         collapse = " ")
 }
 
-# Unlike NOT, true of a test that is NULL.
+# The opposite of a test. Unlike NOT, it is true where the test is NULL.
 sql_not <- function(test) paste("CASE WHEN", test, "THEN 0 ELSE 1 END = 1")
 
 # Joins `items` with `link`, and has wrap() make one item of each run of `longest`.

@@ -1,8 +1,7 @@
 # From the user's arguments to a dialect, and all that is asked of a connection.
 
-# The dialect, which also gets these members:
-#   quote_name(x), quote_text(x)   by the connection, if there is one
-#   dates                          as the argument of to_sql()
+# The dialect, with the user's choice of `dates`. It also gets the members quote_name(x) and
+# quote_text(x), which ask the connection if there is one.
 choose_dialect <- function(con, dialect, dates) {
   if (!is.null(con) && !inherits(con, "DBIConnection")) {
     abort_argument("con", "must be a connection from `DBI::dbConnect()`.",
@@ -10,11 +9,10 @@ choose_dialect <- function(con, dialect, dates) {
   }
   name <- dialect_name(con, dialect)
   dialect <- if (is.null(name)) standard_dialect else sql_dialects[[name]]
-  has_no_dates <- identical(name, "sqlite") || is.null(name) && is.null(con)
-  dialect$dates <- check_choice(dates %||% if (has_no_dates) "numbers" else "text",
-                                c("numbers", "text"), "dates")
-  # Where SQLite has LN(), that gives the very digits that R's log() does.
-  if (identical(name, "sqlite") && can_select(con, "LN(1)")) dialect$log <- sql_template("LN({1})")
+  # With no database named, the SQL must be right on SQLite.
+  usual <- if (is.null(name) && is.null(con)) "numbers" else dialect$dates
+  dialect$dates <- check_choice(dates %||% usual, c("numbers", "text"), "dates")
+  if (!is.null(con)) dialect <- dialect$connected(dialect, con)
   with_quoting(dialect, con)
 }
 
@@ -62,8 +60,7 @@ with_quoting <- function(dialect, con) {
 }
 
 can_select <- function(con, sql) {
-  !is.null(con) &&
-    tryCatch(is.data.frame(DBI::dbGetQuery(con, paste("SELECT", sql))), error = function(e) FALSE)
+  tryCatch(is.data.frame(DBI::dbGetQuery(con, paste("SELECT", sql))), error = function(e) FALSE)
 }
 
 # Some builds of RSQLite have EXP() and its kin only in an extension, which they bring with them.

@@ -5,7 +5,7 @@
 # missing. A part that reads no column also has its `constant` value. sql-functions.R has the
 # functions that join parts.
 
-# As sql_predictors() describes it.
+# How SQL reads a predictor that is a term, in the form that sql_predictors() describes.
 term_predictor <- function(j, schema, dialect) {
   term <- term_of(j, schema)
   if (is.null(term$call)) abort_term(schema$names[j], "it is one column of a matrix")
@@ -72,7 +72,7 @@ translate_term <- function(call, context) {
     return(variable_part(as.character(call), context))
   }
   name <- standard_function(call, context)
-  translate <- sql_functions[[name]]
+  translate <- sql_translator(name)
   arguments <- as.list(call)[-1L]
   fits <- tryCatch(is.call(match.call(translate, as.call(c(call[[1L]], list(NULL), arguments)))),
                    error = function(e) FALSE)
@@ -85,7 +85,7 @@ translate_term <- function(call, context) {
 standard_function <- function(call, context) {
   head <- call[[1L]]
   name <- term_label(if (is_call_to(head, "::")) head[[3L]] else head)
-  is_known <- name %in% names(sql_functions) && identical(
+  is_known <- !is.null(sql_translator(name)) && identical(
     if (is.name(head)) get0(name, context$home, "function") else eval(head, baseenv()),
     get0(name, asNamespace("stats"), "function")
   )

@@ -68,7 +68,7 @@ translate_remainder <- function(context, e1, e2) {
   if (!is_number(divisor) || !is.finite(divisor) || divisor == 0 || divisor != round(divisor)) {
     refuse_term(context, "`", context$name, "` needs a whole number on its right")
   }
-  quotient <- sql_functions$floor(context, translate_division(context, e1, e2))
+  quotient <- by_sql_name("FLOOR")(context, translate_division(context, e1, e2))
   if (context$name == "%/%") {
     return(quotient)
   }
@@ -173,31 +173,29 @@ translate_poly <- function(context, x, degree = NULL, coefs = NULL, raw = NULL, 
   new_part(sql_bracket(paste(columns[degree + 1L], "/", sql_number(sqrt(norms[degree + 2L])))))
 }
 
-# A list that holds one value under each of several names. It is needed as this file loads, which is
-# before utils.R does.
-under_names <- function(value, ...) lapply(stats::setNames(nm = c(...)), \(name) value)
-
-sql_functions <- c(
-  list(
-    "(" = function(context, x) x, I = function(context, x) x,
-    "/" = translate_division, "^" = translate_power, log = translate_log,
+# The translator for R's function of this name, or NULL if SQL has none.
+sql_translator <- function(name) {
+  switch(name,
+    "(" = , I = function(context, x) x,
+    "+" = , "-" = , "*" = translate_arithmetic,
+    "/" = translate_division, "^" = translate_power,
+    "%%" = , "%/%" = translate_remainder,
+    log = translate_log,
     log2 = function(context, x) translate_log(context, x, constant_part(2, context)),
     log10 = of_a_number(function(x, dialect) sql_log(x, dialect, sql_template("LOG10({1})"))),
     log1p = of_a_number(function(x, dialect) sql_log(paste0("(1e0 + ", x, ")"), dialect)),
     exp = of_a_number(sql_full_exp),
     sqrt = of_a_number(function(x, dialect) sql_case(paste(x, ">= 0"), paste0("SQRT(", x, ")"))),
-    abs = by_sql_name("ABS"), sign = by_sql_name("SIGN"), floor = by_sql_name("FLOOR"),
+    abs = , sign = , floor = by_sql_name(toupper(name)),
     ceiling = by_sql_name("CEIL"),
+    pmin = , pmax = translate_extreme,
+    "<" = , "<=" = , ">" = , ">=" = , "==" = , "!=" = translate_comparison,
+    "&" = , "|" = translate_logic,
     "!" = function(context, x) new_part(paste0("(NOT ", term_test(x, context), ")"), "test"),
     is.na = function(context, x) new_part(paste0("(", x$sql, " IS NULL)"), "test"),
-    "%in%" = translate_membership, ifelse = translate_ifelse, scale = translate_scale,
-    cut = translate_cut, poly = translate_poly
-  ),
-  under_names(translate_arithmetic, "+", "-", "*"),
-  under_names(translate_remainder, "%%", "%/%"),
-  under_names(translate_comparison, "<", "<=", ">", ">=", "==", "!="),
-  under_names(translate_logic, "&", "|"),
-  under_names(translate_extreme, "pmin", "pmax"),
-  under_names(translate_as_number, "as.numeric", "as.double"),
-  under_names(translate_factor, "factor", "as.factor", "ordered")
-)
+    "%in%" = translate_membership, ifelse = translate_ifelse,
+    as.numeric = , as.double = translate_as_number,
+    factor = , as.factor = , ordered = translate_factor,
+    scale = translate_scale, cut = translate_cut, poly = translate_poly
+  )
+}

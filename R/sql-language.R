@@ -4,6 +4,7 @@
 #   value(j)              a predictor for arithmetic, which is NULL if it is missing
 #   or_missing(test, rival, j)   the test of a branch that also takes the rows that lack a number.
 #                                `rival` is the test of the only other branch, or NA.
+#   if_missing(j, yes, no)       the test `yes` if a row lacks a number, and otherwise `no`
 sql_language <- function(schema, variables, dialect) {
   predictors <- vector("list", length(schema$names))
   variables <- unique(variables)
@@ -46,6 +47,7 @@ sql_language <- function(schema, variables, dialect) {
       replace(test, !is_negated, sprintf("(%s OR %s)", test[!is_negated],
                                          is_missing(j[!is_negated])))
     },
+    if_missing = function(j, yes, no) dialect$if_else(is_missing(j), yes, no),
     among = among, among_each = among_each,
     outside = function(j, values) sql_not(among(j, values)),
     value = function(j) predictors[[j]]$value()

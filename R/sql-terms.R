@@ -70,16 +70,6 @@ sql_leaf_term <- function(term, models, fit, language) {
            sql_number(c(if_missing, 1)), sql_zero)
 }
 
-# The numbers that a leaf's model reads for the values of a factor or a logical.
-level_places <- function(models, schema, j) {
-  codes <- listed_codes(listed_values(schema, j))
-  n_placed <- lengths(schema$levels) * (schema$types == "factor")
-  if (length(models$positions) == 0L || n_placed[j] == 0L) {
-    return(codes)
-  }
-  models$positions[first_rows(n_placed)[j] + codes - 1L]
-}
-
 #' @export
 write_sql.coppice_mars <- function(fit, dialect, wants_prob) {
   pieces <- check_mars(fit)$pieces

@@ -26,8 +26,12 @@ sql_routes <- function(nodes, schema, language) {
 
   others <- setdiff(which(nodes$n_splits > 0L), by_cut)
   ways <- lapply(others, function(node) {
-    ways_by_case(tests[primary[node] - 1L + seq_len(nodes$n_splits[node])],
-                 default[node])
+    splits <- tests[primary[node] - 1L + seq_len(nodes$n_splits[node])]
+    if (is_listed(schema)[j[node]]) {
+      ways_by_case(splits, default[node])
+    } else {
+      ways_by_cut(splits, default[node], j[node], language)
+    }
   })
   above <- rep(others, lengths(ways))
   branch <- sequence(lengths(ways)) - 1L
@@ -39,7 +43,8 @@ sql_routes <- function(nodes, schema, language) {
        parent = nodes$parent)
 }
 
-# A test for each branch, after one for none of them.
+# `tests` are those of a node's splits, in order. The first split that can place a row does so. This
+# gives a test of whether the row takes no branch, and then one for each branch.
 ways_by_case <- function(tests, default) {
   branch <- sequence(lengths(tests))
   all_tests <- unlist(tests)
@@ -52,6 +57,15 @@ ways_by_case <- function(tests, default) {
   choice <- sql_case(all_tests[rivals], branch[rivals], default)
   ways <- c(NA, replace(all_tests, !is_used, "0 = 1"))
   replace(ways, default + 1L, paste(choice, "=", default))
+}
+
+# The same, for a node that cuts the number `j` and has surrogates. Only a row that lacks the number
+# reads the surrogates, so any other row costs the database one comparison.
+ways_by_cut <- function(tests, default, j, language) {
+  by_surrogates <- ways_by_case(tests[-1L], default)
+  own <- replace(tests[[1L]], is.na(tests[[1L]]), "0 = 1")
+  c(paste(language$is_missing(j), "AND", by_surrogates[1L]),
+    language$if_missing(j, by_surrogates[-1L], own))
 }
 
 # In a tree that spreads rows, the mean of the leaves' `values` by the share of a row that reaches
