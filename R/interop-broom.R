@@ -10,8 +10,8 @@
 #'
 #'   `tidy()` has a row for each node of a tree, as [tree_nodes()] does; for each
 #'   tree of a forest, with its `leaves` and the `oob_error` up to it; for each
-#'   prediction node of an [adtree()]; for each box of [prim_boxes()]; or for
-#'   each coefficient of [mars_splines()].
+#'   round of each recipe of [boosted_trees()], with its losses; for each prediction node of an
+#'   [adtree()]; for each box of [prim_boxes()]; or for each coefficient of [mars_splines()].
 #'
 #'   `glance()` has one row, with the `model`'s function, its size and `nobs`.
 #'

@@ -55,7 +55,8 @@ caret_model <- function(name) {
   ), own[names(own) != "submodel"])
 }
 
-# The ensembles take a matrix as it is, and so keep a sparse one sparse.
+# The ensembles take a matrix as it is, and so keep a sparse one sparse. Their `x` is NULL by
+# default. cart() has an `x` too, but that is a flag.
 fit_for_caret <- function(name, x, y, weights, settings) {
   takes_xy <- is.null(formals(name)$x) && "x" %in% names(formals(name))
   source <- if (takes_xy) list(x = x, y = y) else source_from_xy(x, y)

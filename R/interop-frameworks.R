@@ -24,7 +24,7 @@ framework_hooks <- function() list(parsnip = register_engines, mlr3 = register_l
 
 # Calls the fitting function `name`. Everything goes by value, so that no column of the table can be
 # mistaken for an argument. A framework's `weights` are relative even if they are whole numbers.
-# They get the class that says so, since its user has no way to answer the question otherwise.
+# They get hardhat's class for that, or some methods would stop to ask whether they are counts.
 fit_for_framework <- function(name, arguments, weights = NULL) {
   if (!is.null(weights)) {
     arguments$weights <- structure(as.double(weights), class = "hardhat_importance_weights")

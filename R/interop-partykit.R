@@ -48,18 +48,18 @@ party_frame <- function(rows) {
   table <- rows$table
   schema <- rows$schema
   columns <- Map(function(x, levels) {
-    if (length(levels) > 0L) as_classes(x, levels) else finite(as.double(x))
+    if (length(levels) > 0L) as_classes(x, levels) else nearest_finite(as.double(x))
   }, table$columns, schema$levels)
   new_data_frame(stats::setNames(columns, schema$names), table$n_rows)
 }
 
-finite <- function(x) pmax(pmin(x, .Machine$double.xmax), -.Machine$double.xmax)
+nearest_finite <- function(x) pmax(pmin(x, .Machine$double.xmax), -.Machine$double.xmax)
 
 # Built from the leaves up, so that depth costs no recursion.
 party_nodes <- function(nodes, schema) {
   ids <- seq_along(nodes$parent)
   children <- split(ids, factor(nodes$parent, ids))
-  splits <- party_splits(nodes, schema)
+  splits <- lapply(unpack_splits(nodes, schema), party_split, schema)
   first_split <- primary_splits(nodes)
   predictions <- node_predictions(nodes, schema)
   reachable <- reachable_levels(nodes, seq_along(ids), nodes$variable[first_split], schema)
@@ -86,7 +86,8 @@ party_nodes <- function(nodes, schema) {
   built[[1L]]
 }
 
-# partykit lists every level that has a branch. Each branch must keep one, to be called by.
+# partykit labels a branch with all of its levels, so those that cannot reach the node are taken
+# out. A branch that no level can reach keeps its own, or it would have no label.
 without_unreachable <- function(index, reachable) {
   if (is.null(reachable)) {
     return(index)
@@ -94,27 +95,20 @@ without_unreachable <- function(index, reachable) {
   replace(index, !seq_along(index) %in% reachable & index %in% index[reachable], NA)
 }
 
-party_splits <- function(nodes, schema) {
-  ids <- seq_along(nodes$variable)
-  by_split <- function(x, sizes) split(x, factor(rep(ids, sizes), ids))
-  Map(party_split, as.integer(nodes$variable),
-      by_split(nodes$cuts, nodes$n_cuts),
-      by_split(nodes$branches, bin_counts(nodes, schema)),
-      as.logical(nodes$inclusive %||% logical(length(ids))),
-      lengths(schema$levels)[nodes$variable])
-}
-
-party_split <- function(variable, cuts, branches, inclusive, n_levels) {
-  if (n_levels > 0L && length(cuts) > 0L) {
-    branches <- branches[findInterval(seq_len(n_levels), cuts) + 1L]
+# `own` is one of unpack_splits().
+party_split <- function(own, schema) {
+  n_levels <- length(schema$levels[[own$variable]])
+  inclusive <- as.logical(own$inclusive)
+  branches <- own$branches
+  if (n_levels > 0L && length(own$cuts) > 0L) {
+    branches <- branches[findInterval(seq_len(n_levels), own$cuts) + 1L]
   }
-  # The constructor refuses a branch that only missing values take.
-  split <- partykit::partysplit(variable, index = 1:2, right = inclusive)
+  # The constructor refuses a branch that only missing values take, so `index` is set afterwards.
+  split <- partykit::partysplit(as.integer(own$variable), index = 1:2,
+                                right = inclusive || n_levels > 0L)
   split$index <- replace(as.integer(branches), branches == 0L, NA)
   if (n_levels == 0L) {
-    split$breaks <- finite(if (inclusive) cpp_adjacent(cuts, FALSE) else cuts)
-  } else {
-    split$right <- TRUE
+    split$breaks <- nearest_finite(if (inclusive) cpp_adjacent(own$cuts, FALSE) else own$cuts)
   }
   split
 }

@@ -14,6 +14,7 @@ number_kinds <- function(rows, used) {
   stats::setNames(kinds, rows$schema$names[used])
 }
 
+# The first few values show at once that most long columns are not whole numbers.
 number_kind <- function(x) {
   is_whole <- function(x) is.integer(x) || all(x == trunc(x), na.rm = TRUE)
   if (is.logical(x)) {

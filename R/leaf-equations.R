@@ -27,8 +27,8 @@ line_origins <- function(fit) {
        term = ifelse(text == "0" & unit == "", term, paste0(unit, "(", term, ")")))
 }
 
-# For each of the `nodes`, its model as text: the `terms`, whether each `is_line`, and a matrix of
-# `numbers`, with a column for each output.
+# For each of the `nodes`, its model: the `terms` as text, whether each `is_line`, a matrix of
+# `values` with a column for each output, and the `digits` and `error` for format_sizes().
 shown_models <- function(fit, nodes, digits) {
   origins <- line_origins(fit)
   models <- model_coefficients(fit, origins$at)
@@ -36,38 +36,46 @@ shown_models <- function(fit, nodes, digits) {
   terms <- ifelse(is_line, origins$term[models$variable], models$term)
   error <- equation_tolerance(fit, digits) / ifelse(is_line, origins$reach[models$variable], 1)
   lapply(unname(split(seq_along(terms), factor(models$node, nodes))), function(own) {
-    values <- models$values[own, , drop = FALSE]
-    numbers <- if (inherits(fit, "coppice_nbtree")) {
-      format_sizes(exp(values), digits)
-    } else {
-      format_sizes(values, digits, error[own])
-    }
-    list(terms = terms[own], is_line = is_line[own], numbers = numbers)
+    list(terms = terms[own], is_line = is_line[own], values = models$values[own, , drop = FALSE],
+         digits = digits, error = error[own])
   })
 }
 
-# Lines of text for one of shown_models(): an equation for a number, and a table for classes.
-format_model <- function(fit, model) {
+# Lines of text for one of shown_models().
+format_model <- function(fit, model) UseMethod("format_model")
+
+# An equation for a number, and a table for classes.
+#' @export
+format_model.coppice_model_tree <- function(fit, model) {
   if (is.null(fit$schema$classes)) {
     pieces <- equation_pieces(fit, model)
     line <- flow(nchar(pieces, "width"), getOption("width") - 6L, 1L)
     lines <- vapply(split(pieces, line), paste, "", collapse = " ")
     return(paste0(ifelse(seq_along(lines) > 1L, "  ", ""), lines))
   }
-  cells <- model$numbers
-  dimnames(cells) <- list(model$terms, quote_labels(fit$schema$classes[fit$models$classes]))
-  if (inherits(fit, "coppice_nbtree")) {
-    rownames(cells)[1L] <- "(Prior)"
-  } else if (ncol(cells) == 2L) {
-    cells <- cells[, 2L, drop = FALSE]
-    colnames(cells) <- paste("log odds of", colnames(cells))
+  cells <- format_sizes(model$values, model$digits, model$error)
+  classes <- quote_labels(colnames(model$values))
+  if (length(classes) == 2L) {
+    return(table_lines(cells[, 2L], model$terms, paste("log odds of", classes[2L])))
   }
-  utils::capture.output(print(cells, quote = FALSE, right = TRUE))
+  table_lines(cells, model$terms, classes)
+}
+
+# The coefficients of naive Bayes are logarithms, and the probabilities are easier to read.
+#' @export
+format_model.coppice_nbtree <- function(fit, model) {
+  table_lines(format_sizes(exp(model$values), model$digits), replace(model$terms, 1L, "(Prior)"),
+              quote_labels(colnames(model$values)))
+}
+
+table_lines <- function(cells, terms, headings) {
+  table <- matrix(cells, length(terms), dimnames = list(terms, headings))
+  utils::capture.output(print(table, quote = FALSE, right = TRUE))
 }
 
 equation_pieces <- function(fit, model) {
   terms <- ifelse(model$is_line, model$terms, paste0("[", model$terms, "]"))
-  numbers <- c(model$numbers)
+  numbers <- c(format_sizes(model$values, model$digits, model$error))
   signs <- ifelse(startsWith(numbers, "-"), "-", "+")
   c(paste(term_label(fit$schema$response), "=", numbers[1L]),
     paste(signs, sub("^-", "", numbers), "*", terms)[-1L])

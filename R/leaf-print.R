@@ -15,15 +15,11 @@ term_names <- function(models, schema, digits = 7L) {
     margin = 1e-14 * pmax(abs(lower), abs(upper), na.rm = TRUE)
   ), schema, digits)
 
-  n_placed <- lengths(schema$levels) * (schema$types == "factor") *
-    (length(models$positions) > 0L)
   for (j in unique(variable[is_factor])) {
     labels <- quote_labels(schema$levels[[j]])
-    codes <- seq_along(labels)
-    if (n_placed[j] > 0L) {
-      codes <- models$positions[first_rows(n_placed)[j] + codes - 1L]
-    }
+    codes <- level_places(models, schema, j)
     own <- which(variable == j)
+    # Many leaves have the same term, so each distinct pair of bounds is written only once.
     key <- complex(real = models$lower[own], imaginary = models$upper[own])
     names[own] <- vapply(own[!duplicated(key)], function(term) {
       is_in <- codes >= models$lower[term] & codes <= models$upper[term]

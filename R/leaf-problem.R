@@ -33,7 +33,8 @@ core_rows <- function(rows) {
     return(input)
   }
   has_weight <- weights > 0
-  # C4.5 takes thresholds from a column's values, to which a row without weight must add nothing.
+  # C4.5 takes its thresholds from a column's values. A row without weight must not supply one, so
+  # it gets the values of the heaviest row.
   if (!all(has_weight)) {
     stand_ins <- ifelse(has_weight, seq_along(weights), which.max(weights))
     input$table <- table_rows(input$table, stand_ins)

@@ -2,11 +2,10 @@
 #'
 #' `"effects"` shows how the prediction changes with each predictor, while the others are held at
 #' their medians or commonest levels. A MARS model is made of straight pieces, and a point marks
-#' each
-#' *knot*, where the slope changes. There is a panel for each predictor that has a term to itself,
-#' and a shaded map for each pair that shares a term. The most important come first. For classes the
-#' panels show probabilities, except that a map shows the predicted class if there are more than
-#' two.
+#' each *knot*, where the slope changes. There is a panel for each predictor that has a term to
+#' itself, and a shaded map for each pair that shares a term. The most important come first. For
+#' classes the panels show probabilities, except that a map shows the predicted class if there are
+#' more than two. A model that is only an intercept has no effects, so its selection is drawn.
 #'
 #' `"selection"` shows how the number of terms was chosen. R-squared, the share of the response's
 #' variance that is explained, always rises with more terms on the training rows. Generalised
@@ -53,7 +52,10 @@ mars_effects <- function(fit, variables) {
   })
   sets <- unique(unlist(sets, recursive = FALSE, use.names = FALSE))
   if (!is.null(variables)) {
-    wanted <- match_predictors(variables, fit)
+    wanted <- match(variables, names)
+    if (!is.character(variables) || anyNA(wanted)) {
+      abort_argument("variables", "must name predictors, which are ", enumerate(names), ".")
+    }
     sets <- union(as.list(wanted), Filter(function(s) all(s %in% wanted), sets))
   }
   rank <- match(names, names(fit$variable.importance))

@@ -32,7 +32,8 @@ unpack_splits <- function(nodes, schema) {
       inclusive = nodes$inclusive %||% logical(length(nodes$variable)))
 }
 
-# Surrogates are left behind, and so is a default branch that stands for them.
+# A node table as such a list. Only primary splits are kept. A default branch is kept only if it was
+# made for missing values, and not if it is the last resort after the surrogates.
 unpack_nodes <- function(nodes, schema, stops = NA_character_) {
   Map(list, n_children = tabulate(nodes$parent, length(nodes$id)),
       default_branch = nodes$default_branch * !is.null(nodes$takes_missing),
@@ -42,24 +43,24 @@ unpack_nodes <- function(nodes, schema, stops = NA_character_) {
 
 # The form that new_node_table() takes.
 pack_nodes <- function(listed) {
-  gather <- function(items, name, mode) {
+  field <- function(items, name, mode) {
     as.vector(unlist(lapply(items, `[[`, name)) %||% logical(), mode)
   }
   splits <- lapply(listed, `[[`, "split")
   n_splits <- as.integer(lengths(splits) > 0L)
   splits <- splits[n_splits > 0L]
   list(
-    n_children = gather(listed, "n_children", "integer"), n_splits = n_splits,
-    default_branch = gather(listed, "default_branch", "integer"),
-    id = gather(listed, "id", "integer"),
-    stop = gather(listed, "stop", "character"),
+    n_children = field(listed, "n_children", "integer"), n_splits = n_splits,
+    default_branch = field(listed, "default_branch", "integer"),
+    id = field(listed, "id", "integer"),
+    stop = field(listed, "stop", "character"),
     splits = list(
-      variable = gather(splits, "variable", "integer"),
+      variable = field(splits, "variable", "integer"),
       n_cuts = lengths(lapply(splits, `[[`, "cuts")),
-      margin = gather(splits, "margin", "double"),
-      inclusive = gather(splits, "inclusive", "logical"),
-      cuts = gather(splits, "cuts", "double"),
-      branches = gather(splits, "branches", "integer")
+      margin = field(splits, "margin", "double"),
+      inclusive = field(splits, "inclusive", "logical"),
+      cuts = field(splits, "cuts", "double"),
+      branches = field(splits, "branches", "integer")
     )
   )
 }

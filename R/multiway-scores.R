@@ -90,7 +90,7 @@ score_predictors <- function(nodes, at, rows, criterion) {
   `row.names<-`(scores, NULL)
 }
 
-# That of a split which sends every row one way.
+# A node's own impurity. It is found by scoring a made-up split that sends every row one way.
 node_impurity <- function(nodes, at, rows, criterion) {
   members <- node_rows(nodes, at, rows)
   constant <- list(names = "x", types = "numeric", levels = list(NULL))

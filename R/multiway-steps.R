@@ -107,21 +107,26 @@ method_working <- function(fit, nodes, at, rows) UseMethod("method_working")
 method_working.default <- function(fit, nodes, at, rows) {
   settings <- fit[["settings"]] %||% multiway_settings(check_criterion(NULL, rows$y), minbucket = 0)
   found <- find_candidates(nodes, at, rows, settings, primaries_only(nodes, fit))
-  if (!is.null(settings$chaid)) {
-    return(chaid_working(found, nodes, rows, settings$criterion))
-  }
   working <- label_candidates(found, nodes, rows, settings$criterion)
   working$title <- "Decision tree"
   working$decider <- if (settings$merit == "gain") "gain" else "gain_ratio"
+  # A random draw of variables, or a user's own measure, cannot be repeated. So such a tree keeps
+  # the rating of each split that it compared.
   ratings <- fit[["growth"]][["ratings"]]
   if (!is.null(ratings)) {
-    rated <- match(paste(found$node, found$splits$variable),
-                   paste(ratings$node, ratings$variable))
-    working$candidates$eligible <- !is.na(ratings$merit[rated])
-    if (fit$origin$name == "relevance_tree") {
-      working$candidates$relevance <- ratings$merit[rated]
-      working$decider <- "relevance"
-    }
+    rated <- match(paste(found$node, found$splits$variable), paste(ratings$node, ratings$variable))
+    working$ratings <- ratings$merit[rated]
+    working$candidates$eligible <- !is.na(working$ratings)
+  }
+  working
+}
+
+#' @export
+method_working.coppice_relevance_tree <- function(fit, nodes, at, rows) {
+  working <- NextMethod()
+  if (!is.null(working$ratings)) {
+    working$candidates$relevance <- working$ratings
+    working$decider <- "relevance"
   }
   working
 }
@@ -144,11 +149,13 @@ label_candidates <- function(found, nodes, rows, criterion) {
 }
 
 # CHAID's penalty multiplies its p-value, and does not come off its gain.
-chaid_working <- function(found, nodes, rows, criterion) {
+#' @export
+method_working.coppice_chaid <- function(fit, nodes, at, rows) {
+  found <- find_candidates(nodes, at, rows, fit$settings)
   log_p <- -found$scores$merit
   log_multiplier <- found$scores$penalty
   found$scores$penalty[] <- 0
-  working <- label_candidates(found, nodes, rows, criterion)
+  working <- label_candidates(found, nodes, rows, fit$settings$criterion)
   working$candidates$p_unadjusted <- exp(log_p - log_multiplier)
   working$candidates$groupings <- round(exp(log_multiplier))
   working$candidates$p_value <- pmin(exp(log_p), 1)

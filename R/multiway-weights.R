@@ -20,7 +20,8 @@ read_multiway_rows <- function(request, outcome = usual_outcome) {
   rows
 }
 
-# `ambiguity` is the error for weights that could as well be counts, if they are such.
+# If the weights could as well be counts, `rows$ambiguity` holds the error that says so. It is
+# raised only by a caller for which the difference matters.
 abort_if_ambiguous <- function(rows) {
   if (!is.null(rows$ambiguity)) abort(rows$ambiguity, class = "coppice_error_argument")
 }

@@ -16,13 +16,7 @@ scored_rows <- function(fit, data, caller) {
 }
 
 # A tree that is only a root.
-root_nodes <- function(rows) {
-  no_splits <- list(variable = integer(), n_cuts = integer(), margin = numeric(),
-                    inclusive = logical(), cuts = numeric(),
-                    branches = integer())
-  summarise_nodes(list(n_children = 0L, n_splits = 0L, default_branch = 0L,
-                       splits = no_splits), rows)
-}
+root_nodes <- function(rows) summarise_nodes(pack_nodes(list(leaf_node())), rows)
 
 # A multiway node table from a tree in the form that new_node_table() takes.
 summarise_nodes <- function(tree, rows) {
@@ -62,7 +56,8 @@ offered_splits <- function(nodes, at, rows, criterion) {
                   given = bare)
 }
 
-# Data frames of the `candidates` and their `branches`, in a student's units.
+# Data frames of the `candidates` and their `branches`. The core's scores are sums over the rows,
+# with natural logarithms. Here they are for one row and in bits, as textbooks give them.
 tabulate_candidates <- function(found, rows, criterion) {
   scores <- found$scores
   owner <- rep(seq_along(found$node), scores$n_branches)

@@ -51,7 +51,7 @@ roc_chart <- function(x, predictions, classes) {
 precision_recall_chart <- function(x, predictions, classes) {
   shown <- drawn_classes(predictions, classes)
   table <- class_curves(predictions, shown, precision_recall_curve)
-  # A precision holds back to the recall before it, so that the area is the average precision.
+  # Each precision is drawn level from the previous recall, so the area is the average precision.
   before <- replace(c(0, table$recall[-nrow(table)]), !duplicated(table$class), 0)
   panel <- new_panel(
     new_axis("Recall (sensitivity)", 0:1), new_axis("Precision", 0:1),

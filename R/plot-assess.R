@@ -142,14 +142,16 @@ assessment_chart <- function(x, which, classes, time) {
 }
 
 validation_chart <- function(x, which, measure, classes, time) {
-  assessment <- assess_validation(x)
+  if (is.null(x$schema)) {
+    abort_argument("x", "was made by coppice 0.1.0, which kept too little. Cross-validate again.")
+  }
   which <- check_picture(which, outcome_of(x), "folds")
   check_picture_uses(list(measure = measure, classes = classes, time = time),
                      if (which == "folds") "measure" else c("classes", "time"), which)
   if (which == "folds") {
     folds_chart(x, check_measure(measure, outcome_of(x)))
   } else {
-    assessment_chart(assessment, which, classes, time)
+    assessment_chart(assess_validation(x), which, classes, time)
   }
 }
 

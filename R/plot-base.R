@@ -3,7 +3,7 @@
 
 # `arguments` are the user's graphical ones. Returns the chart's table, invisibly.
 plot_chart <- function(chart, arguments) {
-  # These arguments of plot.default() say what some settings of par() do.
+  # `axes` and `frame.plot` of plot.default() become the settings of par() that do the same.
   if (isFALSE(arguments[["axes"]])) arguments[c("xaxt", "yaxt")] <- "n"
   if (isFALSE(arguments[["frame.plot"]] %||% arguments[["axes"]])) arguments$bty <- "n"
   arguments[c("axes", "frame.plot")] <- NULL

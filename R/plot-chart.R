@@ -48,8 +48,9 @@ predictor_axis <- function(schema, j, ...) {
   column_axis(decode_predictor(numeric(), j, schema), schema$names[j], ...)
 }
 
-# Rows with the same level are fanned out by an irrational step, which draws no random numbers.
-# Each `turn` has another step, so that two axes do not fan their rows out along one line.
+# Where a column's values lie on its axis. Rows with the same level are jittered by multiples of an
+# irrational number, so that no random numbers are drawn. Each `turn` has another such number, or
+# the rows would fall on one line when both axes are jittered.
 column_places <- function(column, is_listed = is.factor(column) || is.logical(column), turn = 1L) {
   places <- as.double(unclass(column))
   if (is_listed) places + 0.7 * ((seq_along(places) * sqrt(turn + 0.37)) %% 1 - 0.5) else places

@@ -31,8 +31,10 @@ plotcp <- function(x, minline = TRUE, lty = 3, col = 1, upper = "size", ...) {
   low <- error - table[, "xstd"]
   high <- error + table[, "xstd"]
   dots <- list(...)
-  plot_frame(step, c(low, high), dots[names(dots) != "main"], xaxt = "n",
-             xlab = "cp", ylab = "Cross-validated relative error")
+  frame <- list(x = range(step), y = range(low, high, finite = TRUE), type = "n", las = 1L,
+                xaxt = "n", xlab = "cp", ylab = "Cross-validated relative error")
+  do.call(graphics::plot.default, utils::modifyList(frame, dots[names(dots) != "main"]),
+          quote = TRUE)
   cp <- sqrt(table[, "CP"] * c(Inf, table[-length(step), "CP"]))
   axis_style <- dots[names(dots) %in% c("las", "cex.axis", "col.axis")]
   add_axis <- function(side, labels) {
@@ -59,16 +61,4 @@ plotcp <- function(x, minline = TRUE, lty = 3, col = 1, upper = "size", ...) {
   graphics::lines(step, error, type = "o", pch = 21L, col = colour,
                   bg = c("white", colour)[1L + is_chosen])
   invisible(table)
-}
-
-# Empty axes around `x` and `y`. The user's `arguments` win over those in `...`.
-plot_frame <- function(x, y, arguments, ...) {
-  defaults <- list(x = range(x, finite = TRUE), y = range(y, finite = TRUE),
-                   type = "n", las = 1L, ...)
-  if (isTRUE(diff(as.double(defaults$x)) == Inf || diff(as.double(defaults$y)) == Inf)) {
-    abort_data("The values span too wide a range to draw.")
-  }
-  if (length(arguments) > 0L) defaults <- utils::modifyList(defaults, arguments)
-  # By name, since plot.default() would otherwise write their values out as text.
-  do.call(function(x, y, ...) graphics::plot.default(x, y, ...), defaults, quote = TRUE)
 }

@@ -109,7 +109,7 @@ arrange_to_fit <- function(diagram, style, room, points) {
 arrange_diagram <- function(diagram, style, room, points, wrap,
                             aligns_leaves = FALSE) {
   nodes <- diagram$nodes
-  nodes$title <- break_names(wrap_text(nodes$title, wrap), max(wrap, wrap_widths[2L]))
+  nodes$title <- wrap_titles(nodes$title, wrap)
   nodes$branch <- wrap_labels(nodes$branch, wrap, diagram$most_lines)
   type <- new_type(points)
   tag_type <- new_type(min(points, max(least_points, round(0.75 * points))))
@@ -147,7 +147,7 @@ measure_nodes <- function(nodes, chart, type, tag_type) {
 
 # The key's entries and the notes, flowed into centred lines.
 arrange_foot <- function(key, notes, room, type) {
-  text <- c(wrap_text(names(key), Inf), notes)
+  text <- c(shorten_labels(names(key)), notes)
   if (length(text) == 0L) {
     return(list(width = 0, height = 0))
   }

@@ -12,8 +12,7 @@ draw_diagram <- function(diagram, style, erases) {
 
 # `area` has the ends of `x` and of `y`. Returns the centres of the boxes.
 draw_in_area <- function(pen, diagram, style, area) {
-  # rpart's margins make room for labels, which need none here, so they count
-  # for less.
+  # Scripts for rpart give a `margin` to make room for labels. Ours need none, so it is halved.
   room <- (c(diff(area$x), diff(area$y)) - 0.12) /
     (1 + max(0, style$margin) / 2)
   scene <- fit_diagram(diagram, style, pmax(room, 0.01))
@@ -29,7 +28,7 @@ draw_in_area <- function(pen, diagram, style, area) {
   list(x = at$x, y = (at$top + at$bottom) / 2)
 }
 
-# The whole figure, since there are no axes, but for where title() writes.
+# A diagram has no axes, so it may fill the whole figure, except where title() writes.
 diagram_area <- function(has_sub) {
   margins <- graphics::par("mai")
   line <- graphics::par("csi")

@@ -5,17 +5,18 @@
 # questions if that saves every node, and last the deepest nodes.
 readable_part <- function(diagram, fits, most_rows) {
   terse <- function(x) replace(x, "most_lines", 4L)
-  for (whole in c(list(diagram), diagram["brief"][!is.null(diagram$brief)])) {
-    found <- Find(fits, list(whole, terse(whole)))
-    if (!is.null(found)) {
-      return(found)
-    }
+  versions <- list(diagram, terse(diagram))
+  if (!is.null(diagram$brief)) versions[3:4] <- list(diagram$brief, terse(diagram$brief))
+  found <- Find(fits, versions)
+  if (!is.null(found)) {
+    return(found)
   }
-  plain <- with_plain_questions(terse(whole))
+  smallest <- versions[[length(versions)]]
+  plain <- with_plain_questions(smallest)
   if (isTRUE(diagram$keeps_depth) || fits(plain)) {
     return(plain)
   }
-  diagram <- terse(whole)
+  diagram <- smallest
   n_boxes <- cumsum(tabulate(diagram$nodes$depth + 1L))
   deepest <- min(sum(n_boxes <= most_boxes) - 1L, most_rows)
   depth <- 0L
@@ -35,9 +36,9 @@ with_plain_questions <- function(diagram) {
   diagram
 }
 
-# Trees are lopsided, so a cut at one depth leaves room. The boxes that hide
-# most get it, until several in a row are too large. More than two further
-# levels would crowd the picture.
+# Trees are lopsided, so a cut at one depth leaves room to spare. This opens the folded boxes that
+# hide the most leaves, until `patience` of them in a row have not fitted. It goes at most two
+# levels deeper, since more would crowd the picture.
 unfold_while_fits <- function(diagram, depth, fits, patience = 6L) {
   parent <- diagram$nodes$parent
   is_folded <- diagram$nodes$depth == depth

@@ -66,7 +66,8 @@ branch_sides <- function(conditions, schema) {
   replace(start, conditions$only_missing, Inf)
 }
 
-# With one box for all the leaves of a split by levels that predict one class.
+# A smaller diagram, in which the leaves under one split of a factor share a box if they predict the
+# same class. It is NULL if no leaves would share one.
 merged_diagram <- function(fit, nodes, labels, look) {
   split <- c(NA, primary_splits(nodes)[nodes$parent])
   can_merge <- nodes$n_splits == 0L & nodes$n_cuts[split] %in% 0L &
@@ -77,7 +78,7 @@ merged_diagram <- function(fit, nodes, labels, look) {
   if (all(is_kept)) {
     return(NULL)
   }
-  # The slack lets leaves without rows keep their probabilities.
+  # A tiny weight is added, so that merged leaves that have no rows still get probabilities.
   weight <- nodes$weight + 1e-12 * nodes$weight[1L]
   nodes$prob[is_kept, ] <- rowsum(nodes$prob * weight, first) /
     c(rowsum(weight, first))

@@ -1,12 +1,15 @@
 # Panels and marks that several charts share.
 
-match_predictors <- function(variables, fit) {
-  found <- match(variables, fit$schema$names)
-  if (!is.character(variables) || anyNA(found)) {
-    abort_argument("variables", "must name predictors, which are ",
-                   enumerate(fit$schema$names), ".")
+# The numbers of two predictors to draw: those that the user's `variables` name, or else the first
+# that are `preferred`.
+choose_pair <- function(variables, preferred, schema) {
+  usual <- utils::head(union(preferred, seq_along(schema$names)), 2L)
+  pair <- if (is.null(variables)) usual else match(variables, schema$names)
+  if (length(pair) != 2L || anyNA(pair) || pair[1L] == pair[2L]) {
+    abort_argument("variables", "must be two of the model's predictors: ",
+                   enumerate(schema$names), ".")
   }
-  found
+  pair
 }
 
 # A cell for each point of a grid over two of the schema's `variables`, whose values are `axes`.
@@ -40,7 +43,7 @@ contour_mark <- function(axes, heights) {
   }
 }
 
-# Level bars that reach `margin` each way from `x`.
+# Horizontal bars that reach `margin` each way from `x`.
 error_bars <- function(x, y, margin, series) {
   new_mark("segment", x - margin, y, xend = x + margin, yend = y, series = series)
 }

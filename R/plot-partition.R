@@ -7,7 +7,7 @@
 #'
 #' @inheritParams assess
 #' @param variables The names of the predictors for the x and y axes. By default
-#'   the first two that the model uses, or a forest's most important.
+#'   the first two that the model uses, or an ensemble's two most important.
 #' @param ... Titles, limits and colours: see [coppice-plots].
 #' @return Invisibly, a list of the cells' edges, `x` and `y`, and a matrix `z`
 #'   of their numbers or class numbers.
@@ -20,23 +20,22 @@ plot_partition <- function(fit, data = NULL, variables = NULL, ...) {
   schema <- fit$schema
   check_graphical_dots(...)
   nodes <- node_table(fit)
-  used <- schema$names[leading_variables(fit)]
-  pair <- check_pair(variables %||% utils::head(union(used, schema$names), 2L),
-                     schema)
+  used <- leading_variables(fit)
+  pair <- choose_pair(variables, used, schema)
   rows <- judged_rows(fit, data, parent.frame())
   table <- rows$table
   x <- partition_axis(table, schema, pair[1L], nodes, list(...)[["xlim"]])
   y <- partition_axis(table, schema, pair[2L], nodes, list(...)[["ylim"]])
   cells <- predict_cells(fit, table, pair, x, y)
   chart <- partition_chart(schema, pair, list(x, y), cells, plain_values(rows))
-  if (length(setdiff(used, schema$names[pair])) > 0L) {
+  if (length(setdiff(used, pair)) > 0L) {
     chart$note <- "Other predictors are held at typical values."
   }
   plot_chart(chart, list(...))
   invisible(list(x = x$edges, y = y$edges, z = cells$z))
 }
 
-# The numbers of the predictors that a model uses, with those that it reaches for first ahead.
+# The numbers of the predictors that a model uses, with the earliest or most important first.
 leading_variables <- function(fit) UseMethod("leading_variables")
 
 #' @export
@@ -73,15 +72,6 @@ regions_of.coppice_tree <- function(fit, table, execution) {
 #' @export
 regions_of.coppice_prim <- function(fit, table, execution) {
   cpp_prim_find(fit$faces, table, execution)
-}
-
-check_pair <- function(variables, schema) {
-  pair <- match(variables, schema$names)
-  if (length(unique(pair)) != 2L || length(pair) != 2L || anyNA(pair)) {
-    abort_argument("variables", "must be two of the model's predictors: ",
-                   enumerate(schema$names), ".")
-  }
-  pair
 }
 
 # The `edges` of the cells along an axis, a value `inside` each cell, and the

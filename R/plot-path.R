@@ -85,8 +85,8 @@ mark_path <- function(boxes, is_on_path) {
   boxes
 }
 
-# What the one row of `table` answers at a node, and what placed it if that
-# could not.
+# Two texts for a node: the value of its predictor in the one row of `table`, and what chose the
+# row's branch if that value could not.
 answer_text <- function(node, nodes, schema, table) {
   splits <- splits_by_node(nodes)[[node]]
   first_bins <- first_rows(bin_counts(nodes, schema))
@@ -96,7 +96,7 @@ answer_text <- function(node, nodes, schema, table) {
   is_placed[by_level] <-
     nodes$branches[first_bins[splits[by_level]] + values[by_level] - 1L] > 0L
   j <- nodes$variable[splits[1L]]
-  own <- if (is.na(values[1L])) "missing" else show_value(values[1L], schema, j)
+  own <- if (is.na(values[1L])) "missing" else paste("=", show_value(values[1L], schema, j))
   if (is_placed[1L]) {
     return(c(own, ""))
   }
@@ -124,17 +124,8 @@ surrogate_text <- function(split, value, nodes, schema) {
     levels = list(which(branch_of(seq_along(schema$levels[[j]])) == branch_of(value)))
   ), schema, 4L)
   lines <- c(paste("surrogate:", condition),
-             paste0("(the row has", sub("^=", "", show_value(value, schema, j)), ")"))
+             paste0("(the row has ", show_value(value, schema, j), ")"))
   paste(fold_text(lines, 28L, 4L), collapse = "\n")
 }
 
-show_value <- function(value, schema, j) {
-  paste("=", switch(schema$types[j],
-    factor = ,
-    ordered = quote_labels(schema$levels[[j]][value]),
-    logical = value > 0,
-    date = format(.Date(value)),
-    datetime = format(.POSIXct(value, schema$units[[j]])),
-    paste(c(format(value, digits = 7L), schema$units[[j]]), collapse = " ")
-  ))
-}
+show_value <- function(value, schema, j) format_value(decode_predictor(value, j, schema), 7L)

@@ -1,9 +1,8 @@
 #' Plot SHAP values
 #'
 #' A row's SHAP value for a predictor says how far that predictor moved the row's prediction from
-#' the
-#' *baseline*, which is the prediction when no predictor is known. `plot()` has four pictures of the
-#' result of [shap_values()]:
+#' the *baseline*, which is the prediction when no predictor is known. `plot()` has four pictures of
+#' the result of [shap_values()]:
 #'
 #' * `"beeswarm"` has a line for each predictor, the most influential first, and on it a point for
 #'   each row. A point's place is its SHAP value, and its colour shows whether the row's value of
@@ -80,7 +79,7 @@ usual_shap_picture <- function(given, n_rows) {
   }
 }
 
-# A list of the matrices.
+# A list with the matrix of SHAP values for each class, response or quantile.
 check_shap <- function(x) {
   outputs <- if (is.list(x)) unclass(x) else list(x)
   is_whole <- function(values) {
@@ -180,17 +179,6 @@ waterfall_table <- function(values, row, most) {
   table$end <- attr(values, "baseline") + cumsum(table$shap)
   table$start <- c(attr(values, "baseline"), table$end[-nrow(table)])
   table[c("variable", "value", "shap", "start", "end")]
-}
-
-format_value <- function(value) {
-  if (is.na(value)) {
-    return("missing")
-  }
-  if (is.factor(value)) {
-    return(quote_labels(as.character(value)))
-  }
-  # For a time of day, `digits` would count parts of a second.
-  format(value, digits = if (inherits(value, "POSIXct")) 0L else 5L)
 }
 
 waterfall_chart <- function(values, row, most) {

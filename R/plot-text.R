@@ -1,4 +1,4 @@
-# Measuring and wrapping the text of plots.
+# Writing, measuring and wrapping the text of plots.
 
 width_of <- function(text, type, font = 1L) {
   graphics::strwidth(device_text(text), "inches", cex = type$cex, font = font)
@@ -12,6 +12,18 @@ device_text <- function(text) {
   }
   text <- gsub("(^|\\s)>= ", "\\1\u2265 ", text)
   gsub("(^|\\s)<= ", "\\1\u2264 ", text)
+}
+
+# One value of a predictor, of any type.
+format_value <- function(value, digits = 5L) {
+  if (is.na(value)) {
+    return("missing")
+  }
+  if (is.factor(value)) {
+    return(quote_labels(as.character(value)))
+  }
+  # For a time of day, `digits` would count parts of a second.
+  format(value, digits = if (inherits(value, "POSIXct")) 0L else digits)
 }
 
 split_lines <- function(text) strsplit(text, "\n", fixed = TRUE)
@@ -29,38 +41,76 @@ even_flow <- function(widths, room, gap) {
 }
 
 # A text from each run of `sizes` words, in lines of up to `width` characters.
-fill_lines <- function(words, sizes, width) {
-  line <- flow(nchar(words, "width"), width, 1L, sizes)
-  before <- c(" ", "\n")[1L + (line > c(0L, line[-length(line)]))]
+fill_lines <- function(words, sizes, width, between = " ") {
+  line <- flow(nchar(words, "width"), width, nchar(between), sizes)
+  before <- c(between, "\n")[1L + (line > c(0L, line[-length(line)]))]
   before[sequence(sizes) == 1L] <- ""
   cpp_paste_runs(c(rbind(before, words)), 2L * sizes, "")
 }
 
-longest_label <- 60L
+# Where a name may be broken, from the best place to the worst: after an underscore or a dot, before
+# a capital, and after any character.
+name_joints <- c("[ _]+|[.](?=\\pL)", "\\p{Ll}(?=\\p{Lu})", "\\X *")
 
-# Breaks long lines at spaces, and cuts very long ones short.
-wrap_text <- function(text, width) {
-  text <- as.character(text)
-  is_long <- nchar(text, "width") > min(width, longest_label)
+# Breaks each text into lines of `width` characters at its spaces, but keeps a sign such as `<` with
+# the value after it. With `breaks_names`, a word that is too long for a line is broken too.
+wrap_text <- function(text, width, breaks_names = TRUE) {
+  text <- paste(text)
+  is_long <- nchar(text, "width") > width
   if (!any(is_long)) {
     return(text)
   }
+  split_after <- function(text, pattern) {
+    strsplit(gsub(paste0("(", pattern, ")"), "\\1\r", text, perl = TRUE), "\r", fixed = TRUE)
+  }
   lines <- split_lines(text[is_long])
-  owner <- rep(seq_along(lines), lengths(lines))
-  lines <- unlist(lines)
-  is_cut <- nchar(lines, "width") > longest_label
-  lines[is_cut] <- paste0(strtrim(lines[is_cut], longest_label - 3L), "...")
-  # A sign stays with the value after it.
-  words <- strsplit(lines[nzchar(lines)], "(?<![<>=]) ", perl = TRUE)
-  filled <- fill_lines(as.character(unlist(words)), lengths(words), width)
-  text[is_long] <- cpp_paste_runs(filled, tabulate(owner[nzchar(lines)], sum(is_long)), "\n")
-  text
+  # Each word keeps the space after it, so a line may be one longer until that is taken off.
+  pieces <- split_after(paste0(unlist(lines), " "), "(?<![<>=]) +")
+  owner <- rep(seq_along(pieces), lengths(pieces))
+  words <- unlist(pieces)
+  for (joint in if (breaks_names) name_joints) {
+    is_wide <- nchar(words, "width") - endsWith(words, " ") > width
+    if (!any(is_wide)) break
+    pieces <- replace(as.list(words), is_wide, split_after(words[is_wide], joint))
+    owner <- rep(owner, lengths(pieces))
+    words <- unlist(pieces)
+  }
+  filled <- fill_lines(words, tabulate(owner), width + 1L, "")
+  filled <- gsub(" +(?=\n|$)", "", filled, perl = TRUE)
+  replace(text, is_long, cpp_paste_runs(filled, lengths(lines), "\n"))
 }
 
-# Breaks the lines that are still longer than `width`, as names without spaces may be.
-break_names <- function(text, width) {
-  is_long <- grepl(paste0("[^\n]{", width + 2L, "}"), text)
-  replace(text, is_long, fold_text(text[is_long], width, longest_label))
+# Wraps each text in at most `most_lines` lines. One that needs more loses its middle, since labels
+# that start alike often differ at the end.
+fold_text <- function(text, width, most_lines = 2L) {
+  width <- max(5L, width)
+  text <- paste(text)
+  folded <- wrap_text(text, width)
+  n_kept <- pmin(nchar(text), width * most_lines)
+  repeat {
+    long <- which(count_lines(folded) > most_lines)
+    if (length(long) == 0L) {
+      return(folded)
+    }
+    n_kept <- n_kept - 1L
+    n_last <- n_kept[long] %/% 2L
+    start <- substr(text[long], 1L, n_kept[long] - n_last)
+    end <- substr(text[long], nchar(text[long]) - n_last + 1L, nchar(text[long]))
+    folded[long] <- wrap_text(paste0(start, "...", end), width)
+  }
+}
+
+longest_label <- 60L
+
+# Takes the middle out of any label of one line that has more than `longest_label` characters.
+shorten_labels <- function(text) {
+  is_long <- nchar(text, "width") > longest_label & !grepl("\n", text, fixed = TRUE)
+  replace(text, is_long, fold_text(text[is_long], longest_label, 1L))
+}
+
+# The titles of boxes. A name is broken only if it is longer than the middle one of `wrap_widths`.
+wrap_titles <- function(titles, width) {
+  wrap_text(wrap_text(shorten_labels(titles), width, FALSE), max(width, wrap_widths[2L]))
 }
 
 # An equation, from its `terms`, with lines that break only between those.
@@ -73,7 +123,7 @@ wrap_terms <- function(terms, width = 22L) {
 wrap_labels <- function(labels, width, most_lines) {
   is_list <- lengths(labels) != 1L
   text <- character(length(labels))
-  text[!is_list] <- wrap_text(unlist(labels[!is_list]), width)
+  text[!is_list] <- wrap_text(shorten_labels(unlist(labels[!is_list])), width, FALSE)
   if (any(is_list)) text[is_list] <- wrap_items(labels[is_list], width, most_lines)
   text
 }
@@ -83,7 +133,7 @@ wrap_items <- function(lists, width, most_lines) {
   n_items <- lengths(lists)
   n_tried <- pmin(n_items, width * most_lines)
   owner <- rep(seq_along(lists), n_tried)
-  items <- wrap_text(unlist(lists)[sequence(n_tried, first_rows(n_items))], Inf)
+  items <- shorten_labels(unlist(lists)[sequence(n_tried, first_rows(n_items))])
   items <- paste0(items, c("", ",")[1L + (sequence(n_tried) < n_items[owner])])
   line <- flow(nchar(items, "width"), width, 1L, n_tried)
   overflowing <- unique(owner[line > most_lines])
@@ -92,43 +142,6 @@ wrap_items <- function(lists, width, most_lines) {
   items <- c(items[is_shown], sprintf("+%d more", n_left_out))
   owner <- c(owner[is_shown], overflowing)
   fill_lines(items[order(owner)], tabulate(owner, length(lists)), width)
-}
-
-# Each text in at most `most_lines` lines of `width` characters. Unlike wrap_text(), it also breaks
-# within long names. A text that is still too long loses its middle, since labels that start alike
-# often differ at the end.
-fold_text <- function(text, width, most_lines = 2L) {
-  width <- max(5L, width)
-  vapply(as.character(text), function(whole) {
-    lines <- break_lines(whole, width)
-    n_kept <- min(nchar(whole), width * most_lines)
-    while (length(lines) > most_lines) {
-      n_kept <- n_kept - 1L
-      ends <- substring(whole, c(1L, nchar(whole) - n_kept %/% 2L + 1L),
-                        c(n_kept - n_kept %/% 2L, nchar(whole)))
-      lines <- break_lines(paste(ends, collapse = "..."), width)
-    }
-    paste(lines, collapse = "\n")
-  }, "", USE.NAMES = FALSE)
-}
-
-# Breaks after spaces, underscores and the dots in names, and within a word only if it fills a line:
-# before a capital if that will do, and otherwise anywhere.
-break_lines <- function(text, width) {
-  if (is.na(text) || nchar(text, "width") <= width) {
-    return(split_lines(text)[[1L]])
-  }
-  pieces <- function(text, pattern) regmatches(text, gregexpr(pattern, text, perl = TRUE))
-  unlist(lapply(split_lines(text)[[1L]], function(line) {
-    words <- pieces(line, ".+?([ _]+|[.](?=\\pL)|$)")[[1L]]
-    for (pattern in c(".+?((?<=\\p{Ll})(?=\\p{Lu})|$)", "\\X")) {
-      is_long <- nchar(trimws(words), "width") > width
-      parts <- replace(as.list(words), is_long, pieces(words[is_long], pattern))
-      words <- as.character(unlist(parts))
-    }
-    row <- flow(nchar(words, "width"), width + 1L, 0L)
-    trimws(vapply(split(words, row), paste, "", collapse = ""))
-  }), use.names = FALSE)
 }
 
 # Folds each text so that it is at most `room` inches wide. A formula is left as it is.

@@ -75,13 +75,8 @@ trajectory_chart <- function(fit, boxes) {
 
 boxes_chart <- function(fit, data, variables, boxes) {
   schema <- fit$schema
-  pair <- if (is.null(variables)) {
-    bounded <- unlist(lapply(fit$faces[boxes], `[[`, "variable"))
-    utils::head(union(bounded, seq_along(schema$names)), 2L)
-  } else {
-    unique(match_predictors(variables, fit))
-  }
-  if (length(pair) != 2L) abort_argument("variables", "must be two predictors.")
+  bounded <- unlist(lapply(fit$faces[boxes], `[[`, "variable"))
+  pair <- choose_pair(variables, bounded, schema)
   table <- rows_under_boxes(fit, data, pair)
   sides <- lapply(pair, predictor_axis, schema = schema)
   at <- Map(column_places, table[1:2], turn = 1:2)

@@ -200,7 +200,7 @@ prim_target <- function(y, rows, direction) {
     class <- max(candidates)
     y <- as.double(as.integer(y) == class)
   }
-  # Unlike the mean, a value that occurs can be taken away without rounding.
+  # The response is centred on its median. Subtracting the mean would round whole numbers.
   values <- take_weighted(y, rows)
   middle <- (length(values) + 1L) %/% 2L
   origin <- sort.int(values, partial = middle)[middle]
@@ -241,20 +241,19 @@ box_components <- function(where, n_boxes, y, target_class, input) {
 }
 
 trajectory_table <- function(rounds, n_boxes, target, names, control) {
-  gather <- function(part) unlist(lapply(rounds, `[[`, part))
   unscale <- function(x) target$origin + target$sign * x
   n_steps <- lengths(lapply(rounds, `[[`, "n"))
   box <- rep(seq_along(rounds), n_steps)
   step <- sequence(n_steps) - 1L
   variable <- rep(NA_character_, length(step))
-  variable[step > 0L] <- names[gather("variable")]
+  variable[step > 0L] <- names[gather(rounds, "variable")]
   has_folds <- !identical(control$xval, 0L)
   new_data_frame(list(
-    box = box, step = step, variable = variable, n = gather("n"),
-    support = gather("weight") / rounds[[1L]]$weight[1L],
-    mean = unscale(gather("mean")),
-    cv_mean = unscale(gather("estimate")) + if (has_folds) 0 else NA,
-    se = gather("error"),
-    chosen = step == gather("step")[box] & box <= n_boxes
+    box = box, step = step, variable = variable, n = gather(rounds, "n"),
+    support = gather(rounds, "weight") / rounds[[1L]]$weight[1L],
+    mean = unscale(gather(rounds, "mean")),
+    cv_mean = unscale(gather(rounds, "estimate")) + if (has_folds) 0 else NA,
+    se = gather(rounds, "error"),
+    chosen = step == gather(rounds, "step")[box] & box <= n_boxes
   ))
 }

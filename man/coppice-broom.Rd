@@ -26,8 +26,8 @@ A tibble.
 
 \code{tidy()} has a row for each node of a tree, as \code{\link[=tree_nodes]{tree_nodes()}} does; for each
 tree of a forest, with its \code{leaves} and the \code{oob_error} up to it; for each
-prediction node of an \code{\link[=adtree]{adtree()}}; for each box of \code{\link[=prim_boxes]{prim_boxes()}}; or for
-each coefficient of \code{\link[=mars_splines]{mars_splines()}}.
+round of each recipe of \code{\link[=boosted_trees]{boosted_trees()}}, with its losses; for each prediction node of an
+\code{\link[=adtree]{adtree()}}; for each box of \code{\link[=prim_boxes]{prim_boxes()}}; or for each coefficient of \code{\link[=mars_splines]{mars_splines()}}.
 
 \code{glance()} has one row, with the \code{model}'s function, its size and \code{nobs}.
 

@@ -24,11 +24,10 @@ default, all.}
 \description{
 \code{"effects"} shows how the prediction changes with each predictor, while the others are held at
 their medians or commonest levels. A MARS model is made of straight pieces, and a point marks
-each
-\emph{knot}, where the slope changes. There is a panel for each predictor that has a term to itself,
-and a shaded map for each pair that shares a term. The most important come first. For classes the
-panels show probabilities, except that a map shows the predicted class if there are more than
-two.
+each \emph{knot}, where the slope changes. There is a panel for each predictor that has a term to
+itself, and a shaded map for each pair that shares a term. The most important come first. For
+classes the panels show probabilities, except that a map shows the predicted class if there are
+more than two. A model that is only an intercept has no effects, so its selection is drawn.
 }
 \details{
 \code{"selection"} shows how the number of terms was chosen. R-squared, the share of the response's

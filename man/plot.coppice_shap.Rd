@@ -41,9 +41,8 @@ Invisibly, a data frame of what was drawn.
 }
 \description{
 A row's SHAP value for a predictor says how far that predictor moved the row's prediction from
-the
-\emph{baseline}, which is the prediction when no predictor is known. \code{plot()} has four pictures of the
-result of \code{\link[=shap_values]{shap_values()}}:
+the \emph{baseline}, which is the prediction when no predictor is known. \code{plot()} has four pictures of
+the result of \code{\link[=shap_values]{shap_values()}}:
 }
 \details{
 \itemize{

@@ -13,7 +13,7 @@ plot_partition(fit, data = NULL, variables = NULL, ...)
 are found again through the model's call.}
 
 \item{variables}{The names of the predictors for the x and y axes. By default
-the first two that the model uses, or a forest's most important.}
+the first two that the model uses, or an ensemble's two most important.}
 
 \item{...}{Titles, limits and colours: see \link{coppice-plots}.}
 }

@@ -79,5 +79,5 @@ test_that("plots cope with an axis of one point, and refuse one of infinite leng
     expect_identical(unname(fuzz_outcomes(model, seeds[[model$name]], share_used = 1)), "fitted")
   }
   local_null_device()
-  expect_error(plot_frame(c(-1e308, 1e308), 0:1, list()), "too wide a range")
+  expect_error(plot_impurity(xlim = c(-1e308, 1e308)), "too wide a range")
 })

@@ -54,7 +54,9 @@ test_that("long names break at their joints, and lose their middle last", {
   expect_identical(fold_text("sepal_length.mean value", 13L), "sepal_length.\nmean value")
   expect_identical(fold_text("PetalWidthMean", 10L), "PetalWidth\nMean")
   expect_identical(fold_text(paste0("the same start for plot ", 1:2), 14L, 1L),
-                   paste0("the sa...plot ", 1:2))
+                   paste0("the sa...lot ", 1:2))
+  expect_identical(wrap_text(c("x >= 1234567 or missing", "a\n\nb c d e f"), 6L, FALSE),
+                   c("x\n>= 1234567\nor\nmissing", "a\n\nb c d\ne f"))
   expect_identical(fold_text(c("", "1.5"), 8L), c("", "1.5"))
 })
 
