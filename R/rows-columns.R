@@ -98,6 +98,21 @@ matrix_columns <- function(x, name) {
   stats::setNames(columns, paste0(name, suffix))
 }
 
+# The term that gives predictor `j`: its `place` among the terms, its `label`, its `call` unless it
+# is a plain column, and which `part` of it the predictor is if the term is a matrix.
+term_of <- function(j, schema) {
+  name <- schema$names[j]
+  labels <- schema$labels
+  place <- match(name, labels)
+  if (is.na(place)) {
+    # A matrix is no predictor itself, and the names of its columns start with its label.
+    matrices <- which(startsWith(name, labels) & !labels %in% schema$names)
+    place <- matrices[which.max(nchar(labels[matrices]))]
+  }
+  list(place = place, label = labels[place], call = schema$calls[[place]],
+       part = substring(name, nchar(labels[place]) + 1L))
+}
+
 check_lengths <- function(values, n_rows) {
   sizes <- lengths(values, use.names = FALSE)
   for (i in which(sizes != n_rows)) {

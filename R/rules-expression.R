@@ -15,17 +15,6 @@ r_language <- function(schema, variables) {
   )
 }
 
-# The term that gives a predictor: its `label`, its `call` unless it is a column, and which `part`
-# of it the predictor is if it is a matrix.
-term_of <- function(j, schema) {
-  name <- schema$names[j]
-  term <- match(name, schema$labels)
-  if (is.na(term)) term <- which(startsWith(name, schema$labels))
-  term <- term[which.max(nchar(schema$labels[term]))]
-  list(label = schema$labels[term], call = schema$calls[[term]],
-       part = substring(name, nchar(schema$labels[term]) + 1L))
-}
-
 # Code for a predictor as the tree reads it.
 r_column <- function(j, schema) {
   term <- term_of(j, schema)

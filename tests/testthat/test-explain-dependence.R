@@ -165,3 +165,9 @@ test_that("plots show the classes that are asked for", {
   expect_error(plot(map, "D"), "among the model's classes")
   expect_error(plot(map[1:5, ]), "must be whole")
 })
+
+test_that("a column of a matrix is not taken for a term whose label starts its name", {
+  table <- data.frame(y = mtcars$mpg, p = mtcars$hp, z = mtcars$wt)
+  fit <- cart(y ~ p + poly(z, 2), table, xval = 0)
+  expect_error(partial_dependence(fit, table, "poly(z, 2)1"), "other terms of `z`")
+})

@@ -91,3 +91,14 @@ test_that("expressions compute the formula's terms", {
   node <- unname(predict(fit, rows, type = "node"))
   expect_identical(selected_by(rules, rows), outer(node, rules$node, `==`))
 })
+
+test_that("a rule reads a matrix's column even if another column's name starts like it", {
+  table <- data.frame(y = mtcars$mpg, ma = mtcars$qsec)
+  table$m <- cbind(ab = mtcars$wt, cd = mtcars$drat)
+  fit <- cart(y ~ ma + m, table, xval = 0)
+  rules <- tree_rules(fit)
+  for (i in seq_len(nrow(rules))) {
+    expect_identical(eval(str2lang(rules$expression[i]), table),
+                     unname(predict(fit, type = "node")) == rules$node[i])
+  }
+})
