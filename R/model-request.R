@@ -19,15 +19,20 @@ new_request <- function(name, call, frame = parent.frame(), caller = parent.fram
 }
 
 # An argument that came through the `...` of a wrapper stands in a call as `..1`, which means
-# nothing once the wrapper has returned.
+# nothing once the wrapper has returned. So it is replaced by what the wrapper's caller wrote.
 with_dots_written_out <- function(call, caller) {
   for (i in which(vapply(call, is.name, NA))) {
     place <- as.integer(sub("^[.][.]([0-9]+)$|.*", "\\1", as.character(call[[i]])))
-    if (!is.na(place) && exists("...", caller, inherits = FALSE)) {
-      call[i] <- as.list(substitute(list(...), caller))[1L + place]
-    }
+    if (!is.na(place)) call[i] <- written_dots(caller)[place]
   }
   call
+}
+
+# The expressions in the `...` that `frame` sees. They may belong to a function around it, as in
+# `function(...) lapply(sizes, function(size) cart(..., minsplit = size))`.
+written_dots <- function(frame) {
+  while (exists("...", frame) && !exists("...", frame, inherits = FALSE)) frame <- parent.env(frame)
+  as.list(substitute(list(...), frame))[-1L]
 }
 
 # These give the rows, or say how to run and what to keep. None changes the model that rows give.

@@ -134,11 +134,10 @@ search_kept_rows <- function(fit, kept) {
   compare_rows(fit, rows, origin)
 }
 
-# The table that the call names. A model from `x` and `y` has kept its `y`.
+# The table that the call names: as `data` or, without a formula, as `x` or as cart()'s `model`.
 recall_table <- function(fit, caller) {
   call <- fit$call
-  expression <- call[["data"]] %||% call[[if (is.null(call[["formula"]])) "x" else "data"]] %||%
-    if (is.null(call[["formula"]])) call[["model"]]
+  expression <- call[["data"]] %||% if (is.null(call[["formula"]])) call[["x"]] %||% call[["model"]]
   if (is.null(expression)) {
     return(NULL)
   }

@@ -177,4 +177,11 @@ test_that("a model that was fitted through a wrapper's dots finds its table", {
   fit <- wrapper(cart, mpg ~ wt, cars, xval = 0)
   expect_identical(fit$call$data, quote(cars))
   expect_identical(model.frame(fit)$mpg, cars$mpg)
+
+  by_size <- function(...) lapply(c(5, 10), function(size) cart(..., minsplit = size))
+  in_local <- function(...) local(cart(...))
+  for (fit in c(by_size(mpg ~ wt, cars), list(in_local(mpg ~ wt, cars)))) {
+    expect_identical(fit$call$data, quote(cars))
+    expect_identical(model.frame(fit)$mpg, cars$mpg)
+  }
 })
