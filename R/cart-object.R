@@ -134,15 +134,6 @@ as_rpart_object <- function(fit, ylevels) {
   refresh_cart(fit)
 }
 
-# Scripts for rpart compare two trees through all of their parts but the call. `origin` and `schema`
-# record how a tree was asked for as much as the call does, so they are left out along with it.
-#' @export
-`[.coppice_cart` <- function(x, ...) {
-  parts <- unclass(x)[...]
-  is_bare_tree <- "frame" %in% names(parts) && !"call" %in% names(parts)
-  if (is_bare_tree) parts[!names(parts) %in% c("origin", "schema")] else parts
-}
-
 # What must be worked out again whenever the tree changes.
 refresh_cart <- function(fit) {
   fit$variable.importance <- cart_importance(fit)

@@ -145,10 +145,10 @@ test_that("a node of over a million rows is divided as a small one is", {
   expect_identical(max(abs(residuals(fit))), 0)
 })
 
-test_that("two calls for the same tree give parts that are equal but for the call", {
+test_that("two calls for the same tree give the same components of rpart, in its order", {
   fits <- list(cart(mpg ~ . - hp, mtcars, xval = 0), cart(mpg ~ ., mtcars[-4L], xval = 0))
-  parts <- setdiff(names(fits[[1L]]), c("call", "terms"))
+  parts <- setdiff(names(fits[[1L]]), c("call", "terms", "origin", "schema"))
   expect_identical(fits[[1L]][parts], fits[[2L]][parts])
   expect_identical(names(fits[[1L]])[3L], "call")
-  expect_named(fits[[1L]]["schema"], "schema")
+  expect_named(fits[[1L]][c("frame", "schema")], c("frame", "schema"))
 })
