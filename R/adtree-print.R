@@ -15,7 +15,7 @@ rule_conditions <- function(fit, digits = 7L) {
     margin = rep(rules$margin, each = 2L), levels = list()
   ), schema, digits), 2L)
   for (r in which(is_factor)) {
-    labels <- quote_labels(schema$levels[[rules$variable[r]]])
+    labels <- quote_levels(schema$levels[[rules$variable[r]]])
     level <- ceiling(rules$cut[r])
     text[, r] <- if (type[r] == "ordered") {
       paste(name[r], c("<", ">="), labels[level])

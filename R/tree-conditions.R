@@ -97,14 +97,17 @@ format_levels <- function(names, labels, signs, sizes = length(labels)) {
 # The labels, end to end, of a vector of `codes` for each of `variable`.
 level_labels <- function(variable, codes, schema) {
   used <- unique(variable)
-  labels <- quote_labels(as.character(unlist(schema$levels[used], use.names = FALSE)))
+  labels <- quote_levels(as.character(unlist(schema$levels[used], use.names = FALSE)))
   before <- first_rows(lengths(schema$levels[used]))[match(variable, used)] - 1L
   labels[rep(before, lengths(codes)) + unlist(codes)]
 }
 
-# Quotes the labels that would be lost or misread in a list.
-quote_labels <- function(labels) {
-  is_unclear <- grepl("^$|^ | $|^\"|[,[:cntrl:]]", labels)
+# As quote_labels(), for the levels in a condition. There `age = <=30` would read as two signs.
+quote_levels <- function(labels) quote_labels(labels, also = grepl("^[<>=]", labels))
+
+# Quotes the labels that would be lost or misread in a list, and those marked in `also`.
+quote_labels <- function(labels, also = FALSE) {
+  is_unclear <- also | grepl("^$|^ | $|^\"|[,[:cntrl:]]", labels)
   labels[is_unclear] <- encodeString(labels[is_unclear], quote = "\"")
   labels[is.na(labels)] <- "<NA>"
   labels

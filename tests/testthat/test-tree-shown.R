@@ -131,3 +131,11 @@ test_that("a tree that the depth limit stopped says so", {
     expect_no_match(utils::capture.output(fit), "maxdepth")
   }
 })
+
+test_that("a level that starts with a sign is quoted in a condition, and a class is not", {
+  table <- data.frame(age = gl(2L, 20L, labels = c("<=30", ">30")),
+                      income = gl(2L, 20L, labels = c("<=50K", ">50K")))
+  expect_output(print(id3(income ~ age, table)), 'age = "<=30": <=50K', fixed = TRUE)
+  expect_output(print(cart(income ~ age, table)), 'age=">30" 20', fixed = TRUE)
+  expect_output(print(adtree(income ~ age, table)), 'age = ">30"', fixed = TRUE)
+})
