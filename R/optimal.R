@@ -7,9 +7,9 @@
 #'
 #' The *loss* is the weight of the misclassified rows, or for numbers the squared error. A tree's
 #' *cost* is its loss as a share of the root's, plus `cp` for each split. The tree of least cost is
-#' found. Every split is charged a billionth at least, so that among equals the smallest tree wins.
-#' Least on the training rows does not mean least on new ones: with few rows, choose `maxdepth` and
-#' `cp` by [tune_settings()].
+#' found. Even at `cp = 0`, each split is charged 1e-9 of the root's loss, so that the smallest wins
+#' among trees of equal loss. Least on the training rows does not mean least on new ones: with few
+#' rows, choose `maxdepth` and `cp` by [tune_settings()].
 #'
 #' @section The splits that are searched:
 #' Every cut of a number or an ordered factor is considered, and every way to divide a factor's
@@ -102,10 +102,14 @@ greedy_nodes <- function(fit) {
   nodes
 }
 
-# Each thread holds a copy of the rows' orders for each level of the tree.
+# The core's kMostLevelsToEnumerate, which R needs only to foresee the memory. A test compares them.
+most_enumerated_levels <- 8L
+
+# The search sorts the rows once or twice by each number, and once by each subset of a factor's
+# levels. Each thread holds a copy of those orders for each level of the tree.
 check_optimal_size <- function(rows, maxdepth, threads) {
-  n_levels <- lengths(rows$schema$levels)
-  n_orders <- sum(ifelse(n_levels > 0L & n_levels <= 8L, 2^n_levels, 2))
+  n_levels <- rows$table$n_levels
+  n_orders <- sum(ifelse(rows$table$nominal & n_levels <= most_enumerated_levels, 2^n_levels, 2))
   check_fits_in_memory(24 * rows$table$n_rows * n_orders * (1 + threads * max(maxdepth - 2, 0)),
                        "The search for an optimal tree")
 }

@@ -128,6 +128,15 @@ test_that("a factor of many levels is used, and the tree is then not called opti
   expect_output(print(fit), "`g` has too many levels")
 })
 
+test_that("R and the core agree on the most levels of which every subset is tried", {
+  is_optimal <- function(n_levels) {
+    table <- data.frame(g = gl(n_levels, 2L), y = sin(seq_len(2L * n_levels)))
+    optimal_tree(y ~ g, table, maxdepth = 1)$is_optimal
+  }
+  expect_true(is_optimal(most_enumerated_levels))
+  expect_false(is_optimal(most_enumerated_levels + 1L))
+})
+
 test_that("a split of an ordered factor shows its labels", {
   table <- data.frame(size = gl(4L, 10L, labels = 1:4 * 10, ordered = TRUE), y = gl(2L, 20L))
   expect_identical(tree_nodes(optimal_tree(y ~ size, table))$condition[-1L],
