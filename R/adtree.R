@@ -182,11 +182,9 @@ predict.coppice_adtree <- function(object, newdata = NULL, type = NULL, ...,
 
 rule_contributions <- function(fit, table, execution) {
   n_rules <- length(fit$rules$parent)
-  if (table$n_rows * (n_rules + 1) > .Machine$integer.max) {
-    abort_argument("newdata", "is too large: the contributions of ",
-                   count_of(n_rules, "rule"), " to ",
-                   count_of(table$n_rows, "row"), " would take over 16 GB.")
-  }
+  check_fits_in_memory(16 * table$n_rows * (n_rules + 1), paste(
+    "The contributions of", count_of(n_rules, "rule"), "to", count_of(table$n_rows, "row")
+  ))
   parts <- adtree_scores(fit, table, execution, by_rule = TRUE)
   names <- sprintf("(%d) %s", seq_len(n_rules), rule_conditions(fit)[1L, ])
   matrix(parts, ncol = n_rules + 1L, dimnames = list(NULL, c("(root)", names)))

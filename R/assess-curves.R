@@ -144,6 +144,5 @@ survival_calibration <- function(predictions, column) {
 # Tables one below another, with a first column called `name` that holds the label of each.
 stack_tables <- function(tables, name, labels) {
   owner <- as_classes(rep(seq_along(tables), vapply(tables, nrow, 0L)), labels)
-  columns <- lapply(stats::setNames(nm = names(tables[[1L]])), gather, items = unname(tables))
-  new_data_frame(c(stats::setNames(list(owner), name), columns))
+  new_data_frame(c(stats::setNames(list(owner), name), gather_parts(unname(tables))))
 }

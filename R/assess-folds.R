@@ -34,11 +34,8 @@ fold_rows <- function(rows, kept, counts) {
   rows
 }
 
-# These two give NULL for a model that is no single tree, and so has no node table.
-
-count_leaves <- function(nodes) if (!is.null(nodes)) sum(nodes$n_splits == 0L)
-
-# Each variable's split that is nearest the root, with its cut if it has one.
+# Each variable's split that is nearest the root, with its cut if it has one. It is NULL for a
+# model that has no node table.
 topmost_splits <- function(nodes, schema) {
   if (is.null(nodes)) {
     return(NULL)

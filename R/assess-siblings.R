@@ -33,7 +33,7 @@ compare_leaves <- function(fit, data = NULL, ranks = FALSE, counts = NULL, ...) 
   schema <- fit$schema
   nodes <- node_table(fit)
   rows <- judged_rows(fit, data, parent.frame(), list(counts = substitute(counts)))
-  rows <- drop_rows(rows, which(row_weights(rows) == 0))
+  rows <- rows_that_count(rows)
   counts <- rows$counts %||% rep(1L, rows$table$n_rows)
   values <- plain_values(rows)
   ends <- end_nodes(nodes, rows$table, new_execution(NULL, "Predicting"))
@@ -63,15 +63,9 @@ compare_leaves <- function(fit, data = NULL, ranks = FALSE, counts = NULL, ...) 
 # branches as it has. `ends` has each row's node.
 count_possible_splits <- function(nodes, at, rows, ends) {
   n_branches <- tabulate(nodes$parent, length(nodes$parent))[at]
-  # Depth first, a node's descendants follow it without a gap.
-  last <- seq_along(nodes$parent)
-  for (node in rev(last)[-length(last)]) {
-    last[nodes$parent[node]] <- max(last[nodes$parent[node]], last[node])
-  }
-  by_node <- split(seq_along(ends), factor(ends, seq_along(last)))
+  members <- rows_reaching(nodes, at, ends)
   vapply(seq_along(at), function(i) {
-    own <- unlist(by_node[at[i]:last[at[i]]], use.names = FALSE)
-    k <- vapply(rows$table$columns, function(x) length(unique(.subset(x, own))), 0)
+    k <- vapply(rows$table$columns, function(x) length(unique(.subset(x, members[[i]]))), 0)
     b <- pmin(n_branches[i], k)
     # Levels can be grouped in at most this many ways, and in exactly so many for two branches.
     groupings <- if (n_branches[i] == 2L) 2^(k - 1) - 1 else exp(k * log(b) - lfactorial(b))

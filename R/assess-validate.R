@@ -136,9 +136,7 @@ held_out_predictions <- function(results, rows, folds, groups) {
     if (!is.null(groups)) list(group = match(groups, unique(groups))[unlist(tested)]))
 }
 
-gather_predictions <- function(by_fold) {
-  lapply(stats::setNames(nm = names(Filter(length, by_fold[[1L]]))), gather, items = by_fold)
-}
+gather_predictions <- function(by_fold) gather_parts(by_fold, names(Filter(length, by_fold[[1L]])))
 
 # A row that is tested in several rounds is still one row. The rounds have together tested about
 # this many times as many predictions as distinct rows. A group's predictions are summed instead.
@@ -151,15 +149,6 @@ held_out_error <- function(influence, validation) {
 }
 
 n_predicted <- function(predictions) sum(predictions$counts %||% NROW(predictions$observed))
-
-# One part of each item, end to end. The parts are vectors, factors, matrices or data frames.
-gather <- function(items, name) {
-  pieces <- lapply(items, `[[`, name)
-  if (length(pieces) == 1L) {
-    return(pieces[[1L]])
-  }
-  do.call(if (length(dim(pieces[[1L]])) == 2L) rbind else c, pieces)
-}
 
 assess_validation <- function(validation) {
   if (is.null(validation$schema)) {

@@ -16,21 +16,20 @@ boosted_fields <- function(run, recipes, mixture, control, n_runs) {
   loss <- control$loss
   # Even a model that has learnt nothing has trees, so that every tool can read it.
   used <- if (any(mixture$weights > 0)) which(mixture$weights > 0) else 1L
-  trees <- bind_trees(lapply(used, function(i) {
+  trees <- gather_parts(lapply(used, function(i) {
     replace(fits[[i]]$trees, "leaf_values",
             list(fits[[i]]$trees$leaf_values * (mixture$weights[i] / n_runs)))
   }))
   if (is.unsorted(trees$round)) trees <- take_trees(trees, order(trees$round))
   curves <- lapply(seq_along(fits), function(i) learning_curve(fits[[i]], i, loss))
   best_losses <- vapply(fits, function(fit) fit$held_out_losses[fit$n_rounds], 0)
-  settings <- lapply(stats::setNames(nm = names(recipes[[1L]])), gather, items = recipes)
   list(
     trees = trees, ntree = max(trees$round), base = boosted_base(run, loss), control = control,
-    recipes = new_data_frame(c(settings, list(
+    recipes = new_data_frame(c(gather_parts(recipes), list(
       ntree = gather(fits, "n_rounds"), held_out_loss = shown_losses(best_losses, loss),
       weight = mixture$weights
     ))),
-    curve = bind_curves(curves), held_out_loss = shown_losses(mixture$loss, loss)
+    curve = new_data_frame(gather_parts(curves)), held_out_loss = shown_losses(mixture$loss, loss)
   )
 }
 
@@ -49,10 +48,6 @@ learning_curve <- function(fit, recipe, loss, first_round = 0L) {
   list(recipe = rep(recipe, length(rounds)), round = first_round + rounds,
        training_loss = shown_losses(fit$fitted_losses, loss),
        held_out_loss = shown_losses(fit$held_out_losses[rounds], loss))
-}
-
-bind_curves <- function(curves) {
-  new_data_frame(lapply(stats::setNames(nm = names(curves[[1L]])), gather, items = curves))
 }
 
 with_baseline <- function(fit, rows) {
@@ -130,11 +125,11 @@ with_more_rounds <- function(fit, rows, ntree, threads = NULL) {
   more <- run_boosting(boost_training(used, loss), fit$control, list(as.list(fit$recipes[best, ])),
                        no_folds, ntree, execution, earlier)$recipes[[1L]]
 
-  fit$trees <- bind_trees(list(fit$trees, more$trees))
+  fit$trees <- gather_parts(list(fit$trees, more$trees))
   fit$sums <- leaf_sums(fit$trees, loss, rows$table, execution)
   is_replaced <- fit$curve$recipe == best & fit$curve$round > fit$ntree
-  fit$curve <- bind_curves(list(fit$curve[!is_replaced, ],
-                                learning_curve(more, best, loss, fit$ntree)))
+  fit$curve <- new_data_frame(gather_parts(list(fit$curve[!is_replaced, ],
+                                                learning_curve(more, best, loss, fit$ntree))))
   fit$ntree <- fit$recipes$ntree[best] <- fit$ntree + ntree
   fit$held_out_loss <- fit$recipes$held_out_loss[best] <- NA_real_
   if (fit$control$chooses_rounds) {

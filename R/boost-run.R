@@ -2,6 +2,7 @@
 
 # The fields of a boosted model: see boost-object.R.
 boost_rows <- function(rows, validation, control, given, ntree, execution) {
+  # A row without weight must have no part in the bins, the folds or the random draws.
   used <- rows_that_count(rows)
   recipes <- choose_recipes(used, given, control)
   training <- boost_training(used, control$loss)
@@ -41,9 +42,6 @@ mixed_sums <- function(fits, weights) {
     Reduce(`+`, fit$sums) * (weight / length(fit$sums))
   }, fits, weights))
 }
-
-# A row of weight or count zero is no row: not for bins, folds or random draws.
-rows_that_count <- function(rows) drop_rows(rows, which(case_weights(rows) == 0))
 
 # What the glue's read_response() takes. The weights average 1, so that `l2` means the same on any
 # scale of them.

@@ -16,8 +16,5 @@ growing_rows <- function(rows) {
   rows
 }
 
-# Integers, as rpart's sizes are, unless counts have taken them past that range.
-as_sizes <- function(n) if (max(n) <= .Machine$integer.max) as.integer(n) else n
-
 # In full: paste() would write 100000 as 1e+05.
 format_whole <- function(n) sprintf("%.0f", n)

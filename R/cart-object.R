@@ -21,7 +21,7 @@ cart_components <- function(grown, response, rows, settings) {
   var[is_inner] <- names[splits$variable[first_rows(n_splits)[is_inner]]]
 
   frame <- list(
-    var = var, n = as_sizes(nodes$n), wt = nodes$weight, dev = nodes$risk,
+    var = var, n = integer_if_small(nodes$n), wt = nodes$weight, dev = nodes$risk,
     yval = nodes$outputs[, 1L] + !is.null(response$classes),
     complexity = relative_to(nodes$complexity, root_risk, settings$cp),
     ncompete = nodes$n_primaries - is_inner, nsurrogate = nodes$n_surrogates

@@ -17,7 +17,3 @@ take_trees <- function(trees, kept) {
   }
   trees
 }
-
-bind_trees <- function(pieces) {
-  lapply(stats::setNames(nm = names(pieces[[1L]])), gather, items = pieces)
-}

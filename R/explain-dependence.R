@@ -82,16 +82,14 @@ partial_dependence <- function(fit, data = NULL, variables, ..., grid = NULL, in
 # The names of a model's outputs if it has several, what they are, and what their values are called.
 describe_outputs <- function(fit) {
   schema <- fit$schema
-  kind <- if (inherits(fit, "coppice_survival_at")) {
-    "time"
-  } else if (!is.null(schema$classes)) {
+  kind <- schema[["output_kind"]] %||% if (!is.null(schema$classes)) {
     "class"
   } else if (!is.null(schema[["responses"]])) {
     "response"
   } else {
     "quantile"
   }
-  own <- if ("risk" %in% outcome_of(fit)$types) "Risk" else term_label(schema$response)
+  own <- if (predicts_risk(fit)) "Risk" else term_label(schema$response)
   list(output_names(schema), kind,
        switch(kind, time = "Chance of surviving", class = "Probability", response = "", own))
 }
@@ -101,7 +99,7 @@ as_survival_model <- function(fit) {
   if (length(fit$schema$offset_calls) > 0L) {
     abort_argument("times", "cannot be given for a model with an offset.")
   }
-  schema <- c(fit$schema, list(responses = as.character(fit$schema$times)))
+  schema <- c(fit$schema, list(responses = as.character(fit$schema$times), output_kind = "time"))
   structure(list(schema = schema, model = fit), class = "coppice_survival_at")
 }
 

@@ -21,7 +21,7 @@ unseen_rows <- function(fit, rows, caller, execution) {
   if (rows$relation != "training") {
     where <- c(new = "on new data", mixed = "on data that include the training rows")
     # A row without weight must not lend its values to the others.
-    return(list(fits = list(fit), rows = list(drop_rows(rows, which(row_weights(rows) == 0))),
+    return(list(fits = list(fit), rows = list(rows_that_count(rows)),
                 where = where[[rows$relation]]))
   }
   recipe <- withCallingHandlers(refit_recipe(fit, caller), coppice_error = function(e) {

@@ -74,9 +74,8 @@ shap_values <- function(fit, newdata, threads = NULL, ...) {
   )
   shap <- ensemble_shap(ensemble, rows$table, execution)
   scales <- if (!is.null(link_of(ensemble)$scale(ensemble$width))) score_names(ensemble, schema)
-  # A model of survival times predicts a risk, and not its response.
-  is_risk <- "risk" %in% outcome_of(fit)$types
-  labels <- score_names(ensemble, replace(schema, if (is_risk) "response", list(quote(risk))))
+  if (predicts_risk(fit)) schema$response <- quote(risk)
+  labels <- score_names(ensemble, schema)
   predictors <- shown_predictors(rows)
   matrices <- lapply(seq_along(shap$baseline), function(k) {
     structure(shap$values[, k], dim = shape, baseline = shap$baseline[k], scale = scales[k],

@@ -43,6 +43,9 @@ as_oob_scores <- function(fit, means) {
   c(means) * exp(fit[["offset"]] %||% 0)
 }
 
+rows_ever_out_of_bag <- function(fit) which(fit$oob_times > 0L & (fit[["counts"]] %||% 1) > 0)
+
+# The rows that have an out-of-bag prediction and some weight.
 rows_judged_out_of_bag <- function(fit) {
   first <- if (is.matrix(fit$oob_scores)) fit$oob_scores[, 1L] else fit$oob_scores
   which(!is.na(first) & (forest_weights(fit) %||% 1) > 0)
@@ -59,7 +62,7 @@ oob_predictions <- function(fit, kept = seq_len(NROW(fit$y))) {
 #' @export
 out_of_bag_predictions.coppice_forest <- function(fit, get_rows = NULL, execution = NULL) {
   check_has_out_of_bag(check_forest(fit))
-  kept <- which(fit$oob_times > 0L & (fit[["counts"]] %||% 1) > 0)
+  kept <- rows_ever_out_of_bag(fit)
   if (length(kept) == 0L) abort_argument("data", "is needed: no row was ever out of bag.")
   details <- if (!is.null(get_rows)) {
     # R evaluates the rows only for an outcome that has details.
@@ -82,7 +85,7 @@ out_of_bag_scores.coppice_forest <- function(fit, data, caller) {
 
 # Weights are relative, so they are scaled to add up to the number of rows.
 oob_confusion <- function(predictions) {
-  n_rows <- sum(predictions$counts %||% length(predictions$observed))
+  n_rows <- n_predicted(predictions)
   if (!is.null(predictions$weights)) {
     predictions$weights <- predictions$weights / (sum(predictions$weights) / n_rows)
   }
@@ -92,7 +95,7 @@ oob_confusion <- function(predictions) {
 }
 
 check_some_out_of_bag <- function(fit) {
-  if (!isTRUE(any(fit$oob_times > 0L & (fit[["counts"]] %||% 1) > 0))) {
+  if (length(rows_ever_out_of_bag(fit)) == 0L) {
     abort("No row of this forest was ever out of bag. Give new rows as `data`.",
           class = "coppice_error_model")
   }

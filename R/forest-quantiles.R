@@ -12,7 +12,7 @@ predict_quantiles <- function(fit, training, table, quantiles, calibrate, execut
     })
   }
   values <- forest_quantiles(fit, training, table, quantiles, calibrate, execution)
-  `colnames<-`(values, paste0(100 * quantiles, "%"))
+  `colnames<-`(values, quantile_labels(quantiles))
 }
 
 predict_bounds <- function(fit, training, table, level, calibrate, execution) {

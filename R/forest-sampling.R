@@ -78,11 +78,6 @@ sample_sizes <- function(sampsize, available, replace) {
   sizes
 }
 
-# Whole numbers of rows, which stay doubles only where counts have made them too large.
-integer_if_small <- function(x) {
-  if (is_at_most(x, .Machine$integer.max)) as.integer(x) else as.double(x)
-}
-
 # The plan as the glue reads it.
 core_sampling <- function(fit) {
   sampling <- fit$sampling

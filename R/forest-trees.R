@@ -208,9 +208,8 @@ have_same_bags <- function(forests) {
 
 merge_trees <- function(forests, training, execution) {
   fit <- forests[[1L]]
-  for (part in setdiff(names(fit$trees), "class_ratios")) {
-    fit$trees[[part]] <- unlist(lapply(forests, function(f) f$trees[[part]]))
-  }
+  parts <- without(names(fit$trees), "class_ratios")
+  fit$trees[parts] <- gather_parts(lapply(unname(forests), `[[`, "trees"), parts)
   fit$ntree <- length(fit$trees$numbers)
   fit$incomplete <- sort(unique(unlist(lapply(forests, `[[`, "incomplete"))))
   if (is.null(training)) {

@@ -47,6 +47,9 @@ outcome_of <- function(x) {
          multivariate = multivariate_outcome, opaque = opaque_outcome, abort_damaged("schema"))
 }
 
+# A model of survival times predicts a risk, and not its response.
+predicts_risk <- function(fit) "risk" %in% outcome_of(fit)$types
+
 # For methods that take either classes or numbers.
 usual_outcome <- function(rows) if (holds_classes(rows$response)) "classes" else "numbers"
 

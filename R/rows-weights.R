@@ -13,6 +13,9 @@ row_weights <- function(rows) case_weights(rows) %||% rep(1, rows$table$n_rows)
 
 row_counts <- function(rows) rows$counts %||% rep(1, rows$table$n_rows)
 
+# The rows whose weight and count are both above zero.
+rows_that_count <- function(rows) drop_rows(rows, which(case_weights(rows) == 0))
+
 # The number of rows in the table written out.
 n_cases <- function(rows) if (is.null(rows$counts)) rows$table$n_rows else sum(rows$counts)
 

@@ -36,9 +36,8 @@
 tree_rules <- function(fit, digits = 4L) {
   fit <- check_tree_or(fit, "coppice_prim", "PRIM's boxes")
   digits <- check_count(digits, 1, 22)
-  is_risk <- "risk" %in% outcome_of(fit)$types
   structure(new_data_frame(rule_columns(fit, digits)),
-            response = if (is_risk) "the risk" else term_label(fit$schema$response),
+            response = if (predicts_risk(fit)) "the risk" else term_label(fit$schema$response),
             class = c("coppice_rules", "data.frame"))
 }
 

@@ -62,8 +62,9 @@ check_times_are_used <- function(times, type) {
   }
 }
 
-event_times <- function(y, weights) {
-  sort(unique(y[y[, "status"] == 1 & (weights %||% 1) > 0, "time"]))
+# With a `status` of 0, they are the times at which rows were censored.
+event_times <- function(y, weights, status = 1) {
+  sort(unique(y[y[, "status"] == status & (weights %||% 1) > 0, "time"]))
 }
 
 # The weight of the rows that are at risk at each of the `times`.
@@ -84,7 +85,7 @@ weight_ending_at <- function(y, weights, times, status) {
 # of the time to being censored, for which a row whose event came at that very time was not at risk.
 kaplan_meier <- function(y, weights, of_censoring = FALSE) {
   status <- if (of_censoring) 0 else 1
-  times <- sort(unique(y[y[, "status"] == status & (weights %||% 1) > 0, "time"]))
+  times <- event_times(y, weights, status)
   at_risk <- weight_at_risk(y, weights, times)
   if (of_censoring) at_risk <- at_risk - weight_ending_at(y, weights, times, 1)
   ending <- weight_ending_at(y, weights, times, status)
@@ -95,14 +96,7 @@ kaplan_meier <- function(y, weights, of_censoring = FALSE) {
 # `ends`. `training` has their `y`, their `weights` and their own `ends`.
 node_curves <- function(nodes, ends, training) {
   reached <- sort(unique(ends))
-  members <- split(seq_along(training$ends), factor(training$ends, seq_along(nodes$depth)))
-  curves <- lapply(reached, function(node) {
-    # A subtree lasts until the next node that is no deeper than its root.
-    size <- 1L
-    if (nodes$n_splits[node] > 0L) {
-      size <- match(TRUE, c(nodes$depth[-seq_len(node)], 0L) <= nodes$depth[node])
-    }
-    own <- unlist(members[node - 1L + seq_len(size)], use.names = FALSE)
+  curves <- lapply(rows_reaching(nodes, reached, training$ends), function(own) {
     kaplan_meier(training$y[own, , drop = FALSE], training$weights[own])
   })
   times <- event_times(training$y, training$weights)

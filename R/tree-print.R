@@ -44,7 +44,7 @@ print.coppice_tree <- function(x, digits = 4L, ...) {
 describe_tree <- function(fit, nodes) {
   c(fit[["title"]] %||% "Decision tree",
     paste0(describe_rows(fit), ", ", count_of(length(nodes$id), "node"), ", ",
-           count_of(sum(nodes$n_splits == 0L), "leaf", "leaves")))
+           count_of(count_leaves(nodes), "leaf", "leaves")))
 }
 
 # What print() writes for each node, were it a leaf.
@@ -80,7 +80,7 @@ summary.coppice_tree <- function(object, ...) {
   splits <- stats::setNames(tabulate(used, length(schema$names)), schema$names)
   result <- list(
     heading = describe_tree(object, nodes), n_nodes = length(nodes$id),
-    n_leaves = sum(nodes$n_splits == 0L), depth = max(nodes$depth),
+    n_leaves = count_leaves(nodes), depth = max(nodes$depth),
     splits = sort(splits[splits > 0L], decreasing = TRUE)
   )
   # Survival times are a matrix, and have no residuals.

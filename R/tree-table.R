@@ -123,6 +123,18 @@ primary_splits <- function(nodes) {
   replace(first_rows(nodes$n_splits), nodes$n_splits == 0L, NA)
 }
 
+# NULL for a model that has no node table.
+count_leaves <- function(nodes) if (!is.null(nodes)) sum(nodes$n_splits == 0L)
+
+# For each of the nodes `at`, the rows that reach it, given the node at which each row `ends`.
+rows_reaching <- function(nodes, at, ends) {
+  n_nodes <- length(nodes$parent)
+  by_end <- split(seq_along(ends), factor(ends, seq_len(n_nodes)))
+  # Depth first, a node's descendants follow it without a gap.
+  sizes <- sum_up(rep(1L, n_nodes), nodes$parent)
+  lapply(at, function(node) unlist(by_end[node - 1L + seq_len(sizes[node])], use.names = FALSE))
+}
+
 node_predictions <- function(nodes, schema) {
   outcome_of(list(schema = schema))$point(nodes[["means"]] %||% nodes$value, nodes$value,
                                           schema$classes)

@@ -19,11 +19,30 @@ new_data_frame <- function(columns, n_rows = NROW(columns[[1L]])) {
   `attr<-`(columns, "row.names", .set_row_names(n_rows))
 }
 
+# One part of each item, end to end. The parts are vectors, factors, matrices or data frames.
+gather <- function(items, name) {
+  pieces <- lapply(items, `[[`, name)
+  if (length(pieces) == 1L) {
+    return(pieces[[1L]])
+  }
+  do.call(if (length(dim(pieces[[1L]])) == 2L) rbind else c, pieces)
+}
+
+# Joins lists that have the same parts into one such list.
+gather_parts <- function(items, names = base::names(items[[1L]])) {
+  lapply(stats::setNames(nm = names), gather, items = items)
+}
+
 # Where each of several runs starts, when they are laid end to end.
 first_rows <- function(sizes) cumsum(sizes) - sizes + 1L
 
 # data.table changes columns in place, so a model must not share a vector with the user's table.
 own_copy <- function(x) if (is.matrix(x)) x[, , drop = FALSE] else x[seq_along(x)]
+
+# Whole numbers of rows, which stay doubles only where counts have made them too large.
+integer_if_small <- function(x) {
+  if (is_at_most(x, .Machine$integer.max)) as.integer(x) else as.double(x)
+}
 
 are_indices <- function(x, n) is.integer(x) && is_at_most(x, n) && min(x, 1L) == 1L
 

@@ -157,3 +157,9 @@ test_that("tree_nodes() lists both kinds of node, with their rows", {
   reached <- vapply(values$prediction[-1L], \(value) sum(parts == value), 0)
   expect_equal(values$n, c(200, reached))
 })
+
+test_that("contributions that would not fit in memory are refused", {
+  fit <- adtree(factor(am) ~ ., mtcars, iterations = 4)
+  withr::local_options(coppice.max_bytes = 100)
+  expect_error(predict(fit, mtcars, type = "contributions"), class = "coppice_error_size")
+})
