@@ -147,9 +147,7 @@ most_rounds <- 1e6
 most_boosted_leaves <- 4096L
 
 read_boosted_rows <- function(request, loss) {
-  outcome <- function(rows) {
-    boost_losses[[loss$name %||% usual_loss(rows)]]$outcome(rows)
-  }
+  outcome <- function(rows) boost_losses[[loss$name %||% usual_loss(rows)]]$outcome(rows)
   rows <- with_matrix(read_rows(request, outcome, takes_offset = TRUE), request$matrix)
   if (identical(loss$name, "quantile")) rows$schema$quantiles <- loss$parameters
   check_class_count(rows)

@@ -66,9 +66,6 @@ check_xval <- function(xval) {
 }
 
 merge_cart_control <- function(control, dots) {
-  if (is.null(control) && length(dots) == 0L) {
-    return(cart_control())
-  }
   if (!is.list(control) && !is.numeric(control) && !is.null(control)) {
     abort_argument("control", "must be a list, as from `cart_control()`.")
   }

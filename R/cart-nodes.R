@@ -7,8 +7,7 @@ node_table.coppice_cart <- function(fit) {
 
 # With the competitors, it describes the splits but cannot route rows.
 cart_nodes <- function(fit, competitors, surrogates) {
-  # On an object with classes, each `$` looks for a method.
-  fit <- unclass(check_model(fit, name = "object"))
+  fit <- check_model(fit, name = "object")
   tree <- cpp_frame_splits(fit, list(
     variable = match(dimnames(fit[["splits"]])[[1L]], fit$schema$names),
     n_levels = lengths(fit$schema$levels), competitors = competitors, surrogates = surrogates
@@ -33,7 +32,7 @@ cart_nodes <- function(fit, competitors, surrogates) {
 # Gives the frame as a plain list.
 check_frame <- function(fit) {
   cpp_check_frame(fit)
-  unclass(.subset2(fit, "frame"))
+  unclass(fit[["frame"]])
 }
 
 check_means <- function(means, nodes, schema) {

@@ -71,7 +71,7 @@ cart_prediction_types <- function(fit) {
 
 #' @export
 followed_rows.coppice_cart <- function(fit) {
-  followed <- .subset2(fit, "followed")
+  followed <- fit[["followed"]]
   if (is.null(followed)) {
     abort("This tree was saved by coppice 0.1.0, which did not keep its survival times. For ",
           "curves, fit it again.", class = "coppice_error_model")
@@ -80,9 +80,9 @@ followed_rows.coppice_cart <- function(fit) {
 }
 
 training_ends <- function(fit) {
-  where <- .subset2(fit, "where")
+  where <- fit[["where"]]
   if (!is.numeric(where) || length(where) == 0L ||
-        !isTRUE(min(where) >= 1L && max(where) <= length(.subset2(fit, c("frame", "var"))))) {
+        !isTRUE(min(where) >= 1L && max(where) <= length(fit$frame$var))) {
     abort_damaged("where")
   }
   where
@@ -122,7 +122,7 @@ residuals.coppice_cart <- function(object, type = "usual", ...) {
   object <- check_model(object)
   frame <- check_frame(object)
   type <- check_choice(type, c("usual", "pearson", "deviance"))
-  y <- .subset2(object, "y")
+  y <- object[["y"]]
   if (is.null(y)) {
     rows <- model_rows(object, NULL, parent.frame(), in_order = TRUE)
     y <- fitted_response(object, growing_rows(rows), parent.frame())$y

@@ -40,7 +40,7 @@ pruning_cp <- function(fit) {
 # With `model = TRUE`, the fit has all of its rows.
 #' @export
 kept_rows.coppice_cart <- function(fit) {
-  frame <- .subset2(fit, "model")
+  frame <- fit[["model"]]
   if (!is.data.frame(frame)) {
     return(NULL)
   }

@@ -49,7 +49,7 @@ tree_ensemble <- function(nodes) {
 # its link.
 #' @export
 as_ensemble.coppice_forest <- function(fit) {
-  fit <- unclass(check_forest(fit))
+  fit <- check_forest(fit)
   ratios <- fit$trees$class_ratios
   classifies <- length(ratios) > 0L
   width <- max(length(ratios), length(fit$schema[["responses"]]), 1L)

@@ -126,8 +126,8 @@ group_levels <- function(effects) {
 # The `level_scores` of a model or of rows, by predictor. They are NULL for the other predictors,
 # and integers for groups.
 scores_by_variable <- function(fit) {
-  scores <- .subset2(fit, "level_scores")
-  schema <- .subset2(fit, "schema")
+  scores <- fit[["level_scores"]]
+  schema <- fit[["schema"]]
   all <- vector("list", length(schema$names))
   if (length(scores) == 0L) {
     return(all)
@@ -160,7 +160,7 @@ scored_schema <- function(fit) {
 }
 
 scored_table <- function(table, fit) {
-  if (length(.subset2(fit, "level_scores")) == 0L) {
+  if (length(fit[["level_scores"]]) == 0L) {
     return(table)
   }
   scores <- scores_by_variable(fit)

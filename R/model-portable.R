@@ -4,11 +4,7 @@
 # An environment with copies of just the functions and constants among `names`.
 # `copies` pairs each function met so far with its new environment.
 portable_environment <- function(names, home, copies = list()) {
-  if (length(names) == 0L) {
-    return(globalenv())
-  }
-  names <- grep("^[.][.]([.]|[0-9]+)$", unique(names), invert = TRUE,
-                value = TRUE)
+  names <- grep("^[.][.]([.]|[0-9]+)$", unique(names), invert = TRUE, value = TRUE)
   # An argument that was never given has no value to copy.
   values <- lapply(names, function(name) {
     tryCatch(get0(name, home), error = function(e) NULL)

@@ -29,11 +29,11 @@ resolve_sum <- function(expression, dot) {
   labels <- vapply(terms, term_label, "")
   is_group <- vapply(terms, is_call_to, NA, "(")
   groups <- lapply(terms[is_group], function(group) resolve_sum(group[[2L]], dot))
-  in_groups <- function(part) if (any(is_group)) do.call(c, lapply(groups, `[[`, part))
+  in_groups <- function(part) do.call(c, lapply(groups, `[[`, part))
 
   expanded <- as.list(labels)
   if ("." %in% labels) expanded[labels == "."] <- list(dot)
-  if (any(is_group)) expanded[is_group] <- lapply(groups, `[[`, "kept")
+  expanded[is_group] <- lapply(groups, `[[`, "kept")
   named <- as.character(unlist(expanded))
   added <- rep(summands$added[!is_offset], lengths(expanded))
   # The last mention of a predictor decides whether it is in.

@@ -6,9 +6,7 @@ read_newdata <- function(schema, newdata, name = "newdata") {
 
 read_predictors <- function(schema, source) {
   if (isTRUE(source$is_unnamed)) check_unnamed_width(schema, length(source$given))
-  if (length(schema$column_units) > 0L) {
-    source$columns <- with_fitted_units(source$columns, schema$column_units)
-  }
+  source$columns <- with_fitted_units(source$columns, schema$column_units)
   columns <- compute_predictors(schema, source)
   n_rows <- source$n_rows %||% NROW(source$columns[[1L]])
   list(table = new_table(conform_columns(columns, schema), schema, n_rows), schema = schema,

@@ -157,9 +157,7 @@ describe_predictors <- function(rows) {
   columns <- standardise_columns(columns, types)
   levels <- units <- vector("list", length(columns))
   is_factor <- types %in% c("factor", "ordered")
-  levels[is_factor] <- lapply(columns[is_factor], function(x) {
-    enc2utf8(levels(x))
-  })
+  levels[is_factor] <- lapply(columns[is_factor], function(x) enc2utf8(levels(x)))
   is_timed <- types %in% c("datetime", "difftime")
   units[is_timed] <- lapply(columns[is_timed], function(x) {
     attr(x, "units") %||% attr(x, "tzone")[1L] %||% ""

@@ -44,8 +44,7 @@ node_table.default <- function(fit) NULL
 # Most trees simply store theirs.
 #' @export
 node_table.coppice_tree <- function(fit) {
-  # On an object with classes, each `$` looks for a method.
-  fit <- unclass(check_model(fit, name = "object"))
+  fit <- check_model(fit, name = "object")
   nodes <- fit[["nodes"]]
   n_nodes <- length(nodes$parent)
   columns <- nodes[c("id", "parent", "branch", "depth", "n", "weight", "value")]

@@ -61,7 +61,7 @@ change_settings.coppice_cart <- function(fit, recipe, settings) {
 #' @export
 fit_best.coppice_cart <- function(fit, recipe, rows, plan, execution) {
   if (length(fit$control$xval) == 1L) recipe$settings$control$xval <- fit$control$xval
-  recipe$settings$model <- is.data.frame(.subset2(fit, "model"))
+  recipe$settings$model <- is.data.frame(fit[["model"]])
   NextMethod()
 }
 
