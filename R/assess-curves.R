@@ -118,7 +118,8 @@ observed_survival <- function(predictions, rows) {
              survival = c(survival, last_of(survival)))
 }
 
-# Of the rows with low, middle and high risks. A model with few distinct risks has fewer groups.
+# The Kaplan-Meier curves of the rows with low, middle and high risks. A model with few distinct
+# risks has fewer groups.
 risk_group_curves <- function(predictions) {
   group <- equal_groups(predictions$predicted, predictions$weights, 3L)
   labels <- list("All rows", c("Low risk", "High risk"),

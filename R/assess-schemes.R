@@ -53,7 +53,7 @@ draw_kfold <- function(n_units, strata, scheme) {
   lapply(unname(tests), function(test) list(test = test))
 }
 
-# Evenly spaced through the strata, from a random start.
+# The test units lie at even steps along the shuffled strata, so that each stratum gives its share.
 draw_split <- function(n_units, strata, scheme) {
   n_test <- min(max(1, round(scheme$test_share * n_units)), n_units - 1)
   places <- 1 + floor((seq_len(n_test) - stats::runif(1L)) * n_units / n_test)

@@ -37,7 +37,8 @@ keep_common_rows <- function(all_rows, names) {
   all_rows
 }
 
-# Without its weights, groups or strata, the model that was validated would be another one.
+# Stops if the rows lack the model's weights, groups or strata. Fitted without them, the folds would
+# be judging a different model.
 check_has_row_vectors <- function(rows, fit) {
   for (name in c(row_vector_names, "folds")) {
     is_there <- if (name %in% c("weights", "counts")) case_weights(rows) else rows[[name]]

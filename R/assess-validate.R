@@ -138,8 +138,9 @@ held_out_predictions <- function(results, rows, folds, groups) {
 
 gather_predictions <- function(by_fold) gather_parts(by_fold, names(Filter(length, by_fold[[1L]])))
 
-# A row that is tested in several rounds is still one row. The rounds have together tested about
-# this many times as many predictions as distinct rows. A group's predictions are summed instead.
+# The standard error of a cross-validated figure. A row that is tested in several rounds is still
+# one row, so the variance is multiplied by the `overlap`: the expected number of predictions for
+# each row that is tested. Groups need no such factor, since standard_error() sums within them.
 held_out_error <- function(influence, validation) {
   n_rounds <- validation$n_rounds
   predictions <- validation$predictions

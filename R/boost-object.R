@@ -33,7 +33,7 @@ boosted_fields <- function(run, recipes, mixture, control, n_runs) {
   )
 }
 
-# So low a score has a probability of exactly zero.
+# A class without training rows starts from this score, whose probability is exactly zero.
 score_of_absent_class <- -1000
 
 boosted_base <- function(run, loss) {

@@ -37,6 +37,7 @@ boost_rows <- function(rows, validation, control, given, ntree, execution) {
   fields
 }
 
+# The training rows' sums of leaves, averaged over each recipe's runs and weighted over the recipes.
 mixed_sums <- function(fits, weights) {
   Reduce(`+`, Map(function(fit, weight) {
     Reduce(`+`, fit$sums) * (weight / length(fit$sums))

@@ -16,5 +16,5 @@ growing_rows <- function(rows) {
   rows
 }
 
-# In full: paste() would write 100000 as 1e+05.
+# Writes whole numbers in full, where paste() would write 100000 as 1e+05.
 format_whole <- function(n) sprintf("%.0f", n)

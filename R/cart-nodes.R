@@ -5,7 +5,7 @@ node_table.coppice_cart <- function(fit) {
   cart_nodes(fit, competitors = FALSE, surrogates = isTRUE(fit$control$usesurrogate > 0L))
 }
 
-# With the competitors, it describes the splits but cannot route rows.
+# A node table that includes the `competitors` can describe splits, but cannot route rows.
 cart_nodes <- function(fit, competitors, surrogates) {
   fit <- check_model(fit, name = "object")
   tree <- cpp_frame_splits(fit, list(

@@ -58,11 +58,12 @@ cart_components <- function(grown, response, rows, settings) {
   fields
 }
 
+# Risks as shares of the root's, or `otherwise` if the root has no risk.
 relative_to <- function(risks, root_risk, otherwise) {
   if (root_risk <= 0) {
     return(rep(otherwise, length(risks)))
   }
-  # The product has rpart's last digits, but a denormal risk has no reciprocal.
+  # Multiplying by the reciprocal gives rpart's last digits, but that of a tiny risk overflows.
   if (1 / root_risk < Inf) risks * (1 / root_risk) else risks / root_risk
 }
 

@@ -62,7 +62,7 @@ print.coppice_cart <- function(x, minlength = 0L, spaces = 2L, cp = NULL,
   invisible(x)
 }
 
-# Beyond this, output would grow with the square of the depth.
+# Deeper nodes are indented no further, or the output would grow with the square of the depth.
 deepest_indent <- 100L
 
 format_numbers <- function(x, digits) format(signif(x, digits), digits = digits)

@@ -25,7 +25,7 @@ prune_refit <- function(fit, rows, cp = NULL, rule = NULL) prune(fit, cp = cp, r
 # rpart's own tools cut the frame, and leave `growth` as it was.
 is_edited_elsewhere <- function(fit) nrow(fit$frame) != length(fit$growth$node)
 
-# NULL if the tree is as it grew.
+# The cp at which the tree was pruned, or NULL if it was not.
 pruning_cp <- function(fit) {
   if (!"pruned" %in% fit$growth$stop && !is_edited_elsewhere(fit)) {
     return(NULL)

@@ -82,8 +82,8 @@ anova_response <- function(rows) {
        y = stats::setNames(y, row_labels(rows)))
 }
 
-# To be `scaled`, the responses are divided by their standard deviations, which the `outputs` of the
-# nodes are then multiplied by again.
+# With `scale`, the core is given the responses divided by their standard deviations. The function
+# `outputs` then puts the nodes' means back in their own units.
 several_response <- function(rows, parms) {
   if (!is.null(rows$offset)) {
     abort_argument("formula", "has an offset, which several responses cannot have.")

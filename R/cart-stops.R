@@ -72,7 +72,8 @@ advise_on_root <- function(grown, rows, method, parms, control, cost, execution)
   }
 }
 
-# The mildest come first: none, then equal priors, then the same two with smaller nodes.
+# Changes of settings that might give a split, the mildest first: none, then equal priors, then the
+# same two with smaller nodes.
 changes_to_try <- function(rows, parms, control) {
   n_rows <- as.double(n_cases(rows))
   smaller <- function(minbucket) {

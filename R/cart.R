@@ -167,7 +167,7 @@ cart_settings <- function(control, cost, rows) {
   control
 }
 
-# To know whether a value is missing costs as much as the value.
+# The `is.na(x)` terms that `split_missing` has added come last, and each has the cost of its `x`.
 check_costs <- function(cost, schema) {
   if (is.null(cost)) {
     return(rep(1, length(schema$names)))

@@ -30,7 +30,7 @@ write_sql.coppice_boosted <- function(fit, dialect, wants_prob) {
 #' @export
 write_sql.coppice_forest <- write_sql.coppice_boosted
 
-# The offset of rows that may have no response.
+# Computes the offset of new rows, which is needed even if they have no response.
 read_offset <- function(rows) {
   schema <- rows$schema
   if (!is.null(rows$offset) || length(schema$offset_calls) == 0L) {

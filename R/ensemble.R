@@ -67,7 +67,8 @@ score_table.coppice_model <- function(fit, table, execution) {
 
 is_single_tree <- function(ensemble) is.null(ensemble$trees)
 
-# The number of leaves in each tree. In a single tree, each inner node has a leaf of its own.
+# The number of leaves in each tree. In a single tree a row may stop at an inner node, so every node
+# counts as a leaf.
 leaf_counts <- function(ensemble) {
   if (is_single_tree(ensemble)) length(ensemble$weights) else ensemble$trees$n_leaves
 }

@@ -1,5 +1,5 @@
-# Asking takes longer than a small fit, so the answer is kept. It is asked for again in a forked
-# process, and when `mc.cores` changes, which is how a worker is usually told its share.
+# Counting the cores takes longer than a small fit, so the count is kept. It is made again in a
+# forked process, and when `mc.cores` changes, which is how a worker is usually told its share.
 available_cores <- local({
   cores <- asked_in <- NULL
   function() {

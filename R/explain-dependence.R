@@ -152,7 +152,7 @@ cells_in_chunk <- 4e6
 for_each_chunk <- function(fit, rows, grid, execution, use) {
   table <- rows$table
   ensemble <- if (is.null(grid$inputs)) as_ensemble(fit)
-  # Otherwise a copy of each whole row is scored for each point.
+  # Without an ensemble, a copy of each whole row is scored for each point of the grid.
   width <- ensemble$width %||% max(1, length(output_names(fit$schema)), length(table$columns))
   size <- ceiling(cells_in_chunk / prod(width, lengths(grid$axes)))
   lapply(seq(1L, table$n_rows, by = size), function(first) {

@@ -122,7 +122,7 @@ check_imputing_dots <- function(...) {
   }
 }
 
-# scale() makes such a column.
+# Makes a vector of a column that is a matrix of one column, as scale() gives.
 without_one_column_shape <- function(x) {
   if (!is.array(x)) {
     return(x)

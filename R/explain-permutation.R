@@ -1,6 +1,7 @@
 # Permutation importance, in the form that importance_table() takes.
 
-# NULL unless the model has out-of-bag rows, and `data` is its training table.
+# The model's training rows, if it has out-of-bag predictions and `data` is NULL or holds those
+# rows. Otherwise it gives NULL.
 out_of_bag_rows <- function(fit, data, caller) UseMethod("out_of_bag_rows")
 
 #' @export
@@ -75,7 +76,8 @@ shuffled_importance <- function(unseen, how, execution) {
                        unseen$where))
 }
 
-# The row from which each takes its value. A row lends as often as its weight says.
+# For each row, the row whose value it takes in a shuffle. With unequal weights, these are drawn
+# with replacement, in proportion to their weights.
 draw_donors <- function(predictions) {
   weights <- prediction_weights(predictions)
   is_even <- all(weights == weights[1L])
@@ -117,7 +119,7 @@ worsening <- function(before, measure, classes) {
   }
 }
 
-# On a wide table, a tree leaves most predictors alone.
+# The predictors that are worth shuffling. On a wide table, a single tree uses only a few.
 used_predictors <- function(fit) {
   all <- seq_along(fit$schema$names)
   nodes <- as_ensemble(fit)$nodes

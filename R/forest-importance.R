@@ -9,7 +9,8 @@ out_of_bag_rows.coppice_forest <- function(fit, data, caller) {
   }
 }
 
-# Each tree is judged on its own where the core knows the loss. Otherwise the forest is, as a whole.
+# The core judges each tree on its own, but only by the usual loss for numbers or classes. For any
+# other measure or response, the forest is judged as a whole.
 #' @export
 out_of_bag_importance.coppice_forest <- function(fit, rows, how, execution) {
   check_some_out_of_bag(fit)

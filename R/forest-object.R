@@ -50,6 +50,7 @@ check_forest <- function(fit, name = deparse(substitute(fit))) {
   fit
 }
 
+# The trees that the core is to grow. Each draws from the random stream of its seed and its number.
 wanted_trees <- function(seed, numbers, class_ratios) {
   list(seeds = rep(seed, length(numbers)), numbers = numbers,
        class_ratios = class_ratios)
@@ -113,7 +114,7 @@ forest_rows <- function(fit, data, caller) {
   model_rows(fit, data, caller, in_order = TRUE)
 }
 
-# The same if `data` holds them, and otherwise NULL.
+# The forest's rows if `data` holds them in their order, and otherwise NULL.
 forest_rows_among <- function(fit, data, caller) {
   if (!is.null(fit[["y"]])) model_rows_among(fit, data, caller)
 }

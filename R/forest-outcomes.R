@@ -83,7 +83,7 @@ forest_kinds <- list(
 )
 
 forest_kind <- function(fit) {
-  outcome_of(fit)
+  outcome_of(fit) # stops if the schema names no outcome
   forest_kinds[[fit$schema$outcome]] %||% abort_damaged("schema")
 }
 

@@ -59,7 +59,8 @@ ported_types <- c(vote = "prob", votes = "prob", terminalNodes = "node", quantil
 new_rows_advice <- paste(" New rows go in `newdata`. The result is then the predictions",
                          "themselves, with no `$predictions` to take out.")
 
-# Those packages take abbreviations, such as `prox`.
+# Stops with the `advice` for any argument in `...` that has some. Scripts may shorten the names, as
+# in `prox`.
 check_ported_dots <- function(advice, ...) {
   given <- names(substitute(list(...)))[-1L]
   found <- pmatch(given, names(advice))

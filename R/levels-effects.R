@@ -29,7 +29,8 @@ model_errors <- function(fit, rows, execution) {
 # The levels must differ by this many standard errors more than they would by chance.
 least_level_evidence <- 2.5
 
-# A level's own rows flatter its effect. Beyond this share of their variance, that matters.
+# A row's own error is part of its level's effect, which makes that effect seem to predict the row.
+# If it would explain more than this share of the variance, the row's effect comes from the others.
 most_flattery <- 0.03
 
 # `codes` has the level of each row of `errors`. The result is NULL if the levels differ no more

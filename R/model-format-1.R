@@ -95,7 +95,7 @@ format_1_rows <- function(fit, rows, vectors, caller) {
 }
 
 # The checksum has a column for the number of rows, for each predictor and for a numeric response,
-# with the sum of its finite values and of their sizes. Past 64, predictors take turns at these.
+# with the sum of its finite values and of their sizes. Predictors 64 places apart share a column.
 has_format_1_sums <- function(rows, old) {
   sums_of <- function(x) {
     x <- as.double(unclass(x))

@@ -34,7 +34,7 @@ check_model <- function(fit, class = "coppice_model", what = "a coppice model",
   if (parts$format_version < model_format) migrate_format_1(fit) else fit
 }
 
-# Each model has some of these. Their insides are checked where they are read.
+# The parts of a model that must be lists, if it has them. Their contents are checked on use.
 listed_parts <- c("boxes", "control", "faces", "growth", "models", "nodes", "origin", "pieces",
                   "rules", "sampling", "settings", "training", "trees")
 

@@ -94,7 +94,7 @@ greedy_tree <- function(rows, settings, threads) {
   list(fit = fit, cost = min(last[["rel error"]] + settings$cp * last[["nsplit"]], 1, na.rm = TRUE))
 }
 
-# Its nodes are numbered in order, as those of the optimal tree would be.
+# The greedy tree's node table, numbered 1, 2, 3 and so on as that of the optimal tree would be.
 greedy_nodes <- function(fit) {
   nodes <- node_table(fit)
   nodes$id <- seq_along(nodes$id)
@@ -114,10 +114,11 @@ check_optimal_size <- function(rows, maxdepth, threads) {
                        "The search for an optimal tree")
 }
 
-# `is_optimal`, `gap` and, if it is not, the `caveat` that print() adds.
+# The fields `is_optimal` and `gap`, and for a tree that is not optimal the `caveat` for print().
 describe_search <- function(found, cost, schema) {
   is_finished <- cost <= found$bound + cost_tolerance
-  # No other split of a factor could do better than a tree that has no loss.
+  # Untried splits of a factor cannot beat a tree without loss, whose cost is only that of its
+  # splits. There are fewer than 2^10 of those.
   factors <- if (cost > 2^10 * least_cp) schema$names[found$ordered_factors]
   is_optimal <- is_finished && length(factors) == 0L
   gap <- if (is_optimal) 0 else if (length(factors) > 0L) 1 else 1 - found$bound / cost

@@ -1,6 +1,6 @@
 # The figures and tables by which predictions of classes are judged: see outcome-measures.R.
 
-# Otherwise one sure mistake would make the log loss infinite.
+# Probabilities are raised to this, or one sure mistake would make the log loss infinite.
 least_probability <- 1e-15
 
 prepare_classes <- function(predictions) {

@@ -29,7 +29,7 @@ known_measure <- function(name) {
   )
 }
 
-# What print() calls each figure, or what else it shows beside them.
+# The labels that print() gives to figures, and to the few other numbers that it lists with them.
 measure_labels <- function(names) {
   others <- c(optimistic_error = "Optimistic error", pessimistic_error = "Pessimistic error",
               leaves = "Leaves")

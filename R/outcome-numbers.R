@@ -63,7 +63,7 @@ variance_figure <- function(predictions) {
   figure
 }
 
-# With `digits` digits in which they differ, however large their common part.
+# Shows `digits` digits beyond those that all the means share, so that 1000.1 and 1000.2 differ.
 format_means <- function(x, digits) {
   spread <- diff(range(x))
   shared <- if (spread > 0) max(0, floor(log10(max(abs(x)) / spread))) else 0

@@ -28,8 +28,8 @@ count_unnamed <- function(names) {
   if (identical(names[1L], "V1")) sum(names == paste0("V", seq_along(names))) else 0L
 }
 
-# The value of each term: a column of the table if it has no call. Plain names
-# are sought in `home` as well only if `search_home`.
+# The value of each term. One without a call is the column of that name or, if the table has none
+# and `search_home` is TRUE, the variable of that name in the environment `home`.
 evaluate_terms <- function(labels, calls, columns, home, search_home) {
   available <- names(columns)
   if (anyDuplicated(available)) {
@@ -145,8 +145,8 @@ column_types <- function(columns) {
   types
 }
 
-# Text becomes a factor, and a class that we do not know gives up its numbers
-# by its own method, since its storage may mean something else.
+# Text becomes a factor. A column of an unknown class is converted by its own as.double() method,
+# since the numbers that it stores may not be the ones that it means.
 standardise_column <- function(x, type) {
   x <- without_labels(x, type == "factor")
   switch(type,

@@ -48,7 +48,7 @@ without_labels <- function(x, as_factor = holds_categories(x)) {
   factor(values, codes, enc2utf8(ifelse(is.na(text), as.character(codes), text)))
 }
 
-# The units of those of some columns that have them.
+# The units of each column that is from the units package.
 column_units <- function(columns) {
   lapply(Filter(function(x) inherits(x, "units"), columns), attr, "units")
 }

@@ -20,8 +20,9 @@ parse_formula <- function(formula, column_names, not_in_dot = NULL) {
   )
 }
 
-# The labels that a sum keeps, those that it drops and never added, its `calls`
-# by label, and its `offsets`. `dot` is evaluated only if the sum has one.
+# Works out the right side of a formula. Gives the labels that are `kept`, those `dropped` without
+# ever having been added, the `calls` by label, and the `offsets`. `dot` has the columns that a `.`
+# stands for, and is evaluated only if there is one.
 resolve_sum <- function(expression, dot) {
   summands <- formula_summands(expression)
   is_offset <- vapply(summands$terms, is_call_to, NA, "offset")

@@ -50,7 +50,8 @@ is_same_kind <- function(a, b) {
   identical(oldClass(a), oldClass(b)) && identical(levels(a), levels(b)) && mode(a) == mode(b)
 }
 
-# A constant, or 1, 2, 3 and so on, may equal a column by chance.
+# Whether a variable that equals a column is likely to be a copy of it. A constant, or 1, 2, 3 and
+# so on, may equal one by chance.
 could_be_copy <- function(x) {
   is_varying(x) && !(is.numeric(x) && isTRUE(all(unclass(x) == seq_along(unclass(x)))))
 }
@@ -71,7 +72,8 @@ columns_holding <- function(value, columns) {
   if (length(found) > 0L && is_varying(value)) found
 }
 
-# `response` is a named list of one, or NULL. A constant response has nothing to give away.
+# Stops if a predictor is identical to the `response`, which is a named list of one, or NULL. A
+# constant response is let through, since any constant predictor might equal it.
 check_no_copy <- function(response, predictors) {
   copies <- columns_equal_to(response[[1L]], predictors)
   copies <- copies[vapply(predictors[copies], is.logical, NA) == is.logical(response[[1L]])]

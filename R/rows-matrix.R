@@ -42,13 +42,13 @@ matrix_table <- function(x) {
 }
 
 # A request for the response alone, with `x` set aside as its `matrix` for with_matrix(). It is NULL
-# if the request needs `x` as columns. Copying a small dense matrix costs nothing, so that is left
-# to the usual way.
+# if the request needs `x` as columns. A small dense matrix is always read as columns, since it
+# costs little to copy.
 matrix_request <- function(request, x, y) {
   needs_columns <- !is.null(request$na_action) || is.data.frame(y) || is.null(y) || !is_sparse(x) &&
     (length(x) < 1e5 || length(request$vectors) > 0L || !is.null(request$subset))
   x <- if (!needs_columns) in_place_matrix(x)
-  if (is.null(x) || anyDuplicated(c(matrix_names(x), "y")) || may_hold(x, y)) {
+  if (is.null(x) || anyDuplicated(c(matrix_names(x), "y")) || holds_response(x, y)) {
     return(NULL)
   }
   check_lengths(list(y = y), nrow(x))
@@ -58,9 +58,9 @@ matrix_request <- function(request, x, y) {
   request
 }
 
-# Whether a column of `x` is the response, which the usual way knows how to deal with. A few rows
-# with different responses rule out nearly all of the columns.
-may_hold <- function(x, y) {
+# Whether a column of `x` is the response. If so, `x` must be read as columns, so that this one can
+# be left out. A few rows with different responses are compared first, to rule out most columns.
+holds_response <- function(x, y) {
   if (NCOL(y) != 1L || NROW(y) != nrow(x) || !is.atomic(y)) {
     return(FALSE)
   }

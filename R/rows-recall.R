@@ -42,7 +42,7 @@ predictor_rows <- function(fit, data, caller) {
   if (is.null(data)) model_rows(fit, NULL, caller) else read_newdata(fit$schema, data, "data")
 }
 
-# The same with their weights and counts, as judged_rows() finds them.
+# As predictor_rows(), with the weights and counts that judged_rows() would find.
 weighted_predictor_rows <- function(fit, data, caller, given) {
   if (!is.null(data) && (has_row_vector(fit, "weights") || has_row_vector(fit, "counts"))) {
     found <- search_table(fit, data, caller)
@@ -65,6 +65,7 @@ check_has_response <- function(fit) {
   }
 }
 
+# What judged_rows() gives when the user has passed a table.
 given_rows <- function(fit, data, caller, to_refit) {
   quietly <- if (to_refit) without_level_warnings else identity
   found <- quietly(search_table(fit, data, caller))
@@ -94,6 +95,7 @@ check_response_is_by_row <- function(rows, schema) {
   }
 }
 
+# What compare_rows() says of the rows that should be the model's, wherever those are to be found.
 find_model_rows <- function(fit, data, caller) {
   kept <- kept_rows(fit)
   if (is.null(data) && is_format_1(fit)) fit$origin <- format_1_kept_origin(fit, kept)

@@ -53,6 +53,7 @@ drop_incomplete_rows <- function(rows, na_action, drops_blank_rows) {
   rows
 }
 
+# The numbers of the rows whose response is missing.
 rows_without <- function(response) {
   if (!is.atomic(response) || !anyNA(unclass(response))) {
     return(integer())
@@ -60,6 +61,7 @@ rows_without <- function(response) {
   which(!stats::complete.cases(unclass(response)))
 }
 
+# Calls the user's `na.action` on a model frame of the rows, and gives those that it dropped.
 ask_na_action <- function(rows, na_action) {
   if (is.character(na_action) && length(na_action) == 1L && nzchar(na_action)) {
     na_action <- get0(na_action, asNamespace("stats"), mode = "function")

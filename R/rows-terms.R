@@ -45,8 +45,8 @@ row_variables <- function(expression, source, home) {
   values[!vapply(values, is.null, NA)]
 }
 
-# Whether some telling rows each get the same value when they are computed without the others. A
-# row is given twice over, since some functions drop the dimensions of a single one.
+# Whether a few rows, chosen by telling_rows(), each get the same value when they are computed
+# alone. A row is given twice over, since some functions drop the dimensions of a single one.
 is_row_wise <- function(call, value, variables, compute) {
   of_rows <- function(rows) compute(call, lapply(variables, take_values, rows))
   telling <- unique(unlist(lapply(c(list(value), variables), telling_rows)))
@@ -62,7 +62,8 @@ is_row_wise <- function(call, value, variables, compute) {
   NROW(alone) != 2L || NROW(among) < 2L || have_same_values(alone, take_values(among, 1:2))
 }
 
-# The rows with the extremes, the first missing value and the first few distinct values.
+# The rows most likely to show that a term depends on the others: those with the extremes, the first
+# missing value and the first few distinct values.
 telling_rows <- function(x) {
   if (!is.atomic(x) || NROW(x) == 0L) {
     return(integer())

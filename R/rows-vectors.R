@@ -28,7 +28,8 @@ read_row_vector <- function(expression, columns, homes) {
                    if (is.name(call)) names(variables)))
 }
 
-# Weights are relative, so `w / 500` gives the column `w` as much as `w` does.
+# Whether `value` is a multiple of `column`. Weights are relative, so `weights = w / 500` keeps `w`
+# out of the predictors just as `weights = w` does.
 is_rescaled_as <- function(column, value) {
   share <- function(x) as.double(x) / max(as.double(x), 0, na.rm = TRUE)
   is.numeric(column) && is.numeric(value) && have_same_values(share(column), share(value))
@@ -39,7 +40,8 @@ compute_row_vector <- function(term, columns) {
   if (all(term$variables %in% names(columns))) evaluate_in(term$call, columns, term$home)
 }
 
-# Evaluates among the columns, then in the first home that knows every name.
+# Evaluates an argument among the columns. Its other names are looked up in the first of the
+# environments `homes` that has them all.
 evaluate_argument <- function(expression, columns, homes) {
   if (!is.language(expression)) {
     return(expression)
@@ -57,7 +59,7 @@ argument_home <- function(expression, columns, homes) {
   Find(knows_all, homes) %||% homes[[1L]]
 }
 
-# An argument that a wrapper passed on in `...` was written by its caller.
+# The frame in which the user wrote an argument, which wrappers may have passed on in their `...`.
 frame_that_wrote <- function(expression, frame) {
   for (level in seq_len(sys.nframe())) {
     passed <- as.list(do.call(substitute, list(quote(list(...)), frame)))[-1L]
@@ -67,7 +69,8 @@ frame_that_wrote <- function(expression, frame) {
   frame
 }
 
-# A tool's own argument. It may be given for the whole table, or for just these rows.
+# Checks the weights, counts or groups that were given to a tool. They may have a value for each row
+# of the user's table, or for each of these rows.
 fit_tool_vector <- function(value, name, rows) {
   if (is.atomic(value) && isTRUE(length(value) == rows$source$n_rows)) {
     value <- plain_column(value)[rows$number]

@@ -37,7 +37,7 @@ check_weights <- function(weights) {
     abort_argument("weights", "must be from 0 to ", largest_magnitude,
                    " and not missing, but one is ", weights[bad[1L]], ".")
   }
-  # A prior over a share of the weight must not overflow, nor a weight times an exposure vanish.
+  # Tiny weights become 0. Otherwise dividing by one could overflow, and a product could underflow.
   replace(weights, weights < max(max(weights, 0) * 1e-120, 1e-240), 0)
 }
 
@@ -68,8 +68,8 @@ are_frequencies <- function(weights, column) {
     identical(column, quote(Freq)) && are_whole(weights) && !is.object(weights)
 }
 
-# Takes and gives the `vectors` of read_users_rows(). A table needs neither argument, unless its
-# `Freq` is the response.
+# Among the `vectors` of read_users_rows(), makes counts of weights that are frequencies. The `Freq`
+# of a table() becomes its counts without being named, unless it is the response.
 with_frequencies_as_counts <- function(vectors, source, response) {
   weights <- vectors$weights
   if (!is.null(vectors$counts$value)) {
@@ -115,7 +115,8 @@ read_tool_weights <- function(given, rows, caller) {
   Map(function(vector, name) fit_tool_vector(vector$value, name, rows), vectors, names(vectors))
 }
 
-# They take the place of the model's own. One column is never both weights and counts.
+# A tool's `own` weights and counts take the place of the model's. If the model's weights are given
+# to the tool as counts, or the reverse, they are used only in the new way.
 with_tool_weights <- function(rows, own) {
   for (name in c("weights", "counts")) {
     other <- own[[setdiff(c("weights", "counts"), name)]]

@@ -129,7 +129,7 @@ box_predictions <- function(fit) {
                    check_prediction_type(NULL, fit))
 }
 
-# What a node has of `x` beyond what its children have.
+# Each node's `x`, such as its number of rows, less the sum of its children's.
 own_share <- function(x, nodes) {
   x - sum_by(x[-1L], nodes$parent[-1L], length(x))
 }

@@ -1,6 +1,6 @@
 `%||%` <- function(x, otherwise) if (is.null(x)) otherwise else x
 
-# Unlike setdiff(), it keeps repeats, and so is quicker.
+# Unlike setdiff(), it keeps repeats and names.
 without <- function(x, unwanted) x[match(x, unwanted, 0L) == 0L]
 
 # The sum of `x` in each of the groups 1, ..., n_groups. NULL stands for ones.
@@ -13,7 +13,7 @@ sum_by <- function(x, group, n_groups) {
   sums
 }
 
-# data.frame() takes longer than fitting a small tree.
+# Unlike data.frame(), it leaves the names and any matrix columns as they are.
 new_data_frame <- function(columns, n_rows = NROW(columns[[1L]])) {
   oldClass(columns) <- "data.frame"
   `attr<-`(columns, "row.names", .set_row_names(n_rows))
@@ -44,6 +44,7 @@ integer_if_small <- function(x) {
   if (is_at_most(x, .Machine$integer.max)) as.integer(x) else as.double(x)
 }
 
+# Whether `x` holds only integers from 1 to `n`.
 are_indices <- function(x, n) is.integer(x) && is_at_most(x, n) && min(x, 1L) == 1L
 
 # Evaluates `code`, and leaves R's random numbers as they were.
