@@ -114,7 +114,8 @@ describe_signs <- function(fit) {
 #'   many as can be read.
 #' @param cex The largest size of type, relative to `par("cex")`.
 #' @param main,sub Titles.
-#' @param ... For `plot()`, graphical parameters. Otherwise, must be empty.
+#' @param ... For `plot()`, graphical parameters. Ignored by `print()`, and must be empty for the
+#'   others.
 #' @return `coef()` gives a data frame of the prediction nodes, depth first:
 #'   `node`, `parent`, `depth`, `rule`, `variable`, `condition`, `n` (training
 #'   rows) and `value`. [tree_nodes()] lists the splitters too.

@@ -10,7 +10,9 @@
 #' @param data The rows to divide. By default the training rows that the models have in common.
 #'   Each is then fitted on the columns of its own table.
 #' @param measure The figure of [assess()] to rank by, or a function: see "Choosing by one figure"
-#'   there. By default `"brier"`, `"rmse"`, `"deviance"` or `"concordance"`, as suits the response.
+#'   there. By default it is `"brier"` for classes, `"rmse"` for numbers, `"deviance"` for rates,
+#'   `"pinball"` for quantiles, `"concordance"` for survival times and `"r_squared"` for several
+#'   responses.
 #' @param by Another name for `measure`.
 #' @param x The result of `rank_models()`.
 #' @return A data frame with a row for each `model`, the best first. It has the cross-validated

@@ -32,7 +32,7 @@
 #' @param stratify Whether every part has about the same share of each class, or
 #'   of each quartile of a number. Groups are not stratified.
 #' @param groups A label for each row, which may be a column of `data`. Rows
-#'   with one label are never on both sides. By default a forest's own `groups`.
+#'   with one label are never on both sides. By default they are the model's own `groups`, if any.
 #' @param distribute Whether to share the folds among the workers of your
 #'   `future::plan()`: see [coppice-distributed].
 #' @param ... Must be empty.

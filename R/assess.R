@@ -38,6 +38,10 @@
 #'   For rates it has `deviance`, the mean Poisson deviance of a row's count from its expected
 #'   count, and the figures for numbers of those counts.
 #'
+#'   For quantiles it has `pinball`, the mean loss that they were fitted to lower, and `coverage`,
+#'   the share of the responses at or below each. It also has the figures for numbers, of the
+#'   quantile nearest the median.
+#'
 #'   For survival times it has Harrell's `concordance`. Of the pairs of rows in which one is known
 #'   to have had its event first, this is the share in which that one has the higher risk. Guessing
 #'   gives 0.5. It also has `brier`, the mean squared error of the predicted chance of surviving

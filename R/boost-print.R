@@ -10,7 +10,8 @@
 #'
 #' @param x,object A model from [boosted_trees()].
 #' @param digits The number of significant digits.
-#' @param ... For `plot()`, titles, limits and colours: see [coppice-plots].
+#' @param ... For `plot()`, titles, limits and colours: see [coppice-plots]. Ignored by `print()`,
+#'   and must be empty for `summary()`.
 #' @return `summary()` gives a list with the `model` and the `leaves` of each tree. The others give
 #'   `x`, invisibly.
 #' @examples

@@ -58,7 +58,7 @@
 #'   By default rows with some predictors missing are kept.
 #' @param method See Methods. By default the response decides.
 #' @param model,x,y Whether to keep the model frame, the matrix of predictors and the response in
-#'   the result.
+#'   the result. As in rpart, `model` may also be a model frame, which is then fitted.
 #' @param parms A list of the method's parameters: see Methods.
 #' @param control A list from [cart_control()] or `rpart::rpart.control()`, or
 #'   a list of some of their arguments.

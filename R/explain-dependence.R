@@ -27,7 +27,7 @@
 #' @param classes The classes, responses or times to draw. By default the second of two classes, or
 #'   else all.
 #' @param most The most individual curves to draw. Their mean is that of all.
-#' @param ... For `plot()`, arguments of [plot.default()]. Otherwise it must be
+#' @param ... For `plot()`, titles, limits and colours: see [coppice-plots]. Otherwise it must be
 #'   empty.
 #' @inheritParams assess
 #' @return A data frame with a column for each of `variables`, then `class` for

@@ -24,7 +24,8 @@
 #'
 #' `"impurity"` is the fall in squared error or Gini impurity at the splits on a
 #' predictor; for a forest, the mean over its trees. For [cart()] it is rpart's
-#' measure, which follows the tree's own criterion and credits surrogates too. It needs no rows, but
+#' measure, which follows the tree's own criterion and credits surrogates too. For a boosted model
+#' it is the predictor's percentage of the variance of the trees' values. It needs no rows, but
 #' favours predictors with many values.
 #'
 #' `"terms"`, for [mars_splines()], is the fall in R-squared without a predictor's terms.
@@ -47,16 +48,17 @@
 #'   training rows, which are found again through the model's call.
 #' @param type `"permutation"`, `"impurity"` or `"terms"`.
 #' @param measure The figure by which the predictions are judged: one of [assess()] by its name, or
-#'   a function. By default the mean squared error, the Brier score, the deviance, the concordance
-#'   or, for several responses, the mean R-squared.
+#'   a function. By default the mean squared error, the Brier score, the deviance, the pinball
+#'   loss, the concordance or, for several responses, the mean R-squared.
 #' @param by_class Whether to give the permutation importance among the rows of
 #'   each class.
-#' @param repeats How often each predictor is shuffled: by default five times, or once out of bag.
+#' @param repeats How often each predictor is shuffled: by default five times, or once for a forest
+#'   that is judged as a whole. It cannot be set where each tree is judged on its own.
 #' @param p_values For a forest, whether to give p-values. It may also be the number of forests to
 #'   grow for them: the least p-value is one over that number plus one.
 #' @param x What `variable_importance()` returned.
 #' @param most The most predictors to draw.
-#' @param ... For `plot()`, arguments of [plot.default()]. Otherwise it must be
+#' @param ... For `plot()`, titles, limits and colours: see [coppice-plots]. Otherwise it must be
 #'   empty.
 #' @inheritParams assess
 #' @return A data frame with a row for each predictor, the most important first:

@@ -34,8 +34,8 @@
 #' @return For numbers, a matrix with a row for each row and a column for each
 #'   predictor. Its attribute `baseline` is the prediction when no predictor is
 #'   known. For classes, a named list with such a matrix for each class's
-#'   probability or score, and likewise for several quantiles. For `plot()`, each matrix also
-#'   keeps the rows' `predictors`, and a `label` that says what was predicted.
+#'   probability or score, and likewise for several responses or quantiles. For `plot()`, each
+#'   matrix also keeps the rows' `predictors`, and a `label` that says what was predicted.
 #' @references Lundberg, S. M. and others (2020). From local explanations to
 #'   global understanding with explainable AI for trees. *Nature Machine
 #'   Intelligence*, 2, 56-67.

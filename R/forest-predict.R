@@ -35,10 +35,10 @@
 #'   * `"response"` for numbers; `"class"` (the default) or `"prob"` for classes.
 #'   * `"risk"` (the default), `"survival"` or `"median"` for survival times: see
 #'     [survival_curves()].
-#'   * `"se"`: the standard error of each number or probability.
-#'   * `"quantile"`: a column for each of `quantiles`.
-#'   * `"interval"`: the columns `fit`, `lower` and `upper`.
-#'   * `"trees"`: a column of numbers or class labels for each tree.
+#'   * `"se"`: the standard error of each number or probability. Survival times have none.
+#'   * `"quantile"`: for one numeric response, a column for each of `quantiles`.
+#'   * `"interval"`: for one numeric response, the columns `fit`, `lower` and `upper`.
+#'   * `"trees"`: for one response, a column of numbers or class labels for each tree.
 #'   * `"node"`: a column for each tree, with the number of the row's leaf in
 #'     [forest_tree()].
 #' @param quantiles The probabilities of the quantiles.

@@ -6,6 +6,7 @@
 #' [tune_settings()] does the same for any setting.
 #'
 #' @inheritParams forest_tree
+#' @param fit A forest from [random_forest()].
 #' @param mtry The values to try. By default the forest's own, halved and
 #'   doubled as far as the number of predictors allows, up to three times.
 #' @param ntree The number of trees for each value.

@@ -16,7 +16,7 @@
 #' | `"anova"` | numbers | squared error | a third | 5 |
 #' | `"class"` | classes | Gini impurity | the square root | 1 to 10 |
 #' | `"poisson"` | counts, or `cbind(exposure, count)` | Poisson deviance | a third | 20 events |
-#' | `"exp"` | `Surv(time, status)` | minus the log-rank statistic | the square root | 20 |
+#' | `"exp"` | `Surv(time, status)` | minus the log-rank statistic | the square root | 6 to 20 |
 #' | `"mrt"` | `cbind(y1, y2)` | the squared errors, standardised | a third | 5 |
 #'
 #' The response chooses the `method`, except that counts need `"poisson"`. `mtry` is that share of
@@ -25,6 +25,10 @@
 #' For classes, the default `nodesize` is 1 if all are equally common. Pure leaves would give a rare
 #' class a probability of 0 too often. So if the commonest of k classes has r times the rows of the
 #' rarest, it is 1 + 4 (r - 1) / (k - 1), up to 10 and to a twentieth of the rows.
+#'
+#' For counts of events, the default `nodesize` is the number of rows that have 20 events on
+#' average, but no more than a tenth of the rows and at least 5. For survival times it is a fifth of
+#' the rows, from 6 to 20.
 #'
 #' For counts, write the exposure as `offset(log(exposure))`, and `predict()` gives the expected
 #' count for each new row's exposure. With `cbind(exposure, count)` it gives the rate. A twentieth

@@ -38,7 +38,7 @@
 #' @inheritParams cart
 #' @param formula The response and the predictors, as in `y ~ x1 + x2` or `y ~ .`. The response is
 #'   numbers, classes, ordered classes or `Surv(time, status)`.
-#' @param ... Not used.
+#' @param ... Must be empty.
 #' @param alpha A node is split if its p-value is below this.
 #' @param minsplit The fewest rows that a node must have to be tested.
 #' @param minbucket The fewest rows in a leaf.

@@ -123,8 +123,8 @@ describe_rows <- function(fit) {
 #' @param evaluate Whether to fit the model, or only return the new call.
 #' @param ... For `update()`, arguments to change; `NULL` removes one.
 #' @return `nobs()` gives a number, and `formula()` a formula. `update()` gives the new model, or
-#'   its call. `model.frame()` gives a data frame of the response, the predictors and any `(offset)`
-#'   and `(weights)`.
+#'   its call. `model.frame()` gives a data frame of the response, the predictors and any
+#'   `(offset)`, `(weights)` and `(counts)`.
 #' @examples
 #' fit <- cart(Species ~ ., iris)
 #' nobs(fit)

@@ -33,7 +33,7 @@
 #' @inheritParams cart
 #' @param formula The response and the predictors, as in `y ~ x1 + x2` or `y ~ .`. The response is
 #'   numbers or classes.
-#' @param ... Not used.
+#' @param ... Must be empty.
 #' @param maxdepth The greatest depth of a leaf, up to 10. The root has depth 0.
 #' @param cp The share of the root's loss that each split must save, on average.
 #' @param minbucket The fewest rows in a leaf.

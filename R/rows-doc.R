@@ -5,9 +5,9 @@
 #' @section Training data:
 #' * `data` is a data frame, tibble, data.table, matrix or `table()` of counts.
 #'   Predictors are numbers, logicals, text, factors, ordered factors, dates, date-times or
-#'   time differences. Text is read as a factor. [boosted_trees()] fits a sparse matrix of the
-#'   Matrix package as it is. The other methods make it dense, and refuse one for which memory is
-#'   too small.
+#'   time differences. Text is read as a factor. [random_forest()] and [boosted_trees()] fit a
+#'   sparse matrix of the Matrix package as it is, if it is given as `x`. Otherwise it is made
+#'   dense, or refused if that would take too much memory.
 #' * Special columns from other packages are understood, whether or not those packages are loaded.
 #'   bit64's integers are numbers, and so is a matrix of one column. In haven's labelled columns,
 #'   the values that SPSS calls missing are missing. Such a column is a factor if every other value

@@ -16,7 +16,7 @@
 #' @param ... Ignored by `print()`, and must be empty for `summary()`.
 #' @return `print()` returns the tree invisibly. `summary()` returns a list with
 #'   `n_nodes`, `n_leaves`, `depth`, `splits` (a count for each variable) and
-#'   either `confusion` and `accuracy` or `rmse`.
+#'   either `confusion` and `accuracy` for classes, or `rmse` for numbers.
 #' @examples
 #' fit <- c45(Species ~ ., iris)
 #' fit

@@ -11,7 +11,7 @@
 #' | Model | Settings |
 #' | --- | --- |
 #' | [random_forest()] | `mtry`, `cuts` and `nodesize`, one after another, with 100 trees at most |
-#' | [boosted_trees()] | `maxnodes` or, if it was given `ntree`, also `learning_rate` |
+#' | [boosted_trees()] | `maxnodes` and, if it was given `ntree`, `learning_rate` |
 #' | [cart()] | `cp` and `minbucket` |
 #' | [c45()], [relevance_tree()] | `confidence` and `minbucket` |
 #' | [chaid()], [inference_tree()] | `alpha` and `minbucket` |
@@ -37,7 +37,7 @@
 #' @param fit Any model.
 #' @param ... Values to try, by the name of the fitting function's argument, as in
 #'   `minbucket = c(5, 20)`. Every combination is tried. Values that are not single numbers or words
-#'   go in a list. For `plot()`, arguments of [plot.default()].
+#'   go in a list. For `plot()`, titles, limits and colours: see [coppice-plots].
 #' @param data The training rows. By default they are found again through the model's call.
 #' @param measure What to choose by: a figure of [assess()] by its name, or a function. By default
 #'   it is the one by which [rank_models()] ranks.

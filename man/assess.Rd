@@ -44,6 +44,10 @@ that the predictions explain: 1 is perfect, and 0 is no better than the mean.
 For rates it has \code{deviance}, the mean Poisson deviance of a row's count from its expected
 count, and the figures for numbers of those counts.
 
+For quantiles it has \code{pinball}, the mean loss that they were fitted to lower, and \code{coverage},
+the share of the responses at or below each. It also has the figures for numbers, of the
+quantile nearest the median.
+
 For survival times it has Harrell's \code{concordance}. Of the pairs of rows in which one is known
 to have had its event first, this is the share in which that one has the higher risk. Guessing
 gives 0.5. It also has \code{brier}, the mean squared error of the predicted chance of surviving

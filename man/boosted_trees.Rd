@@ -127,7 +127,7 @@ of many rows gets larger trees.
 The rows are divided into five folds with similar responses, and each of the \code{groups} is kept
 whole. Each recipe is boosted five times, leaving out one fold each time, and is stopped at the
 round where its loss on the held-out folds is least. The five runs are averaged. The model is
-then the weighted mean of the three recipes that has the least held-out loss. \code{summary()} shows
+then the weighted sum of the three recipes that has the least held-out loss. \code{summary()} shows
 the recipes and their weights. A setting that you give holds in every recipe. Quantiles are then
 moved until the right share of the held-out rows is below each.
 

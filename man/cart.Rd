@@ -38,7 +38,7 @@ By default rows with some predictors missing are kept.}
 \item{method}{See Methods. By default the response decides.}
 
 \item{model, x, y}{Whether to keep the model frame, the matrix of predictors and the response in
-the result.}
+the result. As in rpart, \code{model} may also be a model frame, which is then fitted.}
 
 \item{parms}{A list of the method's parameters: see Methods.}
 

@@ -11,9 +11,9 @@ All models read their data in the same way, so these rules hold for each.
 \itemize{
 \item \code{data} is a data frame, tibble, data.table, matrix or \code{table()} of counts.
 Predictors are numbers, logicals, text, factors, ordered factors, dates, date-times or
-time differences. Text is read as a factor. \code{\link[=boosted_trees]{boosted_trees()}} fits a sparse matrix of the
-Matrix package as it is. The other methods make it dense, and refuse one for which memory is
-too small.
+time differences. Text is read as a factor. \code{\link[=random_forest]{random_forest()}} and \code{\link[=boosted_trees]{boosted_trees()}} fit a
+sparse matrix of the Matrix package as it is, if it is given as \code{x}. Otherwise it is made
+dense, or refused if that would take too much memory.
 \item Special columns from other packages are understood, whether or not those packages are loaded.
 bit64's integers are numbers, and so is a matrix of one column. In haven's labelled columns,
 the values that SPSS calls missing are missing. Such a column is a factor if every other value

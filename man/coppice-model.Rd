@@ -29,8 +29,8 @@
 }
 \value{
 \code{nobs()} gives a number, and \code{formula()} a formula. \code{update()} gives the new model, or
-its call. \code{model.frame()} gives a data frame of the response, the predictors and any \code{(offset)}
-and \code{(weights)}.
+its call. \code{model.frame()} gives a data frame of the response, the predictors and any
+\code{(offset)}, \code{(weights)} and \code{(counts)}.
 }
 \description{
 \code{nobs()} is the number of rows that were fitted, or the sum of their \code{counts}. \code{formula()} is the

@@ -42,7 +42,7 @@ tests on the rows that it missed, which errs on the pessimistic side.}
 of each quartile of a number. Groups are not stratified.}
 
 \item{groups}{A label for each row, which may be a column of \code{data}. Rows
-with one label are never on both sides. By default a forest's own \code{groups}.}
+with one label are never on both sides. By default they are the model's own \code{groups}, if any.}
 
 \item{weights, counts}{How much each row matters, and how many rows it stands for: see
 \link{coppice-input}. Either may be a column of \code{data}. By default they are the

@@ -32,7 +32,7 @@ numbers, classes, ordered classes or \code{Surv(time, status)}.}
 \item{na.action}{A function that drops incomplete rows, such as \code{\link[=na.omit]{na.omit()}}.
 By default rows with some predictors missing are kept.}
 
-\item{...}{Not used.}
+\item{...}{Must be empty.}
 
 \item{counts}{How many identical rows each row stands for. It may be a column of \code{data}. See
 "Weights and counts" in \link{coppice-input}.}

@@ -32,7 +32,7 @@ numbers or classes.}
 \item{na.action}{A function that drops incomplete rows, such as \code{\link[=na.omit]{na.omit()}}.
 By default rows with some predictors missing are kept.}
 
-\item{...}{Not used.}
+\item{...}{Must be empty.}
 
 \item{counts}{How many identical rows each row stands for. It may be a column of \code{data}. See
 "Weights and counts" in \link{coppice-input}.}
@@ -62,9 +62,9 @@ many more for.
 \details{
 The \emph{loss} is the weight of the misclassified rows, or for numbers the squared error. A tree's
 \emph{cost} is its loss as a share of the root's, plus \code{cp} for each split. The tree of least cost is
-found. Every split is charged a billionth at least, so that among equals the smallest tree wins.
-Least on the training rows does not mean least on new ones: with few rows, choose \code{maxdepth} and
-\code{cp} by \code{\link[=tune_settings]{tune_settings()}}.
+found. Even at \code{cp = 0}, each split is charged 1e-9 of the root's loss, so that the smallest wins
+among trees of equal loss. Least on the training rows does not mean least on new ones: with few
+rows, choose \code{maxdepth} and \code{cp} by \code{\link[=tune_settings]{tune_settings()}}.
 }
 \section{The splits that are searched}{
 

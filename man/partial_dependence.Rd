@@ -29,7 +29,7 @@ found again through the model's call.}
 \item{variables}{The names of one or two predictors. Setting \code{x} also moves every term that uses
 it, such as \code{log(x)} or \code{poly(x, 2)}. A term may be named itself if no other uses its variable.}
 
-\item{...}{For \code{plot()}, arguments of \code{\link[=plot.default]{plot.default()}}. Otherwise it must be
+\item{...}{For \code{plot()}, titles, limits and colours: see \link{coppice-plots}. Otherwise it must be
 empty.}
 
 \item{grid}{How many values of a numeric predictor to use, or a named list of the values

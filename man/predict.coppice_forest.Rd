@@ -34,10 +34,10 @@ training rows get their out-of-bag predictions, \code{NA} if they have none.}
 \item \code{"response"} for numbers; \code{"class"} (the default) or \code{"prob"} for classes.
 \item \code{"risk"} (the default), \code{"survival"} or \code{"median"} for survival times: see
 \code{\link[=survival_curves]{survival_curves()}}.
-\item \code{"se"}: the standard error of each number or probability.
-\item \code{"quantile"}: a column for each of \code{quantiles}.
-\item \code{"interval"}: the columns \code{fit}, \code{lower} and \code{upper}.
-\item \code{"trees"}: a column of numbers or class labels for each tree.
+\item \code{"se"}: the standard error of each number or probability. Survival times have none.
+\item \code{"quantile"}: for one numeric response, a column for each of \code{quantiles}.
+\item \code{"interval"}: for one numeric response, the columns \code{fit}, \code{lower} and \code{upper}.
+\item \code{"trees"}: for one response, a column of numbers or class labels for each tree.
 \item \code{"node"}: a column for each tree, with the number of the row's leaf in
 \code{\link[=forest_tree]{forest_tree()}}.
 }}

@@ -20,7 +20,8 @@
 
 \item{digits}{The decimal places of the values.}
 
-\item{...}{For \code{plot()}, graphical parameters. Otherwise, must be empty.}
+\item{...}{For \code{plot()}, graphical parameters. Ignored by \code{print()}, and must be empty for the
+others.}
 
 \item{maxdepth}{The number of splitters to draw down through. By default, as
 many as can be read.}

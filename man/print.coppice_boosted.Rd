@@ -17,7 +17,8 @@
 
 \item{digits}{The number of significant digits.}
 
-\item{...}{For \code{plot()}, titles, limits and colours: see \link{coppice-plots}.}
+\item{...}{For \code{plot()}, titles, limits and colours: see \link{coppice-plots}. Ignored by \code{print()},
+and must be empty for \code{summary()}.}
 }
 \value{
 \code{summary()} gives a list with the \code{model} and the \code{leaves} of each tree. The others give

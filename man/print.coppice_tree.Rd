@@ -19,7 +19,7 @@
 \value{
 \code{print()} returns the tree invisibly. \code{summary()} returns a list with
 \code{n_nodes}, \code{n_leaves}, \code{depth}, \code{splits} (a count for each variable) and
-either \code{confusion} and \code{accuracy} or \code{rmse}.
+either \code{confusion} and \code{accuracy} for classes, or \code{rmse} for numbers.
 }
 \description{
 \code{print()} lists the nodes. Each leaf has its prediction and, in brackets, the number of its

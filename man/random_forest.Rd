@@ -146,7 +146,7 @@ case in which \code{mtry} is the number of predictors.
    \code{"anova"} \tab numbers \tab squared error \tab a third \tab 5 \cr
    \code{"class"} \tab classes \tab Gini impurity \tab the square root \tab 1 to 10 \cr
    \code{"poisson"} \tab counts, or \code{cbind(exposure, count)} \tab Poisson deviance \tab a third \tab 20 events \cr
-   \code{"exp"} \tab \code{Surv(time, status)} \tab minus the log-rank statistic \tab the square root \tab 20 \cr
+   \code{"exp"} \tab \code{Surv(time, status)} \tab minus the log-rank statistic \tab the square root \tab 6 to 20 \cr
    \code{"mrt"} \tab \code{cbind(y1, y2)} \tab the squared errors, standardised \tab a third \tab 5 \cr
 }
 
@@ -157,6 +157,10 @@ the predictors, rounded down, and never less than their square root.
 For classes, the default \code{nodesize} is 1 if all are equally common. Pure leaves would give a rare
 class a probability of 0 too often. So if the commonest of k classes has r times the rows of the
 rarest, it is 1 + 4 (r - 1) / (k - 1), up to 10 and to a twentieth of the rows.
+
+For counts of events, the default \code{nodesize} is the number of rows that have 20 events on
+average, but no more than a tenth of the rows and at least 5. For survival times it is a fifth of
+the rows, from 6 to 20.
 
 For counts, write the exposure as \code{offset(log(exposure))}, and \code{predict()} gives the expected
 count for each new row's exposure. With \code{cbind(exposure, count)} it gives the rate. A twentieth

@@ -32,7 +32,9 @@ rank_models(
 Each is then fitted on the columns of its own table.}
 
 \item{measure}{The figure of \code{\link[=assess]{assess()}} to rank by, or a function: see "Choosing by one figure"
-there. By default \code{"brier"}, \code{"rmse"}, \code{"deviance"} or \code{"concordance"}, as suits the response.}
+there. By default it is \code{"brier"} for classes, \code{"rmse"} for numbers, \code{"deviance"} for rates,
+\code{"pinball"} for quantiles, \code{"concordance"} for survival times and \code{"r_squared"} for several
+responses.}
 
 \item{by}{Another name for \code{measure}.}
 
@@ -52,7 +54,7 @@ tests on the rows that it missed, which errs on the pessimistic side.}
 of each quartile of a number. Groups are not stratified.}
 
 \item{groups}{A label for each row, which may be a column of \code{data}. Rows
-with one label are never on both sides. By default a forest's own \code{groups}.}
+with one label are never on both sides. By default they are the model's own \code{groups}, if any.}
 
 \item{weights, counts}{How much each row matters, and how many rows it stands for: see
 \link{coppice-input}. Either may be a column of \code{data}. By default they are the

@@ -20,8 +20,8 @@ shap_values(fit, newdata, threads = NULL, ...)
 For numbers, a matrix with a row for each row and a column for each
 predictor. Its attribute \code{baseline} is the prediction when no predictor is
 known. For classes, a named list with such a matrix for each class's
-probability or score, and likewise for several quantiles. For \code{plot()}, each matrix also
-keeps the rows' \code{predictors}, and a \code{label} that says what was predicted.
+probability or score, and likewise for several responses or quantiles. For \code{plot()}, each
+matrix also keeps the rows' \code{predictors}, and a \code{label} that says what was predicted.
 }
 \description{
 Explains single predictions. Each predictor gets a value that says how far it moved this row's

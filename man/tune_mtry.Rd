@@ -17,8 +17,7 @@ tune_mtry(
 \method{plot}{coppice_mtry}(x, type = "b", ...)
 }
 \arguments{
-\item{fit}{A forest from \code{\link[=random_forest]{random_forest()}} or, except for \code{in_bag_counts()}, a model from
-\code{\link[=boosted_trees]{boosted_trees()}}.}
+\item{fit}{A forest from \code{\link[=random_forest]{random_forest()}}.}
 
 \item{mtry}{The values to try. By default the forest's own, halved and
 doubled as far as the number of predictors allows, up to three times.}

@@ -23,7 +23,7 @@ tune_settings(
 
 \item{...}{Values to try, by the name of the fitting function's argument, as in
 \code{minbucket = c(5, 20)}. Every combination is tried. Values that are not single numbers or words
-go in a list. For \code{plot()}, arguments of \code{\link[=plot.default]{plot.default()}}.}
+go in a list. For \code{plot()}, titles, limits and colours: see \link{coppice-plots}.}
 
 \item{fit}{Any model.}
 
@@ -61,7 +61,7 @@ that is not, since it tunes the model again in each fold.
 \tabular{ll}{
    Model \tab Settings \cr
    \code{\link[=random_forest]{random_forest()}} \tab \code{mtry}, \code{cuts} and \code{nodesize}, one after another, with 100 trees at most \cr
-   \code{\link[=boosted_trees]{boosted_trees()}} \tab \code{maxnodes} or, if it was given \code{ntree}, also \code{learning_rate} \cr
+   \code{\link[=boosted_trees]{boosted_trees()}} \tab \code{maxnodes} and, if it was given \code{ntree}, \code{learning_rate} \cr
    \code{\link[=cart]{cart()}} \tab \code{cp} and \code{minbucket} \cr
    \code{\link[=c45]{c45()}}, \code{\link[=relevance_tree]{relevance_tree()}} \tab \code{confidence} and \code{minbucket} \cr
    \code{\link[=chaid]{chaid()}}, \code{\link[=inference_tree]{inference_tree()}} \tab \code{alpha} and \code{minbucket} \cr

@@ -29,17 +29,18 @@ training rows, which are found again through the model's call.}
 
 \item{type}{\code{"permutation"}, \code{"impurity"} or \code{"terms"}.}
 
-\item{...}{For \code{plot()}, arguments of \code{\link[=plot.default]{plot.default()}}. Otherwise it must be
+\item{...}{For \code{plot()}, titles, limits and colours: see \link{coppice-plots}. Otherwise it must be
 empty.}
 
 \item{measure}{The figure by which the predictions are judged: one of \code{\link[=assess]{assess()}} by its name, or
-a function. By default the mean squared error, the Brier score, the deviance, the concordance
-or, for several responses, the mean R-squared.}
+a function. By default the mean squared error, the Brier score, the deviance, the pinball
+loss, the concordance or, for several responses, the mean R-squared.}
 
 \item{by_class}{Whether to give the permutation importance among the rows of
 each class.}
 
-\item{repeats}{How often each predictor is shuffled: by default five times, or once out of bag.}
+\item{repeats}{How often each predictor is shuffled: by default five times, or once for a forest
+that is judged as a whole. It cannot be set where each tree is judged on its own.}
 
 \item{p_values}{For a forest, whether to give p-values. It may also be the number of forests to
 grow for them: the least p-value is one over that number plus one.}
@@ -90,7 +91,8 @@ the rows.
 
 \code{"impurity"} is the fall in squared error or Gini impurity at the splits on a
 predictor; for a forest, the mean over its trees. For \code{\link[=cart]{cart()}} it is rpart's
-measure, which follows the tree's own criterion and credits surrogates too. It needs no rows, but
+measure, which follows the tree's own criterion and credits surrogates too. For a boosted model
+it is the predictor's percentage of the variance of the trees' values. It needs no rows, but
 favours predictors with many values.
 
 \code{"terms"}, for \code{\link[=mars_splines]{mars_splines()}}, is the fall in R-squared without a predictor's terms.
