@@ -10,6 +10,9 @@ term_variables <- function(schema) {
   variables
 }
 
+# The place among the model's terms of the one that gives the predictor of this name.
+term_of_predictor <- function(name, schema) term_of(match(name, schema$names), schema)$place
+
 # A term cannot be set alone if another shares its variable, since no row could have such values.
 check_moved_variables <- function(variables, schema) {
   known <- union(schema$names, schema$call_variables)
@@ -18,8 +21,7 @@ check_moved_variables <- function(variables, schema) {
   }
   reads <- term_variables(schema)
   for (name in without(variables, c(schema$call_variables, unlist(reads)))) {
-    term <- term_of(match(name, schema$names), schema)
-    own <- intersect(reads[[term$place]], schema$call_variables)
+    own <- intersect(reads[[term_of_predictor(name, schema)]], schema$call_variables)
     is_whole_term <- name %in% schema$labels
     if (length(own) > 0L && (!is_whole_term || sum(unlist(reads) %in% own) > length(own))) {
       abort_argument("variables", "has `", name, "`, which cannot move without the other terms ",

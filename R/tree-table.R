@@ -195,7 +195,7 @@ classes_at <- function(labels, places) {
 #'   * `n`: its training rows.
 #'   * `prediction`: its number or class. For a node that holds a model, the mean or the commonest
 #'     class of its rows. For several responses it is a matrix.
-#'   * `p_value`: only for a tree that tests its nodes, as [inference_tree()] does.
+#'   * `p_value`: only for a tree that tests its nodes, such as one from [inference_tree()].
 #'
 #'   In a tree from [adtree()], only splitters have a `variable`, and the
 #'   `prediction` of the other nodes is what they add to the score.

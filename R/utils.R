@@ -29,8 +29,8 @@ gather <- function(items, name) {
 }
 
 # Joins lists that have the same parts into one such list.
-gather_parts <- function(items, names = base::names(items[[1L]])) {
-  lapply(stats::setNames(nm = names), gather, items = items)
+gather_parts <- function(items, parts = names(items[[1L]])) {
+  lapply(stats::setNames(nm = parts), gather, items = items)
 }
 
 # Where each of several runs starts, when they are laid end to end.

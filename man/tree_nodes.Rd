@@ -20,7 +20,7 @@ A data frame with a row for each node, parents before children:
 \item \code{n}: its training rows.
 \item \code{prediction}: its number or class. For a node that holds a model, the mean or the commonest
 class of its rows. For several responses it is a matrix.
-\item \code{p_value}: only for a tree that tests its nodes, as \code{\link[=inference_tree]{inference_tree()}} does.
+\item \code{p_value}: only for a tree that tests its nodes, such as one from \code{\link[=inference_tree]{inference_tree()}}.
 }
 
 In a tree from \code{\link[=adtree]{adtree()}}, only splitters have a \code{variable}, and the
