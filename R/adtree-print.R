@@ -15,7 +15,7 @@ rule_conditions <- function(fit, digits = 7L) {
     margin = rep(rules$margin, each = 2L), levels = list()
   ), schema, digits), 2L)
   for (r in which(is_factor)) {
-    labels <- quote_labels(schema$levels[[rules$variable[r]]])
+    labels <- quote_levels(schema$levels[[rules$variable[r]]])
     level <- ceiling(rules$cut[r])
     text[, r] <- if (type[r] == "ordered") {
       paste(name[r], c("<", ">="), labels[level])
@@ -114,7 +114,8 @@ describe_signs <- function(fit) {
 #'   many as can be read.
 #' @param cex The largest size of type, relative to `par("cex")`.
 #' @param main,sub Titles.
-#' @param ... For `plot()`, graphical parameters. Otherwise, must be empty.
+#' @param ... For `plot()`, graphical parameters. Ignored by `print()`, and must be empty for the
+#'   others.
 #' @return `coef()` gives a data frame of the prediction nodes, depth first:
 #'   `node`, `parent`, `depth`, `rule`, `variable`, `condition`, `n` (training
 #'   rows) and `value`. [tree_nodes()] lists the splitters too.

@@ -118,7 +118,8 @@ observed_survival <- function(predictions, rows) {
              survival = c(survival, last_of(survival)))
 }
 
-# Of the rows with low, middle and high risks. A model with few distinct risks has fewer groups.
+# The Kaplan-Meier curves of the rows with low, middle and high risks. A model with few distinct
+# risks has fewer groups.
 risk_group_curves <- function(predictions) {
   group <- equal_groups(predictions$predicted, predictions$weights, 3L)
   labels <- list("All rows", c("Low risk", "High risk"),
@@ -144,6 +145,5 @@ survival_calibration <- function(predictions, column) {
 # Tables one below another, with a first column called `name` that holds the label of each.
 stack_tables <- function(tables, name, labels) {
   owner <- as_classes(rep(seq_along(tables), vapply(tables, nrow, 0L)), labels)
-  columns <- lapply(stats::setNames(nm = names(tables[[1L]])), gather, items = unname(tables))
-  new_data_frame(c(stats::setNames(list(owner), name), columns))
+  new_data_frame(c(stats::setNames(list(owner), name), gather_parts(unname(tables))))
 }

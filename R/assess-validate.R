@@ -32,7 +32,7 @@
 #' @param stratify Whether every part has about the same share of each class, or
 #'   of each quartile of a number. Groups are not stratified.
 #' @param groups A label for each row, which may be a column of `data`. Rows
-#'   with one label are never on both sides. By default a forest's own `groups`.
+#'   with one label are never on both sides. By default they are the model's own `groups`, if any.
 #' @param distribute Whether to share the folds among the workers of your
 #'   `future::plan()`: see [coppice-distributed].
 #' @param ... Must be empty.
@@ -136,12 +136,11 @@ held_out_predictions <- function(results, rows, folds, groups) {
     if (!is.null(groups)) list(group = match(groups, unique(groups))[unlist(tested)]))
 }
 
-gather_predictions <- function(by_fold) {
-  lapply(stats::setNames(nm = names(Filter(length, by_fold[[1L]]))), gather, items = by_fold)
-}
+gather_predictions <- function(by_fold) gather_parts(by_fold, names(Filter(length, by_fold[[1L]])))
 
-# A row that is tested in several rounds is still one row. The rounds have together tested about
-# this many times as many predictions as distinct rows. A group's predictions are summed instead.
+# The standard error of a cross-validated figure. A row that is tested in several rounds is still
+# one row, so the variance is multiplied by the `overlap`: the expected number of predictions for
+# each row that is tested. Groups need no such factor, since standard_error() sums within them.
 held_out_error <- function(influence, validation) {
   n_rounds <- validation$n_rounds
   predictions <- validation$predictions
@@ -151,15 +150,6 @@ held_out_error <- function(influence, validation) {
 }
 
 n_predicted <- function(predictions) sum(predictions$counts %||% NROW(predictions$observed))
-
-# One part of each item, end to end. The parts are vectors, factors, matrices or data frames.
-gather <- function(items, name) {
-  pieces <- lapply(items, `[[`, name)
-  if (length(pieces) == 1L) {
-    return(pieces[[1L]])
-  }
-  do.call(if (length(dim(pieces[[1L]])) == 2L) rbind else c, pieces)
-}
 
 assess_validation <- function(validation) {
   if (is.null(validation$schema)) {

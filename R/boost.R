@@ -12,7 +12,7 @@
 #' The rows are divided into five folds with similar responses, and each of the `groups` is kept
 #' whole. Each recipe is boosted five times, leaving out one fold each time, and is stopped at the
 #' round where its loss on the held-out folds is least. The five runs are averaged. The model is
-#' then the weighted mean of the three recipes that has the least held-out loss. `summary()` shows
+#' then the weighted sum of the three recipes that has the least held-out loss. `summary()` shows
 #' the recipes and their weights. A setting that you give holds in every recipe. Quantiles are then
 #' moved until the right share of the held-out rows is below each.
 #'
@@ -147,9 +147,7 @@ most_rounds <- 1e6
 most_boosted_leaves <- 4096L
 
 read_boosted_rows <- function(request, loss) {
-  outcome <- function(rows) {
-    boost_losses[[loss$name %||% usual_loss(rows)]]$outcome(rows)
-  }
+  outcome <- function(rows) boost_losses[[loss$name %||% usual_loss(rows)]]$outcome(rows)
   rows <- with_matrix(read_rows(request, outcome, takes_offset = TRUE), request$matrix)
   if (identical(loss$name, "quantile")) rows$schema$quantiles <- loss$parameters
   check_class_count(rows)

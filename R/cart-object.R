@@ -21,7 +21,7 @@ cart_components <- function(grown, response, rows, settings) {
   var[is_inner] <- names[splits$variable[first_rows(n_splits)[is_inner]]]
 
   frame <- list(
-    var = var, n = as_sizes(nodes$n), wt = nodes$weight, dev = nodes$risk,
+    var = var, n = integer_if_small(nodes$n), wt = nodes$weight, dev = nodes$risk,
     yval = nodes$outputs[, 1L] + !is.null(response$classes),
     complexity = relative_to(nodes$complexity, root_risk, settings$cp),
     ncompete = nodes$n_primaries - is_inner, nsurrogate = nodes$n_surrogates
@@ -58,11 +58,12 @@ cart_components <- function(grown, response, rows, settings) {
   fields
 }
 
+# Risks as shares of the root's, or `otherwise` if the root has no risk.
 relative_to <- function(risks, root_risk, otherwise) {
   if (root_risk <= 0) {
     return(rep(otherwise, length(risks)))
   }
-  # The product has rpart's last digits, but a denormal risk has no reciprocal.
+  # Multiplying by the reciprocal gives rpart's last digits, but that of a tiny risk overflows.
   if (1 / root_risk < Inf) risks * (1 / root_risk) else risks / root_risk
 }
 
@@ -132,15 +133,6 @@ as_rpart_object <- function(fit, ylevels) {
   attr(fit, "xlevels") <- stats::setNames(schema$levels, schema$names)[is_factor]
   attr(fit, "ylevels") <- schema$classes %||% ylevels
   refresh_cart(fit)
-}
-
-# Scripts for rpart compare two trees through all of their parts but the call. `origin` and `schema`
-# record how a tree was asked for as much as the call does, so they are left out along with it.
-#' @export
-`[.coppice_cart` <- function(x, ...) {
-  parts <- unclass(x)[...]
-  is_bare_tree <- "frame" %in% names(parts) && !"call" %in% names(parts)
-  if (is_bare_tree) parts[!names(parts) %in% c("origin", "schema")] else parts
 }
 
 # What must be worked out again whenever the tree changes.

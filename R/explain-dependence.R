@@ -27,7 +27,7 @@
 #' @param classes The classes, responses or times to draw. By default the second of two classes, or
 #'   else all.
 #' @param most The most individual curves to draw. Their mean is that of all.
-#' @param ... For `plot()`, arguments of [plot.default()]. Otherwise it must be
+#' @param ... For `plot()`, titles, limits and colours: see [coppice-plots]. Otherwise it must be
 #'   empty.
 #' @inheritParams assess
 #' @return A data frame with a column for each of `variables`, then `class` for
@@ -82,16 +82,14 @@ partial_dependence <- function(fit, data = NULL, variables, ..., grid = NULL, in
 # The names of a model's outputs if it has several, what they are, and what their values are called.
 describe_outputs <- function(fit) {
   schema <- fit$schema
-  kind <- if (inherits(fit, "coppice_survival_at")) {
-    "time"
-  } else if (!is.null(schema$classes)) {
+  kind <- schema[["output_kind"]] %||% if (!is.null(schema$classes)) {
     "class"
   } else if (!is.null(schema[["responses"]])) {
     "response"
   } else {
     "quantile"
   }
-  own <- if ("risk" %in% outcome_of(fit)$types) "Risk" else term_label(schema$response)
+  own <- if (predicts_risk(fit)) "Risk" else term_label(schema$response)
   list(output_names(schema), kind,
        switch(kind, time = "Chance of surviving", class = "Probability", response = "", own))
 }
@@ -101,7 +99,7 @@ as_survival_model <- function(fit) {
   if (length(fit$schema$offset_calls) > 0L) {
     abort_argument("times", "cannot be given for a model with an offset.")
   }
-  schema <- c(fit$schema, list(responses = as.character(fit$schema$times)))
+  schema <- c(fit$schema, list(responses = as.character(fit$schema$times), output_kind = "time"))
   structure(list(schema = schema, model = fit), class = "coppice_survival_at")
 }
 
@@ -154,7 +152,7 @@ cells_in_chunk <- 4e6
 for_each_chunk <- function(fit, rows, grid, execution, use) {
   table <- rows$table
   ensemble <- if (is.null(grid$inputs)) as_ensemble(fit)
-  # Otherwise a copy of each whole row is scored for each point.
+  # Without an ensemble, a copy of each whole row is scored for each point of the grid.
   width <- ensemble$width %||% max(1, length(output_names(fit$schema)), length(table$columns))
   size <- ceiling(cells_in_chunk / prod(width, lengths(grid$axes)))
   lapply(seq(1L, table$n_rows, by = size), function(first) {

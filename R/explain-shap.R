@@ -34,8 +34,8 @@
 #' @return For numbers, a matrix with a row for each row and a column for each
 #'   predictor. Its attribute `baseline` is the prediction when no predictor is
 #'   known. For classes, a named list with such a matrix for each class's
-#'   probability or score, and likewise for several quantiles. For `plot()`, each matrix also
-#'   keeps the rows' `predictors`, and a `label` that says what was predicted.
+#'   probability or score, and likewise for several responses or quantiles. For `plot()`, each
+#'   matrix also keeps the rows' `predictors`, and a `label` that says what was predicted.
 #' @references Lundberg, S. M. and others (2020). From local explanations to
 #'   global understanding with explainable AI for trees. *Nature Machine
 #'   Intelligence*, 2, 56-67.
@@ -74,9 +74,8 @@ shap_values <- function(fit, newdata, threads = NULL, ...) {
   )
   shap <- ensemble_shap(ensemble, rows$table, execution)
   scales <- if (!is.null(link_of(ensemble)$scale(ensemble$width))) score_names(ensemble, schema)
-  # A model of survival times predicts a risk, and not its response.
-  is_risk <- "risk" %in% outcome_of(fit)$types
-  labels <- score_names(ensemble, replace(schema, if (is_risk) "response", list(quote(risk))))
+  if (predicts_risk(fit)) schema$response <- quote(risk)
+  labels <- score_names(ensemble, schema)
   predictors <- shown_predictors(rows)
   matrices <- lapply(seq_along(shap$baseline), function(k) {
     structure(shap$values[, k], dim = shape, baseline = shap$baseline[k], scale = scales[k],

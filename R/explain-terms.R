@@ -10,10 +10,8 @@ term_variables <- function(schema) {
   variables
 }
 
-# The columns of a matrix, such as poly(x, 2), have names that start with its own.
-term_of_predictor <- function(name, schema) {
-  c(which(schema$labels == name), which(startsWith(name, schema$labels)))[1L]
-}
+# The place among the model's terms of the one that gives the predictor of this name.
+term_of_predictor <- function(name, schema) term_of(match(name, schema$names), schema)$place
 
 # A term cannot be set alone if another shares its variable, since no row could have such values.
 check_moved_variables <- function(variables, schema) {

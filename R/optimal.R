@@ -7,9 +7,9 @@
 #'
 #' The *loss* is the weight of the misclassified rows, or for numbers the squared error. A tree's
 #' *cost* is its loss as a share of the root's, plus `cp` for each split. The tree of least cost is
-#' found. Every split is charged a billionth at least, so that among equals the smallest tree wins.
-#' Least on the training rows does not mean least on new ones: with few rows, choose `maxdepth` and
-#' `cp` by [tune_settings()].
+#' found. Even at `cp = 0`, each split is charged 1e-9 of the root's loss, so that the smallest wins
+#' among trees of equal loss. Least on the training rows does not mean least on new ones: with few
+#' rows, choose `maxdepth` and `cp` by [tune_settings()].
 #'
 #' @section The splits that are searched:
 #' Every cut of a number or an ordered factor is considered, and every way to divide a factor's
@@ -33,7 +33,7 @@
 #' @inheritParams cart
 #' @param formula The response and the predictors, as in `y ~ x1 + x2` or `y ~ .`. The response is
 #'   numbers or classes.
-#' @param ... Not used.
+#' @param ... Must be empty.
 #' @param maxdepth The greatest depth of a leaf, up to 10. The root has depth 0.
 #' @param cp The share of the root's loss that each split must save, on average.
 #' @param minbucket The fewest rows in a leaf.
@@ -94,7 +94,7 @@ greedy_tree <- function(rows, settings, threads) {
   list(fit = fit, cost = min(last[["rel error"]] + settings$cp * last[["nsplit"]], 1, na.rm = TRUE))
 }
 
-# Its nodes are numbered in order, as those of the optimal tree would be.
+# The greedy tree's node table, numbered 1, 2, 3 and so on as that of the optimal tree would be.
 greedy_nodes <- function(fit) {
   nodes <- node_table(fit)
   nodes$id <- seq_along(nodes$id)
@@ -102,18 +102,23 @@ greedy_nodes <- function(fit) {
   nodes
 }
 
-# Each thread holds a copy of the rows' orders for each level of the tree.
+# The core's kMostLevelsToEnumerate, which R needs only to foresee the memory. A test compares them.
+most_enumerated_levels <- 8L
+
+# The search sorts the rows once or twice by each number, and once by each subset of a factor's
+# levels. Each thread holds a copy of those orders for each level of the tree.
 check_optimal_size <- function(rows, maxdepth, threads) {
-  n_levels <- lengths(rows$schema$levels)
-  n_orders <- sum(ifelse(n_levels > 0L & n_levels <= 8L, 2^n_levels, 2))
+  n_levels <- rows$table$n_levels
+  n_orders <- sum(ifelse(rows$table$nominal & n_levels <= most_enumerated_levels, 2^n_levels, 2))
   check_fits_in_memory(24 * rows$table$n_rows * n_orders * (1 + threads * max(maxdepth - 2, 0)),
                        "The search for an optimal tree")
 }
 
-# `is_optimal`, `gap` and, if it is not, the `caveat` that print() adds.
+# The fields `is_optimal` and `gap`, and for a tree that is not optimal the `caveat` for print().
 describe_search <- function(found, cost, schema) {
   is_finished <- cost <= found$bound + cost_tolerance
-  # No other split of a factor could do better than a tree that has no loss.
+  # Untried splits of a factor cannot beat a tree without loss, whose cost is only that of its
+  # splits. There are fewer than 2^10 of those.
   factors <- if (cost > 2^10 * least_cp) schema$names[found$ordered_factors]
   is_optimal <- is_finished && length(factors) == 0L
   gap <- if (is_optimal) 0 else if (length(factors) > 0L) 1 else 1 - found$bound / cost

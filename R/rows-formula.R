@@ -20,8 +20,9 @@ parse_formula <- function(formula, column_names, not_in_dot = NULL) {
   )
 }
 
-# The labels that a sum keeps, those that it drops and never added, its `calls`
-# by label, and its `offsets`. `dot` is evaluated only if the sum has one.
+# Works out the right side of a formula. Gives the labels that are `kept`, those `dropped` without
+# ever having been added, the `calls` by label, and the `offsets`. `dot` has the columns that a `.`
+# stands for, and is evaluated only if there is one.
 resolve_sum <- function(expression, dot) {
   summands <- formula_summands(expression)
   is_offset <- vapply(summands$terms, is_call_to, NA, "offset")
@@ -29,11 +30,11 @@ resolve_sum <- function(expression, dot) {
   labels <- vapply(terms, term_label, "")
   is_group <- vapply(terms, is_call_to, NA, "(")
   groups <- lapply(terms[is_group], function(group) resolve_sum(group[[2L]], dot))
-  in_groups <- function(part) if (any(is_group)) do.call(c, lapply(groups, `[[`, part))
+  in_groups <- function(part) do.call(c, lapply(groups, `[[`, part))
 
   expanded <- as.list(labels)
   if ("." %in% labels) expanded[labels == "."] <- list(dot)
-  if (any(is_group)) expanded[is_group] <- lapply(groups, `[[`, "kept")
+  expanded[is_group] <- lapply(groups, `[[`, "kept")
   named <- as.character(unlist(expanded))
   added <- rep(summands$added[!is_offset], lengths(expanded))
   # The last mention of a predictor decides whether it is in.

@@ -44,8 +44,7 @@ node_table.default <- function(fit) NULL
 # Most trees simply store theirs.
 #' @export
 node_table.coppice_tree <- function(fit) {
-  # On an object with classes, each `$` looks for a method.
-  fit <- unclass(check_model(fit, name = "object"))
+  fit <- check_model(fit, name = "object")
   nodes <- fit[["nodes"]]
   n_nodes <- length(nodes$parent)
   columns <- nodes[c("id", "parent", "branch", "depth", "n", "weight", "value")]
@@ -123,6 +122,18 @@ primary_splits <- function(nodes) {
   replace(first_rows(nodes$n_splits), nodes$n_splits == 0L, NA)
 }
 
+# NULL for a model that has no node table.
+count_leaves <- function(nodes) if (!is.null(nodes)) sum(nodes$n_splits == 0L)
+
+# For each of the nodes `at`, the rows that reach it, given the node at which each row `ends`.
+rows_reaching <- function(nodes, at, ends) {
+  n_nodes <- length(nodes$parent)
+  by_end <- split(seq_along(ends), factor(ends, seq_len(n_nodes)))
+  # Depth first, a node's descendants follow it without a gap.
+  sizes <- sum_up(rep(1L, n_nodes), nodes$parent)
+  lapply(at, function(node) unlist(by_end[node - 1L + seq_len(sizes[node])], use.names = FALSE))
+}
+
 node_predictions <- function(nodes, schema) {
   outcome_of(list(schema = schema))$point(nodes[["means"]] %||% nodes$value, nodes$value,
                                           schema$classes)
@@ -184,6 +195,7 @@ classes_at <- function(labels, places) {
 #'   * `n`: its training rows.
 #'   * `prediction`: its number or class. For a node that holds a model, the mean or the commonest
 #'     class of its rows. For several responses it is a matrix.
+#'   * `p_value`: only for a tree that tests its nodes, such as one from [inference_tree()].
 #'
 #'   In a tree from [adtree()], only splitters have a `variable`, and the
 #'   `prediction` of the other nodes is what they add to the score.
