@@ -31,6 +31,8 @@
 #'   is improved one level at a time. rpart's time doubles with each level.
 #' * One class, unused classes, `minbucket = 0` and any fold labels work.
 #' * A survival time may be 0. In the search it counts as half of the shortest other time.
+#' * If one fold holds all the events, the tree that is grown without it shrinks its rate towards
+#'   that of the whole table. In rpart its rate is 0, and every cross-validated error is infinite.
 #' * Pearson and deviance residuals of rates are scaled by the expected count.
 #' * In `print()` and `labels()`, cuts have the digits that they need, and a
 #'   branch lists only the levels that can reach it.

@@ -16,7 +16,7 @@ term_names <- function(models, schema, digits = 7L) {
   ), schema, digits)
 
   for (j in unique(variable[is_factor])) {
-    labels <- quote_labels(schema$levels[[j]])
+    labels <- quote_levels(schema$levels[[j]])
     codes <- level_places(models, schema, j)
     own <- which(variable == j)
     # Many leaves have the same term, so each distinct pair of bounds is written only once.

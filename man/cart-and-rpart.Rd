@@ -39,6 +39,8 @@ principal component of their class shares, and the best cut of that order
 is improved one level at a time. rpart's time doubles with each level.
 \item One class, unused classes, \code{minbucket = 0} and any fold labels work.
 \item A survival time may be 0. In the search it counts as half of the shortest other time.
+\item If one fold holds all the events, the tree that is grown without it shrinks its rate towards
+that of the whole table. In rpart its rate is 0, and every cross-validated error is infinite.
 \item Pearson and deviance residuals of rates are scaled by the expected count.
 \item In \code{print()} and \code{labels()}, cuts have the digits that they need, and a
 branch lists only the levels that can reach it.

@@ -60,11 +60,18 @@ is_fault <- function(found, expected, has_excuse) {
   inherits(found, "error") || isTRUE(expected) || !has_excuse
 }
 
+# The scripts compare two trees through all their parts but the call. `origin` and `schema` also
+# record how a tree was asked for, so they are left out too.
+rpart_parts <- function(x, ...) {
+  parts <- unclass(x)[...]
+  parts[!names(parts) %in% c("origin", "schema")]
+}
+
 # The reasons for which a script's results differ.
 compare_script <- function(file) {
   before <- options()
   on.exit(options(before))
-  ours <- list2env(list(rpart = cart), parent = globalenv())
+  ours <- list2env(list(rpart = cart, "[.coppice_cart" = rpart_parts), parent = globalenv())
   theirs <- new.env(parent = globalenv())
   set.seed(1)
   reasons <- excused <- character()

@@ -139,3 +139,16 @@ test_that("what is not taken over is refused or matched by name", {
   }
   expect_identical(grow(by_name), grow(c(0.1, 0.3, 0.6)))
 })
+
+test_that("a single event leaves the cross-validated errors finite", {
+  table <- data.frame(time = 1:60, status = 1 * (1:60 == 5L), x = sin(1:60))
+  folds <- rep(1:10, 6L)
+  fit <- cart(status ~ x, table, method = "poisson", cp = 0, xval = folds)
+  # Each root has one event added to its own, and the 60 rows that one event takes.
+  rates <- (sum(table$status) - tapply(table$status, folds, sum) + 1) /
+    (54 + ifelse(1:10 == 5L, 60, 54))
+  deviance <- sum(stats::poisson()$dev.resids(table$status, rates[folds], 1))
+  expect_equal(fit$cptable[1L, "xerror"], deviance / fit$frame$dev[1L])
+  fit <- cart(survival::Surv(time, status) ~ x, table, cp = 0, xval = folds)
+  expect_true(all(is.finite(fit$cptable)))
+})

@@ -61,7 +61,7 @@ test_that("the electronics table has the Lviv guide's gains and tree", {
   nodes <- tree_nodes(id3(buys_computer ~ ., electronics))
   inner <- nodes[!nodes$is_leaf, ]
   expect_identical(inner$variable, c("age", "student", "credit_rating"))
-  expect_identical(inner$condition, c(NA, "age = <=30", "age = >40"))
+  expect_identical(inner$condition, c(NA, 'age = "<=30"', 'age = ">40"'))
 })
 
 test_that("a branch with no rows takes its parent's majority", {

@@ -196,7 +196,9 @@ class RateResponse final : public Response {
   std::unique_ptr<Response> for_tree(Samples training, Weights weights) const override {
     auto copy = std::make_unique<RateResponse>(*this);
     copy->weights_ = weights;
-    const Totals totals = copy->sum(training);
+    Totals totals = copy->sum(training);
+    // A fold without events would predict a rate of 0, and so have an infinite held-out loss.
+    if (totals.events == 0) totals = sum_of_table();
     if (options_.shrink > 0 && totals.events > 0) {
       const double events = 1 / (options_.shrink * options_.shrink);
       copy->prior_ = {events * totals.exposure / totals.events, events};
@@ -239,6 +241,15 @@ class RateResponse final : public Response {
     double exposure = 0;
     double events = 0;
   };
+
+  Totals sum_of_table() const {
+    Totals totals;
+    for (std::size_t row = 0; row < events_.size(); ++row) {
+      totals.exposure += weights_[row] * exposures_[row];
+      totals.events += weights_[row] * events_[row];
+    }
+    return totals;
+  }
 
   Totals sum(Samples samples) const {
     Totals totals;
