@@ -6,6 +6,13 @@ plain_recipe <- function(n_predictors) {
        mtry = max(n_predictors, 1L), subsample = 1, l2 = 1, cuts = "best")
 }
 
+# Every node pays for every bin, even an empty one. Where predictors are many, bins therefore hold
+# at least five rows each.
+usual_bins <- function(rows) {
+  as.integer(min(255, max(32, n_cases(rows_that_count(rows)) / 5,
+                          25500 / length(rows$schema$names))))
+}
+
 # Beyond this many rows, one tenth of them is enough to choose the rounds by.
 most_rows_for_folds <- 1e5
 

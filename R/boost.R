@@ -76,7 +76,8 @@
 #' @param subsample The probability with which each row is drawn for a round.
 #' @param l2 The penalty that shrinks a leaf's value. With the squared loss, it acts as that many
 #'   more rows with no residual.
-#' @param bins The most ranges into which a numeric predictor is cut, from 2 to 255.
+#' @param bins The most ranges into which a numeric predictor is cut, from 2 to 255. The default is
+#'   255, but as few as 32 for a short table with over 100 predictors.
 #' @param cuts `"best"` to try every cut of a predictor, or `"random"` to try one.
 #' @param monotone Predictors with which the prediction may only rise or only fall, as in
 #'   `c(price = -1, income = 1)`. For two classes it is the second one's probability.
@@ -117,12 +118,12 @@
 boosted_trees <- function(formula, data = NULL, weights = NULL, subset = NULL, na.action = NULL,
                           ..., counts = NULL, loss = NULL, ntree = NULL, learning_rate = NULL,
                           maxnodes = NULL, maxdepth = NULL, minbucket = NULL, mtry = NULL,
-                          subsample = NULL, l2 = NULL, bins = 255L, cuts = NULL, monotone = NULL,
+                          subsample = NULL, l2 = NULL, bins = NULL, cuts = NULL, monotone = NULL,
                           quantiles = NULL, delta = NULL, power = NULL, validation = NULL,
                           groups = NULL, x = NULL, y = NULL, threads = NULL) {
   check_dots_empty(...)
   if (!is.null(ntree)) ntree <- check_count(ntree, 1, most_rounds)
-  bins <- check_count(bins, 2, 255)
+  if (!is.null(bins)) bins <- check_count(bins, 2, 255)
   execution <- new_execution(threads, "Boosting")
   request <- new_request("boosted_trees", match.call())
   request$settings$validation <- NULL
@@ -133,8 +134,9 @@ boosted_trees <- function(formula, data = NULL, weights = NULL, subset = NULL, n
   given <- check_boost_settings(rows, learning_rate, maxnodes, maxdepth, minbucket, mtry, subsample,
                                 l2, cuts)
   loss <- complete_loss(loss, rows)
-  control <- list(loss = loss, bins = bins, monotone = check_monotone(monotone, rows$schema),
-                  seed = draw_seed(), chooses_rounds = is.null(ntree))
+  control <- list(loss = loss, bins = bins %||% usual_bins(rows),
+                  monotone = check_monotone(monotone, rows$schema), seed = draw_seed(),
+                  chooses_rounds = is.null(ntree))
   if (length(monotone) > 0L && length(loss$classes) > 2L) {
     abort_argument("monotone", "needs numbers, or two classes.")
   }

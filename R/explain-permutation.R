@@ -43,9 +43,10 @@ shuffled_importance <- function(unseen, how, execution) {
     parts <- lapply(parts, with_counts_written_out, most_written_out / length(parts))
   }
   fold <- rep(seq_along(parts), vapply(parts, function(rows) rows$table$n_rows, 0L))
+  with_details <- measure$name != outcome_of(parts[[1L]])$loss
   predict_part <- function(k, rows = parts[[k]]) {
     (unseen$predict %||% predict_rows)(unseen$fits[[k]], rows, without_progress(execution),
-                                       measure$name != outcome_of(rows)$loss)
+                                       with_details)
   }
   own <- lapply(seq_along(parts), predict_part)
   pool <- function(predictions) {
@@ -55,25 +56,50 @@ shuffled_importance <- function(unseen, how, execution) {
   compare <- worsening(before, measure, if (how$by_class) unseen$fits[[1L]]$schema$classes)
 
   used <- lapply(unseen$fits, used_predictors)
+  repeats <- how$repeats %||% 5L
+  n_copies <- if (is.null(unseen$predict) && !with_details) copies_at_once(parts, repeats) else 1L
+  copied <- lapply(parts, function(rows) take_rows(rows, rep(seq_len(rows$table$n_rows), n_copies)))
+  # The predictions after each of `n_copies` shuffles of a predictor.
   shuffle <- function(j) {
     values <- unlist(lapply(parts, function(rows) as.vector(unclass(rows$table$columns[[j]]))))
-    values <- split(values[draw_donors(before)], fold)
-    pool(lapply(seq_along(parts), function(k) {
-      rows <- parts[[k]]
+    donors <- unlist(replicate(n_copies, draw_donors(before), simplify = FALSE))
+    values <- split(values[donors], rep(fold, n_copies))
+    by_part <- lapply(seq_along(parts), function(k) {
+      if (!j %in% used[[k]]) {
+        return(rep(own[k], n_copies))
+      }
+      rows <- copied[[k]]
       rows$table$columns[[j]] <- values[[k]]
-      if (j %in% used[[k]]) predict_part(k, rows) else own[[k]]
-    }))
+      divide_predictions(predict_part(k, rows), n_copies)
+    })
+    lapply(seq_len(n_copies), function(copy) pool(lapply(by_part, `[[`, copy)))
   }
-  summaries <- rep(list(compare(function() before, 1L)), length(parts[[1L]]$table$columns))
+  summaries <- rep(list(compare(function() list(before), 1L)), length(parts[[1L]]$table$columns))
   shuffled <- sort(unique(unlist(used)))
   for (i in seq_along(shuffled)) {
-    summaries[[shuffled[i]]] <- compare(function() shuffle(shuffled[i]), how$repeats %||% 5L)
+    summaries[[shuffled[i]]] <- compare(function() shuffle(shuffled[i]), repeats)
     report_progress(execution, i, length(shuffled))
   }
   by_predictor <- function(row) as.double(do.call(rbind, lapply(summaries, function(x) x[row, ])))
   list(means = by_predictor(1L), standard_errors = by_predictor(2L),
        measure = paste(if (measure$lower_is_better) "Rise in" else "Fall in", measure$label,
                        unseen$where))
+}
+
+# To prepare a model takes longer than to predict a few rows, so a short table is predicted for all
+# the repeats in one call.
+copies_at_once <- function(parts, repeats) {
+  n_rows <- sum(vapply(parts, function(rows) rows$table$n_rows, 0))
+  is_small <- n_rows * repeats <= min(most_written_out, 1e7 / length(parts[[1L]]$table$columns))
+  if (is_small) repeats else 1L
+}
+
+divide_predictions <- function(predictions, n_copies) {
+  if (n_copies == 1L) {
+    return(list(predictions))
+  }
+  copy <- rep(seq_len(n_copies), each = NROW(predictions$observed) / n_copies)
+  lapply(split(seq_along(copy), copy), take_predictions, predictions = predictions)
 }
 
 # For each row, the row whose value it takes in a shuffle. With unequal weights, these are drawn
@@ -97,9 +123,9 @@ with_counts_written_out <- function(rows, most) {
   take_rows(rows, rep(seq_along(n_copies), n_copies))
 }
 
-# Gives a function that says how much worse than `before` the predictions of draw() are, on average
-# over some repeats. Its result has that and its standard error as rows, with a column for all the
-# rows and one for each of `classes`.
+# Gives a function that says how much worse than `before` the predictions are, on average over some
+# repeats. Each call of draw() gives a list of one or more of those. The result has the average and
+# its standard error as rows, with a column for all the rows and one for each of `classes`.
 worsening <- function(before, measure, classes) {
   members <- c(list(TRUE), lapply(seq_along(classes), function(k) unclass(before$observed) == k))
   # The figure, followed by each row's influence on it.
@@ -112,7 +138,12 @@ worsening <- function(before, measure, classes) {
   baseline <- judge(before)
   function(draw, repeats) {
     sums <- rep(list(0), length(members))
-    for (round in seq_len(repeats)) sums <- Map(`+`, sums, Map(`-`, judge(draw()), baseline))
+    drawn <- list()
+    for (round in seq_len(repeats)) {
+      if (length(drawn) == 0L) drawn <- draw()
+      sums <- Map(`+`, sums, Map(`-`, judge(drawn[[1L]]), baseline))
+      drawn <- drawn[-1L]
+    }
     mapply(function(sum, own) {
       c(sum[1L], standard_error(sum[-1L], take_predictions(before, own))) / repeats
     }, sums, members)

@@ -132,7 +132,7 @@ has_format_1_results <- function(fit, rows) {
   fit$na.action <- NULL
   fitted <- tryCatch(fitted(fit), coppice_error_argument = function(e) NULL)
   point <- outcome_of(fit)$point(score_table(fit, rows$table, execution),
-                                 classify_table(fit, rows$table, execution), fit$schema$classes)
+                                 classify_table(fit, rows$table, execution), fit$schema)
   agrees(y, rows$y) && agrees(fitted, point)
 }
 

@@ -94,7 +94,7 @@ classes_outcome <- list(
   strata = function(rows) as.integer(rows$y),
   values = function(rows) rows$y,
   types = c("class", "prob"),
-  point = function(scores, codes, classes) as_classes(codes, classes),
+  point = function(scores, codes, schema) as_classes(codes, schema$classes),
   columns = class_columns,
   predictions = predict_classes,
   details = function(fit, rows, execution) NULL,

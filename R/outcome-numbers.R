@@ -83,7 +83,7 @@ numbers_outcome <- list(
   strata = function(rows) quartile_strata(rows$y, rows$counts),
   values = function(rows) rows$y,
   types = "response",
-  point = function(scores, codes, classes) c(scores),
+  point = function(scores, codes, schema) c(scores),
   columns = number_columns,
   predictions = predict_numbers,
   details = function(fit, rows, execution) NULL,

@@ -31,7 +31,7 @@ quantile_coverage <- function(predictions) {
 
 quantiles_outcome <- utils::modifyList(numbers_outcome, list(
   noun = "quantiles",
-  point = function(scores, codes, classes) as.matrix(scores)[, (NCOL(scores) + 1L) %/% 2L],
+  point = function(scores, codes, schema) middle_quantile(scores, schema),
   columns = quantile_columns,
   predictions = predict_at_quantiles,
   measures = c("pinball", numbers_outcome$measures),

@@ -74,7 +74,7 @@ multivariate_outcome <- utils::modifyList(numbers_outcome, list(
   describe = function(rows) list(responses = colnames(rows$y)),
   strata = function(rows) quartile_strata(rows$y[, 1L], rows$counts),
   values = function(rows) NULL,
-  point = function(scores, codes, classes) scores,
+  point = function(scores, codes, schema) scores,
   columns = several_columns,
   predictions = predict_several,
   measures = c("r_squared", "rmse", "mae"),

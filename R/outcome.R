@@ -13,7 +13,7 @@
 # Predicting. A model's `scores` are what score_table() gives, and its `codes` what classify_table()
 # gives. R evaluates an argument only when it is used, so each outcome pays only for what it needs.
 #   types            the usual types of predict(), the default first
-#   point(scores, codes, classes)      the default prediction
+#   point(scores, codes, schema)       the default prediction
 #   columns(scores, codes, rows)       the columns that augment() adds
 #   predictions(scores, codes, rows)   a list of what was `observed` and `predicted` for each row,
 #                                      and of whatever else the figures need

@@ -105,7 +105,7 @@ predict_cells <- function(fit, table, pair, x, y) {
   table$columns[pair] <- expand.grid(x$inside, y$inside)
   execution <- new_execution(NULL, "Predicting")
   predicted <- outcome_of(fit)$point(score_table(fit, table, execution),
-                                     classify_table(fit, table, execution), fit$schema$classes)
+                                     classify_table(fit, table, execution), fit$schema)
   z <- c(unclass(predicted))
   region <- regions_of(fit, table, execution) %||% (z * is.factor(predicted))
   list(z = array(z, shape), region = array(region, shape))

@@ -10,7 +10,10 @@ as_source <- function(data, name = "data") {
   is_unnamed <- is.matrix(data) && !is_table && sum(nzchar(colnames(data))) < ncol(data)
   if (is.matrix(data) || is_table) data <- as.data.frame(plain_column(data))
   if (is.environment(data)) data <- as.list(data)
-  if (!is.null(data) && (!is.list(data) || is.null(names(data)))) {
+  if (is.list(data) && is.null(names(data))) {
+    abort_argument(name, "must be a data frame or a matrix, with names for its columns.")
+  }
+  if (!is.null(data) && !is.list(data)) {
     abort_argument(name, "must be a data frame or a matrix, not ", enumerate(class(data)[1L]), ".")
   }
   source <- list(columns = plain_columns(unclass(data)), given = unclass(data), is_table = is_table,

@@ -135,8 +135,7 @@ rows_reaching <- function(nodes, at, ends) {
 }
 
 node_predictions <- function(nodes, schema) {
-  outcome_of(list(schema = schema))$point(nodes[["means"]] %||% nodes$value, nodes$value,
-                                          schema$classes)
+  outcome_of(list(schema = schema))$point(nodes[["means"]] %||% nodes$value, nodes$value, schema)
 }
 
 # The row of the node table at which each row of `table` ends. A row that is spread over several

@@ -30,7 +30,7 @@ round_count <- function(table) {
 
 fit_ours <- function(..., ntree, threads = 2L) {
   coppice::boosted_trees(..., ntree = ntree, learning_rate = 0.1, maxnodes = 31, minbucket = 20,
-                         l2 = 1, threads = threads)
+                         l2 = 1, bins = 255, threads = threads)
 }
 
 # The place of a loss among those for numbers, two classes and more.

@@ -21,7 +21,7 @@ boosted_trees(
   mtry = NULL,
   subsample = NULL,
   l2 = NULL,
-  bins = 255L,
+  bins = NULL,
   cuts = NULL,
   monotone = NULL,
   quantiles = NULL,
@@ -76,7 +76,8 @@ derivatives, a leaf's rows are counted by its share of its parent's \eqn{H}.}
 \item{l2}{The penalty that shrinks a leaf's value. With the squared loss, it acts as that many
 more rows with no residual.}
 
-\item{bins}{The most ranges into which a numeric predictor is cut, from 2 to 255.}
+\item{bins}{The most ranges into which a numeric predictor is cut, from 2 to 255. The default is
+255, but as few as 32 for a short table with over 100 predictors.}
 
 \item{cuts}{\code{"best"} to try every cut of a predictor, or \code{"random"} to try one.}
 

@@ -40,10 +40,11 @@ By default rows with some predictors missing are kept.}
 \item{counts}{How many identical rows each row stands for. It may be a column of \code{data}. See
 "Weights and counts" in \link{coppice-input}.}
 
-\item{iterations}{How many iterations each node gets, up to 10,000; or \code{"cv"}
-for the number, up to 200, that gives the root's probabilities the least
-cross-validated squared error; or \code{"aic"} to stop in each node when
-Akaike's criterion first rises.}
+\item{iterations}{How many iterations each node gets, up to 10,000; or \code{"cv"} to choose by the
+cross-validated squared error of the root's probabilities; or \code{"aic"} to stop in each node when
+Akaike's criterion first rises. With \code{"cv"}, the root gets the number, up to 200, that has the
+least error. The other nodes get the first number whose error is within 1\% of that, since more
+would overfit them.}
 
 \item{trim}{LogitBoost gives little weight to rows that it already fits well. Each iteration
 leaves out the lightest rows, up to this share of all the weight. This and \code{"aic"} are Sumner,
@@ -65,7 +66,7 @@ Frank and Hall's speed-ups.}
 \value{
 A list of class \code{coppice_lmt}: see \link{model-trees}. It also has:
 \itemize{
-\item \code{iterations}: as given or chosen, or \code{NA} for \code{"aic"}.
+\item \code{iterations}: as given, or as chosen for the root, or \code{NA} for \code{"aic"}.
 \item \code{pruning}: a data frame of the pruned trees, with their \code{leaves},
 training \code{error} and \code{cv_error}.
 }

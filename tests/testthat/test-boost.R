@@ -245,3 +245,24 @@ test_that("every tool works on a model with no settings", {
   ranks <- rank_models(stump = stump(y ~ ., table), boosted = fit, folds = 3)
   expect_identical(ranks$model[1L], "boosted")
 })
+
+test_that("a partition of several quantiles shows the one nearest the median", {
+  withr::local_pdf(NULL)
+  fit <- boosted_trees(mpg ~ wt + hp, mtcars, loss = "quantile", quantiles = c(0.5, 0.9, 0.95),
+                       ntree = 30, minbucket = 3)
+  cells <- plot_partition(fit, mtcars, variables = c("wt", "hp"))
+  middles <- function(edges) edges[-1L] - diff(edges) / 2
+  grid <- expand.grid(wt = middles(cells$x), hp = middles(cells$y))
+  expect_equal(c(cells$z), unname(predict(fit, grid)[, 1L]))
+})
+
+test_that("a short, wide table gets fewer bins unless they are given", {
+  withr::local_seed(1)
+  x <- matrix(stats::runif(200L * 700L), 200L)
+  grow <- function(x, ...) {
+    withr::with_seed(1, predict(boosted_trees(x = x, y = x[, 1L], ntree = 2, ...), x))
+  }
+  expect_identical(grow(x), grow(x, bins = 40))
+  expect_false(identical(grow(x), grow(x, bins = 255)))
+  expect_identical(grow(x[, 1:100]), grow(x[, 1:100], bins = 255))
+})

@@ -134,16 +134,15 @@ test_that("lmt() is as accurate as Weka's LMT", {
   expect_as_good_as_weka("lmt", c("iris", "labor"))
 })
 
-test_that("lower nodes get fewer iterations than the root, which predicts no worse", {
-  simulate <- function(n) {
-    table <- data.frame(matrix(stats::runif(6L * n), n))
-    signal <- with(table, 10 * sin(pi * X1 * X2) + 20 * (X3 - 0.5)^2 + 10 * X4) + stats::rnorm(n)
-    cbind(table, y = cut(signal, c(-Inf, 8, 11, 13, 16, Inf)))
-  }
-  withr::local_seed(1)
-  table <- simulate(800L)
-  unseen <- simulate(3000L)
-  chosen <- withr::with_seed(2, lmt(y ~ ., table))
-  alike <- withr::with_seed(2, lmt(y ~ ., table, iterations = chosen$iterations))
-  expect_lt(assess(chosen, unseen)$brier, assess(alike, unseen)$brier)
+test_that("the root gets all the chosen iterations, and lower nodes get fewer", {
+  table <- crossed_table(2000L)
+  table$y <- cut(table$a + table$b + 2 * as.integer(table$y), 4L)
+  grow <- function(...) withr::with_seed(1, lmt(y ~ ., table, prune = FALSE, ...))
+  root <- grow(maxdepth = 0)
+  expect_equal(predict(root, type = "prob"),
+               predict(grow(maxdepth = 0, iterations = root$iterations), type = "prob"))
+  fewer <- predict(grow(maxdepth = 1), type = "prob")
+  as_many <- predict(grow(maxdepth = 1, iterations = root$iterations), type = "prob")
+  log_likelihood <- function(prob) sum(log(prob[cbind(1:2000, table$y)]))
+  expect_lt(log_likelihood(fewer), log_likelihood(as_many))
 })
