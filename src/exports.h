@@ -178,12 +178,14 @@ Rcpp::CharacterVector cpp_paste_runs(SEXP pieces, const std::vector<int>& sizes,
 // [[Rcpp::export(rng = false)]]
 Rcpp::CharacterVector cpp_sql_tree(SEXP routes, SEXP results);
 
-// glue/tree.cpp
+// glue/scores.cpp
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericMatrix cpp_take_rows(const Rcpp::NumericMatrix& values,
                                   const Rcpp::IntegerVector& rows, SEXP execution);
 // [[Rcpp::export(rng = false)]]
 Rcpp::IntegerVector cpp_first_greatest(const Rcpp::NumericMatrix& values, double margin);
+
+// glue/tree.cpp
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_summarise(SEXP tree, SEXP input, SEXP response, SEXP execution);
 // [[Rcpp::export(rng = false)]]

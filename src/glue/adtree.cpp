@@ -17,7 +17,7 @@ Rcpp::List write_rules(const std::vector<adtree::Rule>& rules) {
       Named("no") = each<double>(rules, [](const auto& r) { return r.values[1]; }));
 }
 
-adtree::Model read_model(SEXP fit, const Table& table) {
+adtree::Model read_adtree(SEXP fit, const Table& table) {
   SEXP rules = field(fit, "rules");
   const Span<const int> parents = integers(rules, "parent");
   const std::size_t n_rules = parents.size();
@@ -40,18 +40,18 @@ adtree::Model read_model(SEXP fit, const Table& table) {
 
 Rcpp::List cpp_adtree(SEXP input, SEXP response, SEXP control, SEXP execution) {
   using namespace coppice;
-  const Table table = glue::read_table(glue::field(input, "table"));
-  glue::require(glue::count(response, "n_classes") == 2, "n_classes");
-  const std::vector<Sample> samples = glue::read_samples(input, response, table.n_rows).samples;
-  const Counts counts = glue::read_counts(input, table.n_rows);
+  const glue::Training training = glue::read_training(input, response);
+  glue::require(training.n_classes == 2, "n_classes");
+  const Table& table = training.table;
+  const Counts counts = training.cases.counts;
   const Folds folds = glue::read_folds(control, table.n_rows, counts);
   const Execution how = glue::read_execution(execution);
   const RankedTable ranks = rank_table(table, how);
-  const adtree::Problem task{table, ranks, samples, counts,
-                             glue::choice(control, "way", ScanWay::bound)};
+  const adtree::Problem problem{table, ranks, training.samples, counts,
+                                glue::choice(control, "way", ScanWay::bound)};
 
   const auto [model, n_iterations, errors] =
-      adtree::fit(task, folds, glue::count(control, "iterations"), how);
+      adtree::fit(problem, folds, glue::count(control, "iterations"), how);
   return Rcpp::List::create(
       Rcpp::Named("root") = model.root, Rcpp::Named("rules") = glue::write_rules(model.rules),
       Rcpp::Named("n") = std::vector<double>(model.n_rows.begin(), model.n_rows.end()),
@@ -62,7 +62,7 @@ Rcpp::List cpp_adtree(SEXP input, SEXP response, SEXP control, SEXP execution) {
 Rcpp::NumericVector cpp_adtree_scores(SEXP fit, SEXP table, bool by_rule, SEXP execution) {
   using namespace coppice;
   const Table predictors = glue::read_table(table);
-  const adtree::Model model = glue::read_model(fit, predictors);
+  const adtree::Model model = glue::read_adtree(fit, predictors);
   const std::size_t n_columns = by_rule ? model.rules.size() + 1 : 1;
   Rcpp::NumericVector result(static_cast<R_xlen_t>(predictors.n_rows * n_columns));
   adtree::add_scores(model, predictors, by_rule, result.begin(), glue::read_execution(execution));

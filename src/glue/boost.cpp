@@ -28,19 +28,19 @@ const double* finite_reals(SEXP list, const char* name, std::size_t size) {
   return values.data();
 }
 
-// Null if the field is.
+// The same, or a null pointer if the field is NULL.
 const double* finite_reals_or_null(SEXP list, const char* name, std::size_t size) {
   return Rf_isNull(field(list, name)) == TRUE ? nullptr : finite_reals(list, name, size);
 }
 
-boost::Response read_response(SEXP training, std::size_t n_rows, const boost::Loss& loss) {
+boost::Response read_boost_response(SEXP training, std::size_t n_rows, const boost::Loss& loss) {
   const boost::Response response{n_rows,
                                  finite_reals(training, "values", n_rows),
                                  finite_reals_or_null(training, "offset", n_rows),
                                  Weights(finite_reals_or_null(training, "weights", n_rows)),
                                  read_counts(training, n_rows),
                                  finite_reals_or_null(training, "times", n_rows)};
-  // Only classes have several scores that are not fitted to residuals.
+  // A loss with several scores is of classes, unless it is of quantiles, which fit residuals.
   const bool has_labels = loss.width() > 1 && !loss.is_of_residuals();
   bool has_rows = false;
   bool is_sound = true;
@@ -120,7 +120,7 @@ Rcpp::List cpp_boost(SEXP training, SEXP plan, SEXP execution) {
       table.sparse ? boost::Predictors{{n_rows, {}}, *table.sparse} : boost::Predictors{table, {}};
   glue::require(predictors.size() <= ensemble::PackedNode::kMostVariables, "table");
   const std::unique_ptr<boost::Loss> loss = glue::read_loss(glue::field(plan, "loss"));
-  const boost::Response response = glue::read_response(training, n_rows, *loss);
+  const boost::Response response = glue::read_boost_response(training, n_rows, *loss);
 
   std::vector<std::vector<double>> counts;
   boost::Plan wanted{{},

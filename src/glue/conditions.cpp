@@ -3,7 +3,7 @@
 #include <cmath>
 #include <string>
 
-#include "glue/glue.h"
+#include "glue/tree.h"
 #include "render/cut_digits.h"
 
 namespace coppice::glue {

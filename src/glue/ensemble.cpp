@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "ensemble/predict.h"
+#include "glue/tree.h"
 
 namespace coppice::glue {
 namespace {
@@ -15,7 +16,7 @@ using Rcpp::Named;
 
 // Lays one part of all the trees end to end, and frees each tree's as it goes.
 template <class Vector, class Item>
-Vector join(std::vector<GrownTree>& trees, std::vector<Item> GrownTree::*part) {
+Vector join_parts(std::vector<GrownTree>& trees, std::vector<Item> GrownTree::*part) {
   std::size_t n_items = 0;
   for (const GrownTree& tree : trees) n_items += (tree.*part).size();
   require(n_items <= UINT32_MAX, "ntree");
@@ -37,9 +38,6 @@ Span<const Item> words(SEXP list, const char* name) {
   const Span<const int> all = integers(list, name);
   return {reinterpret_cast<const Item*>(all.data()), all.size() * sizeof(int) / sizeof(Item)};
 }
-
-// Whether it is a whole number small enough for doubles to count up to it exactly.
-bool is_count(double value) { return value >= 0 && value <= 0x1p53 && value == std::floor(value); }
 
 ensemble::GeneralTree pack_nodes(SEXP nodes, const Table& table, Span<const double> weights,
                                  bool spreads) {
@@ -125,11 +123,11 @@ Rcpp::List write_trees(std::vector<GrownTree>& trees) {
   const std::vector<int> n_mixed = sizes(&GrownTree::mixtures);
   return Rcpp::List::create(
       Named("n_leaves") = n_leaves, Named("n_listed") = n_listed, Named("n_mixed") = n_mixed,
-      Named("nodes") = join<Rcpp::IntegerVector>(trees, &GrownTree::nodes),
-      Named("leaf_values") = join<Rcpp::NumericVector>(trees, &GrownTree::leaf_values),
-      Named("leaf_weights") = join<Rcpp::IntegerVector>(trees, &GrownTree::leaf_weights),
-      Named("level_lists") = join<Rcpp::IntegerVector>(trees, &GrownTree::level_lists),
-      Named("mixtures") = join<Rcpp::NumericVector>(trees, &GrownTree::mixtures));
+      Named("nodes") = join_parts<Rcpp::IntegerVector>(trees, &GrownTree::nodes),
+      Named("leaf_values") = join_parts<Rcpp::NumericVector>(trees, &GrownTree::leaf_values),
+      Named("leaf_weights") = join_parts<Rcpp::IntegerVector>(trees, &GrownTree::leaf_weights),
+      Named("level_lists") = join_parts<Rcpp::IntegerVector>(trees, &GrownTree::level_lists),
+      Named("mixtures") = join_parts<Rcpp::NumericVector>(trees, &GrownTree::mixtures));
 }
 
 EnsembleFromR::EnsembleFromR(SEXP model, const Table& table) {
@@ -148,67 +146,6 @@ EnsembleFromR::EnsembleFromR(SEXP model, const Table& table) {
   require(factor > 0 && std::isfinite(factor), "scale");
   scale = ensemble::Fraction::of(factor);
   link = read_link(model, n_outputs);
-}
-
-std::vector<ensemble::TreeSeed> read_seeds(SEXP trees, std::size_t n_trees) {
-  const Span<const int> seeds = integers(trees, "seeds", n_trees);
-  const Span<const int> numbers = integers(trees, "numbers", seeds.size());
-  std::vector<ensemble::TreeSeed> result;
-  for (std::size_t i = 0; i < seeds.size(); ++i) {
-    result.push_back(
-        {static_cast<std::uint32_t>(seeds[i]), static_cast<std::uint32_t>(numbers[i])});
-  }
-  return result;
-}
-
-ensemble::SamplingPlan read_plan(SEXP sampling, std::size_t n_rows) {
-  ensemble::SamplingPlan plan{n_rows, {}, {}, flag(sampling, "replace"), {}};
-  plan.counts = read_counts(sampling, n_rows);
-  if (!Rf_isNull(field(sampling, "groups"))) {
-    plan.unit_of_row = indices(sampling, "groups", n_rows, n_rows);
-  }
-  for (const double size : reals(sampling, "sizes")) {
-    require(is_count(size), "sizes");
-    plan.strata.push_back({{}, size});
-  }
-  const Span<const int> strata = integers(sampling, "strata");
-  require(strata.size() <= n_rows, "strata");
-  for (std::uint32_t unit = 0; unit < strata.size(); ++unit) {
-    require(strata[unit] >= 0 && static_cast<std::size_t>(strata[unit]) <= plan.strata.size(),
-            "strata");
-    if (strata[unit] > 0) plan.strata[strata[unit] - 1].units.push_back(unit);
-  }
-  double n_draws = 0;
-  for (const auto& stratum : plan.strata) {
-    double n_units = 0;
-    for (const Row unit : stratum.units)
-      n_units += plan.unit_of_row.empty() ? plan.counts[unit] : 1;
-    require(is_count(n_units), "counts");
-    require(n_units >= (plan.replaces ? std::min(stratum.n_draws, 1.0) : stratum.n_draws), "sizes");
-    n_draws += stratum.n_draws;
-  }
-  require(n_draws > 0, "sizes");
-  return plan;
-}
-
-Rcpp::NumericVector new_matrix(std::size_t n_rows, std::size_t n_columns) {
-  Rcpp::NumericVector matrix(Rcpp::no_init(static_cast<R_xlen_t>(n_rows * n_columns)));
-  matrix.attr("dim") = Rcpp::Dimension(n_rows, n_columns);
-  return matrix;
-}
-
-BaggedRows read_bagged_rows(SEXP training, std::size_t n_classes, std::size_t n_responses) {
-  Table table = read_table(field(training, "table"));
-  const std::size_t n_rows = table.n_rows;
-  require(table.columns.size() <= ensemble::PackedNode::kMostVariables, "table");
-  const Span<const double> values = reals(training, "values", n_rows * n_responses);
-  const auto is_valid = [&](double value) {
-    return n_classes == 0 ? std::isfinite(value)
-                          : value >= 0 && value < static_cast<double>(n_classes);
-  };
-  require(std::all_of(values.begin(), values.end(), is_valid), "y");
-  return {std::move(table), values, read_weights(training, n_rows),
-          read_plan(field(training, "sampling"), n_rows)};
 }
 
 }  // namespace coppice::glue

@@ -1,11 +1,10 @@
 // Reads an ensemble as R/ensemble.R describes it.
 #pragma once
 
-#include <cstdint>
+#include <cstddef>
 #include <vector>
 
 #include "ensemble/pack.h"
-#include "ensemble/sampling.h"
 #include "glue/glue.h"
 
 namespace coppice::glue {
@@ -28,22 +27,5 @@ class EnsembleFromR : public ensemble::Ensemble {
  private:
   ensemble::GeneralTree single_;
 };
-
-// The seeds of trees that were grown on bags, and how those were drawn from `n_rows` rows.
-std::vector<ensemble::TreeSeed> read_seeds(SEXP trees, std::size_t n_trees = kAnySize);
-ensemble::SamplingPlan read_plan(SEXP sampling, std::size_t n_rows);
-
-// The rows that the bags were drawn from, as training_set() makes them in R.
-struct BaggedRows {
-  Table table;
-  Span<const double> values;  // numbers, or classes from 0
-  Weights weights;
-  ensemble::SamplingPlan plan;
-};
-// No classes means numbers, of which each row may have several.
-BaggedRows read_bagged_rows(SEXP training, std::size_t n_classes, std::size_t n_responses = 1);
-
-// Its cells are not initialised.
-Rcpp::NumericVector new_matrix(std::size_t n_rows, std::size_t n_columns);
 
 }  // namespace coppice::glue

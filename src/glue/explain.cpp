@@ -7,6 +7,7 @@
 #include "explain/permutation.h"
 #include "explain/proximity.h"
 #include "explain/shap.h"
+#include "glue/bags.h"
 #include "glue/ensemble.h"
 
 using namespace coppice;
@@ -33,7 +34,7 @@ ensemble::Grid read_grid(SEXP grid, const Table& table) {
   return result;
 }
 
-// 0 for numbers.
+// The number of the model's classes, or 0 if it predicts numbers.
 std::size_t count_classes(SEXP model) {
   return glue::flag(model, "classifies") ? glue::count(model, "width") : 0;
 }
@@ -96,7 +97,7 @@ std::vector<double> cpp_group_squares(const Rcpp::NumericMatrix& near,
   return sums;
 }
 
-// The means before the link.
+// The mean prediction at each point of the grid, before the link is applied.
 std::vector<double> cpp_mean_dependence(SEXP model, SEXP rows, SEXP grid, SEXP execution) {
   const Table predictors = glue::read_table(glue::field(rows, "table"));
   return ensemble::mean_dependence(glue::EnsembleFromR(model, predictors), predictors,

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <optional>
 
+#include "glue/bags.h"
 #include "glue/ensemble.h"
 #include "methods/forest/grower.h"
 #include "methods/forest/out_of_bag.h"
@@ -149,7 +150,7 @@ double row_limit(SEXP control, const char* name) { return std::max(real(control,
 
 using namespace coppice;
 
-// `wanted` has the trees' seeds and the class ratios, and gets the rest of them here.
+// `wanted` has the class ratios, and a seed for each tree that is to be grown.
 Rcpp::List cpp_grow_forest(SEXP training, SEXP wanted, SEXP control, std::vector<int> stages,
                            SEXP execution) {
   const glue::ForestData data = glue::read_forest_data(training, wanted);

@@ -10,8 +10,7 @@
 #include "data/table.h"
 #include "support/span.h"
 #include "support/tasks.h"
-#include "tree/summaries.h"
-#include "tree/tree.h"
+#include "tree/cases.h"
 
 namespace coppice::glue {
 
@@ -79,37 +78,19 @@ Weights read_weights(SEXP input, std::size_t n_rows);
 Counts read_counts(SEXP input, std::size_t n_rows);
 Execution read_execution(SEXP execution);
 
-// A tree in R's form, which R/tree-table.R describes. Row i there is the node order[i] here.
-struct OrderedTree {
-  Tree tree;
-  std::vector<NodeId> order;
-
-  // The row of each node.
-  std::vector<std::size_t> rows() const {
-    std::vector<std::size_t> rows(order.size());
-    for (std::size_t i = 0; i < order.size(); ++i) rows[order[i]] = i;
-    return rows;
-  }
-};
-OrderedTree read_tree(SEXP tree, const Table& table);
-
-// The shape and splits of the nodes in `order`, which is tree.preorder(), and their summaries.
-// new_node_table() in R makes a node table of the two.
-Rcpp::List write_tree(const Tree& tree, const std::vector<NodeId>& order);
-Rcpp::List write_summaries(const NodeSummaries& summaries, const std::vector<NodeId>& order);
-
-// The fields of the node table that describe splits.
-Rcpp::List write_split_fields(const std::vector<const Split*>& splits);
-
-// Every row that has weight, with a response as core_response() makes it in R. `input` has the
-// samples' `weights` and, if they are not all 1, each row's `counts` and `relative` weight.
-struct TrainingSamples {
-  std::vector<Sample> samples;
-  std::size_t n_classes;  // 0 for numbers
+// What a single tree is fitted to.
+struct Training {
+  Table table;
+  std::vector<Sample> samples;  // one for each row that has weight
+  std::size_t n_classes;        // 0 for numbers
   Cases cases;
 };
-TrainingSamples read_samples(SEXP input, SEXP response, std::size_t n_rows);
+// `response` is from core_response() in R. `input` has the `table`, the samples' `weights` and, if
+// they are not all 1, each row's `counts` and `relative` weight.
+Training read_training(SEXP input, SEXP response);
 
+// A matrix whose cells are not initialised.
+Rcpp::NumericVector new_matrix(std::size_t n_rows, std::size_t n_columns);
 // A matrix whose rows lie end to end in `values`.
 Rcpp::NumericVector write_rows(const std::vector<double>& values, std::size_t n_columns);
 

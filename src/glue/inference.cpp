@@ -1,10 +1,10 @@
-#include "glue/glue.h"
+#include "glue/tree.h"
 #include "methods/inference/fit.h"
 
 Rcpp::List cpp_inference_tree(SEXP input, SEXP response, SEXP settings, SEXP execution) {
   using namespace coppice;
-  const Table table = glue::read_table(glue::field(input, "table"));
-  glue::TrainingSamples training = glue::read_samples(input, response, table.n_rows);
+  glue::Training training = glue::read_training(input, response);
+  const Table& table = training.table;
   const Execution how = glue::read_execution(execution);
   const RankedTable ranks = rank_table(table, how);
   const inference::Problem problem{
@@ -21,15 +21,14 @@ Rcpp::List cpp_inference_tree(SEXP input, SEXP response, SEXP settings, SEXP exe
   // A single task runs on this thread, so it may call R.
   run_tasks(how, 1, [&](std::size_t /*task*/, Worker& worker) {
     fit = inference::fit(problem, training.samples, control, worker);
-    summaries.fill(fit.tree, table, training.samples, worker, Spreading{false, 0, training.cases});
+    summaries.fill(fit.tree, table, training.samples, worker, {false, 0, training.cases});
   });
 
   const std::vector<NodeId> order = fit.tree.preorder();
   using Rcpp::Named;
-  return Rcpp::List::create(
-      Named("tree") = glue::write_tree(fit.tree, order),
-      Named("summaries") = glue::write_summaries(summaries, order),
+  const Rcpp::List own = Rcpp::List::create(
       Named("stop") = glue::each<int>(order, [&](NodeId id) { return fit.tests[id].stop; }),
       Named("p_value") =
           glue::each<double>(order, [&](NodeId id) { return fit.tests[id].p_value; }));
+  return glue::write_fitted_tree(fit.tree, summaries, order, own);
 }

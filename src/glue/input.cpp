@@ -1,6 +1,8 @@
+// Reads the fields of R's lists, and the rows that they hold.
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 #include "glue/glue.h"
 #include "glue/matrix.h"
@@ -28,6 +30,13 @@ Column read_column(SEXP values, std::size_t n_rows, int n_levels, bool nominal) 
   const auto is_code = [&](int code) { return code > 0 ? code <= n_levels : code == NA_INTEGER; };
   require(std::all_of(codes, codes + n_rows, is_code), "factor codes");
   return {codes, nominal ? Scale::nominal : Scale::ordered, static_cast<std::uint32_t>(n_levels)};
+}
+
+Weights read_relative_weights(SEXP input, std::size_t n_rows) {
+  if (Rf_isNull(field(input, "relative"))) return Weights();
+  const Span<const double> values = reals(input, "relative", n_rows);
+  require(std::all_of(values.begin(), values.end(), [](double x) { return x >= 0; }), "relative");
+  return Weights(values.data());
 }
 
 }  // namespace
@@ -136,6 +145,25 @@ Execution read_execution(SEXP execution) {
     report(static_cast<double>(n_done), static_cast<double>(n_tasks));
   };
   return {std::max<std::size_t>(1, count(execution, "threads")), watch};
+}
+
+Training read_training(SEXP input, SEXP response) {
+  Table table = read_table(field(input, "table"));
+  const std::size_t n_rows = table.n_rows;
+  const Weights weights = read_weights(input, n_rows);
+  const Span<const double> values = reals(response, "values", n_rows);
+  const Cases cases{read_relative_weights(input, n_rows), read_counts(input, n_rows)};
+  Training result{std::move(table), {}, count(response, "n_classes"), cases};
+  const auto n_classes = static_cast<double>(result.n_classes);
+  result.samples.reserve(n_rows);
+  for (Row row = 0; row < n_rows; ++row) {
+    const double value = values[row];
+    require(n_classes == 0 || (value >= 0 && value < n_classes), "values");
+    const auto label = static_cast<std::uint32_t>(n_classes == 0 ? 0 : value);
+    if (weights[row] > 0) result.samples.push_back({row, label, weights[row], value});
+  }
+  require(!result.samples.empty(), "weights");
+  return result;
 }
 
 }  // namespace coppice::glue

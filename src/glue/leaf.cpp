@@ -1,9 +1,9 @@
 // Model trees. R/leaf-model.R describes the form that their models have in R.
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "glue/folds.h"
+#include "glue/tree.h"
 #include "methods/leaf/lmt_fit.h"
 #include "methods/leaf/m5_fit.h"
 #include "methods/leaf/nbtree_fit.h"
@@ -27,10 +27,10 @@ class LeafCall {
  public:
   LeafCall(SEXP input, SEXP response, SEXP control, SEXP execution)
       : how(read_execution(execution)) {
-    problem.table = read_table(field(input, "table"));
+    Training training = read_training(input, response);
+    problem.table = std::move(training.table);
     routed_table_ = read_table(field(input, "routed_table"));
     require(are_alike(routed_table_, problem.table), "routed_table");
-    TrainingSamples training = read_samples(input, response, problem.table.n_rows);
     problem.samples = std::move(training.samples);
     problem.cases = training.cases;
     problem.n_classes = training.n_classes;
@@ -43,10 +43,10 @@ class LeafCall {
   Rcpp::List write(const leaf::ModelTree& grown, SEXP details = R_NilValue) const {
     const NodeSummaries summaries = leaf::summarise_nodes(grown.tree, routed_table_, problem, how);
     const std::vector<NodeId> order = grown.tree.preorder();
-    return Rcpp::List::create(Named("tree") = write_tree(grown.tree, order),
-                              Named("summaries") = write_summaries(summaries, order),
-                              Named("models") = write_models(grown, order),
-                              Named("could_split") = grown.could_split, Named("details") = details);
+    const Rcpp::List own =
+        Rcpp::List::create(Named("models") = write_models(grown, order),
+                           Named("could_split") = grown.could_split, Named("details") = details);
+    return write_fitted_tree(grown.tree, summaries, order, own);
   }
 
   leaf::Problem problem{};

@@ -4,16 +4,15 @@
 #include <cmath>
 #include <utility>
 
+#include "glue/tree.h"
 #include "methods/multiway/chaid_chooser.h"
 #include "methods/multiway/fit.h"
 
 namespace coppice::glue {
 namespace {
 
-using namespace multiway;
-
-ChaidRules read_chaid_rules(SEXP chaid, double min_cases) {
-  const TailProbabilities tails{
+multiway::ChaidRules read_chaid_rules(SEXP chaid, double min_cases) {
+  const multiway::TailProbabilities tails{
       [](double x, double df) { return R::pchisq(x, df, 0, 1); },
       [](double x, double df1, double df2) { return R::pf(x, df1, df2, 0, 1); }};
   return {{std::log(real(chaid, "alpha_merge")), std::log(real(chaid, "alpha_resplit")), min_cases,
@@ -40,17 +39,18 @@ std::vector<double> ask_draw(SEXP function, const std::vector<double>& counts, d
   return drawn;
 }
 
-Control read_control(SEXP settings, const SearchProblem& problem, std::size_t threads) {
-  Control control;
+multiway::Control read_multiway_control(SEXP settings, const SearchProblem& problem,
+                                        std::size_t threads) {
+  multiway::Control control;
   control.threads = threads;
   control.limits = {real(settings, "minsplit"), count(settings, "maxdepth"),
                     real(settings, "minvariance")};
-  control.pruning = choice(settings, "pruning", Pruning::reduced_error);
+  control.pruning = choice(settings, "pruning", multiway::Pruning::reduced_error);
   const double confidence = real(settings, "confidence");
   control.error_based = {confidence, R::qnorm(confidence, 0, 1, 0, 0), flag(settings, "raise"),
                          problem.cases};
   control.least_fraction = real(settings, "least_fraction");
-  if (control.pruning == Pruning::reduced_error) {
+  if (control.pruning == multiway::Pruning::reduced_error) {
     const Span<const double> held_out = reals(settings, "held_out", problem.table.n_rows);
     control.held_out.assign(held_out.begin(), held_out.end());
   }
@@ -61,7 +61,7 @@ Control read_control(SEXP settings, const SearchProblem& problem, std::size_t th
   return control;
 }
 
-Rcpp::List write_ratings(const GrownTree& grown, const std::vector<NodeId>& order) {
+Rcpp::List write_ratings(const multiway::GrownTree& grown, const std::vector<NodeId>& order) {
   std::vector<int> nodes;
   std::vector<Rating> all;
   for (std::size_t i = 0; i < order.size(); ++i) {
@@ -99,8 +99,8 @@ std::unique_ptr<Chooser> read_chooser(SEXP settings, const SearchProblem& proble
           "measure");
   require(rules.search.min_weight >= 0, "minbucket");
   if (SEXP chaid = field(settings, "chaid"); !Rf_isNull(chaid)) {
-    return std::make_unique<ChaidChooser>(problem, read_chaid_rules(chaid, rules.search.min_weight),
-                                          samples);
+    return std::make_unique<multiway::ChaidChooser>(
+        problem, read_chaid_rules(chaid, rules.search.min_weight), samples);
   }
   if (SEXP function = field(settings, "relevance"); !Rf_isNull(function)) {
     rules.relevance = [function](Variable variable, const BranchTable& table) {
@@ -114,13 +114,13 @@ std::unique_ptr<Chooser> read_chooser(SEXP settings, const SearchProblem& proble
 
 Rcpp::List cpp_multiway(SEXP input, SEXP response, SEXP settings, SEXP execution) {
   using namespace coppice;
-  const Table table = glue::read_table(glue::field(input, "table"));
-  glue::TrainingSamples training = glue::read_samples(input, response, table.n_rows);
+  glue::Training training = glue::read_training(input, response);
+  const Table& table = training.table;
   const Execution how = glue::read_execution(execution);
   const RankedTable ranks = rank_table(table, how);
   const SearchProblem problem{table, ranks, training.n_classes, training.cases};
   const auto chooser = glue::read_chooser(settings, problem, training.samples, how);
-  const multiway::Control control = glue::read_control(settings, problem, how.threads);
+  const multiway::Control control = glue::read_multiway_control(settings, problem, how.threads);
 
   multiway::Fit fit{{}, NodeSummaries(problem.n_classes), {}};
   // A single task runs on this thread, so the chooser may call R.
@@ -130,10 +130,9 @@ Rcpp::List cpp_multiway(SEXP input, SEXP response, SEXP settings, SEXP execution
 
   const std::vector<NodeId> order = fit.grown.tree.preorder();
   using Rcpp::Named;
-  return Rcpp::List::create(
-      Named("tree") = glue::write_tree(fit.grown.tree, order),
-      Named("summaries") = glue::write_summaries(fit.summaries, order),
+  const Rcpp::List own = Rcpp::List::create(
       Named("stop") = glue::each<int>(order, [&](NodeId id) { return fit.grown.stops[id]; }),
       Named("ratings") = glue::write_ratings(fit.grown, order),
       Named("counts") = fit.growing_counts);
+  return glue::write_fitted_tree(fit.grown.tree, fit.summaries, order, own);
 }

@@ -1,7 +1,9 @@
+// The rows and the candidate splits at the nodes of a fitted multiway tree, to show its working.
 #include <iterator>
 #include <utility>
 
 #include "glue/multiway.h"
+#include "glue/tree.h"
 #include "methods/multiway/node_candidates.h"
 
 namespace coppice::glue {
@@ -12,9 +14,9 @@ using Rcpp::Named;
 
 // Calls visit(row of the node table from 0, samples) for the nodes whose rows are in `wanted`.
 template <class Visit>
-void visit_nodes(SEXP tree, SEXP wanted, const Table& table, TrainingSamples& training,
-                 const Execution& execution, Visit visit) {
-  const OrderedTree ordered = read_tree(tree, table);
+void visit_nodes(SEXP tree, SEXP wanted, Training& training, const Execution& execution,
+                 Visit visit) {
+  const OrderedTree ordered = read_tree(tree, training.table);
   const std::size_t n_nodes = ordered.order.size();
   std::vector<bool> is_wanted(n_nodes);
   for (const std::size_t i : indices(wanted, "nodes", n_nodes)) is_wanted[ordered.order[i]] = true;
@@ -22,20 +24,16 @@ void visit_nodes(SEXP tree, SEXP wanted, const Table& table, TrainingSamples& tr
   const Spreading spreading{spreads, real(wanted, "least_fraction"), training.cases};
   const std::vector<std::size_t> rows = ordered.rows();
   multiway::visit_nodes(
-      ordered.tree, is_wanted, table, training.samples, spreading, execution,
+      ordered.tree, is_wanted, training.table, training.samples, spreading, execution,
       [&](NodeId id, Samples own, Worker& worker) { visit(rows[id], own, worker); });
 }
 
-// These splits go back to R to be shown, so they keep what routing has no use for.
+// These splits go back to R to be shown, so they need the margins that read_tree() skips.
 OrderedTree read_shown_tree(SEXP tree, const Table& table) {
   OrderedTree result = read_tree(tree, table);
   Pieces<double> margins(reals(tree, "margin"), "margin");
-  Pieces<int> inclusive(integers(tree, "inclusive"), "inclusive");
   for (const NodeId id : result.order) {
-    for (Split& split : result.tree[id].splits) {
-      split.margin = margins.next();
-      split.is_inclusive = inclusive.next() == 1;
-    }
+    for (Split& split : result.tree[id].splits) split.margin = margins.next();
   }
   return result;
 }
@@ -82,11 +80,10 @@ Rcpp::List write_scores(const std::vector<ScoredCandidate>& scored) {
 // The rows that reach each of wanted$nodes, and their weights there.
 Rcpp::List cpp_node_rows(SEXP tree, SEXP wanted, SEXP input, SEXP response, SEXP execution) {
   using namespace coppice;
-  const Table table = glue::read_table(glue::field(input, "table"));
-  glue::TrainingSamples training = glue::read_samples(input, response, table.n_rows);
+  glue::Training training = glue::read_training(input, response);
   std::vector<int> nodes;
   std::vector<Sample> all;
-  glue::visit_nodes(tree, wanted, table, training, glue::read_execution(execution),
+  glue::visit_nodes(tree, wanted, training, glue::read_execution(execution),
                     [&](std::size_t node, Samples own, Worker& /*worker*/) {
                       all.insert(all.end(), own.begin(), own.end());
                       nodes.resize(all.size(), static_cast<int>(node + 1));
@@ -102,8 +99,8 @@ Rcpp::List cpp_node_rows(SEXP tree, SEXP wanted, SEXP input, SEXP response, SEXP
 Rcpp::List cpp_working(SEXP tree, SEXP wanted, SEXP input, SEXP response, SEXP settings,
                        SEXP execution) {
   using namespace coppice;
-  const Table table = glue::read_table(glue::field(input, "table"));
-  glue::TrainingSamples training = glue::read_samples(input, response, table.n_rows);
+  glue::Training training = glue::read_training(input, response);
+  const Table& table = training.table;
   const Execution how = glue::read_execution(execution);
   const RankedTable ranks = rank_table(table, how);
   const SearchProblem problem{table, ranks, training.n_classes, training.cases};
@@ -114,7 +111,7 @@ Rcpp::List cpp_working(SEXP tree, SEXP wanted, SEXP input, SEXP response, SEXP s
 
   std::vector<int> nodes;
   std::vector<multiway::ScoredCandidate> scored;
-  glue::visit_nodes(tree, wanted, table, training, how,
+  glue::visit_nodes(tree, wanted, training, how,
                     [&](std::size_t node, Samples own, Worker& worker) {
                       glue::require(node < given.order.size(), "given");
                       auto found = multiway::score_candidates(

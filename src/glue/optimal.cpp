@@ -1,12 +1,12 @@
 #include <algorithm>
 
-#include "glue/glue.h"
+#include "glue/tree.h"
 #include "methods/optimal/fit.h"
 
 Rcpp::List cpp_optimal_tree(SEXP input, SEXP response, SEXP settings, SEXP execution) {
   using namespace coppice;
-  const Table table = glue::read_table(glue::field(input, "table"));
-  glue::TrainingSamples training = glue::read_samples(input, response, table.n_rows);
+  glue::Training training = glue::read_training(input, response);
+  const Table& table = training.table;
   glue::require(training.samples.size() == table.n_rows, "weights");
   const Execution asked = glue::read_execution(execution);
   std::atomic<bool> is_interrupted{false};
@@ -19,7 +19,8 @@ Rcpp::List cpp_optimal_tree(SEXP input, SEXP response, SEXP settings, SEXP execu
                                  deadline,
                                  asked.threads};
 
-  // Progress is shown in seconds. An interrupt may end only the search, and leave its best tree.
+  // Progress is shown in seconds. With `keeps_best`, an interrupt ends the search without an error,
+  // and the best tree so far is returned.
   const bool keeps_best = glue::flag(settings, "keeps_best");
   const auto watch = [&](std::size_t /*n_done*/, std::size_t /*n_tasks*/) {
     constexpr double kMostSeconds = 1e6;
@@ -38,18 +39,17 @@ Rcpp::List cpp_optimal_tree(SEXP input, SEXP response, SEXP settings, SEXP execu
   run_tasks({asked.threads, watch}, 1, [&](std::size_t /*task*/, Worker& worker) {
     fit = optimal::fit({table, training.samples, training.n_classes, training.cases}, control,
                        worker);
-    summaries.fill(fit.tree, table, training.samples, worker, Spreading{false, 0, training.cases});
+    summaries.fill(fit.tree, table, training.samples, worker, {false, 0, training.cases});
   });
 
   const std::vector<NodeId> order = fit.tree.preorder();
   using Rcpp::Named;
-  return Rcpp::List::create(
-      Named("tree") = glue::write_tree(fit.tree, order),
-      Named("summaries") = glue::write_summaries(summaries, order),
+  const Rcpp::List own = Rcpp::List::create(
       Named("takes_missing") =
           glue::each<bool>(order, [&](NodeId id) -> bool { return fit.takes_missing[id]; }),
       Named("cost") = fit.cost, Named("bound") = fit.bound,
       Named("was_interrupted") = is_interrupted.load(),
       Named("ordered_factors") =
           glue::each<int>(fit.ordered_factors, [](Variable variable) { return variable + 1; }));
+  return glue::write_fitted_tree(fit.tree, summaries, order, own);
 }

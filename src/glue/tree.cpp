@@ -1,8 +1,8 @@
+#include "glue/tree.h"
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
-
-#include "glue/glue.h"
 
 namespace coppice::glue {
 namespace {
@@ -29,11 +29,23 @@ OrderedTree read_shape(Span<const int> parents) {
   return result;
 }
 
-Weights read_relative_weights(SEXP input, std::size_t n_rows) {
-  if (Rf_isNull(field(input, "relative"))) return Weights();
-  const Span<const double> values = reals(input, "relative", n_rows);
-  require(std::all_of(values.begin(), values.end(), [](double x) { return x >= 0; }), "relative");
-  return Weights(values.data());
+Rcpp::List write_summaries(const NodeSummaries& summaries, const std::vector<NodeId>& order) {
+  std::vector<double> outputs;
+  for (const NodeId id : order) {
+    const Span<const double> own = summaries.outputs(id);
+    outputs.insert(outputs.end(), own.begin(), own.end());
+  }
+  const auto n_rows = [&](NodeId id) { return summaries[id].n_rows; };
+  // Counts can take the sizes beyond R's integers.
+  const Rcpp::RObject sizes = n_rows(0) > INT32_MAX ? Rcpp::wrap(each<double>(order, n_rows))
+                                                    : Rcpp::wrap(each<int>(order, n_rows));
+  using Rcpp::Named;
+  return Rcpp::List::create(
+      Named("n") = sizes,
+      Named("weight") = each<double>(order, [&](NodeId id) { return summaries[id].weight; }),
+      Named("risk") = each<double>(order, [&](NodeId id) { return summaries[id].risk; }),
+      Named("value") = each<double>(order, [&](NodeId id) { return summaries[id].value; }),
+      Named("outputs") = write_rows(outputs, summaries.n_outputs()));
 }
 
 }  // namespace
@@ -107,106 +119,28 @@ Rcpp::List write_tree(const Tree& tree, const std::vector<NodeId>& order) {
       Named("splits") = write_split_fields(splits));
 }
 
-Rcpp::List write_summaries(const NodeSummaries& summaries, const std::vector<NodeId>& order) {
-  std::vector<double> outputs;
-  for (const NodeId id : order) {
-    const Span<const double> own = summaries.outputs(id);
-    outputs.insert(outputs.end(), own.begin(), own.end());
+Rcpp::List write_fitted_tree(const Tree& tree, const NodeSummaries& summaries,
+                             const std::vector<NodeId>& order, const Rcpp::List& own) {
+  Rcpp::List all = Rcpp::List::create(Rcpp::Named("tree") = write_tree(tree, order),
+                                      Rcpp::Named("summaries") = write_summaries(summaries, order));
+  SEXP names = Rf_getAttrib(own, R_NamesSymbol);
+  for (R_xlen_t i = 0; i < own.size(); ++i) {
+    all.push_back(VECTOR_ELT(own, i), CHAR(STRING_ELT(names, i)));
   }
-  const auto n_rows = [&](NodeId id) { return summaries[id].n_rows; };
-  // Counts can take the sizes beyond R's integers.
-  const Rcpp::RObject sizes = n_rows(0) > INT32_MAX ? Rcpp::wrap(each<double>(order, n_rows))
-                                                    : Rcpp::wrap(each<int>(order, n_rows));
-  using Rcpp::Named;
-  return Rcpp::List::create(
-      Named("n") = sizes,
-      Named("weight") = each<double>(order, [&](NodeId id) { return summaries[id].weight; }),
-      Named("risk") = each<double>(order, [&](NodeId id) { return summaries[id].risk; }),
-      Named("value") = each<double>(order, [&](NodeId id) { return summaries[id].value; }),
-      Named("outputs") = write_rows(outputs, summaries.n_outputs()));
-}
-
-Rcpp::NumericVector write_rows(const std::vector<double>& values, std::size_t n_columns) {
-  const std::size_t n_rows = values.size() / n_columns;
-  Rcpp::NumericVector matrix(Rcpp::no_init(static_cast<R_xlen_t>(values.size())));
-  double* cell = matrix.begin();
-  for (std::size_t j = 0; j < n_columns; ++j) {
-    for (std::size_t i = 0; i < n_rows; ++i) *cell++ = values[i * n_columns + j];
-  }
-  matrix.attr("dim") = std::vector<int>{static_cast<int>(n_rows), static_cast<int>(n_columns)};
-  return matrix;
-}
-
-TrainingSamples read_samples(SEXP input, SEXP response, std::size_t n_rows) {
-  const Weights weights = read_weights(input, n_rows);
-  const Span<const double> values = reals(response, "values", n_rows);
-  const Cases cases{read_relative_weights(input, n_rows), read_counts(input, n_rows)};
-  TrainingSamples result{{}, count(response, "n_classes"), cases};
-  const auto n_classes = static_cast<double>(result.n_classes);
-  result.samples.reserve(n_rows);
-  for (Row row = 0; row < n_rows; ++row) {
-    const double value = values[row];
-    require(n_classes == 0 || (value >= 0 && value < n_classes), "values");
-    const auto label = static_cast<std::uint32_t>(n_classes == 0 ? 0 : value);
-    if (weights[row] > 0) result.samples.push_back({row, label, weights[row], value});
-  }
-  require(!result.samples.empty(), "weights");
-  return result;
+  return all;
 }
 
 }  // namespace coppice::glue
 
-// values[rows, ], on threads. For a small tree, this takes longer than routing the rows.
-Rcpp::NumericMatrix cpp_take_rows(const Rcpp::NumericMatrix& values,
-                                  const Rcpp::IntegerVector& rows, SEXP execution) {
-  using namespace coppice;
-  const int n_values = values.nrow();
-  const auto is_row = [=](int row) { return row >= 1 && row <= n_values; };
-  glue::require(std::all_of(rows.begin(), rows.end(), is_row), "nodes");
-  const std::size_t n_rows = rows.size();
-  Rcpp::NumericMatrix result(Rcpp::no_init(static_cast<int>(n_rows), values.ncol()));
-  const int* const wanted = rows.begin();
-  const double* const from = values.begin();
-  double* const to = result.begin();
-  run_tasks(glue::read_execution(execution).sized_for(static_cast<double>(result.size())),
-            values.ncol(), [=](std::size_t j, Worker& /*worker*/) {
-              for (std::size_t i = 0; i < n_rows; ++i) {
-                to[j * n_rows + i] = from[j * n_values + wanted[i] - 1];
-              }
-            });
-  return result;
-}
-
-// For each row, the first column that comes within `margin` of the row's greatest value, or NA if
-// the row has a missing value.
-Rcpp::IntegerVector cpp_first_greatest(const Rcpp::NumericMatrix& values, double margin) {
-  const std::size_t n_rows = values.nrow();
-  const std::size_t n_columns = values.ncol();
-  Rcpp::IntegerVector result(values.nrow(), NA_INTEGER);
-  for (std::size_t i = 0; i < n_rows && n_columns > 0; ++i) {
-    const double* const row = values.begin() + i;
-    double greatest = -HUGE_VAL;
-    bool has_missing = false;
-    for (std::size_t j = 0; j < n_columns; ++j) {
-      greatest = std::max(greatest, row[j * n_rows]);
-      has_missing |= std::isnan(row[j * n_rows]);
-    }
-    std::size_t first = 0;
-    while (first + 1 < n_columns && row[first * n_rows] < greatest - margin) ++first;
-    if (!has_missing) result.begin()[i] = static_cast<int>(first + 1);
-  }
-  return result;
-}
-
 // The summaries of a tree's nodes, from these training rows.
 Rcpp::List cpp_summarise(SEXP tree, SEXP input, SEXP response, SEXP execution) {
   using namespace coppice;
-  const Table table = glue::read_table(glue::field(input, "table"));
-  const glue::OrderedTree ordered = glue::read_tree(tree, table);
-  glue::TrainingSamples training = glue::read_samples(input, response, table.n_rows);
+  glue::Training training = glue::read_training(input, response);
+  const glue::OrderedTree ordered = glue::read_tree(tree, training.table);
   NodeSummaries summaries(training.n_classes);
   run_tasks(glue::read_execution(execution), 1, [&](std::size_t /*task*/, Worker& worker) {
-    summaries.fill(ordered.tree, table, training.samples, worker, {true, 0, training.cases});
+    summaries.fill(ordered.tree, training.table, training.samples, worker,
+                   {true, 0, training.cases});
   });
   return glue::write_summaries(summaries, ordered.order);
 }
