@@ -35,7 +35,8 @@ class FlatWalker {
 
   // A row is an array of keys, which are whole numbers that are ordered as its values are. The
   // first is always zero. A variable has a second key if it has missing values, which are the least
-  // of all in one and the greatest in the other. This says where a row has those two.
+  // of all in one and the greatest in the other. For each variable, this has the places of those
+  // two keys in a row.
   std::vector<std::uint32_t> slots_;
   // If any node tests a mask of levels, each key is followed by a word that flat_walk.cpp explains.
   bool has_masks_ = false;

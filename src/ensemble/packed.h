@@ -17,7 +17,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <stdexcept>
 #include <vector>
 
@@ -31,8 +30,6 @@ namespace coppice::ensemble {
 struct Damaged : std::runtime_error {
   Damaged() : std::runtime_error("The model is damaged: its trees are not valid.") {}
 };
-
-using coppice::bit_cast;
 
 // Four 32-bit words, so that R can hold and save it as integers on any platform.
 struct PackedNode {

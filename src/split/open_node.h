@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <vector>
 
 #include "split/size_limits.h"
 #include "split/splitter.h"

@@ -11,31 +11,10 @@
 #include <cstring>
 
 #include "split/splitter.h"
+#include "split/word_candidate.h"
 #include "split/word_gains.h"
 
 namespace coppice {
-
-// A column that a node tries, and what the search has learnt of it.
-struct Candidate {
-  const RankedColumn* column;
-  Variable variable;
-  bool needs_splitter = false;  // whether WordScan must leave it alone
-  bool was_constant = false;
-  double credit = 1;  // the share of a factor's gain that counts
-
-  double most_gain = HUGE_VAL;
-  // If only some of the column's `ranges` can hold the best cut, those and the sum before them.
-  bool is_narrowed = false;
-  KeyRange ranges{};
-  Word sum_before = 0;
-};
-
-// What the search of words has learnt of its best division, besides what a Division holds.
-struct LowSide {
-  double weight;
-  Word total;       // with one word for each row
-  Rank first_high;  // for a cut, the least rank above it in the node
-};
 
 class PairScan {
  public:

@@ -24,7 +24,8 @@ class WordGains {
   WordGains(std::size_t most_words, std::size_t stride)
       : stride_(stride), sums_(most_words * stride), gains_(stride) {}
 
-  // With two of several classes, the gain is Gini's, which is twice that of the numbers 0 and 1.
+  // Starts on a node. If it has only two of many classes, they are encoded as the numbers 0 and 1.
+  // Their gain is then doubled, which makes it Gini's, as in the other nodes.
   void open(const FixedPointRows& rows, const Encoding& encoding, bool has_many_classes) {
     n_words_ = rows.n_words();
     has_classes_ = encoding.n_class_words > 0;
@@ -196,14 +197,16 @@ class WordGains {
     cells[n_cuts] = 0;
   }
 
-  // Few processors can convert such integers to doubles. In the low bits of 2^52, they are doubles.
+  // Few processors can convert vectors of 64-bit integers to doubles. So each is written into the
+  // low bits of the double 2^52, which is then subtracted.
   static void convert(const Words& whole, Doubles& result) {
     const Words bits = whole | 0x4330000000000000U;
     std::memcpy(&result, &bits, sizeof bits);
     result -= 0x1p52;
   }
 
-  // A cut needs weight on both sides, so that the `product` of the two is not zero.
+  // Stores the gains, and raises `best` to them. A cut with an empty side, for which the `product`
+  // of the sides' weights is zero, gets -Inf.
   static void keep(const Doubles& gain, const Doubles& product, double* gains, Doubles& best) {
     const Doubles allowed = product > 0 ? gain : Doubles{} - HUGE_VAL;
     std::memcpy(gains, &allowed, sizeof allowed);

@@ -1,7 +1,6 @@
 #include "split/word_scan.h"
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
 #include "support/vectors.h"
@@ -9,18 +8,15 @@
 namespace coppice {
 namespace {
 
-constexpr std::size_t kMostPlaces = 16384;
-constexpr std::size_t kMostKeysToCount = 64;
-// With more ranks for each row than this, the bits are too far apart.
+constexpr std::size_t kMostPlaces = KeyPlaces::kMostPlaces;
+constexpr std::size_t kMostKeysToCount = KeyPlaces::kMostKeysToCount;
+// With more ranks for each of a node's rows than this, KeyPlaces would mostly count empty bits.
 constexpr std::size_t kMostRanksForRow = 200;
 // About how many instructions it takes to find a row's place, and for a Splitter to search it.
 constexpr std::size_t kCostOfPlacing = 15;
 constexpr std::size_t kCostInSplitter = 60;
 
-constexpr std::size_t kKeyLanes = 8;
-using Keys = std::int32_t __attribute__((vector_size(4 * kKeyLanes)));
-
-// It leaves room to work in whole vectors.
+// The length of the longest table that any column needs, with room to work in whole vectors.
 std::size_t most_places_for(const RankedTable& table) {
   std::size_t n_places = kMostKeysToCount;
   for (const RankedColumn& column : table) {
@@ -32,26 +28,6 @@ std::size_t most_places_for(const RankedTable& table) {
 std::size_t most_words(std::size_t n_classes) {
   return std::clamp<std::size_t>(FixedPointRows::words_for(n_classes), 1,
                                  FixedPointRows::kMostWords);
-}
-
-template <std::size_t kVectors>
-void count_smaller(const std::uint32_t* keys, std::size_t n_keys, std::uint32_t* counts) {
-  Keys lanes[kVectors];
-  Keys smaller[kVectors];
-#pragma GCC unroll 8
-  for (std::size_t v = 0; v < kVectors; ++v) {
-    std::memcpy(&lanes[v], keys + v * kKeyLanes, sizeof(Keys));
-    smaller[v] = Keys{};
-  }
-  for (std::size_t i = 0; i < n_keys; ++i) {
-    const auto key = static_cast<std::int32_t>(keys[i]);
-#pragma GCC unroll 8
-    for (std::size_t v = 0; v < kVectors; ++v) smaller[v] -= lanes[v] > key;
-  }
-#pragma GCC unroll 8
-  for (std::size_t v = 0; v < kVectors; ++v) {
-    std::memcpy(counts + v * kKeyLanes, &smaller[v], sizeof(Keys));
-  }
 }
 
 // A key for a level, in the order of the means. Its low bits put equal means in the levels' order.
@@ -74,10 +50,7 @@ WordScan::WordScan(const RankedTable& table, Span<const double> values, std::siz
       pairs_(gains_),
       tables_(most_words(n_classes) * stride_),
       listed_store_(values.size() + 1),
-      keys_(values.size() + kMostKeysToCount + 2 * kKeyLanes),
-      places_(keys_.size()),
-      bits_(values.size() / 64 + 2),
-      n_bits_before_(bits_.size()) {}
+      keys_(values.size()) {}
 
 FixedPointRows::State WordScan::open(const double* weights, Encoding& encoding) {
   const FixedPointRows::State state = rows_.open(node_.rows(), weights, encoding);
@@ -108,47 +81,8 @@ inline bool WordScan::can_close_up(const Candidate& candidate) const {
   const std::size_t n_places = std::min<std::size_t>(n_rows, column.n_ranks) + 1;
   return n_rows < kMostKeysToCount || candidate.is_narrowed ||
          (n_places <= kMostPlaces / 4 && column.n_ranks <= kMostRanksForRow * n_rows &&
-          column.n_ranks < 64 * bits_.size() &&
+          column.n_ranks < keys_.key_limit() &&
           n_places * cost_of_place_ <= (kCostInSplitter - kCostOfPlacing) * n_rows);
-}
-
-Span<Candidate> WordScan::without_losers(Span<Candidate> candidates) {
-  constexpr std::size_t kLeastRows = 160;
-  constexpr std::size_t kRanges = 256;
-  if (!has_numbers_ || node_.rows().size() < kLeastRows || candidates.size() < 2) return candidates;
-  double floor = 0;
-  vectorised([&] {
-    for (Candidate* next = candidates.begin(); next != candidates.end();) {
-      std::array<Candidate*, kColumnsInPass> taken{};
-      std::array<const std::uint8_t*, kColumnsInPass> ranges{};
-      std::size_t n_taken = 0;
-      for (; next != candidates.end() && n_taken < kColumnsInPass; ++next) {
-        if (next->column->ranges.empty() || next->needs_splitter) continue;
-        taken[n_taken] = next;
-        ranges[n_taken++] = next->column->ranges.data();
-      }
-      tally_bytes(ranges, n_taken);
-      for (std::size_t j = 0; j < n_taken; ++j) {
-        // An empty place at the end gives the last range a sum of its own.
-        const double between = gains_.find_best(&tables_[j * kByteTableSize], kRanges + 1);
-        floor = std::max(floor, 0.999 * between - gains_.tolerance(between));
-        Candidate& candidate = *taken[j];
-        candidate.most_gain = gains_.bound_within(kRanges);
-        if (candidate.most_gain >= floor) narrow(candidate, floor);
-      }
-    }
-  });
-  const auto loses = [floor](const Candidate& candidate) { return candidate.most_gain < floor; };
-  return candidates.first(std::remove_if(candidates.begin(), candidates.end(), loses) -
-                          candidates.begin());
-}
-
-inline void WordScan::narrow(Candidate& candidate, double floor) const {
-  const KeyRange ranges = candidate.ranges = gains_.places_reaching(floor);
-  candidate.sum_before = ranges.least == 0 ? 0 : gains_.sum_up_to(ranges.least - 1);
-  const double weight = gains_.weight_of(gains_.sum_up_to(ranges.greatest) - candidate.sum_before);
-  candidate.is_narrowed =
-      weight < kMostPlaces - 1 && candidate.column->n_ranks < 64 * (bits_.size() - 1);
 }
 
 Candidate* WordScan::search(Candidate* next, Candidate* end, Division& best, Candidate*& chosen) {
@@ -235,21 +169,17 @@ void WordScan::tally(const std::array<const StoredRank*, kColumnsInPass>& all_ra
 
 inline bool WordScan::improve_by_places(Candidate& candidate, Division& best) {
   candidate.is_narrowed ? list_narrowed_keys(candidate) : list_keys(*candidate.column);
-  const KeyRange range = listed_.empty() ? KeyRange{0, 0} : range_of_keys();
+  const KeyRange range = listed_.empty() ? KeyRange{0, 0} : keys_.range();
   candidate.was_constant = range.width() == 0 && !candidate.is_narrowed;
   if (range.width() == 0) return false;
-  const std::size_t n_places = place_keys(range);
+  const std::size_t n_places = keys_.place(range);
   Word* const table = wide_table();
   tally_listed(table, candidate.sum_before * candidate.is_narrowed);
-  const auto rank_at = [&](std::size_t place) {
-    const std::uint32_t* found = places_.data();
-    while (*found != place) ++found;
-    return keys_[found - places_.data()];
-  };
+  const auto rank_at = [&](std::size_t place) { return keys_.key_at(place); };
   return improve_cut(table, n_places, range.least == kMissingRank, rank_at, candidate, best);
 }
 
-// A last key stands for the rows beyond the ranges. The cut before it cannot win.
+// Lists only the rows in the candidate's ranges. A last key stands for all the rows above them.
 inline void WordScan::list_narrowed_keys(const Candidate& candidate) {
   const std::uint8_t* const ranges = candidate.column->ranges.data();
   const KeyRange wanted = candidate.ranges;
@@ -262,17 +192,17 @@ inline void WordScan::list_narrowed_keys(const Candidate& candidate) {
   }
   listed_ = {listed, n_listed};
   Rank greatest = 0;
-  candidate.column->read([&, keys = keys_.data()](const auto* ranks) {
+  candidate.column->read([&, keys = keys_.keys()](const auto* ranks) {
     for (std::size_t i = 0; i < n_listed; ++i)
       greatest = std::max(greatest, keys[i] = ranks[listed[i]]);
   });
-  keys_[n_listed] = greatest + 1;
-  n_keys_ = n_listed + 1;
+  keys_.keys()[n_listed] = greatest + 1;
+  keys_.set_size(n_listed + 1);
 }
 
 inline void WordScan::list_keys(const RankedColumn& column) {
   const Rows rows = node_.rows();
-  std::uint32_t* const keys = keys_.data();
+  std::uint32_t* const keys = keys_.keys();
   std::size_t n_keys = rows.size();
   if (column.commonest) {
     n_keys = node_.list_uncommon(column, listed_store_.data(), keys);
@@ -287,85 +217,18 @@ inline void WordScan::list_keys(const RankedColumn& column) {
       for (const Row row : rows) *next++ = ranks[row];
     });
   }
-  n_keys_ = n_keys;
+  keys_.set_size(n_keys);
 }
 
-inline KeyRange WordScan::range_of_keys() {
-  std::uint32_t* const keys = keys_.data();
-  const std::size_t n_keys = n_keys_;
-  Keys least = Keys{} + static_cast<std::int32_t>(keys[0]);
-  Keys greatest = least;
-  std::memcpy(keys + n_keys, &least, sizeof least);
-  for (std::size_t first = 0; first < n_keys; first += kKeyLanes) {
-    Keys some;
-    std::memcpy(&some, keys + first, sizeof some);
-    least = some < least ? some : least;
-    greatest = some > greatest ? some : greatest;
-  }
-  std::int32_t low = INT32_MAX;
-  std::int32_t high = 0;
-  for (std::size_t i = 0; i < kKeyLanes; ++i) {
-    low = std::min<std::int32_t>(low, least[i]);
-    high = std::max<std::int32_t>(high, greatest[i]);
-  }
-  return {static_cast<std::uint32_t>(low), static_cast<std::uint32_t>(high)};
-}
-
-// Returns the number of places. The least key has the first.
-inline std::size_t WordScan::place_keys(KeyRange range) {
-  if (range.width() >= std::min(2 * n_keys_, kMostPlaces)) {
-    return n_keys_ <= kMostKeysToCount ? place_by_counting() : place_by_bits(range);
-  }
-  for (std::size_t first = 0; first < n_keys_; first += kKeyLanes) {
-    Keys some;
-    std::memcpy(&some, &keys_[first], sizeof some);
-    some -= static_cast<std::int32_t>(range.least);
-    std::memcpy(&places_[first], &some, sizeof some);
-  }
-  return range.width() + std::size_t{1};
-}
-
-inline std::size_t WordScan::place_by_counting() {
-  if (n_keys_ <= kKeyLanes) {
-    count_smaller<1>(keys_.data(), n_keys_, places_.data());
-  } else if (n_keys_ <= 2 * kKeyLanes) {
-    count_smaller<2>(keys_.data(), n_keys_, places_.data());
-  } else if (n_keys_ <= 4 * kKeyLanes) {
-    count_smaller<4>(keys_.data(), n_keys_, places_.data());
-  } else {
-    count_smaller<8>(keys_.data(), n_keys_, places_.data());
-  }
-  return n_keys_;
-}
-
-inline std::size_t WordScan::place_by_bits(KeyRange range) {
-  const Span<const std::uint32_t> keys(keys_.data(), n_keys_);
-  Word* const bits = bits_.data();
-  std::uint32_t* const n_before = n_bits_before_.data();
-  std::uint32_t* place = places_.data();
-  const std::size_t first = range.least / 64;
-  const std::size_t end = range.greatest / 64 + 1;
-  std::fill(bits + first, bits + end, 0);
-  for (const std::size_t key : keys) bits[key / 64] |= Word{1} << key % 64;
-  std::uint32_t n_places = 0;
-  for (std::size_t i = first; i < end; ++i) {
-    n_before[i] = n_places;
-    n_places += __builtin_popcountll(bits[i]);
-  }
-  for (const std::size_t key : keys) {
-    *place++ = n_before[key / 64] + __builtin_popcountll(bits[key / 64] & ~(~Word{0} << key % 64));
-  }
-  return n_places;
-}
-
-// `sum_before` is that of rows that lie before all of the keys, if there is one word.
+// Adds each listed row's word to its place. If rows have one word each, `sum_before` is the sum of
+// those that lie below all of the keys.
 inline void WordScan::tally_listed(Word* table, Word sum_before) {
   const Word* const words = rows_.words();
-  const std::uint32_t* const places = places_.data();
+  const std::uint32_t* const places = keys_.places();
   const Rows listed = listed_;
   // The rows that are not listed have the node's total less that of the others. If there are none,
   // that is zero and may go anywhere.
-  Word* const rest = table + places[n_keys_ - 1];
+  Word* const rest = table + places[keys_.size() - 1];
   if (rows_.n_words() == 1) {
     table[0] += sum_before;
     Word total = rows_.totals()[0] - sum_before;
@@ -381,14 +244,14 @@ inline void WordScan::tally_listed(Word* table, Word sum_before) {
   for (std::size_t i = 0; i < listed.size(); ++i) {
     table[offsets[listed[i]] + places[i]] += words[listed[i]];
   }
-  if (listed.size() == n_keys_) return;
+  if (listed.size() == keys_.size()) return;
   for (std::size_t word = 0; word < rows_.n_words(); ++word) {
     rest[word * stride_] += rows_.totals()[word];
   }
   for (const Row row : listed) rest[offsets[row]] -= words[row];
 }
 
-// Returns the place of the cut that has this gain.
+// Makes the cut that has this gain the best so far, and returns its place.
 inline std::size_t WordScan::take_lead(double gain, double credit, Division& best) {
   best.gain = credit * gain;
   best.gain_to_beat = credit * (gain + gains_.tolerance(gain));
@@ -450,13 +313,14 @@ inline bool WordScan::improve_subset(Word* table, Candidate& candidate, Division
     return false;
   }
   for (std::size_t i = 0; i < n_levels; ++i) {
-    keys_[i] = key_of_mean(gains_.deviation(table[levels[i]]), i);
+    keys_.keys()[i] = key_of_mean(gains_.deviation(table[levels[i]]), i);
   }
-  n_keys_ = n_levels;
-  place_by_counting();
+  keys_.set_size(n_levels);
+  keys_.place_by_counting();
+  const std::uint32_t* const places = keys_.places();
   Word* const ordered = wide_table();
   for (std::size_t i = 0; i < n_levels; ++i) {
-    ordered[places_[i]] = std::exchange(table[levels[i]], 0);
+    ordered[places[i]] = std::exchange(table[levels[i]], 0);
   }
   const double gain = gains_.find_best(ordered, n_levels);
   if (!(candidate.credit * gain > best.gain_to_beat)) return false;
@@ -465,7 +329,7 @@ inline bool WordScan::improve_subset(Word* table, Candidate& candidate, Division
   best.levels.resize(n_levels);
   std::array<std::size_t, 2> next{best.n_low_levels, 0};
   for (std::size_t i = 0; i < n_levels; ++i) {
-    best.levels[next[places_[i] < best.n_low_levels]++] = levels[i];
+    best.levels[next[places[i] < best.n_low_levels]++] = levels[i];
   }
   return true;
 }

@@ -1,10 +1,10 @@
 // A quicker search for the same splits as a Splitter with squared error or Gini impurity finds. It
 // is for rows with whole weights and no least size of a side, as most forests have.
 //
-// Each value in the node is given a place in a table, in their order, and each row's word is added
-// to its value's place. A column with few ranks uses them as places. Otherwise the places are
-// closed up, by counting the smaller ranks: one by one if the rows are few, or else as set bits.
-// A node with very few rows needs no table: see pair_scan.h.
+// A row's weight and response share one word (fixed_point.h). Each value in the node is given a
+// place in a table, in their order, and each row's word is added to its value's place. A column
+// with few ranks uses them as places. Otherwise the gaps between the node's ranks are closed up
+// (key_places.h). A node with very few rows needs no table (pair_scan.h).
 #pragma once
 
 #include <array>
@@ -13,12 +13,12 @@
 #include <vector>
 
 #include "data/node_ranks.h"
+#include "split/key_places.h"
 #include "split/pair_scan.h"
-#include "support/sort.h"
 
 namespace coppice {
 
-// How many columns have been scanned so.
+// How many columns a WordScan has searched.
 inline Counter n_word_scans{0};
 
 class WordScan {
@@ -30,8 +30,8 @@ class WordScan {
   // As FixedPointRows::open().
   FixedPointRows::State open(const double* weights, Encoding& encoding);
 
-  // In a large node, drops the candidates that cannot win, and returns the others. It
-  // looks only at the `ranges` of their ranks, which is several times quicker than a search.
+  // In a large node, drops the candidates that cannot win, and returns the others. That is several
+  // times quicker than to search them: see word_screen.cpp.
   Span<Candidate> without_losers(Span<Candidate> candidates);
 
   // Searches the candidates in order from `next`, and points `chosen` to any that improves `best`.
@@ -60,10 +60,6 @@ class WordScan {
   bool improve_by_places(Candidate& candidate, Division& best);
   void list_keys(const RankedColumn& column);
   void list_narrowed_keys(const Candidate& candidate);
-  KeyRange range_of_keys();
-  std::size_t place_keys(KeyRange range);
-  std::size_t place_by_counting();
-  std::size_t place_by_bits(KeyRange range);
   void tally_listed(Word* table, Word sum_before);
 
   template <class RankAt>
@@ -78,23 +74,22 @@ class WordScan {
   FixedPointRows rows_;
   WordGains gains_;
   PairScan pairs_;
-  // For each word in turn: the tables of one pass, a wide one and a spare. All are zero between
-  // searches.
+  // Each of a place's words has `stride_` cells here: a table for each column of a pass, then the
+  // wide table and the spare one. All are zero between searches.
   std::vector<Word> tables_;
   std::size_t n_tallied_ = 0, n_taken_ = 0;
 
-  // For the open node: the most ranks that are used as places, without and with a commonest one.
+  // In the open node, a column uses its ranks as places if it has no more than this. The second
+  // limit is for a column in which most rows have the same rank.
   std::array<std::size_t, 2> most_plain_ranks_{};
   std::size_t cost_of_place_ = 0;
   bool has_numbers_ = false;
 
-  // The ranks of one column and their places. A last key with no row stands for all other rows.
+  // Some of the node's rows, with their ranks in one column as keys. If there is one more key than
+  // there are rows, it stands for all the rows that are not listed.
   Rows listed_;
-  std::size_t n_keys_ = 0;
   std::vector<Row> listed_store_;
-  std::vector<std::uint32_t> keys_, places_;
-  std::vector<Word> bits_;
-  std::vector<std::uint32_t> n_bits_before_;
+  KeyPlaces keys_;
 
   LowSide low_side_{};
   LocalCounter scans_{n_word_scans};

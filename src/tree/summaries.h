@@ -30,11 +30,6 @@ class NodeSummaries {
   // parent does.
   void fill(const Tree& tree, const Table& table, Span<Sample> samples, Worker& worker,
             const Spreading& spreading);
-  // The same without counts. Rows that a node cannot place are spread, or else stop there.
-  void fill(const Tree& tree, const Table& table, Span<Sample> samples, Worker& worker,
-            bool spreads = true) {
-    fill(tree, table, samples, worker, Spreading{spreads, 0, {}});
-  }
 
   const NodeSummary& operator[](NodeId id) const { return summaries_[id]; }
   bool is_classes() const { return n_classes_ > 0; }

@@ -7,7 +7,7 @@
 
 #include "methods/adtree/criterion.h"
 #include "split/cut_scan.h"
-#include "tree/search/midpoint_split.h"
+#include "tree/binary_split.h"
 
 namespace coppice::adtree {
 namespace {

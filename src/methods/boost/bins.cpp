@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 #include <numeric>
 
 #include "support/team.h"
 
 namespace coppice::boost {
 namespace {
-
-constexpr std::size_t kByteValues = 256;
 
 // Finds the bins of numbers by a binary search without branches.
 class BinFinder {
@@ -99,7 +98,8 @@ BinnedColumn bin_sparse(const SparseColumn& x, std::size_t n_rows, const CutFind
   column.cuts = cuts.cuts_of(x);
   const BinFinder finder(column.cuts);
   column.usual_bin = finder.find(0);
-  // A listed row takes twelve bytes in all, and a dense one takes two.
+  // A listed column takes twelve bytes for each row that it lists, and a dense one two for every
+  // row.
   if (6 * x.rows.size() > n_rows) make_dense(column, n_rows, column.usual_bin);
   for (std::size_t i = 0; i < x.rows.size(); ++i) {
     set_bin(column, x.rows[i], finder.find(x.values[i]));

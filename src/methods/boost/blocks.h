@@ -2,16 +2,17 @@
 // instructions. Every array with a value for each row is padded to whole blocks.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include "support/vector_math.h"
 
 namespace coppice::boost {
 
 inline constexpr std::size_t kBlockSize = 256;
+inline constexpr std::size_t kByteValues = 256;
 // A set of rows has a bit for each, in words of this many.
 inline constexpr std::size_t kRowsInWord = 64;
 

@@ -4,8 +4,9 @@
 
 namespace coppice::boost {
 
-// Whole trees need no waiting, but threads stand idle at the end of a round if they do not divide
-// the outputs evenly. Only in a long table does that cost more than the waiting.
+// Whether each thread grows whole trees, for different outputs. Threads then need not wait for each
+// other at every split, but some stand idle at the end of a round if the outputs do not divide
+// evenly among them. Only in a long table does that cost more than the waiting.
 bool Workspace::shares_outputs(std::size_t n_rows, std::size_t width, std::size_t n_threads) {
   constexpr std::size_t kLongTable = 50000;
   const std::size_t size = Team::size_for(n_threads);

@@ -1,7 +1,6 @@
 #include "methods/boost/cuts.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <optional>
 
@@ -58,7 +57,8 @@ CountedValues distinct(const CountedValues& values) {
   return merged;
 }
 
-// A column's values, unless it has more than `most`. A sample would miss the rare ones.
+// A column's distinct values, unless it has more than `most`. It reads every row, because a sample
+// would miss the rare values.
 std::optional<CountedValues> few_values(const Column x, std::size_t n_rows, Counts counts,
                                         std::size_t most) {
   constexpr int kSlotBits = 12;

@@ -88,8 +88,8 @@ class Gradients {
   double subsample_;
   double fitted_weight_ = 0, held_out_weight_ = 0;
   bool has_repeats_ = false;
-  // Whether a row is rounded first and then multiplied by its count, as in the table written out.
-  // That would leave too few digits if the counts were huge.
+  // Whether a row's gradient is rounded before it is multiplied by the row's count, which gives the
+  // same sums as repeating the row. With huge counts that would leave too few digits.
   bool rounds_before_repeating_ = false;
   // For survival times: the rows' scores, their risks, and their offsets with their log exposures.
   std::vector<double> scores_, risks_, exposure_offsets_;

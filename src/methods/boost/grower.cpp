@@ -9,7 +9,8 @@ namespace {
 Side opposite(Side side) { return side == Side::left ? Side::right : Side::left; }
 
 void mark_side(const Side* __restrict sides, Side side, std::uint8_t* __restrict marks) {
-  static_assert(kBlockSize >= 256, "RowLeaves::move() reads a mark for every value of a byte.");
+  static_assert(kBlockSize >= kByteValues,
+                "RowLeaves::move() reads a mark for every value of a byte.");
   for (std::size_t i = 0; i < kBlockSize; ++i) marks[i] = sides[i] == side;
 }
 
@@ -176,7 +177,7 @@ void Grower::prepare_search(Leaf& leaf, Search& search) {
 // Finds the best splits of the leaf whose rows are listed, and of its sibling. The sibling holds
 // their parent's histogram, from which the listed leaf's is taken away.
 void Grower::search(Leaf& listed, Leaf* sibling) {
-  // They draw in the order of their nodes, whichever of them is listed.
+  // The left leaf always draws its columns first, so the draws do not depend on which is listed.
   searches_[1].leaf = nullptr;
   if (sibling != nullptr && sibling->node < listed.node) prepare_search(*sibling, searches_[1]);
   prepare_search(listed, searches_[0]);

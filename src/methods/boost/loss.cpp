@@ -147,7 +147,7 @@ class Quantiles final : public Loss {
   std::vector<double> probabilities_;
 };
 
-// Responses below this count as it where a logarithm is taken.
+// Smaller numbers are raised to this before their logarithm is taken.
 constexpr double kTiny = 1e-290;
 
 // The base of half the deviance of a distribution whose variance is a power of its mean. The score
@@ -180,8 +180,8 @@ class Poisson final : public Deviance<Poisson> {
   }
 };
 
-// The loss of the events over the exposures that RiskSets gives. Scores matter only beside each
-// other, so they start from zero.
+// For one round, the Cox loss has the derivatives of a Poisson loss, with exposures that RiskSets
+// gives. Only differences between scores matter, so they start from zero.
 class Cox final : public LossOfOneScore<Cox> {
  public:
   Terms at(double status, double score) const {

@@ -11,10 +11,10 @@
 
 #include "methods/boost/bins.h"
 #include "methods/boost/gradients.h"
+#include "methods/boost/row_pass.h"
 
 namespace coppice::boost {
 
-using LeafId = std::uint16_t;
 inline constexpr std::size_t kMostLeaves = 4096;
 
 // The rows of a bag that a pass has found in one part of the table, in ascending order.

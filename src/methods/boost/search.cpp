@@ -9,7 +9,6 @@ namespace coppice::boost {
 namespace {
 
 constexpr std::size_t kLanes = Histogram::kScanWidth;
-constexpr std::size_t kByteValues = 256;
 
 // Twice the fall in loss if these rows take their step.
 double worth(const LeafSums& leaf, Cell cell) {
@@ -99,7 +98,7 @@ void scan_cuts(const CutScan& scan, const LeafSums& leaf, Candidate& best) {
   scan.offer(first_top, gain, best);
 }
 
-// The first bin by which the rows have this much Hessian.
+// The first bin at which the running sum of the Hessians reaches `hessian`.
 Bin first_with(const Cell* sums, Bin n_bins, std::int64_t hessian) {
   Bin first = 0;
   for (Bin size = n_bins; size > 1; size -= size / 2) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <vector>
 
 #include "methods/boost/bins.h"
 #include "methods/boost/cell.h"

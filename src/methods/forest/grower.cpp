@@ -58,7 +58,7 @@ class Grower {
     if (!problem.plan.counts.are_unit()) weights_.n_distinct.resize(n_rows);
   }
 
-  // The tree is a copy, which has no room to spare.
+  // Returns a copy of `tree_`, because a copy keeps no unused capacity.
   GrownTree grow_tree(TreeSeed seed, Worker& worker) {
     worker_ = &worker;
     random_ = seed.random();
@@ -223,8 +223,8 @@ class Grower {
            [=](Rank rank) { return rank - shift < first_right; });
   }
 
-  // Until now a cut was the ranks on either side of it. Their values are seldom in the cache, and
-  // one loop can wait for many of them at once.
+  // While the tree grows, a node holds the ranks on either side of its cut. This turns them into
+  // the cut itself. Their values are seldom in the cache, and one loop can wait for many at once.
   void place_cuts() {
     for (PackedNode& node : tree_.nodes) {
       const RankedColumn& column = problem_.ranks[node.variable()];

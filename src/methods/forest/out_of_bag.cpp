@@ -13,7 +13,8 @@ using namespace ensemble;
 
 namespace {
 
-// What a tree changes, in whole units, so that the sums do not depend on how the rows are divided.
+// What one more tree adds to the out-of-bag rows' loss and weight. These are whole numbers, so that
+// their sums do not depend on how the rows are divided among threads.
 struct ErrorChange {
   std::int64_t loss = 0, weight = 0;
 };

@@ -26,8 +26,8 @@ struct Response {
   // Each of the rest is for one outcome.
   Span<const double> class_ratios{};
   Span<const double> exposures{};
-  // Several responses again, each divided by its spread.
   std::size_t n_responses = 1;
+  // With several responses: `values`, with each response divided by its spread.
   Span<const double> standardised{};
   // For survival times: how many of the table's event times each row has reached, the rows in that
   // order, and what a unit of hazard at each of those times adds to a risk.

@@ -155,7 +155,7 @@ bool NodeSearch::improve_with_splitter(Candidate& candidate) {
   candidate.was_constant = best_.was_constant;
   best_.gain_to_beat = wins ? candidate.credit * best_.gain_to_beat : gain_to_beat;
   if (!wins) return false;
-  // Words round more coarsely, and must not win a tie by that.
+  // A WordScan rounds more coarsely, and its rounding error must not let a later column win a tie.
   if (uses_words_) best_.gain_to_beat += WordGains::kTieShareOfGain * std::abs(best_.gain_to_beat);
   has_won_by_words_ = false;
   return true;
@@ -168,9 +168,9 @@ Candidate* NodeSearch::search_random_cuts(Span<Candidate> candidates, Random& ra
   Candidate* chosen = nullptr;
   for (Candidate& candidate : candidates) {
     const Variable variable = candidate.variable;
-    // Levels that are dealt at random gain no more by chance than a cut does.
+    // It gets full credit, since levels that are dealt at random gain no more by chance than a cut.
     Candidate sides{nullptr, variable, candidate.needs_splitter};
-    // A stream of its own keeps the tree's from depending on which variables are constant.
+    // The cut has its own random stream, so skipping a constant variable changes no later draw.
     sides.column = random_cuts_.draw(problem_.table.columns[variable], *candidate.column, node_,
                                      random.branch(variable));
     candidate.was_constant = sides.column == nullptr;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -35,7 +34,7 @@ class NodeSearch {
   Rank first_high(Variable variable);
   // The weight of the low side, or NaN if the search has not found that out.
   double low_weight() const { return has_won_by_words_ ? words_->low_side().weight : NAN; }
-  // Each side's Encoding::total.
+  // Gives the sum of each side's words, for its Encoding::total, or 0 if that is not known.
   void divide(Word& low, Word& high) const {
     low = has_won_by_words_ ? words_->low_side().total : 0;
     high = has_won_by_words_ ? words_->total() - low : 0;
@@ -63,11 +62,12 @@ class NodeSearch {
   RandomCuts random_cuts_;
 
   std::vector<Variable> variables_;  // in the order that the last draws have left
-  // Nodes are visited from left to right, so one that starts before this lies within a node in
-  // which the variable had only one value.
+  // For each variable, the end of the rows of the last node in which it had only one value. Nodes
+  // are visited from left to right, so a node that starts before that end lies within that node,
+  // and can skip the variable.
   std::vector<const Row*> constant_until_;
 
-  // Of the open node. Its samples are written only if something asks for them.
+  // These describe the open node. Its samples are written only if something asks for them.
   bool uses_words_ = false, has_samples_ = false, has_test_samples_ = false;
   bool has_won_by_words_ = false;
   double most_gain_ = 0;

@@ -4,7 +4,6 @@
 // times, from 0, and its fraction is half the share of the leaf that has its event then.
 #pragma once
 
-#include <cstdint>
 #include <memory>
 
 #include "ensemble/ensemble.h"

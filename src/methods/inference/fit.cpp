@@ -8,6 +8,7 @@
 
 #include "methods/inference/independence.h"
 #include "split/splitter.h"
+#include "tree/binary_split.h"
 #include "tree/grow.h"
 
 namespace coppice::inference {
@@ -27,7 +28,7 @@ struct Candidate {
   double statistic;
   double p_value;
 
-  // A tie goes to this one, and so to the later predictor.
+  // A tie counts as strong enough, so that the later of two tied predictors is chosen.
   bool is_as_strong_as(const Candidate& other) const {
     if (std::max(p_value, other.p_value) < kLeastPValue) {
       return statistic >= other.statistic * (1 - kTiedTestShare);
@@ -58,7 +59,7 @@ class Grower {
     fit_.tree.add_children(growing.id, 2);
     fit_.tests.resize(fit_.tree.size());
     Node& node = fit_.tree[growing.id];
-    node.default_branch = heavier_branch(*found, growing.samples);
+    node.default_branch = heavier_branch(branch_weights(*found, growing.samples));
     node.splits.push_back(std::move(*found));
     growing.n_first = partition_samples(growing.samples, spare_, [&](const Sample& sample) {
       return node.branch_for(problem_.table, sample.row) == 0;
@@ -162,13 +163,13 @@ class Grower {
         {variable, {cut_above(below)}, {0, 1}, x[rows.above] - below, true}, x);
   }
 
-  Branch heavier_branch(const Split& split, Samples samples) const {
+  std::array<double, 2> branch_weights(const Split& split, Samples samples) const {
     std::array<double, 2> weights{};
     for (const Sample& sample : samples) {
       const Branch branch = split.branch_for(problem_.table.columns[split.variable][sample.row]);
       if (branch != kNoBranch) weights[branch] += sample.weight;
     }
-    return weights[1] > weights[0] * (1 + kTieShare) ? 1 : 0;
+    return weights;
   }
 
   const Problem& problem_;

@@ -34,7 +34,7 @@ enum class Stop : std::uint8_t { none, pure, min_split, max_depth, not_significa
 
 struct NodeTest {
   Stop stop = Stop::none;
-  // The least of any predictor. It allows for their number, and is NaN if none was tested.
+  // The least p-value of any predictor, adjusted for their number. It is NaN if none was tested.
   double p_value = NAN;
 };
 

@@ -9,7 +9,7 @@
 #include "methods/leaf/m5_criterion.h"
 #include "methods/leaf/m5_least_squares.h"
 #include "split/cut_scan.h"
-#include "tree/search/midpoint_split.h"
+#include "tree/binary_split.h"
 
 namespace coppice::leaf::m5 {
 namespace {

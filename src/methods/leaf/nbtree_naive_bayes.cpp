@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tree/search/midpoint_split.h"
+#include "tree/binary_split.h"
 
 namespace coppice::leaf::nbtree {
 namespace {

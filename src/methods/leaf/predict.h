@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <vector>
 
 #include "methods/leaf/problem.h"
 #include "support/tasks.h"

@@ -26,8 +26,8 @@ class Submodel {
  private:
   const ForwardModel* grown_;
   std::vector<std::size_t> terms_;
-  // Over orthonormal directions that span the terms. A term's coefficient for a response is the
-  // inner product of their two vectors.
+  // A vector for each term and one for each response, in an orthonormal basis that spans the terms.
+  // A term's coefficient for a response is the inner product of their two vectors.
   std::vector<std::vector<double>> duals_;
   std::vector<std::vector<double>> effects_;
   double rss_;

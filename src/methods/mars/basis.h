@@ -12,8 +12,8 @@ namespace coppice::mars {
 // A column counts as new if this share of its squared length lies outside the basis.
 inline constexpr double kLeastUnexplainedShare = 1e-10;
 
-// Columns in panels of four, because sweeps visit the rows out of order, and one fetch should
-// serve several columns. Lanes not yet used hold zeros.
+// A panel holds four columns side by side. Sweeps visit the rows out of order, and one fetch then
+// serves all four. Lanes not yet used hold zeros.
 using Panel = std::vector<Quad>;
 
 class Basis {

@@ -2,7 +2,6 @@
 // again here from the training rows.
 #pragma once
 
-#include <cstddef>
 #include <functional>
 #include <vector>
 

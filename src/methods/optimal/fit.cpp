@@ -5,7 +5,7 @@
 #include <cmath>
 #include <utility>
 
-#include "split/splitter.h"
+#include "tree/binary_split.h"
 #include "tree/summaries.h"
 
 namespace coppice::optimal {
@@ -44,17 +44,16 @@ Placed place_cut(const Problem& problem, Variable variable, Span<const Keyed> it
     known[side] += problem.samples[row].weight;
     if (x.is_nominal()) split.branches[static_cast<std::size_t>(x[row]) - 1] = side;
   }
-  if (!placed.has_missing)
-    placed.node.default_branch = known[1] > known[0] * (1 + kTieShare) ? 1 : 0;
+  if (!placed.has_missing) placed.node.default_branch = heavier_branch(known);
 
   if (known[0] == 0 || known[1] == 0) {
+    // The cut parts the missing values from all the others.
     placed.node.default_branch = 1;
     std::fill(split.branches.begin(), split.branches.end(), 0);
     if (!x.is_nominal()) split = presence_split(variable);
   } else if (!x.is_nominal()) {
-    const double above = x[position_of(items[n_low])];
-    const double cut = cut_between(x[position_of(items[n_low - 1])], above);
-    split = {variable, {cut}, {0, 1}, cut < above ? above - cut : 0};
+    split =
+        midpoint_split(variable, x[position_of(items[n_low - 1])], x[position_of(items[n_low])]);
   }
   placed.node.splits.push_back(with_levels_for_codes(std::move(split), x));
   return placed;

@@ -13,7 +13,7 @@ struct Control {
   std::size_t max_depth;
   double min_bucket;
   double cp;
-  // That of a tree which the caller has already.
+  // The cost of a tree that the caller has already. The search skips whatever costs more.
   double known_cost;
   Deadline deadline;
   std::size_t threads;

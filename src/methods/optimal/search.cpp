@@ -112,7 +112,7 @@ Solution Search::try_cut(const NodeRows& rows, Trial& trial, Goal goal, Worker& 
     if (least_cases <= 1) bounds = {low.bound, high.bound};
     return join(trial.cut, low, high, costs_.penalty);
   };
-  // To know by how much this cut loses rules out its neighbours too, so the limit is widened.
+  // The limit is widened, because a cut that is known to lose by more rules out more neighbours.
   Solution found = solve_sides(1, goal.limit + trial.reach);
   if (goal.least_cases <= 1) return found;
   return found.bound < goal.limit ? solve_sides(goal.least_cases, goal.limit) : untried();

@@ -1,7 +1,6 @@
 #include "methods/optimal/stumps.h"
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <limits>
 

@@ -2,7 +2,6 @@
 // the rows that the earlier ones left.
 #pragma once
 
-#include <cstdint>
 #include <vector>
 
 #include "data/folds.h"
@@ -30,7 +29,7 @@ struct Estimate {
 
 struct Round {
   Trajectory path;
-  // For each step: from held-out rows if there are folds. NaN if no row bears on it.
+  // The mean of each step's box, from held-out rows if there are folds. It is NaN without any rows.
   std::vector<Estimate> estimates;
   std::size_t step = 0;
   Box box;  // has no face if the round found nothing, which ends the covering

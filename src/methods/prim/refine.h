@@ -20,7 +20,8 @@ class Refiner {
   // Moves faces outwards, a thin slice at a time, for as long as that does not lower the mean.
   void paste();
 
-  // The box, closed to levels and missing values that it bounds but holds no row of.
+  // The finished box. Where it has a face on a variable, it also excludes any level, or missing
+  // value, that none of its rows has.
   Box finish() const;
 
   const std::vector<Row>& inside() const { return inside_; }

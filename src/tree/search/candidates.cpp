@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "tree/binary_split.h"
+
 namespace coppice {
 namespace {
 
@@ -190,9 +192,10 @@ Split CandidateSearch::make_cut(const CandidateSplit& candidate) {
   const Column& x = problem_.table.columns[variable];
   const Neighbours rows = find_neighbours(problem_.ranks[variable], samples_, candidate.rank);
   const double above = x[rows.above];
-  const double cut = cut_between(x[rows.below], above);
-  if (!rules_.has_c45_cuts) return {variable, {cut}, {0, 1}, cut < above ? above - cut : 0};
+  if (!rules_.has_c45_cuts) return midpoint_split(variable, x[rows.below], above);
 
+  // C4.5 cuts at the greatest value in the whole column that is not above the midpoint.
+  const double cut = cut_between(x[rows.below], above);
   const std::vector<double>& values = problem_.kept_values_by_rank(variable);
   // A value that misses the midpoint only by rounding counts as on it.
   const double reach = std::isfinite(above - cut) ? cut + kTieShare * (above - cut) : cut;

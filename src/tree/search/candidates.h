@@ -1,8 +1,6 @@
 // Finds the split that each variable offers a node: a branch for each level, or the best cut.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <limits>
 #include <memory>
 #include <vector>
