@@ -39,9 +39,8 @@ run_in_recent_r <- function(script) {
   copy <- tempfile("coppice")
   dir.create(copy)
   file.copy(c("DESCRIPTION", "NAMESPACE", "R", "data", "src"), copy, recursive = TRUE)
-  there <- c("-i", paste0(c("HOME", "PATH", "PYSPARK_PYTHON", "MAKEFLAGS"), "=",
-                          Sys.getenv(c("HOME", "PATH", "PYSPARK_PYTHON", "MAKEFLAGS"))),
-             "micromamba", "run", "--prefix", recent_r)
+  kept <- c("HOME", "PATH", "PYSPARK_PYTHON")
+  there <- c("-i", paste0(kept, "=", Sys.getenv(kept)), "micromamba", "run", "--prefix", recent_r)
   run("env", there, "R", "CMD", "INSTALL", "--preclean", copy)
   run("env", there, "Rscript", script)
 }

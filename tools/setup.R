@@ -44,7 +44,6 @@ install_missing <- function(wanted) {
 install_coppice <- function(fields = c("Imports", "LinkingTo")) {
   use_writable_library()
   install_missing(declared_packages(fields))
-  if (!nzchar(Sys.getenv("MAKEFLAGS"))) Sys.setenv(MAKEFLAGS = "-j2")
   status <- system2(
     file.path(R.home("bin"), "R"),
     c("CMD", "INSTALL", "-l", shQuote(.libPaths()[1L]), ".")

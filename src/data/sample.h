@@ -25,17 +25,6 @@ using Rows = Span<const Row>;
 inline Row row_of(Row row) { return row; }
 inline Row row_of(const Sample& sample) { return sample.row; }
 
-// Scales the weights to average one, for methods whose rules compare weights with counts of rows.
-inline std::vector<Sample> with_unit_mean_weight(std::vector<Sample> samples) {
-  constexpr double kLeastWeight = 1e-100;
-  double total = 0;
-  for (const Sample& sample : samples) total += sample.weight;
-  for (Sample& sample : samples) {
-    sample.weight = std::max(sample.weight * samples.size() / total, kLeastWeight);
-  }
-  return samples;
-}
-
 // Calls visit(sample, column[sample.row]) in order. A node's rows lie far apart in a long column,
 // so they are fetched ahead.
 template <class Value, class Visit>

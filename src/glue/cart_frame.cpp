@@ -1,5 +1,4 @@
 // Reads the tree in rpart's components, which other packages may have edited.
-#include <algorithm>
 #include <cmath>
 #include <cstring>
 

@@ -6,6 +6,8 @@
 #include <numeric>
 #include <utility>
 
+#include "split/criterion.h"
+
 namespace coppice::leaf::lmt {
 namespace {
 
@@ -19,7 +21,6 @@ constexpr double kLargestLogOdds = 700;
 // A term needs more variance than these shares of its mean square and of its squared offset.
 constexpr double kLeastOwnShare = 1e-9;
 constexpr double kLeastVariation = 1e-18;
-constexpr double kTieShare = 1e-11;
 
 double unless_negligible(double probability) {
   return probability < kLeastProbability ? 0 : probability;
