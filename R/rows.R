@@ -39,10 +39,13 @@ take_rows <- function(rows, kept) {
 
 # Some rows of a vector, a matrix or a data frame.
 take_values <- function(x, kept) {
+  # The classes that are named here lose their attributes to `[` unless their packages are loaded.
+  if (inherits(x, "Surv")) {
+    return(structure(unclass(x)[kept, , drop = FALSE], type = attr(x, "type"), class = oldClass(x)))
+  }
   if (length(dim(x)) == 2L) {
     return(x[kept, , drop = FALSE])
   }
-  # These classes lose their attributes to `[` unless their packages are loaded.
   if (inherits(x, c("haven_labelled", "units", "integer64"))) {
     return(`attributes<-`(unclass(x)[kept], attributes(unname(x))))
   }
