@@ -163,10 +163,10 @@ random_forest <- function(formula, data = NULL, weights = NULL, subset = NULL, n
                           y = NULL, keep_data = FALSE, distribute = FALSE, threads = NULL) {
   check_ported_dots(fitting_advice, ...)
   ntree <- check_count(ntree, 1, most_trees)
+  check_flag(keep_data)
   check_distribute(distribute)
   execution <- new_execution(threads, "Growing trees")
-  request <- with_xy(new_request("random_forest", match.call()), x, y,
-                     keeps_matrix = !check_flag(keep_data))
+  request <- with_xy(new_request("random_forest", match.call()), x, y, keeps_matrix = !keep_data)
   rows <- read_rows(request, function(rows) forest_outcome(method, rows), needs_response = FALSE,
                     takes_offset = TRUE)
   rows <- with_matrix(rows, request$matrix)
