@@ -74,10 +74,26 @@ test_that("damage that the core finds has our class", {
 })
 
 test_that("plots cope with an axis of one point, and refuse one of infinite length", {
-  seeds <- c(prim_boxes = 5071L, cart = 8055L)
-  for (model in Filter(function(model) model$name %in% names(seeds), contract_models)) {
-    expect_identical(unname(fuzz_outcomes(model, seeds[[model$name]], share_used = 1)), "fitted")
-  }
   local_null_device()
-  expect_error(plot_frame(c(-1e308, 1e308), 0:1, list()), "too wide a range")
+  table <- transform(contract_table("number"), level = 0)
+  fit <- cart(y ~ ., table)
+  expect_no_error(plot(partial_dependence(fit, table, c("x", "level"), grid = 3L)))
+  table$z <- sign(table$z - 0.5) * .Machine$double.xmax
+  expect_error(plot(partial_dependence(fit, table, "z", grid = 3L)), "too wide a range")
+})
+
+test_that("a forest checks `keep_data` whether or not it is given a sparse matrix", {
+  expect_error(random_forest(mpg ~ ., mtcars, keep_data = NA), "`keep_data` must be TRUE or FALSE")
+})
+
+test_that("a stored column of survival times needs no survival package", {
+  skip_if_not_installed("survival")
+  table <- with(survival::lung, data.frame(age, sex, y = survival::Surv(time, status)))
+  run <- function(table) {
+    set.seed(1)
+    forest <- coppice::random_forest(y ~ age, table, subset = sex == 1, ntree = 5)
+    boosted <- coppice::boosted_trees(y ~ age, table, ntree = 5)
+    list(forest$oob_error, coppice::cross_validate(boosted, folds = 2)$summary)
+  }
+  expect_equal(in_new_process(run, table), run(table))
 })
