@@ -1,5 +1,7 @@
 # Gives the installed package's models seeded random tables and arguments, and lists the faults.
 # Run from the repository's root: Rscript tools/fuzz.R [n or first:last] [models or all] [mode]
+# The models are named in helper-models.R and helper-variants.R, and are separated by commas.
+# The modes are:
 #   fit     fits and predicts, and tries a tool on some of the models (the default)
 #   tools   tries every tool on every model
 #   damage  also uses 20 damaged copies of every model
@@ -10,13 +12,15 @@ longest_case <- 30 # seconds
 load_helpers <- function() {
   helpers <- new.env(parent = asNamespace("coppice"))
   for (file in Sys.glob("tests/testthat/helper-*.R")) sys.source(file, helpers)
+  names(helpers$contract_models) <- vapply(helpers$contract_models, `[[`, "", "name")
+  helpers$models <- c(helpers$contract_models, helpers$model_variants)
   helpers
 }
 
 # Notes each seed as it starts, so that a crash or a hang can be put down to it.
 run_in_child <- function(load_helpers, name, seeds, settings, note) {
   helpers <- load_helpers()
-  model <- Find(function(model) model$name == name, helpers$contract_models)
+  model <- helpers$models[[name]]
   notes <- file(note, "w")
   do.call(helpers$fuzz_outcomes, c(list(model, seeds), settings, before = function(seed) {
     writeLines(as.character(seed), notes)
@@ -47,7 +51,7 @@ run_seeds <- function(name, seeds, settings) {
 
 report <- function(name, outcomes, seconds) {
   is_fault <- startsWith(outcomes, "fault")
-  cat(sprintf("%-15s %5d fitted, %5d refused, %4d faults, %.0f s\n", name,
+  cat(sprintf("%-18s %5d fitted, %5d refused, %4d faults, %.0f s\n", name,
               sum(outcomes == "fitted"), sum(startsWith(outcomes, "refused")), sum(is_fault),
               seconds))
   seeds <- split(names(outcomes)[is_fault], outcomes[is_fault])
@@ -61,7 +65,7 @@ report <- function(name, outcomes, seconds) {
 given <- commandArgs(trailingOnly = TRUE)
 arguments <- replace(c("1000", "all", "fit"), seq_along(given), given)
 ends <- utils::tail(c(1L, as.integer(strsplit(arguments[1L], ":")[[1L]])), 2L)
-known <- vapply(load_helpers()$contract_models, `[[`, "", "name")
+known <- names(load_helpers()$models)
 models <- if (arguments[2L] == "all") known else strsplit(arguments[2L], ",")[[1L]]
 stopifnot(!anyNA(ends), models %in% known, arguments[3L] %in% names(modes))
 

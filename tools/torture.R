@@ -37,6 +37,13 @@ for (model in helpers$contract_models) {
     utils::capture.output(tryCatch(use(fit, table), coppice_error = identity))
   }
 }
+for (model in helpers$model_variants) {
+  setting <- model$label
+  table <- helpers$variant_table(model$responses[1L], 24L)
+  table$x[1:2] <- NA
+  helpers$scores(model$fit(y ~ ., table), helpers$as_newdata(model, table))
+}
+setting <- "tools"
 table <- helpers$contract_table("number", 24L)
 forest <- random_forest(y ~ ., table, ntree = 3L)
 lung_forest <- random_forest(survival::Surv(time, status) ~ age, survival::lung, ntree = 2L)

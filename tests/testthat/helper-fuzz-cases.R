@@ -48,11 +48,22 @@ fuzz_column <- function(signal) {
   with_gaps(column, one_of(0, 0, 0, 0, 0.1, 0.1, 0.5, one_of(0.9, 1)))
 }
 
+fuzz_survival <- function(signal) {
+  status <- draw_from(one_of(0, 1, 0:1, 0:1, 0:1), length(signal))
+  structure(cbind(time = fuzz_response(signal, "amount"), status = status), type = "right",
+            class = "Surv")
+}
+
 fuzz_response <- function(signal, kind) {
   response <- switch(kind,
     number = if (chance(0.6)) signal else fuzz_numbers(signal),
     "two classes" = one_of(fuzz_factor(signal, 2L), signal > 0, ifelse(signal > 1, "y", "n")),
     classes = fuzz_factor(signal, one_of(1L, 2L, 3L, 3L, 4L, 9L)),
+    count = stats::rpois(length(signal), exp(signal) * one_of(0, 0.1, 1, 1, 1e9)),
+    amount = if (chance(0.6)) exp(signal) else abs(fuzz_numbers(signal)),
+    several = cbind(u = fuzz_numbers(signal), v = if (chance(0.6)) -signal else rev(signal)),
+    exposure = return(cbind(fuzz_response(-signal, "amount"), fuzz_response(signal, "count"))),
+    survival = return(fuzz_survival(signal)),
     anything = fuzz_column(signal)
   )
   with_gaps(response, one_of(0, 0, 0, 0, 0.1))
@@ -87,6 +98,7 @@ fuzz_argument <- function(name, table) {
   n_classes <- max(nlevels(table$y), 2L)
   switch(name,
     weights = fuzz_weights(n),
+    counts = if (chance(0.5)) draw_from(one_of(0:3, 0:3, c(1, 500), c(0, 1, 1e12)), n),
     subset = if (chance(0.3)) one_of(stats::runif(n) < 0.8, draw_from(seq_len(n), n), -1L),
     na.action = if (chance(0.3)) one_of(stats::na.omit, stats::na.exclude, "na.pass"),
     threads = one_of(1L, 2L, 3L),
@@ -116,6 +128,17 @@ fuzz_argument <- function(name, table) {
     strata = , groups = if (chance(0.4)) draw_from(1:3, n),
     classwt = if (is.factor(table$y)) 10^stats::runif(nlevels(table$y), -5, 5),
     cost = if (chance(0.5)) 10^stats::runif(ncol(table) - 1L, -9, 9),
+    loss = if (chance(0.3)) draw_from(names(boost_losses), 1L),
+    learning_rate = one_of(0.3, 1, 1),
+    subsample = one_of(1e-9, 0.1, 0.5, 1),
+    l2 = one_of(0, 0, 1e-300, 1, 1e10),
+    cuts = one_of("best", "random"),
+    monotone = if (chance(0.3)) fuzz_monotone(table),
+    quantiles = if (chance(0.1)) one_of(0.5, c(0.9, 0.1), c(1e-9, 1 - 1e-9)),
+    delta = if (chance(0.1)) one_of(1e-300, 1, 1e300),
+    power = if (chance(0.1)) one_of(1.001, 1.5, 1.999),
+    validation = if (chance(0.5)) fuzz_rows(table),
+    time_limit = one_of(1e-9, 1, 10),
     method = if (chance(0.5)) one_of("anova", "class", "poisson", "exp", "mrt"),
     split_missing = chance(0.5),
     parms = one_of(list(split = one_of("information", "misclassification")),
@@ -127,6 +150,11 @@ fuzz_argument <- function(name, table) {
   )
 }
 
+fuzz_monotone <- function(table) {
+  names <- names(Filter(is.numeric, table[names(table) != "y"]))
+  if (length(names) > 0L) stats::setNames(one_of(-1, 1), draw_from(names, 1L))
+}
+
 fuzz_splits <- function(table) {
   j <- sample.int(max(1L, ncol(table) - 1L), 1L)
   name <- as.name(names(table)[j])
@@ -135,35 +163,48 @@ fuzz_splits <- function(table) {
   list("1" = stats::as.formula(call("~", test), baseenv()))
 }
 
-# Rates and survival times, which only cart() takes.
-with_exposures <- function(table) {
-  n <- nrow(table)
-  times <- abs(fuzz_numbers(stats::rnorm(n)))
-  table$y <- if (chance(0.5)) {
-    cbind(times, stats::rpois(n, one_of(0, 1, 1e9)))
+fuzz_response_kind <- function(model) {
+  if (chance(0.04)) {
+    one_of("anything", "anything", "several", "survival")
+  } else if (identical(model$label %||% model$name, "cart") && chance(0.2)) {
+    one_of("exposure", "survival")
   } else {
-    structure(cbind(time = times, status = draw_from(0:one_of(0, 1, 1), n)), type = "right",
-              class = "Surv")
+    draw_from(model$responses, 1L)
   }
-  table
 }
 
-# The `table` and the `arguments` for a row of helper-models.R.
-fuzz_case <- function(model) {
-  table <- fuzz_table(if (chance(0.04)) "anything" else draw_from(model$responses, 1L))
-  if (model$name == "cart" && chance(0.2)) table <- with_exposures(table)
+fuzz_arguments <- function(model, table) {
   names <- c(names(formals(model$name)),
              if (startsWith(model$name, "cart")) names(formals(cart_control)))
   # These two models refuse `xval` but for rare settings.
   rare <- if (model$name %in% c("adtree", "cart_lines") && chance(0.8)) "xval"
-  names <- setdiff(names, c("formula", "data", "...", rare))
+  # A variant keeps the settings that make it one.
+  fixed <- intersect(c("method", "loss", "cuts"), names(model$settings))
+  names <- setdiff(names, c("formula", "data", "...", rare, fixed))
   arguments <- lapply(model$settings, eval)
+  if (!is.null(arguments$monotone)) arguments$monotone <- fuzz_monotone(table)
   for (name in names[stats::runif(length(names)) < one_of(0.1, 0.3, 0.5)]) {
     value <- fuzz_argument(name, table)
     if (!is.null(value)) arguments[[name]] <- value
   }
   if (chance(0.08)) arguments[draw_from(names, 1L)] <- list(fuzz_nonsense())
-  list(table = table, arguments = arguments)
+  arguments
+}
+
+# The `table` and the `arguments` for a row of helper-models.R or helper-variants.R. Unless the case
+# `has_formula`, the arguments have the table as `x` and `y`.
+fuzz_case <- function(model) {
+  table <- fuzz_table(fuzz_response_kind(model))
+  predictors <- table[names(table) != "y"]
+  if (isTRUE(model$is_sparse)) {
+    predictors <- as_sparse_x(Filter(function(x) is.numeric(x) && !is.matrix(x), predictors))
+    table <- `$<-`(as.data.frame(as.matrix(predictors), optional = TRUE), "y", table$y)
+  }
+  arguments <- fuzz_arguments(model, table)
+  takes_xy <- model$name %in% c("random_forest", "boosted_trees")
+  has_formula <- !isTRUE(model$is_sparse) && !(takes_xy && chance(0.15))
+  if (!has_formula) arguments[c("x", "y")] <- list(predictors, table$y)
+  list(table = table, arguments = arguments, has_formula = has_formula)
 }
 
 # A copy with one part spoilt: wholly, as damaged_copies() does it, or in a single place.

@@ -5,7 +5,7 @@ fuzz_uses <- list(
   print = function(fit, table) print(fit),
   summary = function(fit, table) print(summary(fit)),
   plot = function(fit, table) plot(fit),
-  fitted = function(fit, table) stopifnot(length(fitted(fit)) == length(residuals(fit))),
+  fitted = function(fit, table) stopifnot(NROW(fitted(fit)) == NROW(residuals(fit))),
   tidy = function(fit, table) list(glance(fit), augment(fit, newdata = table), tidy(fit)),
   nodes = function(fit, table) tree_nodes(fit),
   rules = function(fit, table) print(tree_rules(fit)),
@@ -20,14 +20,25 @@ fuzz_uses <- list(
     plot(partial_dependence(fit, table, variables, grid = 3L, individual = chance(0.3)))
   },
   shap = function(fit, table) stopifnot(is.finite(unlist(shap_values(fit, table)))),
+  curves = function(fit, table) {
+    curves <- predict(fit, table, "survival", times = c(0, 1, 1e300))
+    stopifnot(curves >= 0, curves <= 1 + 1e-9, length(predict(fit, table, "median")) == nrow(table))
+  },
+  tune = function(fit, table) {
+    folds <- if (!inherits(fit, "coppice_forest")) 2L
+    print(tune_settings(fit, data = table, folds = folds))
+  },
   own = function(fit, table) {
     switch(fit$origin$name,
       cart = print(prune(fit, cp = stats::runif(1L)^3)),
       random_forest = one_of(
         outlier_scores(proximity(fit, table)), print(forest_tree(fit, 1L)), in_bag_counts(fit),
         predict(fit, table, "interval", data = table), predict(fit, table, "trees"),
+        predict(fit, table, "se", data = table),
         join_forests(fit, add_trees(fit, 2L, table)), impute_missing(table, NULL, ntree = 3L)
       ),
+      boosted_trees = one_of(predict(fit, table, "link", ntree = 1L), print(forest_tree(fit, 1L)),
+                             print(add_trees(fit, 2L, table))),
       adtree = predict(fit, table, "contributions"),
       mars_splines = , m5 = , lmt = , cart_lines = coef(fit),
       predict(fit, table, "node")
@@ -50,7 +61,7 @@ fuzz_rows <- function(table) {
   n <- one_of(0L, 1L, 17L)
   columns <- lapply(table, function(x) {
     rows <- draw_from(c(seq_len(NROW(x)), NA), n)
-    if (is.matrix(x)) x[rows, , drop = FALSE] else x[rows]
+    take_values(x, rows)
   })
   structure(columns, class = "data.frame", row.names = .set_row_names(n))
 }
@@ -64,7 +75,7 @@ first_trouble <- function(code) {
     }
   }
   tryCatch({
-    withCallingHandlers(code, warning = pass)
+    withCallingHandlers(suppressMessages(code), warning = pass)
     NULL
   }, error = identity, warning = identity)
 }
@@ -85,7 +96,8 @@ fuzz_fault <- function(step, trouble) {
 fit_fuzz_case <- function(model, case, frame) {
   names <- stats::setNames(sprintf("given_%s", names(case$arguments)), names(case$arguments))
   list2env(c(stats::setNames(case$arguments, names), list(table = case$table)), frame)
-  eval(as.call(c(as.name(model$name), quote(y ~ .), quote(table), lapply(names, as.name))), frame)
+  first <- if (case$has_formula) list(quote(y ~ .), quote(table))
+  eval(as.call(c(as.name(model$name), first, lapply(names, as.name))), frame)
 }
 
 use_fuzz_fit <- function(use, fit, frame) {
@@ -112,8 +124,8 @@ fuzz_outcome <- function(model, seed, share_used = 0, n_damaged = 0L) {
     return(if (is_refusal(trouble)) paste("refused:", conditionMessage(trouble)) else
       fuzz_fault("fitting", trouble))
   }
-  trouble <- first_trouble(check_fuzz_scores(fit, if (chance(0.5)) case$table else
-    fuzz_rows(case$table)))
+  rows <- if (chance(0.5)) case$table else fuzz_rows(case$table)
+  trouble <- first_trouble(check_fuzz_scores(fit, as_newdata(model, rows)))
   # Rows that were left out of the fit may hold what the model cannot use.
   if (!is.null(trouble) && !inherits(trouble, "coppice_error_data")) {
     return(fuzz_fault("predicting", trouble))

@@ -40,3 +40,26 @@ test_that("a fit that outgrows the memory is an error, and R lives on", {
   })
   expect_identical(outcomes, rep(c("coppice_error_size", "coppice_stump"), 12L))
 })
+
+test_that("so is a fit of boosting, of the other responses or of the other single trees", {
+  messages <- with_spare_memory(60, function() {
+    library(coppice)
+    set.seed(1)
+    table <- data.frame(x = stats::runif(1e5), z = stats::runif(1e5))
+    many <- transform(table, y = factor(sample(1000L, 1e5, TRUE)))
+    time <- structure(cbind(time = stats::runif(1e5), status = 1), type = "right", class = "Surv")
+    wide <- matrix(stats::rnorm(5e5), 1e5)
+    fits <- expression(
+      boosted_trees(y ~ ., many, ntree = 100),
+      random_forest(time ~ ., table, ntree = 2000, nodesize = 1),
+      random_forest(wide ~ ., table, ntree = 2000, cuts = "random"),
+      cart(wide ~ ., table, method = "mrt", cp = 0, minsplit = 2, maxdepth = Inf),
+      inference_tree(y ~ ., many, alpha = 1, minsplit = 2, minbucket = 1),
+      optimal_tree(y ~ ., many)
+    )
+    options(coppice.threads = 2L)
+    vapply(fits, function(fit) tryCatch(class(eval(fit))[1L], error = conditionMessage), "")
+  })
+  # R's own allocations may be the first to fail, and then the message is R's.
+  expect_match(messages, "memory|cannot allocate")
+})

@@ -4,8 +4,8 @@ skip_on_cran()
 
 threaded_table <- function(response, n = 9000L) {
   withr::local_seed(4)
-  table <- contract_table(response, n)
-  table$y[1:900] <- sample(table$y, 900L)
+  table <- variant_table(response, n)
+  table$y <- take_values(table$y, c(sample(n, 900L), 901:n))
   table$x[sample(n, 90L)] <- NA
   cbind(table, matrix(round(stats::rnorm(4L * n), 2L), n, dimnames = list(NULL, paste0("v", 1:4))))
 }
@@ -33,6 +33,16 @@ test_each_model("fits and tools agree on any threads", function(model, response)
   })
 })
 
+test_each_variant("fits and predictions agree on any threads", function(model, response) {
+  table <- threaded_table(response, if (model$label == "cart_user") 1000L else 9000L)
+  rows <- as_newdata(model, table)
+  expect_same_on_threads(function() {
+    fit <- model$fit(y ~ ., table)
+    list(scores(fit, rows), fitted(fit),
+         if (response == "survival") predict(fit, rows, "survival", times = c(0.5, 1)))
+  })
+})
+
 test_that("a forest's own tools agree on any threads", {
   for (response in c("number", "two classes", "classes")) {
     table <- threaded_table(response, 3000L)
@@ -41,7 +51,8 @@ test_that("a forest's own tools agree on any threads", {
       list(fit$oob_errors, variable_importance(fit), variable_importance(fit, type = "impurity"),
            c(proximity(fit, table[1:2000, ])), predict(fit, table, "node"),
            partial_dependence(fit, table, "z", grid = 3, individual = TRUE)$prediction,
-           if (response == "number") predict(fit, table, "interval"))
+           if (response == "number") predict(fit, table, "interval"),
+           if (response == "number") predict(fit, table[1:500, ], "se"))
     })
   }
 })
@@ -57,10 +68,11 @@ test_that("boosting agrees on any threads, however they share a round", {
   })
 })
 
-test_that("folds and imputation agree on any threads", {
+test_that("folds, tuning and imputation agree on any threads", {
   table <- threaded_table("classes")
   expect_same_on_threads(function() {
     list(cross_validate(cart(y ~ ., table), folds = 2)$predictions,
+         tune_settings(random_forest(y ~ ., table, ntree = 6), mtry = 2:3)$tuning,
          impute_missing(table, NULL, rounds = 1, ntree = 6))
   })
 })
