@@ -169,7 +169,7 @@ padded_limits <- function(limits, axis) {
   if (axis$is_log) limits <- log10(limits)
   width <- diff(limits)
   if (!is.finite(1.1 * width)) abort_data("The values span too wide a range to draw.")
-  limits <- limits + c(-1, 1) * if (abs(width) <= 1e-13 * max(abs(limits))) {
+  limits <- limits + c(-1, 1) * if (abs(width) <= max(1e-13 * abs(limits), 1e-300)) {
     max(0.5, 0.1 * abs(limits))
   } else {
     0.04 * width * !axis$is_tight

@@ -80,6 +80,9 @@ test_that("plots cope with an axis of one point, and refuse one of infinite leng
   expect_no_error(plot(partial_dependence(fit, table, c("x", "level"), grid = 3L)))
   table$z <- sign(table$z - 0.5) * .Machine$double.xmax
   expect_error(plot(partial_dependence(fit, table, "z", grid = 3L)), "too wide a range")
+  expect_error(plot_frame(c(-1e308, 1e308), 0:1, list()), "too wide a range")
+  table$z <- seq_len(60L) * 1e-312
+  expect_silent(plot(partial_dependence(fit, table, "z", grid = 3L)))
 })
 
 test_that("a forest checks `keep_data` whether or not it is given a sparse matrix", {
