@@ -99,7 +99,7 @@ as_sparse_x <- function(table) {
     values <- as.double(xtfrm(column))
     replace(values, which(values <= stats::median(values, na.rm = TRUE)), 0)
   })
-  dense <- matrix(as.double(unlist(columns)), nrow(table), length(columns))
+  dense <- array(as.double(unlist(columns)), c(nrow(table), length(columns)))
   kept <- which(is.na(dense) | dense != 0, arr.ind = TRUE)
   Matrix::sparseMatrix(kept[, 1L], kept[, 2L], x = dense[kept], dims = dim(dense),
                        dimnames = list(NULL, names(columns)))
