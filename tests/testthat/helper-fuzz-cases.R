@@ -15,7 +15,7 @@ fuzz_numbers <- function(signal) {
   }
   one_of(
     x * 1e50, x * 1e-50, x * 1e-170, x * 1e-310, x + 1e9, x + 1e15, rep(x[1L], n),
-    1 + (x > 0) * .Machine$double.eps, as.double(seq_len(n) == 1L), replace(x, 1L, 1e30),
+    1 + (x > 0) * .Machine$double.eps, as.double(seq_len(n) == 1L), replace(x, min(n, 1L), 1e30),
     ifelse(x > 0, 0, -0), as.integer(round(x)), ifelse(x > 0, 1L, -1L) * .Machine$integer.max,
     one_of(x * 1e300, sign(x) * .Machine$double.xmax, replace(x, x > 1, Inf), x * Inf)
   )
