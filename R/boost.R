@@ -66,8 +66,8 @@
 #'   `"squared"`.
 #' @param ntree The number of rounds. By default the data decide. A round adds one tree, or one for
 #'   each quantile, or for each class if there are more than two.
-#' @param learning_rate The number by which each tree's values are multiplied, above 0 and at most
-#'   1. A lower rate needs more rounds, and is usually more accurate.
+#' @param learning_rate The number by which each tree's values are multiplied. It is above 0
+#'   and at most 1. A lower rate needs more rounds, and is usually more accurate.
 #' @param maxnodes,maxdepth The most leaves in a tree, up to 4,096, and the greatest depth of a
 #'   node. If only `maxdepth` is given, it is the only limit.
 #' @param minbucket The fewest rows in a leaf. Where rows differ in their weights or second

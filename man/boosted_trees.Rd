@@ -58,10 +58,8 @@ classes, \code{"cox"} for survival times, \code{"quantile"} if \code{quantiles} 
 \item{ntree}{The number of rounds. By default the data decide. A round adds one tree, or one for
 each quantile, or for each class if there are more than two.}
 
-\item{learning_rate}{The number by which each tree's values are multiplied, above 0 and at most
-\enumerate{
-\item A lower rate needs more rounds, and is usually more accurate.
-}}
+\item{learning_rate}{The number by which each tree's values are multiplied. It is above 0
+and at most 1. A lower rate needs more rounds, and is usually more accurate.}
 
 \item{maxnodes, maxdepth}{The most leaves in a tree, up to 4,096, and the greatest depth of a
 node. If only \code{maxdepth} is given, it is the only limit.}

@@ -6,7 +6,7 @@
 \alias{coppice-package}
 \title{coppice: Fast Decision Trees, Forests and Boosting}
 \description{
-Decision trees and their relatives behind one interface, on a multi-threaded 'C++' core. Classification and regression trees (Breiman, Friedman, Olshen and Stone, 1984, ISBN:9780412048418) take the arguments of 'rpart' and give its results. There are also random forests with exact splits, gradient boosting, multiway trees (ID3, C4.5, CHAID), alternating and model trees, bump hunting and adaptive regression splines, with common tools to judge, draw, explain and export them, and a course in the vignettes.
+Decision trees and their relatives behind one interface, on a multi-threaded 'C++' core. Classification and regression trees (Breiman, Friedman, Olshen and Stone, 1984, ISBN:9780412048418) take the arguments of 'rpart' and give its results. Random forests and gradient boosting predict numbers, classes, counts, quantiles and survival times. There are also conditional inference trees, optimal trees, multiway trees (ID3, C4.5, CHAID), alternating and model trees, bump hunting and adaptive regression splines. Common tools judge, tune, draw and explain the models, and export them as SQL. They work in 'tidymodels', 'mlr3' and 'caret'. The vignettes are a course on trees.
 }
 \section{Threads}{
 
