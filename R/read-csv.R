@@ -1,20 +1,12 @@
 # Reads CSV files, and Patera's format, which is CSV under a line of counts. data.table::fread()
 # finds the separator and the start of the table, and splits the cells.
 
-read_csv <- function(text, numbers, na, sep, dec, skip) {
+read_csv <- function(lines, numbers, na, sep, dec, skip) {
   for (package in c("data.table", "utf8")) {
     if (!requireNamespace(package, quietly = TRUE)) {
       abort("`read_training_set()` needs the package ", package, ".")
     }
   }
-  may_be_regular <- numbers && dec != "," && (skip %||% 0L) == 0L
-  found <- if (may_be_regular) regular_columns(text, sep, na)
-  found <- found %||% text_columns(text_lines(text), sep, skip)
-  table_from_columns(found$columns, found$declared, numbers, na, dec, !is.null(skip))
-}
-
-# The named `columns` as text, and the size that Patera's format has `declared`, if any.
-text_columns <- function(lines, sep, skip) {
   lines <- lines[seq_along(lines) > (skip %||% 0L) & cumsum(has_value(lines)) > 0L]
   # Excel names the separator in a first line such as sep=;
   if (grepl("^sep=[,;\t|]", lines[1L])) {
@@ -24,25 +16,19 @@ text_columns <- function(lines, sep, skip) {
   if (length(lines) < 2L) abort_data("The file holds no table.")
   lines <- without_title_above_size(lines)
   declared <- declared_size(lines[1L])
-  if (length(declared) > 0L) lines <- lines[-1L]
-  cells <- split_cells(lines, sep, starts_at_names = !is.null(skip))
-  list(columns = stats::setNames(lapply(cells, `[`, -1L), vapply(cells, `[`, "", 1L)),
-       declared = declared)
-}
-
-table_from_columns <- function(columns, declared, numbers, na, dec, is_known_header) {
   has_class <- length(declared) > 0L
-  if (has_class) check_declared_size(declared, c(length(columns[[1L]]), length(columns)))
-  names <- names(columns) <- clean_cells(names(columns))
-  if (!has_class && !is_known_header) check_is_header(names)
+  cells <- split_cells(if (has_class) lines[-1L] else lines, sep, starts_at_names = !is.null(skip))
+  if (has_class) check_declared_size(declared, c(length(cells[[1L]]) - 1L, length(cells)))
+
+  names <- clean_cells(vapply(cells, `[`, "", 1L))
+  if (!has_class && is.null(skip)) check_is_header(names)
+  columns <- stats::setNames(lapply(cells, `[`, -1L), names)
   # write.csv() saves the rows' names as a first column without a name.
   row_names <- if (!has_class && names[1L] == "" && !anyDuplicated(columns[[1L]])) columns[[1L]]
   if (!is.null(row_names)) columns <- columns[-1L]
   check_column_names(names(columns))
   may_be_numbers <- numbers & seq_along(columns) <= length(columns) - has_class
-  is_text <- vapply(columns, is.character, NA)
-  columns[is_text] <- read_columns(columns[is_text], may_be_numbers[is_text], na, dec)
-  table <- new_data_frame(columns)
+  table <- new_data_frame(read_columns(columns, may_be_numbers, na, dec))
   if (any(row_names != seq_along(row_names))) row.names(table) <- row_names
   table
 }
@@ -78,23 +64,19 @@ check_is_header <- function(names) {
   }
 }
 
-uneven_advice <- "Its rows must all have the same number of values. Check `sep` and `skip`."
-
-fread_columns <- function(text, sep, na.strings = NULL, colClasses = "character", ...) {
-  unname(as.list(or_unreadable(data.table::fread(
-    text = text, sep = sep, header = FALSE, na.strings = na.strings, colClasses = colClasses,
-    blank.lines.skip = TRUE, encoding = "UTF-8", showProgress = FALSE, ...
-  ), uneven_advice)))
-}
-
 # The text of each column, with its name first.
 split_cells <- function(lines, sep, starts_at_names) {
+  advice <- "Its rows must all have the same number of values. Check `sep` and `skip`."
   lines <- sub("^ +$", "", lines, perl = TRUE)
   # Given a title or labels of several words, fread() might take spaces for the separator.
   if (sep == "auto" && !grepl(" ", trimws(lines[1L])) && !any(grepl("[,;\t|]", lines))) sep <- ","
   first <- if (sep == "auto") match(TRUE, grepl("[,;\t|]", utils::head(lines, 9L)), 1L) else 1L
   # As one string, the text keeps its encoding in any locale.
-  cells <- fread_columns(paste(c(lines[first:length(lines)], ""), collapse = "\n"), sep)
+  cells <- unname(as.list(or_unreadable(data.table::fread(
+    text = paste(c(lines[first:length(lines)], ""), collapse = "\n"), sep = sep, header = FALSE,
+    na.strings = NULL, colClasses = "character", blank.lines.skip = TRUE, encoding = "UTF-8",
+    showProgress = FALSE
+  ), advice)))
 
   # fread() does not say which lines it passed over at the top, and they must not be rows.
   lines <- lines[grepl("[^ \t]", lines, perl = TRUE, useBytes = TRUE)]
@@ -106,7 +88,7 @@ split_cells <- function(lines, sep, starts_at_names) {
     return(split_cells(replace(lines, length(title), header), sep, FALSE))
   }
   if (length(title) > 1L && grepl("[,;\t|]", title[1L]) || any(grepl("^\"", broken))) {
-    abort_data("Cannot read the file from ", excerpt(c(title, broken)[1L]), " on. ", uneven_advice)
+    abort_data("Cannot read the file from ", excerpt(c(title, broken)[1L]), " on. ", advice)
   }
   if (sep == "auto" && any(vapply(cells, function(x) all(grepl("[;\t|]", x)), NA))) {
     abort_data("Cannot tell what separates the values in ", excerpt(lines[1L]), ". Set `sep`.")

@@ -64,7 +64,7 @@ read_training_set <- function(file, numbers = TRUE, na = c("", "?", "NA"), sep =
   if (!is.null(skip)) skip <- check_count(skip)
   text <- read_text(file, encoding)
   if (!is_arff(text)) {
-    return(read_csv(text, numbers, na, sep, dec, skip))
+    return(read_csv(text_lines(text), numbers, na, sep, dec, skip))
   }
   unused <- setdiff(names(match.call()), c("", "file", "encoding"))
   if (length(unused) > 0L) abort_argument(unused[1L], "does not apply to an ARFF file.")
@@ -79,7 +79,8 @@ read_text <- function(file, encoding) {
   advice <- "It must be plain text, in the encoding that `encoding` names, such as \"CP1252\"."
   bytes <- read_bytes(file, advice)
   if (paste(utils::head(bytes, 2L), collapse = "") %in% c("fffe", "feff")) encoding <- "UTF-16"
-  text <- or_unreadable(decode_bytes(bytes, encoding), advice)
+  encoding <- sub("-BOM$|^native.enc$", "", encoding, ignore.case = TRUE)
+  text <- or_unreadable(iconv(list(bytes), encoding, "UTF-8"), advice)
   if (is.na(text)) abort_data("Cannot read the file. ", advice)
   text <- sub("^\ufeff", "", text, perl = TRUE, useBytes = TRUE)
   if (!nzchar(text)) abort_data("The file holds no table.")
@@ -97,16 +98,6 @@ check_line_lengths <- function(text) {
                "long for a row of a table.")
   }
   text
-}
-
-# NA if the bytes are not text in that encoding.
-decode_bytes <- function(bytes, encoding) {
-  if (!toupper(encoding) %in% c("UTF-8", "UTF-8-BOM")) {
-    return(iconv(list(bytes), sub("^native.enc$", "", encoding), "UTF-8"))
-  }
-  has_zero <- length(grepRaw(as.raw(0L), bytes, fixed = TRUE)) > 0L
-  text <- if (has_zero) NA_character_ else rawToChar(bytes)
-  if (validUTF8(text)) text else NA
 }
 
 text_lines <- function(text) {
@@ -141,7 +132,8 @@ or_unreadable <- function(reading, advice) {
     error = function(e) problems <<- c(problems, conditionMessage(e))
   )
   if (length(problems) > 0L) {
-    abort_data("Cannot read the file. ", advice, " (", problems[1L], ")")
+    # A library's message may quote the whole file.
+    abort_data("Cannot read the file. ", advice, " (", substr(problems[1L], 1L, 300L), ")")
   }
   result
 }

@@ -126,10 +126,8 @@ test_that("an endless line or a false size is refused, and a wide table is read"
                class = "coppice_error_data")
   expect_error(read_lines(c("1000000000 3", days[-1L])), "declares 1,000,000,000 rows",
                class = "coppice_error_data")
-  for (n in most_regular_columns + 0:1) {
-    wide <- read_lines(c(toString(paste0("x", 1:n)), rep(paste(1:n, collapse = ","), 3L)))
-    expect_identical(unname(as.matrix(wide)), matrix(1:n, 3L, n, byrow = TRUE))
-  }
+  wide <- read_lines(c(toString(paste0("x", 1:2000)), rep(paste(1:2000, collapse = ","), 3L)))
+  expect_identical(unname(as.matrix(wide)), matrix(1:2000, 3L, 2000L, byrow = TRUE))
 })
 
 test_that("a compressed file is read, unless it unpacks to too much", {
@@ -139,29 +137,6 @@ test_that("a compressed file is read, unless it unpacks to too much", {
   expect_identical(read_training_set(file), table)
   withr::local_options(coppice.max_bytes = 1e5)
   expect_error(read_training_set(file), class = "coppice_error_size")
-})
-
-test_that("a regular file is read the quick way, as read.csv() reads it", {
-  withr::local_seed(1)
-  table <- data.frame(x = rnorm(500) * 10^(-9:0), label = c("b", "a"), k = c(NA, -249:249))
-  file <- withr::local_tempfile()
-  utils::write.csv(table, file)
-  found <- regular_columns(read_text(file, "UTF-8"), "auto", "NA")$columns
-  expect_identical(unname(vapply(found, is.numeric, NA)), c(FALSE, TRUE, FALSE, TRUE))
-  expect_identical(read_training_set(file)[-2L], utils::read.csv(file)[c("x", "k")])
-})
-
-test_that("an odd cell or line far down gives what it gives in a file that is not regular", {
-  outcome <- function(lines, ...) tryCatch(read_lines(lines, ...), condition = conditionMessage)
-  rows <- c("k,x,label", paste0(1:150, ",", 1:150 / 4, ",a"))
-  cells <- c("007", "3000000000", "12345678901234567", "1.0", "1e3", "+2", " 2", "\"2\"", "0x1F",
-             "#N/A", "Inf", "?", "", "NA", "-99", "\"1,5\"", "TRUE")
-  for (odd in c(paste0(cells, ",1,a"), paste0("1,1,", cells), ",,", "", "1,1", "1,1,a,a")) {
-    for (na in list(c("", "?", "NA"), "-99", character())) {
-      lines <- append(rows, odd, 120L)
-      expect_identical(outcome(lines, na = na), outcome(c("", lines), na = na), info = odd)
-    }
-  }
 })
 
 test_that("an encoding must be named, unless a byte-order mark names it", {
