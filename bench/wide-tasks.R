@@ -128,13 +128,17 @@ forest_tasks <- list(
     ranger::ranger(x = x, y = table$y, num.trees = 50, mtry = forest$mtry, splitrule = "extratrees")
   ),
   "forest: monotone" = task(random_forest(y ~ ., table, ntree = 50, monotone = c(x4 = 1))),
-  "forest: sparse" = task(random_forest(sparse, table$y, ntree = 50),
-                          ranger::ranger(x = sparse, y = table$y, num.trees = 50, mtry = forest$mtry)),
+  "forest: sparse" = task(
+    random_forest(sparse, table$y, ntree = 50),
+    ranger::ranger(x = sparse, y = table$y, num.trees = 50, mtry = forest$mtry)
+  ),
   "forest: counts" = task(
     random_forest(x, lives$time, ntree = 20, method = "poisson"),
     ranger::ranger(x = x, y = lives$time, num.trees = 20, mtry = forest$mtry, splitrule = "poisson")
   ),
-  "forest: several responses" = task(random_forest(x, cbind(a = table$y, b = lives$time), ntree = 20)),
+  "forest: several responses" = task(
+    random_forest(x, cbind(a = table$y, b = lives$time), ntree = 20)
+  ),
   "forest: survival" = task(random_forest(by_time, lives, ntree = 10),
                             ranger::ranger(by_time, lives, num.trees = 10)),
   "forest: predict curves" = task(predict(fit, lives, type = "survival", times = 1:50),
