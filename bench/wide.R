@@ -36,10 +36,16 @@ milliseconds <- function(call, workspace) {
   run <- function() eval(call, workspace)
   set.seed(1)
   suppressMessages(suppressWarnings({
+    # Whatever the call needs is fitted before the clock starts.
+    mget(all.vars(call), workspace, ifnotfound = list(NULL), inherits = TRUE)
     first <- system.time(run(), gcFirst = FALSE)[["elapsed"]]
-    # The first call may have fitted a model. Quick ones are timed thrice, for the noise.
+    # A slow call is timed once, and a quick one thrice, for the noise.
     n_timings <- if (first < 0.02) 3L else 1L
-    1000 * stats::median(replicate(n_timings, seconds_per_call(run, 0.02, FALSE)))
+    1000 * if (first > 1.5) {
+      first
+    } else {
+      stats::median(replicate(n_timings, seconds_per_call(run, 0.02, FALSE)))
+    }
   }))
 }
 
@@ -53,7 +59,7 @@ time_task <- function(task, shared) {
 }
 
 time_shape <- function(name, tasks) {
-  message(name)
+  message(name, " at ", format(Sys.time(), "%H:%M:%S"))
   table <- shapes[[name]]()
   n_classes <- c(attr(table, "classes"), 2L)[[1L]]
   workspaces <- list("0" = new_workspace(table, 0L), "2" = new_workspace(table, 2L),
