@@ -2,16 +2,18 @@ skip_on_cran()
 skip_if_not(file.exists("/proc/self/status"), "The size of a process is read from /proc")
 skip_if(grepl("san[.]so", Sys.getenv("LD_PRELOAD")), "Sanitizers reserve terabytes of addresses")
 
-# What fun() gives in a new R that may take `spare` megabytes more than it starts with.
+# What fun() gives in a new R that may take `spare` megabytes more than it starts with. OpenBLAS
+# ends the process if it cannot get its buffer, so a first product of matrices claims that.
 with_spare_memory <- function(spare, fun) {
   start <- in_new_process(function() {
     loadNamespace("coppice")
+    crossprod(diag(2L))
     as.double(gsub("\\D", "", grep("^VmPeak", readLines("/proc/self/status"), value = TRUE)))
   })
   file <- withr::local_tempfile()
   saveRDS(`environment<-`(fun, globalenv()), file)
   withr::local_envvar(R_LIBS = paste(.libPaths(), collapse = ":"))
-  code <- "file <- commandArgs(TRUE); saveRDS(readRDS(file)(), file)"
+  code <- "x <- crossprod(diag(2L)); file <- commandArgs(TRUE); saveRDS(readRDS(file)(), file)"
   status <- system(paste("ulimit -v", as.integer(start + 1024 * spare), "&&",
                          shQuote(file.path(R.home("bin"), "Rscript")), "-e", shQuote(code),
                          shQuote(file)), timeout = 120)

@@ -187,7 +187,8 @@ std::pair<Histogram, Histogram> Screen::of_children(Histogram parent, Samples le
 // `spare` has room for two cells.
 template <bool kHasClasses>
 double Screen::most_gain(const Histogram& histogram, Variable variable, double* spare) const {
-  const auto [first_cell, size] = ranges_[variable];
+  const std::size_t first_cell = ranges_[variable].first_cell;
+  const std::size_t size = ranges_[variable].size;
   const RankedColumn& column = problem_.ranks[variable];
   if (column.is_nominal && size < column.n_ranks) return HUGE_VAL;
   const std::size_t n_sums = kHasClasses ? cell_width_ : 1;
