@@ -100,3 +100,15 @@ test_that("a stored column of survival times needs no survival package", {
   }
   expect_equal(in_new_process(run, table), run(table))
 })
+
+test_that("a boosted split of missing values from the rest stays within its column's bins", {
+  for (seed in 1:5) {
+    withr::local_seed(seed)
+    x <- matrix(stats::runif(30000L), 3000L)
+    x[stats::runif(30000L) < 0.9] <- NA
+    table <- data.frame(x, y = stats::rnorm(3000L) + rowSums(is.na(x)))
+    fit <- boosted_trees(y ~ ., table, ntree = 40, maxnodes = 64, minbucket = 1)
+    # The fitted values come from the bins, and the predictions from the cuts.
+    expect_equal(predict(fit, table), fitted(fit))
+  }
+})

@@ -141,7 +141,7 @@ void Grower::describe_split(Node& node, const Leaf& leaf, Side unseen_side) cons
   node.column = &column;
   node.missing_goes_right = goes_right(kMissingBin);
   if (!column.is_nominal()) {
-    node.last_left = last_left_bin(leaf.best, histograms_[leaf.histogram].of(column));
+    node.last_left = last_left_bin(column, leaf.best, histograms_[leaf.histogram].of(column));
     return;
   }
   for (Bin bin = 1; bin < column.n_bins(); ++bin) {

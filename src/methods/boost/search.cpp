@@ -202,12 +202,13 @@ void Searcher::search_levels(const BinnedColumn& column, std::uint32_t index, co
   }
 }
 
-Bin last_left_bin(const Candidate& split, const Cell* sums) {
+Bin last_left_bin(const BinnedColumn& column, const Candidate& split, const Cell* sums) {
   Bin first = split.last_left;
   Bin last = first;
   while (first > 0 && sums[first - 1] == sums[first]) --first;
   if (first == kMissingBin) return kMissingBin;
-  while (sums[last + 1] == sums[last]) ++last;
+  // If only missing values go right, the bins are empty up to the last.
+  while (last + 1 < column.n_bins() && sums[last + 1] == sums[last]) ++last;
   return (first + last) / 2;
 }
 
@@ -223,7 +224,7 @@ void Searcher::find_sides(const BinnedColumn& column, const Candidate& split, co
     }
     return;
   }
-  std::fill_n(sides.begin(), last_left_bin(split, sums) + 1, Side::left);
+  std::fill_n(sides.begin(), last_left_bin(column, split, sums) + 1, Side::left);
   if (split.missing_goes_right) sides[kMissingBin] = Side::right;
   if (sums[kMissingBin] == 0) sides[kMissingBin] = Side::unseen;
 }

@@ -51,7 +51,7 @@ struct Candidate {
 enum class Side : std::uint8_t { left, right, unseen };
 
 // The candidate's cut: see BinnedColumn::cuts. It lies in the middle of any empty bins.
-Bin last_left_bin(const Candidate& split, const Cell* sums);
+Bin last_left_bin(const BinnedColumn& column, const Candidate& split, const Cell* sums);
 
 // It holds only scratch memory, so each thread needs its own.
 class alignas(64) Searcher {
