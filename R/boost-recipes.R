@@ -9,8 +9,7 @@ plain_recipe <- function(n_predictors) {
 # Every node pays for every bin, even an empty one. Where predictors are many, bins therefore hold
 # at least five rows each.
 usual_bins <- function(rows) {
-  as.integer(min(255, max(32, n_cases(rows_that_count(rows)) / 5,
-                          25500 / length(rows$schema$names))))
+  as.integer(min(255, max(32, n_cases(rows) / 5, 25500 / length(rows$schema$names))))
 }
 
 # Beyond this many rows, one tenth of them is enough to choose the rounds by.

@@ -4,6 +4,7 @@
 boost_rows <- function(rows, validation, control, given, ntree, execution) {
   # A row without weight must have no part in the bins, the folds or the random draws.
   used <- rows_that_count(rows)
+  control$bins <- control$bins %||% usual_bins(used)
   recipes <- choose_recipes(used, given, control)
   training <- boost_training(used, control$loss)
   folds <- no_folds

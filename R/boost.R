@@ -134,9 +134,8 @@ boosted_trees <- function(formula, data = NULL, weights = NULL, subset = NULL, n
   given <- check_boost_settings(rows, learning_rate, maxnodes, maxdepth, minbucket, mtry, subsample,
                                 l2, cuts)
   loss <- complete_loss(loss, rows)
-  control <- list(loss = loss, bins = bins %||% usual_bins(rows),
-                  monotone = check_monotone(monotone, rows$schema), seed = draw_seed(),
-                  chooses_rounds = is.null(ntree))
+  control <- list(loss = loss, bins = bins, monotone = check_monotone(monotone, rows$schema),
+                  seed = draw_seed(), chooses_rounds = is.null(ntree))
   if (length(monotone) > 0L && length(loss$classes) > 2L) {
     abort_argument("monotone", "needs numbers, or two classes.")
   }

@@ -55,6 +55,7 @@ BinnedColumn bin_numbers(const Column x, std::size_t n_rows, const CutFinder& cu
   column.cuts = cuts.cuts_of(x);
   make_dense(column, n_rows, kMissingBin);
   const BinFinder finder(column.cuts);
+  column.usual_bin = finder.find(0);
   std::uint8_t* const bytes = column.bytes.data();
   constexpr std::size_t kInStep = 8;
   std::size_t row = 0;

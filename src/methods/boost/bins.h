@@ -23,12 +23,13 @@ struct BinnedColumn {
   bool has_missing = false;
   // Where its bins start in a node's histogram.
   std::size_t first_cell = 0;
+  // The bin of zero or, for levels, of the missing values. In a sparse column it has most rows.
+  Bin usual_bin = kMissingBin;
 
   // A dense column has a byte for each row.
   AlignedArray<std::uint8_t> bytes;
   // A listed column is sparse, or has too many bins for a byte. It lists the rows that are not in
   // its usual bin, and their bins.
-  Bin usual_bin = kMissingBin;
   std::vector<Row> listed_rows;
   std::vector<Bin> listed_bins;
 

@@ -10,6 +10,9 @@ namespace {
 
 constexpr std::size_t kLanes = Histogram::kScanWidth;
 
+// The sum over the rows of one bin alone.
+Cell cell_of(const Cell* sums, Bin bin) { return sums[bin] - (bin == 0 ? 0 : sums[bin - 1]); }
+
 // Twice the fall in loss if these rows take their step.
 double worth(const LeafSums& leaf, Cell cell) {
   const double step = leaf.step(cell);
@@ -147,6 +150,8 @@ class LevelCost {
 void Searcher::search(const BinnedColumn& column, std::uint32_t index, int direction,
                       const Cell* sums, const LeafSums& leaf, Candidate& best) {
   if (column.is_nominal()) return search_levels(column, index, sums, leaf, best);
+  // In a column that is mostly zero, few leaves have enough other rows for a child.
+  if (hessian_of(leaf.total - cell_of(sums, column.usual_bin)) < leaf.least_hessian) return;
   CutScan scan{sums, column.n_bins() - 1, index, direction, false};
   const Bin drawn = leaf.has_random_cuts ? draw_cut(scan, leaf) : 0;
   const auto run = [&] {
@@ -164,22 +169,23 @@ void Searcher::search(const BinnedColumn& column, std::uint32_t index, int direc
 }
 
 double Searcher::list_levels(const BinnedColumn& column, const Cell* sums) {
-  levels_.clear();
+  const Bin n_bins = column.n_bins();
+  Bin* const bins = level_store_.reserve(n_bins);
+  std::size_t n_levels = 0;
+  for (Bin bin = 0; bin < n_bins; ++bin) {
+    // Whether a bin is empty cannot be predicted, so there is no branch.
+    bins[n_levels] = bin;
+    n_levels += cell_of(sums, bin) != 0;
+  }
+  levels_ = {bins, n_levels};
+  steps_ = {step_store_.reserve(n_bins), n_levels};
   double total_worth = 0;
-  for (Bin bin = 0; bin < column.n_bins(); ++bin) {
-    const Cell cell = sums[bin] - (bin == 0 ? 0 : sums[bin - 1]);
-    if (cell == 0) continue;
-    const double step = static_cast<double>(gradient_of(cell)) / hessian_of(cell);
-    levels_.push_back({step, bin, cell});
-    total_worth += step * gradient_of(cell);
+  for (std::size_t i = 0; i < n_levels; ++i) {
+    const Cell cell = cell_of(sums, bins[i]);
+    steps_[i] = static_cast<double>(gradient_of(cell)) / hessian_of(cell);
+    total_worth += steps_[i] * gradient_of(cell);
   }
   return total_worth;
-}
-
-void Searcher::sort_levels() {
-  std::sort(levels_.begin(), levels_.end(), [](const Level& a, const Level& b) {
-    return a.step < b.step || (a.step == b.step && a.bin < b.bin);
-  });
 }
 
 // The best subset of levels is a cut in the order of their steps (Fisher, 1958).
@@ -189,12 +195,12 @@ void Searcher::search_levels(const BinnedColumn& column, std::uint32_t index, co
   const double to_beat = worth_to_beat(leaf);
   const LevelCost cost(levels_.size(), leaf);
   if (levels_.size() < 2 || most_worth - to_beat - cost.of(1) < best.gain) return;
-  sort_levels();
+  const Span<const std::uint32_t> order = orderer_.order(steps_);
   const Bin n_cuts = levels_.size() - 1;
   const Bin drawn = leaf.has_random_cuts ? Random(leaf.key, index).below(n_cuts) : 0;
   Cell left = 0;
   for (Bin place = 0; place < n_cuts; ++place) {
-    left += levels_[place].cell;
+    left += cell_of(sums, levels_[order[place]]);
     if (leaf.has_random_cuts && place != drawn) continue;
     const double gain =
         worth_of_split(leaf, left, 0) - (to_beat + cost.of(std::min(place + 1, n_cuts - place)));
@@ -218,9 +224,9 @@ void Searcher::find_sides(const BinnedColumn& column, const Candidate& split, co
   std::fill(sides.begin(), sides.end(), column.is_nominal() ? Side::unseen : Side::right);
   if (column.is_nominal()) {
     list_levels(column, sums);
-    sort_levels();
+    const Span<const std::uint32_t> order = orderer_.order(steps_);
     for (Bin place = 0; place < levels_.size(); ++place) {
-      sides[levels_[place].bin] = place <= split.last_left ? Side::left : Side::right;
+      sides[levels_[order[place]]] = place <= split.last_left ? Side::left : Side::right;
     }
     return;
   }

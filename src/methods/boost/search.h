@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "methods/boost/tallies.h"
+#include "support/sort.h"
 
 namespace coppice::boost {
 
@@ -65,19 +66,17 @@ class alignas(64) Searcher {
                   std::vector<Side>& sides);
 
  private:
-  struct Level {
-    double step;
-    Bin bin;
-    Cell cell;
-  };
-
   // Lists the bins that have rows, and gives the gain of a split with a child for each.
   double list_levels(const BinnedColumn& column, const Cell* sums);
-  void sort_levels();
   void search_levels(const BinnedColumn& column, std::uint32_t index, const Cell* sums,
                      const LeafSums& leaf, Candidate& best);
 
-  std::vector<Level> levels_;
+  // The listed bins, and the step of each.
+  Span<Bin> levels_;
+  Span<double> steps_;
+  Scratch<Bin> level_store_;
+  Scratch<double> step_store_;
+  ScoreOrderer orderer_;
 };
 
 }  // namespace coppice::boost
