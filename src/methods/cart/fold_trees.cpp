@@ -16,10 +16,6 @@ std::vector<Row> counted_rows(const Problem& problem) {
   return rows;
 }
 
-std::vector<Sample> samples_of(const Problem& problem, const std::vector<Row>& rows) {
-  return problem.response.samples(rows, problem.weights);
-}
-
 double weight_of(const Problem& problem, const std::vector<Row>& rows) {
   if (problem.weights.are_unit()) return static_cast<double>(rows.size());
   double weight = 0;
@@ -46,12 +42,14 @@ FoldTree grow_fold(const WholeTable& whole, FoldParts<Row>& parts, Grower& growe
     fold.share = weight_of(own, parts.training) / whole.weight;
     if (fold.share == 0) return;
     // The samples replace the row numbers, whose memory is given back before the tree is grown.
-    std::vector<Sample> training = samples_of(own, std::exchange(parts.training, {}));
+    std::vector<Sample> training =
+        own.response.samples(std::exchange(parts.training, {}), own.weights);
     std::vector<Row> rows_to_route = parts.held_out;
     // With counts, a row may be partly in the fold and partly outside it.
-    Histogram histogram = own.counts.are_unit()
-                              ? whole.screen.of_all_but(samples_of(own, parts.held_out))
-                              : whole.screen.of(training);
+    Histogram histogram =
+        own.counts.are_unit()
+            ? whole.screen.of_all_but(own.response.samples(parts.held_out, own.weights))
+            : whole.screen.of(training);
     fold.grown = own_grower.grow(std::move(training), std::move(histogram), rows_to_route,
                                  own.control.cp * whole.risk * fold.share, worker);
   };
@@ -98,7 +96,7 @@ FoldPredictions predict_fold(const Table& table, const FoldTree& fold, FoldParts
 
 WholeTable::WholeTable(const Problem& given, const Execution& execution)
     : rows(counted_rows(given)),
-      samples(samples_of(given, rows)),
+      samples(given.response.samples(rows, given.weights)),
       weight(weight_of(given, rows)),
       risk(root_risk(given, samples)),
       screen(given, samples, execution),

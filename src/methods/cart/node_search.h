@@ -149,12 +149,16 @@ auto with_branches(const Split& split, const Table& table, Action action) {
   });
 }
 
-// Puts `entry` among the best `n_wanted`, which are kept in descending order of score. Of those
-// that tie, the earlier variable comes first.
+// By how much a variable's score must exceed a rival's. The earlier of the two wins a tie.
+inline double lead_needed(Variable variable, Variable rival, double tolerance) {
+  return variable < rival ? -tolerance : tolerance;
+}
+
+// Puts `entry` among the best `n_wanted`, which are kept in descending order of score.
 template <class Entry>
 void rank_among(std::vector<Entry>& best, Entry entry, std::size_t n_wanted, double tolerance) {
   const auto beats = [&](const Entry& other) {
-    return entry.score > other.score + (entry.variable < other.variable ? -tolerance : tolerance);
+    return entry.score > other.score + lead_needed(entry.variable, other.variable, tolerance);
   };
   auto place = best.end();
   while (place != best.begin() && beats(*(place - 1))) --place;

@@ -105,7 +105,7 @@ std::vector<ScoredSplit> PrimarySearch::best_splits(Samples samples, std::size_t
     const double cost = problem_.variable_costs[variable];
     division_.gain_to_beat = std::max(least_gain, tolerance);
     if (has_rival) {
-      const double lead = variable < best_.back().variable ? -tolerance : tolerance;
+      const double lead = lead_needed(variable, best_.back().variable, tolerance);
       division_.gain_to_beat = std::max(division_.gain_to_beat, best_.back().score * cost + lead);
     }
     if (splitter_->improve(problem_.ranks[variable], division_)) {

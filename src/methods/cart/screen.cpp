@@ -199,6 +199,7 @@ double Screen::most_gain(const Histogram& histogram, Variable variable, double* 
     return kHasClasses ? std::accumulate(own, own + n_sums, 0.0) : own[kWeight];
   };
 
+  // For numbers there are only two sums, which as locals can stay in registers.
   double number_sums[2];
   double* const total = kHasClasses ? spare : number_sums;
   double* const low = total + n_sums;

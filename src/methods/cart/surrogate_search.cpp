@@ -26,19 +26,13 @@ SurrogateSearch::SurrogateSearch(const Problem& problem)
 
 std::vector<ScoredSplit> SurrogateSearch::surrogates(Samples samples, const Split& primary,
                                                      Worker& worker) {
-  Sample* const labelled = labelled_store_.reserve(samples.size());
-  labelled_ =
-      with_branches(primary, problem_.table, [=, weights = problem_.weights](auto branch_of) {
-        std::size_t n_labelled = 0;
-        for (const Sample& sample : samples) {
-          const Row row = sample.row;
-          const Branch branch = branch_of(row);
-          const double weight = weights[row];
-          labelled[n_labelled] = {row, static_cast<std::uint32_t>(branch), weight, 0};
-          n_labelled += (branch != kNoBranch) & (weight > 0);
-        }
-        return Samples(labelled, n_labelled);
-      });
+  labelled_ = with_branches(primary, problem_.table, [&](auto branch_of) {
+    return filter_samples(samples, labelled_store_, [=, weights = problem_.weights](Sample& own) {
+      const Branch branch = branch_of(own.row);
+      own = {own.row, static_cast<std::uint32_t>(branch), weights[own.row], 0};
+      return (branch != kNoBranch) & (own.weight > 0);
+    });
+  });
   sides_ = {};
   sum_by_group(labelled_, {sides_.weight, 2}, [](const Sample& sample) { return sample.label; });
   const std::size_t n_wanted = problem_.control.max_surrogates;
@@ -52,15 +46,14 @@ std::vector<ScoredSplit> SurrogateSearch::surrogates(Samples samples, const Spli
   for (const Variable variable : order_.by(most)) {
     if (variable == primary.variable) continue;
     worker.checkpoint(samples.size());
-    double rival = sides_.majority();
-    if (best.size() == n_wanted) {
-      // An earlier variable need only tie.
-      rival = best.back().agreement - (variable < best.back().variable ? 2 * tolerance_ : 0);
-    }
-    if (!most.empty() && most[variable] < rival + tolerance_ / 2) continue;
+    const double to_beat =
+        best.size() == n_wanted
+            ? best.back().agreement + lead_needed(variable, best.back().variable, tolerance_)
+            : sides_.majority() + tolerance_;
+    if (!most.empty() && most[variable] < to_beat - tolerance_ / 2) continue;
     std::optional<Candidate> candidate = problem_.ranks[variable].is_nominal
                                              ? candidate_by_levels(variable)
-                                             : candidate_by_cut(variable, rival);
+                                             : candidate_by_cut(variable, to_beat);
     if (!candidate) continue;
     const double total = candidate->judged.total();
     const double majority = candidate->judged.majority();
@@ -95,7 +88,7 @@ std::optional<SurrogateSearch::Candidate> SurrogateSearch::candidate_by_cut(
   // Only when all are judged on the same rows can one's agreement be set against another's.
   const bool on_own_rows = problem_.control.excuses_missing_surrogates;
   Division division;
-  division.gain_to_beat = (on_own_rows ? 0 : agreement_to_beat - sides_.majority()) + tolerance_;
+  division.gain_to_beat = on_own_rows ? tolerance_ : agreement_to_beat - sides_.majority();
   if (!splitter_->improve(problem_.ranks[variable], division)) return std::nullopt;
 
   Candidate candidate{variable, division.last_low, 0, sides_, 0};
