@@ -18,8 +18,8 @@
 #' @inheritParams m5
 #' @param iterations How many iterations each node gets, up to 10,000; or `"cv"` to choose by the
 #'   cross-validated squared error of the root's probabilities; or `"aic"` to stop in each node when
-#'   Akaike's criterion first rises. With `"cv"`, the root gets the number, up to 200, that has the
-#'   least error. The other nodes get the first number whose error is within 1% of that, since more
+#'   Akaike's criterion first rises. With `"cv"`, the root gets the first number, up to 200, whose
+#'   error is within 0.1% of the least. The other nodes get the first that is within 1%, since more
 #'   would overfit them.
 #' @param trim LogitBoost gives little weight to rows that it already fits well. Each iteration
 #'   leaves out the lightest rows, up to this share of all the weight. This and `"aic"` are Sumner,

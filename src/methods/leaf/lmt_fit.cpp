@@ -15,8 +15,11 @@ namespace {
 constexpr std::size_t kLeastRowsToBoost = 5;
 // A fold stops boosting once its held-out error has not fallen for this many iterations.
 constexpr std::size_t kPatience = 50;
+// Held-out errors whose ratio is below this count as equal. On a long table, hundreds of iterations
+// would otherwise be spent on the last thousandth.
+constexpr double kAsGood = 1.001;
 // See choose_iterations().
-constexpr double kNearlyBest = 1.01;
+constexpr double kNearlyAsGood = 1.01;
 // Akaike's criterion charges this much deviance for an iteration.
 constexpr double kPriceOfIteration = 2;
 
@@ -143,14 +146,13 @@ std::vector<double> errors_by_iteration(const FitContext& context, const FoldPar
       scratch[sample.label] -= 1;
       for (const double miss : scratch) error += sample.weight * miss * miss;
     }
-    if (error < errors[best]) best = errors.size() - 1;
+    if (kAsGood * error < errors[best]) best = errors.size() - 1;
   }
   return errors;
 }
 
-// The root gets the number of iterations with the least held-out error. That number rises with the
-// size of the table for ever smaller gains, and would overfit small nodes, so the other nodes get
-// the first number whose error is nearly as low.
+// The root gets the fewest iterations that are as good as any. So many would overfit small nodes,
+// so the other nodes get the fewest that are nearly as good.
 Iterations choose_iterations(const FitContext& context, const Execution& execution) {
   const Folds& folds = context.control.folds;
   if (folds.size == 0) return {1, 1};
@@ -159,11 +161,12 @@ Iterations choose_iterations(const FitContext& context, const Execution& executi
   };
   const std::vector<double> sums =
       sum_over_folds(run_folds(folds, context.problem.samples, execution, fit_fold));
-  const auto best = std::min_element(sums.begin(), sums.end());
-  const auto nearly_best =
-      std::find_if(sums.begin(), best, [&](double error) { return error <= kNearlyBest * *best; });
-  return {static_cast<std::size_t>(best - sums.begin() + 1),
-          static_cast<std::size_t>(nearly_best - sums.begin() + 1)};
+  const double least = *std::min_element(sums.begin(), sums.end());
+  const auto fewest_within = [&](double ratio) -> std::size_t {
+    const auto is_enough = [&](double error) { return error <= ratio * least; };
+    return std::find_if(sums.begin(), sums.end() - 1, is_enough) - sums.begin() + 1;
+  };
+  return {fewest_within(kAsGood), fewest_within(kNearlyAsGood)};
 }
 
 FoldErrors grow_fold(const FitContext& context, const FoldParts<Sample>& parts, Worker& worker) {
