@@ -221,22 +221,30 @@ spark_dialect <- new_dialect(
                          "THEN UNIX_MICROS(CAST({1} AS TIMESTAMP))",
                          "ELSE TIMESTAMPDIFF(MICROSECOND, TIMESTAMP_NTZ '1970-01-01',",
                          "CAST({1} AS TIMESTAMP_NTZ)) END / 1e6)"),
-  # Spark generates and compiles Java for an expression, which takes minutes for a large model. The
-  # body of a lambda is interpreted instead: it starts at once, at about half the speed for a row.
-  # The lambda's argument must not hide a column.
-  finish = function(sql, is_number) {
-    if (sql_bytes(sql) <= longest_compiled_sql) {
-      return(sql)
-    }
-    argument <- "unused"
-    while (any(grepl(argument, sql, ignore.case = TRUE))) argument <- paste0(argument, "_")
-    paste0("TRANSFORM(ARRAY(0), ", argument, " -> ", sql, ")[0]")
-  },
+  finish = function(sql, is_number) wrap_for_spark(sql),
   most_bytes = 5e6
 )
 
-# Beyond this many bytes, PostgreSQL and Spark are kept from compiling an expression to code.
+# Spark turns an expression into one Java method, which runs slowly if it is long. A lambda beside
+# the expression makes it write many short methods, and score twice as fast as without compiling.
+# For a large model even that takes minutes, so there the expression goes inside a lambda, whose
+# body is never compiled.
+wrap_for_spark <- function(sql) {
+  if (sql_bytes(sql) <= longest_compiled_sql) {
+    return(sql)
+  }
+  if (sql_bytes(sql) <= longest_sql_compiled_in_parts) {
+    return(paste("CASE WHEN EXISTS(ARRAY(0), unused -> TRUE) THEN", sql, "END"))
+  }
+  # The lambda's argument must not hide a column.
+  argument <- "unused"
+  while (any(grepl(argument, sql, ignore.case = TRUE))) argument <- paste0(argument, "_")
+  paste0("TRANSFORM(ARRAY(0), ", argument, " -> ", sql, ")[0]")
+}
+
+# Beyond this many bytes, PostgreSQL and Spark are kept from compiling an expression as a whole.
 longest_compiled_sql <- 1e4
+longest_sql_compiled_in_parts <- 1e5
 
 sql_dialects <- list(sqlite = sqlite_dialect, duckdb = duckdb_dialect, postgres = postgres_dialect,
                      mysql = mysql_dialect, spark = spark_dialect)

@@ -292,8 +292,10 @@ test_each_database("a default forest and a default boosted model run", function(
   store_rows(database, airquality)
   expect_stored_predicted(random_forest(Ozone ~ ., days), airquality, database)
   expect_stored_predicted(boosted_trees(Ozone ~ ., airquality[1:60, ]), airquality, database)
-  # Long SQL for Spark has a variable by this name, unless a column has it.
+  # Spark's SQL for a middling and for a large model has a variable by this name.
   table <- stats::setNames(iris, replace(names(iris), 3L, "Unused"))
-  fit <- random_forest(Species ~ ., table[1:15 * 10, ], ntree = 100)
-  expect_identical(run_sql(fit, table, database = database), as.character(predict(fit, table)))
+  for (ntree in c(40, 300)) {
+    fit <- random_forest(Species ~ ., table[1:15 * 10, ], ntree = ntree)
+    expect_identical(run_sql(fit, table, database = database), as.character(predict(fit, table)))
+  }
 })
