@@ -1,8 +1,9 @@
 # Reads Weka's ARFF files, whose values scan() splits. The readers on CRAN that need no Java lose
 # the declared levels, or take " ?" for a label, or an undeclared label for a missing value.
 
-is_arff <- function(text) {
-  grepl("^(?:\\s*+%.*+)*+\\s*+@(relation|attribute)\\b", text, ignore.case = TRUE, perl = TRUE,
+is_arff <- function(lines) {
+  first <- grep("^\\s*+[^%]", lines, perl = TRUE, useBytes = TRUE)[1L]
+  grepl("^\\s*+@(relation|attribute)\\b", lines[first], ignore.case = TRUE, perl = TRUE,
         useBytes = TRUE)
 }
 

@@ -90,11 +90,16 @@ split_cells <- function(lines, sep, starts_at_names) {
   if (length(title) > 1L && grepl("[,;\t|]", title[1L]) || any(grepl("^\"", broken))) {
     abort_data("Cannot read the file from ", excerpt(c(title, broken)[1L]), " on. ", advice)
   }
-  if (sep == "auto" && any(vapply(cells, function(x) all(grepl("[;\t|]", x)), NA))) {
+  if (sep == "auto" && any(vapply(cells, all_have_separators, NA))) {
     abort_data("Cannot tell what separates the values in ", excerpt(lines[1L]), ". Set `sep`.")
   }
 
   without_padding(cells, title)
+}
+
+# The name is tested first, which spares most columns the search.
+all_have_separators <- function(column) {
+  grepl("[;\t|]", column[1L]) && all(grepl("[;\t|]", column))
 }
 
 # fread() passes over a line of names that is one short. That is so if only the rows end in a

@@ -62,17 +62,17 @@ read_training_set <- function(file, numbers = TRUE, na = c("", "?", "NA"), sep =
   sep <- check_choice(sep, c("auto", ",", ";", "\t", "|", " "))
   dec <- check_choice(dec, c("auto", ".", ","))
   if (!is.null(skip)) skip <- check_count(skip)
-  text <- read_text(file, encoding)
-  if (!is_arff(text)) {
-    return(read_csv(text_lines(text), numbers, na, sep, dec, skip))
+  lines <- read_file_lines(file, encoding)
+  if (!is_arff(lines)) {
+    return(read_csv(lines, numbers, na, sep, dec, skip))
   }
   unused <- setdiff(names(match.call()), c("", "file", "encoding"))
   if (length(unused) > 0L) abort_argument(unused[1L], "does not apply to an ARFF file.")
-  read_arff(text_lines(text))
+  read_arff(lines)
 }
 
-# A file as one string in UTF-8, whose lines end in "\n".
-read_text <- function(file, encoding) {
+# A file's lines, in UTF-8.
+read_file_lines <- function(file, encoding) {
   if (!is.character(file) || length(file) != 1L || !utils::file_test("-f", file)) {
     abort_argument("file", "must be the path of a file that exists.")
   }
@@ -84,24 +84,20 @@ read_text <- function(file, encoding) {
   if (is.na(text)) abort_data("Cannot read the file. ", advice)
   text <- sub("^\ufeff", "", text, perl = TRUE, useBytes = TRUE)
   if (!nzchar(text)) abort_data("The file holds no table.")
-  check_line_lengths(replace_bytes("\r\n?", "\n", text))
+  lines <- strsplit(replace_bytes("\r\n?", "\n", text), "\n", fixed = TRUE, useBytes = TRUE)[[1L]]
+  check_line_lengths(`Encoding<-`(lines, "UTF-8"))
 }
 
 # A line of this many bytes is no row of a table, and searching it would take minutes.
 longest_line_bytes <- 1e7
 
-check_line_lengths <- function(text) {
-  ends <- gregexpr("\n", text, perl = TRUE, useBytes = TRUE)[[1L]]
-  long <- match(TRUE, diff(c(0L, ends[ends > 0L], nchar(text, "bytes"))) > longest_line_bytes)
+check_line_lengths <- function(lines) {
+  long <- match(TRUE, nchar(lines, "bytes") >= longest_line_bytes)
   if (!is.na(long)) {
     abort_data("Line ", long, " is longer than ", longest_line_bytes / 1e6, " MB, which is too ",
                "long for a row of a table.")
   }
-  text
-}
-
-text_lines <- function(text) {
-  `Encoding<-`(strsplit(text, "\n", fixed = TRUE, useBytes = TRUE)[[1L]], "UTF-8")
+  lines
 }
 
 # gzfile() reads plain files too. The size of a compressed one is known only as it is read.
