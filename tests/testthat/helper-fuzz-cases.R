@@ -34,7 +34,7 @@ with_gaps <- function(x, share) {
   x
 }
 
-fuzz_column <- function(signal) {
+fuzz_column <- function(signal, least_missing = 0) {
   if (chance(0.003)) {
     return(one_of(as.list(signal), signal * 1i, as.raw(signal > 0)))
   }
@@ -45,7 +45,7 @@ fuzz_column <- function(signal) {
     one_of(.Date(round(18000 + 9 * signal)), .POSIXct(1.6e9 + 999 * signal, "UTC"),
            .difftime(signal, "mins"), I(signal), cbind(u = signal, v = rev(signal)))
   )
-  with_gaps(column, one_of(0, 0, 0, 0, 0.1, 0.1, 0.5, one_of(0.9, 1)))
+  with_gaps(column, max(least_missing, one_of(0, 0, 0, 0, 0.1, 0.1, 0.5, one_of(0.9, 1))))
 }
 
 fuzz_survival <- function(signal) {
@@ -72,9 +72,12 @@ fuzz_response <- function(signal, kind) {
 # The response is `y`, and the other columns have awkward names.
 fuzz_table <- function(kind) {
   n <- if (chance(0.15)) sample.int(6L, 1L) - 1L else one_of(8L, 15L, 24L, 33L, 40L, 65L)
+  # Only a long table fills all of boosting's bins, and is screened by cart().
+  if (chance(0.03)) n <- 1100L
   signal <- stats::rnorm(n)
+  least_missing <- if (n > 1000L) one_of(0, 0.6) else 0
   columns <- lapply(seq_len(one_of(1L, 1L, 2L, 2L, 3L, 3L, 5L, one_of(0L, 9L))),
-                    function(j) fuzz_column(signal))
+                    function(j) fuzz_column(signal, least_missing))
   names(columns) <- sample(c("x", "z", "my x", "2nd", "a`b", "{x}", "%s", "n", "class", "\u00e9"),
                            length(columns))
   columns$y <- fuzz_response(signal, kind)
