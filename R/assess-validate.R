@@ -152,9 +152,7 @@ held_out_error <- function(influence, validation) {
 n_predicted <- function(predictions) sum(predictions$counts %||% NROW(predictions$observed))
 
 assess_validation <- function(validation) {
-  if (is.null(validation$schema)) {
-    abort_argument("fit", "was made by coppice 0.1.0, which kept too little. Cross-validate again.")
-  }
+  check_has_schema(validation, "fit")
   predictions <- as.list(validation$predictions)
   outcome <- outcome_of(validation)
   has_counts <- !is.null(predictions$counts)
@@ -162,6 +160,12 @@ assess_validation <- function(validation) {
   result <- new_assessment(predictions, validation$schema, "held-out", min(n, validation$n))
   result$se <- stats::setNames(validation$summary[outcome$measures, "se"], outcome$measures)
   result
+}
+
+check_has_schema <- function(validation, name) {
+  if (is.null(validation$schema)) {
+    abort_argument(name, "was made by coppice 0.1.0, which kept too little. Cross-validate again.")
+  }
 }
 
 split_stability <- function(splits, n_folds) {

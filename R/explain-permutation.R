@@ -77,7 +77,7 @@ shuffled_importance <- function(unseen, how, execution) {
   summaries <- rep(list(compare(function() list(before), 1L)), length(parts[[1L]]$table$columns))
   shuffled <- sort(unique(unlist(used)))
   for (i in seq_along(shuffled)) {
-    summaries[[shuffled[i]]] <- compare(function() shuffle(shuffled[i]), repeats)
+    summaries[[shuffled[i]]] <- compare(function() shuffle(shuffled[i]), repeats / n_copies)
     report_progress(execution, i, length(shuffled))
   }
   by_predictor <- function(row) as.double(do.call(rbind, lapply(summaries, function(x) x[row, ])))
@@ -123,9 +123,9 @@ with_counts_written_out <- function(rows, most) {
   take_rows(rows, rep(seq_along(n_copies), n_copies))
 }
 
-# Gives a function that says how much worse than `before` the predictions are, on average over some
-# repeats. Each call of draw() gives a list of one or more of those. The result has the average and
-# its standard error as rows, with a column for all the rows and one for each of `classes`.
+# Gives a function that says how much worse than `before` some predictions are on average. Each of
+# its `n_draws` calls of draw() gives a list of those. The result has the average and its standard
+# error as rows, with a column for all the rows and one for each of `classes`.
 worsening <- function(before, measure, classes) {
   members <- c(list(TRUE), lapply(seq_along(classes), function(k) unclass(before$observed) == k))
   # The figure, followed by each row's influence on it.
@@ -136,16 +136,14 @@ worsening <- function(before, measure, classes) {
     })
   }
   baseline <- judge(before)
-  function(draw, repeats) {
+  function(draw, n_draws) {
     sums <- rep(list(0), length(members))
-    drawn <- list()
-    for (round in seq_len(repeats)) {
-      if (length(drawn) == 0L) drawn <- draw()
-      sums <- Map(`+`, sums, Map(`-`, judge(drawn[[1L]]), baseline))
-      drawn <- drawn[-1L]
+    for (round in seq_len(n_draws)) {
+      drawn <- draw()
+      for (predictions in drawn) sums <- Map(`+`, sums, Map(`-`, judge(predictions), baseline))
     }
     mapply(function(sum, own) {
-      c(sum[1L], standard_error(sum[-1L], take_predictions(before, own))) / repeats
+      c(sum[1L], standard_error(sum[-1L], take_predictions(before, own))) / n_draws / length(drawn)
     }, sums, members)
   }
 }

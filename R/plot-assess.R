@@ -142,9 +142,7 @@ assessment_chart <- function(x, which, classes, time) {
 }
 
 validation_chart <- function(x, which, measure, classes, time) {
-  if (is.null(x$schema)) {
-    abort_argument("x", "was made by coppice 0.1.0, which kept too little. Cross-validate again.")
-  }
+  check_has_schema(x, "x")
   which <- check_picture(which, outcome_of(x), "folds")
   check_picture_uses(list(measure = measure, classes = classes, time = time),
                      if (which == "folds") "measure" else c("classes", "time"), which)

@@ -39,17 +39,14 @@ take_rows <- function(rows, kept) {
 
 # Some rows of a vector, a matrix or a data frame.
 take_values <- function(x, kept) {
-  # The classes that are named here lose their attributes to `[` unless their packages are loaded.
-  if (inherits(x, "Surv")) {
-    return(structure(unclass(x)[kept, , drop = FALSE], type = attr(x, "type"), class = oldClass(x)))
+  # These classes lose their attributes to `[` unless their packages are loaded.
+  if (inherits(x, c("Surv", "haven_labelled", "units", "integer64"))) {
+    taken <- take_values(unclass(x), kept)
+    lost <- without(names(attributes(x)), names(attributes(taken)))
+    attributes(taken)[lost] <- attributes(x)[lost]
+    return(taken)
   }
-  if (length(dim(x)) == 2L) {
-    return(x[kept, , drop = FALSE])
-  }
-  if (inherits(x, c("haven_labelled", "units", "integer64"))) {
-    return(`attributes<-`(unclass(x)[kept], attributes(unname(x))))
-  }
-  x[kept]
+  if (length(dim(x)) == 2L) x[kept, , drop = FALSE] else x[kept]
 }
 
 row_labels <- function(rows) as.character(rows$row_names %||% seq_len(rows$table$n_rows))

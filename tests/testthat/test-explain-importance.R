@@ -145,6 +145,16 @@ test_that("on new data, any model is shuffled as plain R would", {
                colMeans(rises[new$y == "B", ]))
 })
 
+test_that("repeats that are predicted in one call give the mean of single shuffles", {
+  fit <- cart(Species ~ Petal.Length, iris[c(TRUE, FALSE), ])
+  importance <- function(repeats) {
+    variable_importance(fit, iris[c(FALSE, TRUE), ], repeats = repeats)$importance
+  }
+  singly <- withr::with_seed(1, replicate(3L, importance(1L)))
+  expect_gt(stats::sd(singly), 0)
+  expect_equal(withr::with_seed(1, importance(3L)), mean(singly))
+})
+
 test_that("single trees and MARS also have an importance of their own", {
   fit <- cart(ozone ~ ., ozone)
   expect_equal(by_name(variable_importance(fit, type = "impurity")),
