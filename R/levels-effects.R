@@ -70,6 +70,10 @@ level_effects <- function(codes, n_levels, errors) {
   deviations <- pull - mass * (sums$pull / sums$mass)[level, , drop = FALSE]
   within <- sum(counts * rowSums(deviations^2) / mass) /
     (sum(counts * weights) - sum(sums$noise / sums$mass))
+  # If one row has nearly all of each level's weight, nothing measures the noise.
+  if (!is.finite(within) || within < 0) {
+    return(NULL)
+  }
   believed <- function(x) 1 / (1 + within / (between / n_pairs) * x$noise / x$mass^2)
   effects <- function(x) unit * believed(x) * x$pull / x$mass
 

@@ -79,7 +79,7 @@ abort_response <- function(rows, ...) {
 single_response <- function(rows) {
   response <- rows$response
   if (inherits(response, "POSIXlt")) response <- as.POSIXct(response)
-  if (!is.atomic(response) || is.complex(response) || NCOL(response) != 1L) {
+  if (!is.atomic(response) || is.complex(response) || is.raw(response) || NCOL(response) != 1L) {
     abort_response(rows, "must be one column of numbers or classes.")
   }
   response

@@ -169,13 +169,14 @@ finite_range <- function(values, is_log) {
 padded_limits <- function(limits, axis) {
   if (axis$is_log) limits <- log10(limits)
   width <- diff(limits)
-  if (!is.finite(1.1 * width)) abort_data("The values span too wide a range to draw.")
   limits <- limits + c(-1, 1) * if (abs(width) <= max(1e-13 * abs(limits), 1e-300)) {
     max(0.5, 0.1 * abs(limits))
   } else {
     0.04 * width * !axis$is_tight
   }
-  if (axis$is_log) 10^limits else limits
+  if (axis$is_log) limits <- 10^limits
+  if (!is.finite(diff(limits))) abort_data("The values span too wide a range to draw.")
+  limits
 }
 
 # The places of an axis's ticks, about `n` of them, named by their labels.

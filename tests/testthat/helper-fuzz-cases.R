@@ -30,6 +30,9 @@ fuzz_factor <- function(signal, n_levels = one_of(1L, 2L, 3L, 5L, 12L, 40L, 70L)
 }
 
 with_gaps <- function(x, share) {
+  if (is.raw(x)) {
+    return(x)
+  }
   x[stats::runif(length(x)) < share] <- if (is.double(x) && chance(0.2)) NaN else NA
   x
 }

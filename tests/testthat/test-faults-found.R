@@ -80,6 +80,8 @@ test_that("plots cope with an axis of one point, and refuse one of infinite leng
   expect_no_error(plot(partial_dependence(fit, table, c("x", "level"), grid = 3L)))
   table$z <- sign(table$z - 0.5) * .Machine$double.xmax
   expect_error(plot(partial_dependence(fit, table, "z", grid = 3L)), "too wide a range")
+  table$z <- .Machine$double.xmax
+  expect_error(plot(partial_dependence(fit, table, "z", grid = 3L)), "too wide a range")
   expect_error(plot_impurity(xlim = c(-1e308, 1e308)), "too wide a range")
   table$z <- seq_len(60L) * 1e-312
   expect_silent(plot(partial_dependence(fit, table, "z", grid = 3L)))
@@ -111,4 +113,23 @@ test_that("a boosted split of missing values from the rest stays within its colu
     # The fitted values come from the bins, and the predictions from the cuts.
     expect_equal(predict(fit, table), fitted(fit))
   }
+})
+
+test_that("MARS fits classes whose counts are too unequal for the loss to show the last gains", {
+  table <- data.frame(x = c("a", "b", "c"), y = factor(c("yes", "yes", "no")), n = c(1e12, 1e12, 1))
+  fit <- mars_splines(y ~ x, table, counts = n, nprune = 2, thresh = 0)
+  expect_equal(predict(fit, table, "prob")[1:2, "yes"], c(1, 1), ignore_attr = TRUE)
+})
+
+test_that("a response of raw bytes is refused", {
+  table <- data.frame(x = 1:10, y = as.raw(1:10 > 5L))
+  expect_error(c45(y ~ x, table), "must be one column of numbers or classes")
+  expect_error(cart(y ~ x, table), "must be one column of numbers or classes")
+})
+
+test_that("a factor is left out if one row has nearly all the weight of each of its levels", {
+  withr::local_seed(11)
+  table <- data.frame(x = factor(sample.int(20L, 40L, TRUE)), y = gl(4L, 1L, 40L))
+  expect_silent(fit <- nbtree(y ~ x, table, weights = 10^stats::runif(40L, -30, 30)))
+  expect_length(fit$level_scores$x, 0L)
 })

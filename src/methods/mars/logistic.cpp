@@ -58,6 +58,8 @@ class Logistic {
         step /= 2;
         promise /= 2;
       }
+      // With huge counts, rounding can hide whatever there is left to gain.
+      if (loss_ >= before) return beta;
       beta += step;
     }
     give_up();
