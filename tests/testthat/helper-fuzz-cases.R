@@ -110,7 +110,9 @@ fuzz_argument <- function(name, table) {
     threads = one_of(1L, 2L, 3L),
     minsplit = , minbucket = , minspan = , endspan = one_of(0, 1, 1, 2, 2, 5, 1e10),
     maxdepth = , maxcompete = , maxsurrogate = one_of(0, 1, 2, 30, 1e10),
-    nodesize = , maxnodes = , maxleaves = , maxboxes = , nprune = , nk = , degree = ,
+    # A term for every row of a long table would take long enough to be mistaken for a hang.
+    nk = one_of(1, 2, 3, 7, ifelse(n > 1000L, 30, 1e10)),
+    nodesize = , maxnodes = , maxleaves = , maxboxes = , nprune = , degree = ,
     window = one_of(1, 2, 3, 7, 1e10),
     xval = , nfold = , folds = , bins = one_of(2, 2, 3, 5, one_of(0, 1e10)),
     prune = , raise = , binary = , replace = , simplify = , keep_data = ,
