@@ -55,6 +55,7 @@ paint_numbers <- function(fit, nodes, colour) {
   if (!is.vector(y, "numeric") || length(y) != length(ends) || min(y) == max(y)) {
     return(paint)
   }
+  y <- as.double(y) # the range of integers can overflow
   n_bins <- 12L
   n_nodes <- length(nodes$parent)
   bin <- pmin(n_bins, 1L + floor((y - min(y)) / diff(range(y)) * n_bins))

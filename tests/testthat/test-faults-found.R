@@ -133,3 +133,16 @@ test_that("a factor is left out if one row has nearly all the weight of each of 
   expect_silent(fit <- nbtree(y ~ x, table, weights = 10^stats::runif(40L, -30, 30)))
   expect_length(fit$level_scores$x, 0L)
 })
+
+test_that("Huber's loss copes with a round that draws only negligible rows", {
+  withr::local_seed(1)
+  fit <- boosted_trees(mpg ~ wt, mtcars, weights = c(1e30, rep(1, 31L)), loss = "huber",
+                       ntree = 10, subsample = 0.5, l2 = 0)
+  expect_equal(predict(fit, mtcars[1L, ]), mtcars$mpg[1L], ignore_attr = TRUE)
+})
+
+test_that("a tree is drawn whose response has a wider range than integers can hold", {
+  withr::local_pdf(NULL)
+  table <- data.frame(x = 1:40, y = rep(c(-1L, 1L), each = 20L) * .Machine$integer.max)
+  expect_silent(plot(cart(y ~ x, table, method = users_means, xval = 0)))
+})

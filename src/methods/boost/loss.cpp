@@ -100,7 +100,8 @@ class Huber final : public LossOfOneScore<Huber> {
       sum += weight * (median + at(value, median).gradient);
       total += weight;
     }
-    return sum / (total + l2);
+    // The weights of very light rows are rounded to zero.
+    return total > 0 ? sum / (total + l2) : 0;
   }
 
  private:
