@@ -26,7 +26,7 @@ join_responses <- function(means, digits, verb, separator) {
 
 # With `digits` digits, or more if the numbers differ only in later ones.
 format_apart <- function(x, digits) {
-  spread <- diff(range(x))
+  spread <- diff(as.double(range(x)))
   if (spread > 0) {
     digits <- min(15, digits + max(0, floor(log10(max(abs(x)) / spread))))
   }
