@@ -39,8 +39,9 @@ run_in_recent_r <- function(script) {
   copy <- tempfile("coppice")
   dir.create(copy)
   file.copy(c("DESCRIPTION", "NAMESPACE", "R", "data", "src"), copy, recursive = TRUE)
-  kept <- c("HOME", "PATH", "PYSPARK_PYTHON")
-  there <- c("-i", paste0(kept, "=", Sys.getenv(kept)), "micromamba", "run", "--prefix", recent_r)
+  # This R's own variables would lead the other one to the wrong libraries.
+  own <- grep("^R_|^LD_LIBRARY_PATH$", names(Sys.getenv()), value = TRUE)
+  there <- c(paste0("--unset=", own), "micromamba", "run", "--prefix", recent_r)
   run("env", there, "R", "CMD", "INSTALL", "--preclean", copy)
   run("env", there, "Rscript", script)
 }
