@@ -103,7 +103,7 @@ peak_megabytes <- function(fit, table, ...) {
   }, list(fit, table, ...))
 }
 
-geometric_mean <- function(x) exp(mean(log(x)))
+geometric_mean <- function(x) exp(mean(log(x), na.rm = TRUE))
 
 describe_size <- function(table) {
   paste(format(nrow(table), big.mark = ","), "x", ncol(table) - 1L)

@@ -26,6 +26,7 @@ time_importance <- function(table) {
     without = function() peer_of(ours, table), budget = 1.5
   )
   peer <- time[["with"]] - time[["without"]]
+  if (peer <= 0) peer <- NA_real_
   list(coppice = time[["ours"]], ranger = peer, ratio = peer / time[["ours"]],
        "ratio (with the fit)" = time[["with"]] / sum(time[c("ours", "fit")]))
 }
