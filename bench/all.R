@@ -24,8 +24,8 @@ conda_environment <- function(name, packages) {
 
 recent_r <- conda_environment("bench-r", paste0("r-", c(
   "catboost", "grf", "lightgbm", "randomforestsrc", "ranger", "survival", "xgboost",
-  "cli", "dbplyr", "duckdb", "generics", "knitr", "parallelly", "processx", "rcpparmadillo",
-  "rpart", "stringr", "tidyr"
+  "cli", "codetools", "dbplyr", "duckdb", "generics", "knitr", "parallelly", "processx",
+  "rcpparmadillo", "rpart", "stringr", "tidyr"
 )))
 # scikit-learn-intelex does not work with a later scikit-learn.
 python <- file.path(conda_environment("bench-python", c(
