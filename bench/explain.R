@@ -98,7 +98,7 @@ write_report(
     measure_each(c(numbers, others, wide), time_importance),
     paste("Seconds for 50 trees on two threads. ranger permutes only while it",
           "fits, so its time is the difference between fits with and without,",
-          "and is noisy. Friedman 1 is simulated.")
+          "and is noisy: it is blank if it came out below zero. Friedman 1 is simulated.")
   ),
   report_section(
     "Partial dependence", measure_each(c(numbers, others), time_dependence),
