@@ -93,7 +93,7 @@ judged <- list(
   penguins = complete_table("penguins", "modeldata", "body_mass_g"),
   quakes = complete_table("quakes", "datasets", "mag"),
   Sacramento = complete_table("Sacramento", "modeldata", "price", c("city", "zip")),
-  Pima = complete_table("PimaIndiansDiabetes", "mlbench", "diabetes"),
+  Pima = complete_table("Pima.te", "MASS", "type"),
   Glass = complete_table("Glass", "mlbench", "Type"),
   "Friedman 1" = function() friedman(1000L, 10L),
   cars = complete_table("Cars93", "MASS", "MPG.city",
