@@ -175,7 +175,7 @@ padded_limits <- function(limits, axis) {
     0.04 * width * !axis$is_tight
   }
   if (axis$is_log) limits <- 10^limits
-  if (!is.finite(diff(limits))) abort_data("The values span too wide a range to draw.")
+  if (!is.finite(1.1 * diff(limits))) abort_data("The values span too wide a range to draw.")
   limits
 }
 

@@ -103,7 +103,7 @@ peak_megabytes <- function(fit, table, ...) {
   }, list(fit, table, ...))
 }
 
-geometric_mean <- function(x) exp(mean(log(x), na.rm = TRUE))
+geometric_mean <- function(x) exp(mean(log(x)))
 
 describe_size <- function(table) {
   paste(format(nrow(table), big.mark = ","), "x", ncol(table) - 1L)
@@ -131,7 +131,7 @@ report_section <- function(title, results, note = NULL) {
     }
     replace(trimws(formatC(signif(x, 3L), format = "fg")), is.na(x), "")
   })
-  means <- vapply(results[is_ratio], geometric_mean, 0)
+  means <- vapply(results[is_ratio], function(x) geometric_mean(stats::na.omit(x)), 0)
   lines <- c(
     paste("##", title), "", if (!is.null(note)) c(strwrap(note, 100L), ""),
     knitr::kable(as.data.frame(shown, check.names = FALSE), "pipe"), "",
