@@ -37,7 +37,7 @@ growth <- function(method, n, classes) {
   seconds <- time_side_by_side(
     small = fit_with(match.fun(method), friedman(n, classes = classes)),
     large = fit_with(match.fun(method), friedman(10L * n, classes = classes)),
-    budget = 0.5
+    budget = 20
   )
   data.frame(method, rows = n, seconds = seconds[["small"]],
              "with ten times the rows" = seconds[["large"]],

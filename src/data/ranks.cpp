@@ -160,16 +160,27 @@ RankedColumn rank_column(const Column& x, std::size_t n_rows, NumberRanker& rank
 
 constexpr Rank kLeastRanksForRanges = 768;
 
-RankedColumn index_dense(const Column& x, std::size_t n_rows, NumberRanker& ranker) {
-  RankedColumn column = rank_column(x, n_rows, ranker);
+std::optional<Rank> rank_of_most_rows(const RankedColumn& column, std::size_t n_rows) {
+  if (column.n_ranks > n_rows / 2 + 1) return {};
   std::vector<Row> counts(column.n_ranks + std::size_t{1});
   column.read([&](const auto* ranks) {
     for (Row row = 0; row < n_rows; ++row) ++counts[ranks[row]];
-    const auto commonest = std::max_element(counts.begin(), counts.end());
-    if (*commonest > n_rows / 2) column.commonest = commonest - counts.begin();
-    if (x.scale() != Scale::numeric) return;
-    column.example_rows = std::move(counts);
-    for (Row row = 0; row < n_rows; ++row) column.example_rows[ranks[row]] = row;
+  });
+  const auto commonest = std::max_element(counts.begin(), counts.end());
+  if (*commonest <= n_rows / 2) return {};
+  return commonest - counts.begin();
+}
+
+RankedColumn index_dense(const Column& x, std::size_t n_rows, Rank most_example_rows,
+                         NumberRanker& ranker) {
+  RankedColumn column = rank_column(x, n_rows, ranker);
+  column.commonest = rank_of_most_rows(column, n_rows);
+  if (x.scale() != Scale::numeric) return column;
+  column.read([&](const auto* ranks) {
+    if (column.n_ranks <= most_example_rows) {
+      column.example_rows.resize(column.n_ranks + std::size_t{1});
+      for (Row row = 0; row < n_rows; ++row) column.example_rows[ranks[row]] = row;
+    }
     if (column.n_ranks < kLeastRanksForRanges || column.has_missing) return;
     const std::uint64_t scale = (std::uint64_t{1} << 40) / (column.n_ranks + std::uint64_t{1});
     column.ranges.resize(n_rows);
@@ -179,10 +190,11 @@ RankedColumn index_dense(const Column& x, std::size_t n_rows, NumberRanker& rank
 }
 
 // The listed values are ranked with one zero after them, which stands for all the other rows.
-RankedColumn index_sparse(const SparseColumn& x, NumberRanker& ranker) {
+RankedColumn index_sparse(const SparseColumn& x, Rank most_example_rows, NumberRanker& ranker) {
   std::vector<double> values(x.values.begin(), x.values.end());
   values.push_back(0);
-  RankedColumn column = index_dense(Column(values.data()), values.size(), ranker);
+  RankedColumn column =
+      index_dense(Column(values.data()), values.size(), most_example_rows, ranker);
   column.sparse = &x;
   column.ranges = {};
   column.commonest = column.read([&](const auto* ranks) -> Rank { return ranks[x.rows.size()]; });
@@ -195,17 +207,20 @@ RankedColumn index_sparse(const SparseColumn& x, NumberRanker& ranker) {
 // With one row in this many listed, a rank for every row takes about the room that the list does.
 constexpr std::size_t kRowsForListedRow = 16;
 
-RankedColumn index_column(const Column& x, std::size_t n_rows, NumberRanker& ranker) {
+RankedColumn index_column(const Column& x, std::size_t n_rows, Rank most_example_rows,
+                          NumberRanker& ranker) {
   const SparseColumn* const sparse = x.sparse();
-  if (sparse == nullptr) return index_dense(x, n_rows, ranker);
-  if (sparse->rows.size() * kRowsForListedRow < n_rows) return index_sparse(*sparse, ranker);
+  if (sparse == nullptr) return index_dense(x, n_rows, most_example_rows, ranker);
+  if (sparse->rows.size() * kRowsForListedRow < n_rows) {
+    return index_sparse(*sparse, most_example_rows, ranker);
+  }
   std::vector<double> values(n_rows);
   sparse->for_each_listed(0, n_rows, [&](std::size_t row, double value) { values[row] = value; });
-  return index_dense(Column(values.data()), n_rows, ranker);
+  return index_dense(Column(values.data()), n_rows, most_example_rows, ranker);
 }
 
-RankedTable rank_each(const Table& table, const Execution& execution,
-                      RankedColumn (*rank)(const Column&, std::size_t, NumberRanker&)) {
+template <class RankColumn>
+RankedTable rank_each(const Table& table, const Execution& execution, RankColumn rank) {
   RankedTable ranked(table.columns.size());
   PerWorker<NumberRanker> rankers(execution);
   const double work = 5.0 * static_cast<double>(table.n_rows * ranked.size());
@@ -221,8 +236,11 @@ RankedTable rank_table(const Table& table, const Execution& execution) {
   return rank_each(table, execution, rank_column);
 }
 
-RankedTable index_table(const Table& table, const Execution& execution) {
-  return rank_each(table, execution, index_column);
+RankedTable index_table(const Table& table, Rank most_example_rows, const Execution& execution) {
+  return rank_each(table, execution,
+                   [=](const Column& x, std::size_t n_rows, NumberRanker& ranker) {
+                     return index_column(x, n_rows, most_example_rows, ranker);
+                   });
 }
 
 }  // namespace coppice

@@ -28,7 +28,8 @@ struct RankedColumn {
   // Only index_table() fills in the rest.
   // For a column with many ranks and no missing values: which of 256 ranges of rank each row is in.
   std::vector<std::uint8_t> ranges{};
-  // A row that has each rank, by which a number is found again. It is empty for a factor.
+  // A row that has each rank, by which a number is found again. It is empty for a factor, and
+  // for a column with more ranks than `most_example_rows`.
   std::vector<Row> example_rows{};
   // The rank that most of the rows have, if any does.
   std::optional<Rank> commonest{};
@@ -50,9 +51,9 @@ RankedTable rank_table(const Table& table, const Execution& execution);
 
 // The same with more about each column, which repays itself over many trees. A column that is
 // nearly all zeros stays sparse, and must then be read through NodeRanks.
-RankedTable index_table(const Table& table, const Execution& execution);
+RankedTable index_table(const Table& table, Rank most_example_rows, const Execution& execution);
 
-// The number or level that has a rank in a column of index_table().
+// The number or level that has a rank in a column of index_table(). Numbers need `example_rows`.
 inline double value_of_rank(const Column& x, const RankedColumn& column, Rank rank) {
   return column.example_rows.empty() ? rank : x[column.example_rows[rank]];
 }

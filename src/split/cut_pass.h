@@ -72,7 +72,11 @@ struct CutPass {
   // Offers the cut after each rank. `sorted` holds ranks and positions among the samples.
   void scan_sorted(Span<const Keyed> sorted, const Sample* samples) {
     const std::size_t n = std::min(sorted.size(), most_left - std::min(n_left, most_left));
+    // In a large node, the samples are not in the cache.
+    constexpr std::size_t kAhead = 24;
+    const std::size_t n_to_fetch = n > 8 * kAhead ? n - kAhead : 0;
     for (std::size_t i = 0; i < n; ++i) {
+      if (i < n_to_fetch) __builtin_prefetch(samples + position_of(sorted[i + kAhead]));
       sweep.add(samples[position_of(sorted[i])]);
       ++n_left;
       const Rank rank = key_of(sorted[i]);

@@ -10,8 +10,6 @@ namespace {
 
 // A sum must fit in the 52 bits of a double, so this many of the 64 are left for the weight.
 constexpr int kLeastWeightBits = 12;
-// More weight would leave a response fewer than 28 bits.
-constexpr int kMostWeightBits = 18;
 // A node is encoded afresh unless its responses differ by this many units.
 constexpr double kLeastSpread = 0x1p30;
 
@@ -53,6 +51,7 @@ FixedPointRows::State FixedPointRows::open_numbers(Rows rows, const double* weig
 // The scale is a power of two, so that whole numbers, halves and so on are held exactly.
 template <class ValueOf>
 Encoding FixedPointRows::encode_numbers(Rows rows, const double* weights, ValueOf value_of) {
+  if (rows.size() >= kMostWeight) return {};
   double least = HUGE_VAL;
   double greatest = -HUGE_VAL;
   double weight = 0;
@@ -63,7 +62,7 @@ Encoding FixedPointRows::encode_numbers(Rows rows, const double* weights, ValueO
     weight += weights[row];
   }
   // The square of the scale must not overflow.
-  if (weight >= 1 << kMostWeightBits || greatest - least < 1e-100) return {};
+  if (weight >= kMostWeight || greatest - least < 1e-100) return {};
   const int total_bits = bit_width(as_word(weight));
   const int weight_bits = std::max(total_bits, kLeastWeightBits);
   const int value_bits = 64 - weight_bits - total_bits;

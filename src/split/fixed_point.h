@@ -39,6 +39,8 @@ class FixedPointRows {
   static constexpr int kFieldBits = 16;
   static constexpr std::size_t kFieldsInWord = 4;
   static constexpr std::size_t kMostWords = 16;
+  // A node must weigh less than this. More would leave a response fewer than 28 bits.
+  static constexpr std::size_t kMostWeight = 1 << 18;
 
   enum class State : std::uint8_t {
     ready,

@@ -1,12 +1,13 @@
-// Gives each of a list of keys its place in a small table, without sorting them. A smaller key gets
-// an earlier place, and equal keys share one. It is inline so that word_scan.cpp can compile it for
-// each width of vector.
+// Gives each of a list of keys its place in a small table, mostly without sorting them. A smaller
+// key gets an earlier place, and equal keys share one. It is inline so that word_scan.cpp can
+// compile it for each width of vector.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <utility>
 #include <vector>
 
 #include "support/sort.h"
@@ -19,20 +20,17 @@ class KeyPlaces {
   // No table is longer than this.
   static constexpr std::size_t kMostPlaces = 16384;
   static constexpr std::size_t kMostKeysToCount = 64;
+  // Keys that lie further apart than this on average are sorted.
+  static constexpr std::size_t kWidestGap = 1024;
 
   // There may be a key for each row and one more. The rest is room to work in whole vectors.
   explicit KeyPlaces(std::size_t n_rows)
-      : keys_(n_rows + kMostKeysToCount + 2 * kLanes),
-        places_(keys_.size()),
-        bits_(n_rows / 64 + 2),
-        n_bits_before_(bits_.size()) {}
+      : keys_(n_rows + kMostKeysToCount + 2 * kLanes), places_(keys_.size()) {}
 
   // The caller writes the keys here, and then says how many there are.
   std::uint32_t* keys() { return keys_.data(); }
   void set_size(std::size_t n_keys) { n_keys_ = n_keys; }
   std::size_t size() const { return n_keys_; }
-  // With more than kMostKeysToCount keys, all must be below this.
-  std::size_t key_limit() const { return 64 * bits_.size(); }
 
   // The least and the greatest key. There must be one at least.
   KeyRange range() {
@@ -60,7 +58,8 @@ class KeyPlaces {
   // place 0. Keys that lie close together keep their distances, which is quickest.
   std::size_t place(KeyRange range) {
     if (range.width() >= std::min(2 * n_keys_, kMostPlaces)) {
-      return n_keys_ <= kMostKeysToCount ? place_by_counting() : place_by_bits(range);
+      if (n_keys_ <= kMostKeysToCount) return place_by_counting();
+      return range.width() <= kWidestGap * n_keys_ ? place_by_bits(range) : place_by_sorting(range);
     }
     for (std::size_t first = 0; first < n_keys_; first += kLanes) {
       Keys some;
@@ -121,29 +120,46 @@ class KeyPlaces {
   // Sets a bit for each key. A key's place is then the number of bits that are set below its own.
   std::size_t place_by_bits(KeyRange range) {
     const Span<const std::uint32_t> keys(keys_.data(), n_keys_);
-    std::uint64_t* const bits = bits_.data();
-    std::uint32_t* const n_before = n_bits_before_.data();
+    const std::size_t n_words = range.width() / 64 + 1;
+    std::uint64_t* const bits = bits_.reserve(n_words);
+    std::uint32_t* const n_before = n_bits_before_.reserve(n_words);
     std::uint32_t* place = places_.data();
-    const std::size_t first = range.least / 64;
-    const std::size_t end = range.greatest / 64 + 1;
-    std::fill(bits + first, bits + end, 0);
-    for (const std::size_t key : keys) bits[key / 64] |= std::uint64_t{1} << key % 64;
+    std::fill_n(bits, n_words, 0);
+    for (const std::uint32_t key : keys) {
+      const std::size_t bit = key - range.least;
+      bits[bit / 64] |= std::uint64_t{1} << bit % 64;
+    }
     std::uint32_t n_places = 0;
-    for (std::size_t i = first; i < end; ++i) {
+    for (std::size_t i = 0; i < n_words; ++i) {
       n_before[i] = n_places;
       n_places += __builtin_popcountll(bits[i]);
     }
-    for (const std::size_t key : keys) {
-      const std::uint64_t below = bits[key / 64] & ~(~std::uint64_t{0} << key % 64);
-      *place++ = n_before[key / 64] + __builtin_popcountll(below);
+    for (const std::uint32_t key : keys) {
+      const std::size_t bit = key - range.least;
+      const std::uint64_t below = bits[bit / 64] & ~(~std::uint64_t{0} << bit % 64);
+      *place++ = n_before[bit / 64] + __builtin_popcountll(below);
     }
     return n_places;
   }
 
+  [[gnu::noinline]] std::size_t place_by_sorting(KeyRange range) {
+    const Span<Keyed> items(items_.reserve(n_keys_), n_keys_);
+    for (std::size_t i = 0; i < items.size(); ++i) items[i] = keyed(keys_[i], i);
+    std::uint32_t place = 0;
+    std::uint32_t last_key = range.least;
+    for (const Keyed item : sorter_.sort(items, range)) {
+      place += std::exchange(last_key, key_of(item)) != key_of(item);
+      places_[position_of(item)] = place;
+    }
+    return place + std::size_t{1};
+  }
+
   std::size_t n_keys_ = 0;
   std::vector<std::uint32_t> keys_, places_;
-  std::vector<std::uint64_t> bits_;
-  std::vector<std::uint32_t> n_bits_before_;
+  Scratch<std::uint64_t> bits_;
+  Scratch<std::uint32_t> n_bits_before_;
+  Scratch<Keyed> items_;
+  KeySorter sorter_;
 };
 
 }  // namespace coppice

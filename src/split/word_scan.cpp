@@ -49,8 +49,8 @@ WordScan::WordScan(const RankedTable& table, Span<const double> values, std::siz
       gains_(most_words(n_classes), stride_),
       pairs_(gains_),
       tables_(most_words(n_classes) * stride_),
-      listed_store_(values.size() + 1),
-      keys_(values.size()) {}
+      listed_store_(std::min(values.size(), FixedPointRows::kMostWeight) + 1),
+      keys_(listed_store_.size()) {}
 
 FixedPointRows::State WordScan::open(const double* weights, Encoding& encoding) {
   const FixedPointRows::State state = rows_.open(node_.rows(), weights, encoding);
@@ -81,7 +81,6 @@ inline bool WordScan::can_close_up(const Candidate& candidate) const {
   const std::size_t n_places = std::min<std::size_t>(n_rows, column.n_ranks) + 1;
   return n_rows < kMostKeysToCount || candidate.is_narrowed ||
          (n_places <= kMostPlaces / 4 && column.n_ranks <= kMostRanksForRow * n_rows &&
-          column.n_ranks < keys_.key_limit() &&
           n_places * cost_of_place_ <= (kCostInSplitter - kCostOfPlacing) * n_rows);
 }
 

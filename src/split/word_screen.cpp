@@ -45,8 +45,7 @@ inline void WordScan::narrow(Candidate& candidate, double floor) const {
   const KeyRange ranges = candidate.ranges = gains_.places_reaching(floor);
   candidate.sum_before = ranges.least == 0 ? 0 : gains_.sum_up_to(ranges.least - 1);
   const double weight = gains_.weight_of(gains_.sum_up_to(ranges.greatest) - candidate.sum_before);
-  candidate.is_narrowed =
-      weight < KeyPlaces::kMostPlaces - 1 && candidate.column->n_ranks < keys_.key_limit() - 64;
+  candidate.is_narrowed = weight < KeyPlaces::kMostPlaces - 1;
 }
 
 }  // namespace coppice

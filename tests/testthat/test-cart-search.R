@@ -99,6 +99,21 @@ test_that("ruling out predictors by histograms changes no tree, and spares scans
   }
 })
 
+test_that("histograms that take a long column's ranks a few at a time change no tree", {
+  withr::local_seed(1)
+  n <- 140000L
+  table <- data.frame(matrix(stats::rnorm(5L * n), n))
+  table$X2 <- table$X1 + table$X2 / 50
+  table$y <- table$X1 + 20 * (rank(table$X3) == n) + stats::rnorm(n)
+  table$X1[1:5000] <- NA
+  runs <- lapply(c("fastest", "bound"), function(way) {
+    withr::local_options(coppice.scan_way = way)
+    count_paths(cart(y ~ ., table, cp = 0.001, minbucket = 1, xval = 0L))
+  })
+  expect_equal(runs[[1L]]$value[c("frame", "splits")], runs[[2L]]$value[c("frame", "splits")])
+  expect_lt(runs[[1L]]$bound, runs[[2L]]$bound)
+})
+
 test_that("ruling out surrogates by histograms loses none", {
   for (seed in 1:6) {
     withr::local_seed(seed)

@@ -79,6 +79,25 @@ test_that("the scan of words gives the forest of the common scan, at every width
   }
 })
 
+test_that("columns of over a million values are cut halfway between neighbours in the node", {
+  withr::local_seed(1)
+  n <- 1200000L
+  table <- data.frame(a = stats::runif(n), b = stats::rnorm(n), c = stats::rexp(n))
+  table$y <- 10 * (table$a > 0.3) + 100 * (seq_len(n) <= 50000L) + stats::rnorm(n)
+  table$c[1:50000] <- NA
+  # So few rows lie far apart among the ranks, and the scan of words must sort them.
+  grow <- function() {
+    withr::with_seed(1, random_forest(y ~ ., table, ntree = 1, mtry = 3, sampsize = 3000))
+  }
+  fit <- grow()
+  expect_identical(with_scan_way("sort", grow())$trees, fit$trees)
+
+  bag <- table[in_bag_counts(fit)[, 1L] > 0L & !is.na(table$c), ]
+  halfway <- (max(bag$a[bag$a <= 0.3]) + min(bag$a[bag$a > 0.3])) / 2
+  probes <- data.frame(a = c(halfway - 1e-12, halfway, 0), b = 0, c = c(1, 1, NA))
+  expect_equal(unname(round(predict(fit, probes), -1L)), c(0, 10, 100))
+})
+
 test_that("flat trees give the leaves of packed ones", {
   table <- mixed_table(1, 1000L, missing = 0.1, n_levels = 40L)
   table$smooth[1:6] <- c(Inf, -Inf, -0)

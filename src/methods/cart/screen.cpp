@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "split/criterion.h"
+#include "support/sort.h"
 #include "support/vectors.h"
 
 namespace coppice::cart {
@@ -24,7 +25,21 @@ constexpr double kLeastRowShare = 1e-8;
 
 enum Entry : std::uint8_t { kSum, kSquares, kWeight };
 
-using Cells = Span<const std::uint16_t>;
+// The ranks of a long column are taken a few at a time, so that a table of them stays in the cache.
+class RankGroups {
+ public:
+  explicit RankGroups(Rank n_ranks) : shift_(std::max(bit_width(n_ranks) - kMostBits, 0)) {}
+
+  bool are_single() const { return shift_ == 0; }
+  // From 1, with 0 for missing.
+  std::size_t of(std::size_t rank) const {
+    return (rank + (std::size_t{1} << shift_) - 1) >> shift_;
+  }
+
+ private:
+  static constexpr int kMostBits = 16;
+  int shift_;
+};
 
 }  // namespace
 
@@ -68,31 +83,33 @@ bool Screen::suits(Samples samples) {
   return lightest > kLeastRowShare * weight;
 }
 
-// The range of each rank, from 1, with 0 for missing. A bound is loosest where one side of the cut
-// has few rows, so the ranges narrow towards both ends, by the rule that makes all equally tight.
+// The range of each group of ranks, from 1, with 0 for missing. A bound is loosest where one side
+// of the cut has few rows, so the ranges narrow towards both ends, by the rule that makes all
+// equally tight.
 std::vector<std::uint8_t> Screen::choose_ranges(Variable variable) {
   const RankedColumn& column = problem_.ranks[variable];
   const auto [first_cell, size] = ranges_[variable];
-  std::vector<std::uint8_t> range_of(column.n_ranks + std::size_t{1});
+  const RankGroups groups(column.n_ranks);
+  std::vector<std::uint8_t> range_of(groups.of(column.n_ranks) + 1);
   if (size == column.n_ranks) {
     std::iota(range_of.begin(), range_of.end(), 0);
     return range_of;
   }
   std::vector<Row> counts(range_of.size());
   column.read([&](const auto* ranks) {
-    for (Row row = 0; row < problem_.table.n_rows; ++row) ++counts[ranks[row]];
+    for (Row row = 0; row < problem_.table.n_rows; ++row) ++counts[groups.of(ranks[row])];
   });
   const auto n_observed = static_cast<double>(problem_.table.n_rows - counts[0]);
   std::uint8_t range = 0;
   double n_before = 0;
   double range_end = 0;
-  for (Rank rank = 1; rank <= column.n_ranks; n_before += counts[rank++]) {
+  for (std::size_t group = 1; group < counts.size(); n_before += counts[group++]) {
     const std::uint8_t last_range = range;
-    while (range < size && range_end <= n_before + counts[rank] / 2.0) {
+    while (range < size && range_end <= n_before + counts[group] / 2.0) {
       range_end = n_observed * (1 - std::cos(M_PI * ++range / static_cast<double>(size))) / 2;
     }
-    range_of[rank] = range;
-    is_one_rank_[first_cell + range] = range != last_range;
+    range_of[group] = range;
+    is_one_rank_[first_cell + range] = range != last_range && groups.are_single();
   }
   return range_of;
 }
@@ -104,30 +121,34 @@ void Screen::place_rows(const Execution& execution) {
   std::vector<std::vector<std::uint8_t>> range_of(n_variables);
   run_tasks(execution, n_variables,
             [&](std::size_t j, Worker& /*worker*/) { range_of[j] = choose_ranges(j); });
-  cells_of_rows_.resize(problem_.table.n_rows * n_variables);
-  run_blocks(execution, problem_.table.n_rows, kBlock,
-             [&](std::size_t first, std::size_t end, Worker& /*worker*/) {
-               for (Variable j = 0; j < n_variables; ++j) {
-                 problem_.ranks[j].read([&, start = ranges_[j].first_cell](const auto* ranks) {
-                   for (std::size_t row = first; row < end; ++row) {
-                     cells_of_rows_[row * n_variables + j] =
-                         static_cast<std::uint16_t>(start + range_of[j][ranks[row]]);
-                   }
-                 });
-               }
-             });
+  ranges_of_rows_.resize(problem_.table.n_rows * n_variables);
+  const auto place = [&](std::size_t first, std::size_t end, Worker& /*worker*/) {
+    for (Variable j = 0; j < n_variables; ++j) {
+      const RankedColumn& column = problem_.ranks[j];
+      column.read([=, groups = RankGroups(column.n_ranks), range = range_of[j].data(),
+                   placed = &ranges_of_rows_[j]](const auto* ranks) {
+        for (std::size_t row = first; row < end; ++row) {
+          placed[row * n_variables] = range[groups.of(ranks[row])];
+        }
+      });
+    }
+  };
+  run_blocks(execution, problem_.table.n_rows, kBlock, place);
 }
 
-// Calls visit(sample, cells) with the cell of each predictor.
-template <class Visit>
-void Screen::for_each_row(Samples samples, Visit visit) const {
+// For each sample, calls visit_of(sample), and then its result with the cell of each predictor.
+template <class VisitOf>
+void Screen::for_each_cell(Samples samples, VisitOf visit_of) const {
   constexpr std::size_t kAhead = 16;
+  const Ranges* const ranges = ranges_.data();
   const std::size_t n_variables = ranges_.size();
-  const std::uint16_t* const all_cells = cells_of_rows_.data();
+  const std::uint8_t* const all = ranges_of_rows_.data();
   for (std::size_t i = 0; i < samples.size(); ++i) {
-    __builtin_prefetch(all_cells +
-                       samples[std::min(i + kAhead, samples.size() - 1)].row * n_variables);
-    visit(samples[i], Cells(all_cells + samples[i].row * n_variables, n_variables));
+    __builtin_prefetch(all + samples[std::min(i + kAhead, samples.size() - 1)].row * n_variables);
+    const std::uint8_t* const own = all + samples[i].row * n_variables;
+    const auto visit = visit_of(samples[i]);
+#pragma GCC unroll 2
+    for (std::size_t j = 0; j < n_variables; ++j) visit(ranges[j].first_cell + own[j]);
   }
 }
 
@@ -135,24 +156,21 @@ void Screen::for_each_row(Samples samples, Visit visit) const {
 void Screen::add(Histogram& histogram, Samples samples, double sign) const {
   double* const sums = histogram.data()->data();
   if (has_classes_) {
-    return for_each_row(samples, [=, width = cell_width_](Sample sample, Cells cells) {
-#pragma GCC unroll 2
-      for (const std::uint16_t cell : cells)
-        sums[cell * width + sample.label] += sign * sample.weight;
+    return for_each_cell(samples, [=, width = cell_width_](Sample sample) {
+      return [=](std::size_t cell) { sums[cell * width + sample.label] += sign * sample.weight; };
     });
   }
   vectorised([&] {
-    for_each_row(samples, [=, origin = origin_](Sample sample, Cells cells) {
+    for_each_cell(samples, [=, origin = origin_](Sample sample) {
       using Cell [[gnu::vector_size(kQuadSize * sizeof(double))]] = double;
       const double weight = sign * sample.weight;
       const double deviation = sample.value - origin;
-      const Cell own{weight * deviation, weight * deviation * deviation, weight, 0};
-      for (const std::size_t cell : cells) {
+      return [=](std::size_t cell) {
         Cell sum;
         std::memcpy(&sum, sums + cell * kQuadSize, sizeof sum);
-        sum += own;
+        sum += Cell{weight * deviation, weight * deviation * deviation, weight, 0};
         std::memcpy(sums + cell * kQuadSize, &sum, sizeof sum);
-      }
+      };
     });
   });
 }
@@ -266,8 +284,8 @@ std::vector<double> Screen::most_scores(const Histogram& histogram) const {
 std::vector<double> Screen::most_agreements(Samples labelled) const {
   if (whole_.empty() || labelled.size() < kLeastSamples) return {};
   std::vector<std::array<double, 2>> weights(n_cells_);
-  for_each_row(labelled, [sums = weights.data()](Sample sample, Cells cells) {
-    for (const std::uint16_t cell : cells) sums[cell][sample.label] += sample.weight;
+  for_each_cell(labelled, [sums = weights.data()](Sample sample) {
+    return [=](std::size_t cell) { sums[cell][sample.label] += sample.weight; };
   });
 
   std::vector<double> most(ranges_.size());

@@ -51,8 +51,8 @@ class Screen {
   bool suits(Samples samples);
   std::vector<std::uint8_t> choose_ranges(Variable variable);
   void place_rows(const Execution& execution);
-  template <class Visit>
-  void for_each_row(Samples samples, Visit visit) const;
+  template <class VisitOf>
+  void for_each_cell(Samples samples, VisitOf visit_of) const;
   void add(Histogram& histogram, Samples samples, double sign) const;
   template <bool kHasClasses>
   double most_gain(const Histogram& histogram, Variable variable, double* spare) const;
@@ -65,7 +65,7 @@ class Screen {
   std::vector<Ranges> ranges_;
   std::size_t n_cells_ = 0;
   std::vector<std::uint8_t> is_one_rank_;     // for each cell
-  std::vector<std::uint16_t> cells_of_rows_;  // for each row, that of each predictor
+  std::vector<std::uint8_t> ranges_of_rows_;  // for each row, that of each predictor
   Histogram whole_;
   std::size_t least_samples_ = SIZE_MAX;
   double origin_ = 0;

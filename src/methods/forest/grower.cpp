@@ -15,6 +15,12 @@ using namespace ensemble;
 
 namespace {
 
+// A column with more ranks than this gets no `example_rows`, which would double the room that it
+// takes. Random cuts cannot do without them.
+Rank most_example_rows(const Control& control) {
+  return control.has_random_cuts ? UINT32_MAX : 1U << 20U;
+}
+
 // What the grower remembers about a node until its subtree is complete.
 struct GrowingNode {
   // It leaves the rest unset, because clearing them would take a tenth of a small node's time.
@@ -215,6 +221,7 @@ class Grower {
     } else {
       node.operand_low = division.last_low;
       node.operand_high = search_.first_high(node.variable());
+      if (lacks_examples(node.variable())) replace_ranks_by_rows(growing.rows, node);
     }
     // Subtracting one wraps the missing rank round to the top.
     const Rank shift = division.missing_side == MissingSide::high ? 1 : 0;
@@ -223,14 +230,30 @@ class Grower {
            [=](Rank rank) { return rank - shift < first_right; });
   }
 
-  // While the tree grows, a node holds the ranks on either side of its cut. This turns them into
-  // the cut itself. Their values are seldom in the cache, and one loop can wait for many at once.
+  bool lacks_examples(Variable variable) const {
+    return problem_.ranks[variable].n_ranks > most_example_rows(problem_.control);
+  }
+
+  // The rows are counted from 1, so that 0 still stands for missing.
+  void replace_ranks_by_rows(Rows rows, PackedNode& node) {
+    if (node.operand_low == kMissingRank) return;
+    search_.ranks_of(node.variable()).read([&](const auto* ranks) {
+      for (std::uint32_t* const operand : {&node.operand_low, &node.operand_high}) {
+        const auto has_rank = [=, rank = *operand](Row row) { return ranks[row] == rank; };
+        *operand = *std::find_if(rows.begin(), rows.end(), has_rank) + 1;
+      }
+    });
+  }
+
+  // While the tree grows, a node holds the ranks or rows on either side of its cut. This turns them
+  // into the cut. Their values are seldom in the cache, and one loop can wait for many at once.
   void place_cuts() {
     for (PackedNode& node : tree_.nodes) {
       const RankedColumn& column = problem_.ranks[node.variable()];
       if (column.is_nominal) continue;
-      const auto value = [&](Rank rank) {
-        return value_of_rank(problem_.table.columns[node.variable()], column, rank);
+      const Column& x = problem_.table.columns[node.variable()];
+      const auto value = [&](std::uint32_t operand) {
+        return lacks_examples(node.variable()) ? x[operand - 1] : value_of_rank(x, column, operand);
       };
       const bool parts_only_missing = node.operand_low == kMissingRank;
       node.set_operand(bit_cast<std::uint64_t>(
@@ -296,7 +319,7 @@ std::vector<GrownTree> grow_trees(const Table& table, const Response& response,
                                   const SamplingPlan& plan, const Control& control,
                                   Span<const TreeSeed> seeds, OutOfBag& out_of_bag,
                                   const Execution& execution) {
-  RankedTable ranks = index_table(table, execution);
+  RankedTable ranks = index_table(table, most_example_rows(control), execution);
   // Two levels can be parted in only one way, which a cut finds faster.
   for (RankedColumn& column : ranks) column.is_nominal &= column.n_ranks > 2;
   double weight = 0;
