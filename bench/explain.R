@@ -23,7 +23,7 @@ time_importance <- function(table) {
     ours = function() variable_importance(ours, table),
     fit = function() ours_of(table, 50L),
     with = function() peer_of(ours, table, importance = "permutation"),
-    without = function() peer_of(ours, table), budget = 1.5
+    without = function() peer_of(ours, table), budget = 5
   )
   peer <- time[["with"]] - time[["without"]]
   if (peer <= 0) peer <- NA_real_
@@ -98,7 +98,8 @@ write_report(
     measure_each(c(numbers, others, wide), time_importance),
     paste("Seconds for 50 trees on two threads. ranger permutes only while it",
           "fits, so its time is the difference between fits with and without,",
-          "and is noisy: it is blank if it came out below zero. Friedman 1 is simulated.")
+          "and is noisy: it is blank if it came out below zero,",
+          "and the mean then leaves it out. Friedman 1 is simulated.")
   ),
   report_section(
     "Partial dependence", measure_each(c(numbers, others), time_dependence),
