@@ -35,13 +35,13 @@ RankedColumn rank_factor(const Column& x, std::size_t n_rows) {
   return column;
 }
 
-// Numbers the distinct values of a column as it meets them, until they are too many for a byte.
+// Numbers the distinct values of a column as it meets them, until they are too many.
 class FewValues {
  public:
-  static constexpr std::size_t kMost = UINT8_MAX;
+  static constexpr std::size_t kMost = 1023;
 
   // From 1, or 0 if the value is one too many.
-  std::uint8_t number_of(std::uint64_t bits) {
+  std::uint16_t number_of(std::uint64_t bits) {
     std::size_t slot = bits * 0x9e3779b97f4a7c15U >> (64 - kSlotBits);
     for (; numbers_[slot] != 0; slot = (slot + 1) % numbers_.size()) {
       if (values_[numbers_[slot]] == bits) return numbers_[slot];
@@ -55,44 +55,45 @@ class FewValues {
   double value(std::size_t number) const { return bit_cast<double>(values_[number]); }
 
  private:
-  static constexpr int kSlotBits = 11;
-  std::array<std::uint8_t, std::size_t{1} << kSlotBits> numbers_{};
+  static constexpr int kSlotBits = 13;
+  std::array<std::uint16_t, std::size_t{1} << kSlotBits> numbers_{};
   std::array<std::uint64_t, kMost + 1> values_;
-  std::size_t size_ = 0;
+  std::uint16_t size_ = 0;
 };
 
 // Only the distinct values need sorting. It gives nothing if they are many, which soon shows.
 std::optional<RankedColumn> rank_few_values(const Column& x, std::size_t n_rows) {
+  const std::size_t most = std::max<std::size_t>(UINT8_MAX, n_rows / 16);
   FewValues few;
-  std::vector<std::uint8_t> ranks;
+  std::vector<std::uint16_t> numbers;
   for (std::size_t row = 0; row < n_rows; ++row) {
-    const std::uint8_t number = few.number_of(bit_cast<std::uint64_t>(x[row]));
-    if (number == 0) return {};
-    ranks.push_back(number);
+    const std::uint16_t number = few.number_of(bit_cast<std::uint64_t>(x[row]));
+    if (number == 0 || number > most) return {};
+    numbers.push_back(number);
   }
   RankedColumn column;
-  std::vector<std::uint8_t> order;
+  std::vector<std::uint16_t> order;
   for (std::size_t number = 1; number <= few.size(); ++number) {
     if (!std::isnan(few.value(number))) order.push_back(number);
   }
   column.has_missing = order.size() < few.size();
   std::sort(order.begin(), order.end(), [&](int a, int b) { return few.value(a) < few.value(b); });
-  std::array<std::uint8_t, FewValues::kMost + 1> rank_of{};
+  std::array<std::uint16_t, FewValues::kMost + 1> rank_of{};
   for (std::size_t i = 0; i < order.size(); ++i) {
     // Zero and minus zero have different bits, but one rank.
     column.n_ranks += i == 0 || few.value(order[i - 1]) < few.value(order[i]);
     rank_of[order[i]] = column.n_ranks;
   }
-  for (std::uint8_t& rank : ranks) rank = rank_of[rank];
-  ranks.shrink_to_fit();
-  column.ranks = std::move(ranks);
+  store_ranks(column, n_rows, [&](auto* ranks) {
+    for (const std::uint16_t number : numbers) *ranks++ = rank_of[number];
+  });
   return column;
 }
 
 class NumberRanker {
  public:
   RankedColumn rank(const Column& x, std::size_t n_rows) {
-    if (n_rows > 2 * FewValues::kMost) {
+    if (n_rows > 2 * UINT8_MAX) {
       if (std::optional<RankedColumn> column = rank_few_values(x, n_rows))
         return std::move(*column);
     }

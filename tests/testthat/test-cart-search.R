@@ -73,6 +73,18 @@ test_that("cross-validated errors are those of trees fitted to each fold", {
   expect_equal(rowSums(errors) / fit$frame$dev[1L], fit$cptable[, "xerror"])
 })
 
+test_that("values keep their order at each limit on how they are ranked", {
+  withr::local_seed(1)
+  for (n_values in c(254:257, 1021:1025)) {
+    values <- sort(stats::rnorm(n_values))
+    table <- data.frame(x = sample(c(NA, rep_len(values, 20000L))))
+    table$y <- (table$x %in% values[1:3]) - 2 * (table$x %in% values[n_values])
+    fit <- cart(y ~ x, table, xval = 0L)
+    expect_equal(sort(unname(fit$splits[, "index"])),
+                 c(mean(values[3:4]), mean(values[n_values - 0:1])))
+  }
+})
+
 test_that("ruling out predictors by histograms changes no tree, and spares scans", {
   for (seed in 1:12) {
     withr::local_seed(seed)

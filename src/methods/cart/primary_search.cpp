@@ -13,13 +13,10 @@ class SideMeans {
 
   // Multiplying by shares is cheaper than a branch that cannot be predicted.
   void add(const Sample& sample, bool is_observed, bool is_high) {
-    static constexpr double kShares[4][2] = {{0, 0}, {0, 0}, {1, 0}, {0, 1}};
-    const double* const shares = kShares[2 * is_observed + is_high];
-    const double deviation = sample.weight * (sample.value - origin_);
-    weights_[0] += shares[0] * sample.weight;
-    weights_[1] += shares[1] * sample.weight;
-    sums_[0] += shares[0] * deviation;
-    sums_[1] += shares[1] * deviation;
+    static constexpr Pair kShares[4] = {{0, 0}, {0, 0}, {1, 0}, {0, 1}};
+    const Pair weights = kShares[2 * is_observed + is_high] * sample.weight;
+    weights_ += weights;
+    sums_ += weights * (sample.value - origin_);
     n_observed_ += is_observed;
   }
 
@@ -31,9 +28,11 @@ class SideMeans {
   std::size_t n_observed() const { return n_observed_; }
 
  private:
+  using Pair = double __attribute__((vector_size(16)));  // low and high
+
   double origin_;
-  double weights_[2] = {0, 0};
-  double sums_[2] = {0, 0};
+  Pair weights_{};
+  Pair sums_{};
   std::size_t n_observed_ = 0;
 };
 

@@ -21,6 +21,7 @@ constexpr double kLargestLogOdds = 700;
 // A term needs more variance than these shares of its mean square and of its squared offset.
 constexpr double kLeastOwnShare = 1e-9;
 constexpr double kLeastVariation = 1e-18;
+constexpr std::size_t kBlock = 128;
 
 double unless_negligible(double probability) {
   return probability < kLeastProbability ? 0 : probability;
@@ -46,13 +47,20 @@ LogitBoost::LogitBoost(const CodedTable& predictors, Samples samples, Counts cou
       outputs_(samples.size() * n_classes_),
       probabilities_(outputs_.size()) {
   for (Variable j = 0; j < predictors.table().columns.size(); ++j) add_predictor(predictors, j);
-  lay_out_panels(predictors.table());
+  panels_.resize(in_whole_quads(terms_.size()) * samples.size());
+  means_.resize(terms_.size());
   std::vector<double> own(n_classes_);
-  for (std::size_t i = 0; i < samples.size(); ++i) {
-    start.evaluate(predictors.table(), predictors.codings(), samples[i].row, own.data());
-    for (std::size_t k = 0; k < n_classes_; ++k) outputs_[cell(k, i)] = own[k];
-    worker.checkpoint(start.terms.size());
+  // A block's values are still in the cache when the model reads them.
+  for (std::size_t first = 0; first < samples.size(); first += kBlock) {
+    const std::size_t end = std::min(first + kBlock, samples.size());
+    fill_panels(predictors.table(), first, end);
+    for (std::size_t i = first; i < end; ++i) {
+      start.evaluate(predictors.table(), predictors.codings(), samples[i].row, own.data());
+      for (std::size_t k = 0; k < n_classes_; ++k) outputs_[cell(k, i)] = own[k];
+    }
+    worker.checkpoint((end - first) * (terms_.size() + start.terms.size()));
   }
+  centre_panels();
   update_probabilities();
 }
 
@@ -85,22 +93,31 @@ void LogitBoost::add_predictor(const CodedTable& predictors, Variable variable) 
   factors_.push_back(std::move(factor));
 }
 
-void LogitBoost::lay_out_panels(const Table& table) {
-  const std::size_t n = samples_.size();
-  panels_.resize(in_whole_quads(terms_.size()) * n);
+// It leaves each term's sum so far in `means_`.
+void LogitBoost::fill_panels(const Table& table, std::size_t first, std::size_t end) {
   for (std::size_t t = 0; t < terms_.size(); ++t) {
     const Term term = terms_[t];
     const Column x = table.columns[term.variable];
     double* const values = column(t);
-    double sum = 0;
-    for (std::size_t i = 0; i < n; ++i) {
+    double sum = means_[t];
+    for (std::size_t i = first; i < end; ++i) {
       const Row row = samples_[i].row;
       values[i * kQuadSize] = term(x[row]);
       sum += counts_[row] * values[i * kQuadSize];
     }
-    const double mean = means_.emplace_back(sum / n_rows_);
-    for (std::size_t i = 0; i < n; ++i) values[i * kQuadSize] -= mean;
-    worker_.checkpoint(n);
+    means_[t] = sum;
+  }
+}
+
+void LogitBoost::centre_panels() {
+  for (double& mean : means_) mean /= static_cast<double>(n_rows_);
+  for (std::size_t first = 0; first < terms_.size(); first += kQuadSize) {
+    double means[kQuadSize] = {};
+    std::copy_n(&means_[first], std::min(kQuadSize, terms_.size() - first), means);
+    double* const panel = column(first);
+    for (std::size_t i = 0; i < samples_.size(); ++i) {
+      for (std::size_t j = 0; j < kQuadSize; ++j) panel[i * kQuadSize + j] -= means[j];
+    }
   }
 }
 

@@ -51,7 +51,8 @@ class LogitBoost {
   };
 
   void add_predictor(const CodedTable& predictors, Variable variable);
-  void lay_out_panels(const Table& table);
+  void fill_panels(const Table& table, std::size_t first, std::size_t end);
+  void centre_panels();
   void update_probabilities();
   template <class CountOf>
   void choose_rows(std::size_t k, CountOf count_of);
